@@ -1,0 +1,62 @@
+# make         build build/nyx-dyn
+# make demo    install what is missing, build, and run the main job on examples/
+# make test    install what is missing, then run the linters and every test
+# make bench   measure speed
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+LIBRARIES := libcjson libseccomp
+
+NYX_CPPFLAGS = -D_GNU_SOURCE -I. -Irunner $(shell pkg-config --silence-errors --cflags-only-I \
+	$(LIBRARIES) | sed 's/-I/-isystem /g')
+NYX_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
+	-Wmissing-prototypes -Wvla -fstack-protector-strong
+NYX_LDLIBS = $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -pthread
+COMPILE = $(CC) $(NYX_CPPFLAGS) $(CPPFLAGS) $(NYX_CFLAGS) $(CFLAGS) -MMD -MP
+
+MAIN := runner/cli/main.c
+SOURCES := $(filter-out $(MAIN),$(sort $(shell find runner oracle -name '*.c')))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/assets.o
+ASSETS := $(sort $(wildcard corpus/curated/*.json) \
+	$(shell find lang-shims -mindepth 2 -type f -not -path '*/__pycache__/*'))
+
+.PHONY: all clean demo FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/nyx-dyn
+
+$(BUILD)/nyx-dyn: $(MAIN:%.c=$(BUILD)/obj/%.o) $(BUILD)/libnyx.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(NYX_LDLIBS) $(LDLIBS)
+
+$(BUILD)/libnyx.a: $(OBJECTS)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/obj/%.o: %.c | $(BUILD)/libraries-found
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(COMPILE) -c -o $@ $<
+
+# Rewritten only when the list of files changes.
+$(BUILD)/assets.c: FORCE
+	@mkdir -p $(@D)
+	@tools/embed.sh $(foreach file,$(ASSETS),$(file)=$(file)) >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/obj/assets.o: $(BUILD)/assets.c $(ASSETS)
+	@mkdir -p $(@D)
+	@$(COMPILE) -c -o $@ $<
+
+$(BUILD)/libraries-found:
+	@pkg-config --exists $(LIBRARIES) || { \
+		echo "nyx-dyn needs pkg-config and the headers of cJSON and libseccomp."; \
+		echo "On Debian or Ubuntu, 'make demo' installs them."; exit 1; } >&2
+	@mkdir -p $(@D) && touch $@
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/tests.mk
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,14 @@
+#include "oracle/oracle.h"
+
+const oracle *const oracle_classes[] = {
+    &oracle_command, &oracle_argument,  &oracle_sql, &oracle_code,
+    &oracle_path,    &oracle_prototype, NULL,
+};
+
+const oracle *oracle_named(span name)
+{
+    for (const oracle *const *each = oracle_classes; *each; each++)
+        if (span_is(name, (*each)->name))
+            return *each;
+    return NULL;
+}

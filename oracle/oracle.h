@@ -1,0 +1,56 @@
+/* A bug class: how to judge a sink call, and how to attack one. Pure: no I/O, no global state. */
+#ifndef NYX_ORACLE_ORACLE_H
+#define NYX_ORACLE_ORACLE_H
+
+#include "model/probe.h"
+
+/* A sink call, with the input that led to it. The target may have changed the marker's case. */
+typedef struct {
+    const probe *probe;
+    span input;
+    span marker;
+} sighting;
+
+/* Why a sink call is a finding. */
+typedef struct {
+    span text;          /* what the sink received: the command, statement, source or path */
+    size_t start, end;  /* the injected part of `text` */
+    const char *effect; /* completes "the input ...", as in "adds a command to the shell string" */
+} evidence;
+
+typedef struct {
+    const char *name;
+    int cwe;
+    const char *advice;      /* how to fix it, in any language */
+    const char *subsumed_by; /* a class whose finding at the same call site makes this redundant */
+    bool takes_over;         /* what child processes do after it is the injection's own doing */
+
+    /* For a class that no harmless input reveals: it is always tried where this kind is hooked. */
+    sink_kind blind;
+
+    /* Whether input that reaches this call could be of this class. May err towards true. */
+    bool (*watches)(const sighting *harmless, arena *a);
+
+    /*
+     * Whether `attack` bent its sink. `twin` is the same call site under a harmless input with its
+     * own marker, which may be absent from the call; it is NULL if no harmless input got there.
+     * Evidence may point into `a` or the probe.
+     */
+    bool (*judge)(evidence *out, const sighting *attack, const sighting *twin, arena *a);
+
+    /*
+     * Appends attacks that leave the context in which `harmless` shows its marker, the likeliest
+     * first. Each takes the marker's place in the input and holds "{marker}". May be NULL.
+     */
+    void (*build)(span_list *out, const sighting *harmless, arena *a);
+} oracle;
+
+extern const oracle oracle_command, oracle_argument, oracle_sql, oracle_code, oracle_path,
+    oracle_prototype;
+
+/* Every class, in the order in which they are tried. Ends with NULL. */
+extern const oracle *const oracle_classes[];
+
+const oracle *oracle_named(span name);
+
+#endif

@@ -1,0 +1,94 @@
+#include "base/file.h"
+
+#include "base/buf.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void fd_close(int *fd)
+{
+    int saved = errno;
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+    errno = saved;
+}
+
+bool fd_write_all(int fd, span data)
+{
+    while (data.len) {
+        ssize_t written = write(fd, data.ptr, data.len);
+        if (written < 0 && errno != EINTR)
+            return false;
+        if (written > 0)
+            data = span_from(data, (size_t)written);
+    }
+    return true;
+}
+
+bool file_read(span *out, const char *path, size_t limit, arena *a, error *err)
+{
+    enum { CHUNK = 8192 };
+    SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno(err, "cannot read %s", path);
+    buf content = buf_new(a);
+    for (ssize_t got; (got = read(fd, buf_reserve(&content, CHUNK), CHUNK)) != 0;) {
+        if (got < 0 && errno != EINTR)
+            return error_errno(err, "cannot read %s", path);
+        if (got > 0)
+            content.len += (size_t)got;
+        if (content.len > limit)
+            return error_set(err, "%s is larger than the limit of %zu bytes", path, limit);
+    }
+    *out = (span){buf_string(&content), content.len};
+    return true;
+}
+
+bool file_replace(const char *path, span data, error *err)
+{
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
+        SCOPED_FD device = open(path, O_WRONLY | O_CLOEXEC);
+        return (device >= 0 && fd_write_all(device, data)) ||
+               error_errno(err, "cannot write %s", path);
+    }
+
+    SCOPED_ARENA scratch = {0};
+    char real[PATH_MAX];
+    const char *final = exists && realpath(path, real) ? real : path;
+    const char *draft = arena_printf(&scratch, "%s.%d.tmp", final, (int)getpid());
+    SCOPED_FD fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return error_errno(err, "cannot write %s", path);
+    if ((!exists || fchmod(fd, old.st_mode & 0777) == 0) && fd_write_all(fd, data) &&
+        fsync(fd) == 0 && rename(draft, final) == 0)
+        return true;
+    error_errno(err, "cannot write %s", path);
+    unlink(draft);
+    return false;
+}
+
+bool file_make_parents(const char *path)
+{
+    char copy[PATH_MAX];
+    if (snprintf(copy, sizeof copy, "%s", path) >= (int)sizeof copy) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        struct stat found;
+        if (stat(copy, &found) != 0 && mkdir(copy, 0755) != 0 && errno != EEXIST)
+            return false;
+        *slash = '/';
+    }
+    return true;
+}

@@ -1,0 +1,55 @@
+/* One call of a sink, as an observer saw it. Its memory belongs to the execution's arena. */
+#ifndef NYX_MODEL_PROBE_H
+#define NYX_MODEL_PROBE_H
+
+#include "base/arena.h"
+
+/* What a sink does with its arguments. lang-shims/PROTOCOL.md gives each kind's arguments. */
+typedef enum {
+    SINK_UNKNOWN,   /* in no sink table: only predicates can judge it */
+    SINK_SHELL,     /* args[0] is a shell command */
+    SINK_ARGV,      /* args are a program and its arguments */
+    SINK_SQL,       /* args[0] is a statement; the rest are bound values */
+    SINK_CODE,      /* args[0] is source code that is run */
+    SINK_PATH,      /* each argument is a path that is opened, listed, written or removed */
+    SINK_EXISTS,    /* args[0] is a path that is only asked about */
+    SINK_MODULE,    /* args[0] is the name, not the path, of a module to load */
+    SINK_PROTOTYPE, /* args[0] names a built-in prototype, args[1] the key written to it */
+} sink_kind;
+
+typedef enum { ARG_STRING, ARG_BYTES, ARG_INT } arg_kind;
+
+typedef struct {
+    arg_kind kind;
+    span data;      /* a String as UTF-8 (a lone surrogate in three bytes), an Int in decimal */
+    int64_t number; /* an Int's value */
+} probe_arg;
+
+typedef struct {
+    span file, function;
+    unsigned line;
+} frame;
+
+typedef VEC(frame) frame_list;
+
+typedef struct {
+    span callee;
+    sink_kind kind;
+    span grammar; /* an SQL dialect ("sqlite", "postgres", "mysql", "mssql") or a language name */
+    VEC(probe_arg) args;
+    span cwd;         /* where a relative path starts; empty if unknown */
+    span stdin_text;  /* what a process was given on standard input, if the shim saw it */
+    bool failed;      /* code that did not compile, and so never ran */
+    bool child;       /* from a process that the target started */
+    frame_list stack; /* innermost first */
+    span payload_id;
+    uint64_t captured_at_ns;
+} probe;
+
+/* The bytes of argument `index`, or an empty span if there is none. */
+static inline span probe_text(const probe *p, size_t index)
+{
+    return index < p->args.len ? p->args.items[index].data : (span){0};
+}
+
+#endif

@@ -1,0 +1,90 @@
+/*
+ * A confined place in which to start processes, and end them with all their descendants.
+ * One thread uses a sandbox at a time; many sandboxes run at once.
+ */
+#ifndef NYX_SANDBOX_SANDBOX_H
+#define NYX_SANDBOX_SANDBOX_H
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "sandbox/scratch.h"
+
+typedef enum { SANDBOX_AUTO, SANDBOX_NAMESPACES, SANDBOX_LANDLOCK, SANDBOX_NONE } sandbox_mode;
+
+const char *sandbox_mode_name(sandbox_mode mode);
+
+/*
+ * Checks that `*mode` really starts on this machine; SANDBOX_AUTO becomes the first of namespaces
+ * and landlock that does. The error says what is missing and how to mend it.
+ */
+bool sandbox_choose(sandbox_mode *mode, const scratch *s, error *err);
+
+/* Appends a sentence for each promise that `mode` cannot keep on this machine. */
+void sandbox_limitations(string_list *out, sandbox_mode mode, arena *a);
+
+/* Paths are absolute host paths. Everything is borrowed until sandbox_close. */
+typedef struct {
+    sandbox_mode mode; /* as sandbox_choose left it */
+    const scratch *scratch;
+    const char *project;         /* seen through a writable view that is thrown away */
+    string_list project_files;   /* if not empty, the view holds only these top-level entries */
+    string_list dependency_dirs; /* names, such as node_modules, that a copy links to read-only */
+    string_list mounts;          /* files and folders readable at their own paths, if they exist */
+} sandbox_spec;
+
+typedef struct sandbox sandbox;
+
+bool sandbox_open(sandbox **out, const sandbox_spec *spec, error *err);
+/* Ends every process, removes every file and frees `box`. NULL is fine. */
+void sandbox_close(sandbox *box);
+
+/* Paths as the confined processes see them, owned by `box`. */
+const char *sandbox_project(const sandbox *box);
+const char *sandbox_workdir(const sandbox *box); /* empty and writable, in memory if possible */
+
+/* The runner's way into the workdir, owned by `box`. Whatever is in it is the target's to change. */
+int sandbox_workdir_fd(const sandbox *box);
+
+enum { SANDBOX_MAX_FDS = 8 };
+
+typedef struct {
+    string_list argv; /* argv[0] is looked up in the PATH of `env` unless it holds a slash */
+    string_list env;  /* NAME=value; HOME and TMPDIR are added unless they are here */
+    const char *cwd;
+    int fds[SANDBOX_MAX_FDS]; /* fds[i] becomes descriptor i, /dev/null if -1; borrowed */
+    size_t fd_count;
+} sandbox_command;
+
+/* Starts the sandbox's one foreground process. A program that cannot be executed is an error. */
+bool sandbox_spawn(sandbox *box, const sandbox_command *command, error *err);
+
+/* Polls readable once the foreground process, or the sandbox itself, has ended. */
+int sandbox_exit_fd(const sandbox *box);
+
+typedef struct {
+    int code;          /* the exit status, if `signal` is 0 */
+    int signal;        /* SIGKILL if sandbox_stop had to end it */
+    const char *limit; /* "memory" or "disk" if the sandbox ended it for passing one, else NULL */
+} sandbox_exit;
+
+/*
+ * Ends the foreground process if it still runs, and every other process in the sandbox, and waits
+ * until they are gone. Files stay, and sandbox_spawn may follow. After an error only
+ * sandbox_close may follow.
+ */
+bool sandbox_stop(sandbox_exit *out, sandbox *box, error *err);
+
+/*
+ * Creates a small file or a directory at an absolute path as the target sees it, with its parents,
+ * and with no more rights than the target has. False if that fails or the path is taken.
+ * The foreground process may be running.
+ */
+bool sandbox_plant(sandbox *box, span path, bool directory);
+
+/*
+ * A sandbox starts this same program as its warden. Every main() calls this first: it returns -1
+ * unless argv asks for the warden, and otherwise runs it and returns its exit status.
+ */
+int sandbox_warden_main(int argc, char **argv);
+
+#endif

@@ -1,0 +1,42 @@
+"""Run nyx-dyn as a user would."""
+
+import json
+import os
+import subprocess
+import textwrap
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAM = Path(os.environ.get("NYX_DYN", ROOT / "build" / "nyx-dyn")).resolve()
+TOOLS = ROOT / "build" / "tools"
+
+
+def nyx(*args, cwd, timeout=120, **options):
+    """Run the program and return the finished process, with its output as text."""
+    command = [str(PROGRAM), *map(str, args)]
+    return subprocess.run(
+        command, cwd=cwd, capture_output=True, text=True, timeout=timeout, **options
+    )
+
+
+def run_targets(cwd, *args, **options):
+    """Run with a JSON report and return its targets by name."""
+    done = nyx("run", "--format", "json", *args, cwd=cwd, **options)
+    assert done.returncode in (0, 1, 3), done.stderr
+    return {target["name"]: target for target in json.loads(done.stdout)["targets"]}
+
+
+def write_project(folder, files, targets=None):
+    """Write `files` (name to text, dedented) and, given `targets`, a manifest."""
+    for name, text in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"))
+    if targets is not None:
+        (folder / "nyx-dyn.json").write_text(json.dumps({"targets": targets}, indent=1))
+    return folder
+
+
+def classes(target):
+    """The classes of a target's findings, sorted, one entry for each finding."""
+    return sorted(finding["class"] for finding in target["findings"])
