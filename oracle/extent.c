@@ -1,3 +1,4 @@
+/* Aligns a sink's argument with the input, and with the twin, outwards from the marker. */
 #include "oracle/extent.h"
 
 static bool same(const char *a, const char *b)
@@ -5,21 +6,69 @@ static bool same(const char *a, const char *b)
     return span_eq_fold((span){a, 1}, (span){b, 1});
 }
 
+/* How many bytes agree just before offset `i` of `a` and offset `j` of `b`. */
+static size_t agree_before(span a, size_t i, span b, size_t j)
+{
+    size_t n = 0;
+    while (n < i && n < j && same(&a.ptr[i - n - 1], &b.ptr[j - n - 1]))
+        n++;
+    return n;
+}
+
+static size_t agree_after(span a, size_t i, span b, size_t j)
+{
+    size_t n = 0;
+    while (i + n < a.len && j + n < b.len && same(&a.ptr[i + n], &b.ptr[j + n]))
+        n++;
+    return n;
+}
+
 extent extent_of_input(span text, size_t at, const sighting *seen)
 {
     span input = seen->input;
-    extent best = {at, at + seen->marker.len};
+    size_t len = seen->marker.len;
+    extent best = {at, at + len};
     for (size_t in = 0; (in = span_find_fold(input, seen->marker, in)) != SPAN_NONE; in++) {
-        size_t before = 0;
-        size_t after = seen->marker.len;
-        while (before < at && before < in &&
-               same(&text.ptr[at - before - 1], &input.ptr[in - before - 1]))
-            before++;
-        while (at + after < text.len && in + after < input.len &&
-               same(&text.ptr[at + after], &input.ptr[in + after]))
-            after++;
-        if (before + after > best.end - best.start)
-            best = (extent){at - before, at + after};
+        extent found = {at - agree_before(text, at, input, in),
+                        at + len + agree_after(text, at + len, input, in + len)};
+        if (found.end - found.start > best.end - best.start)
+            best = found;
     }
     return best;
+}
+
+extent extent_added(span text, size_t at, const sighting *seen, span twin_text,
+                    const sighting *twin)
+{
+    const extent whole = extent_of_input(text, at, seen);
+    const size_t end = at + seen->marker.len;
+    extent added = whole;
+    size_t other = 0;
+    for (int n = 0; twin && n < EXTENT_MAX_MARKERS; n++) {
+        other = span_find_fold(twin_text, twin->marker, other);
+        if (other == SPAN_NONE)
+            break;
+        /* A side is the input's after all if the twin's text fits as well beyond it: `f()()`. */
+        size_t before = agree_before(text, at, twin_text, other);
+        if (before >= at - whole.start &&
+            before > agree_before(text, whole.start, twin_text, other))
+            added.start = at;
+        other += twin->marker.len;
+        size_t after = agree_after(text, end, twin_text, other);
+        if (after >= whole.end - end && after > agree_after(text, whole.end, twin_text, other))
+            added.end = end;
+    }
+    return added;
+}
+
+offset_list extent_markers(span text, span marker, arena *a)
+{
+    offset_list found = {0};
+    size_t at = 0;
+    while (marker.len && found.len < EXTENT_MAX_MARKERS &&
+           (at = span_find_fold(text, marker, at)) != SPAN_NONE) {
+        VEC_PUSH(a, &found, at);
+        at += marker.len;
+    }
+    return found;
 }

@@ -15,4 +15,19 @@ typedef struct {
  */
 extent extent_of_input(span text, size_t at, const sighting *seen);
 
+/*
+ * The same, less either side of the marker that is the target's own text: one that `twin`, which
+ * may be NULL, shows beside its marker too.
+ */
+extent extent_added(span text, size_t at, const sighting *seen, span twin_text,
+                    const sighting *twin);
+
+/* How many of a marker's occurrences in one text are worth looking at. It bounds the work. */
+enum { EXTENT_MAX_MARKERS = 64 };
+
+typedef VEC(size_t) offset_list;
+
+/* Where `marker` stands in `text`, ignoring case: the first EXTENT_MAX_MARKERS places. */
+offset_list extent_markers(span text, span marker, arena *a);
+
 #endif

@@ -1,0 +1,134 @@
+/* Code injection: the input adds a call or other syntax to source that is compiled and run. */
+#include "oracle/lex/code.h"
+#include "oracle/extent.h"
+
+typedef struct {
+    span text;
+    const code_grammar *grammar; /* NULL if the language is not known */
+} program;
+
+/* Empty if the call runs no source. */
+static program program_of(const sighting *seen, arena *a)
+{
+    (void)a;
+    if (seen && seen->probe->kind == SINK_CODE)
+        return (program){probe_text(seen->probe, 0), code_grammar_named(seen->probe->grammar)};
+    return (program){0};
+}
+
+static bool may_be_in(const program *source, const code_grammar *grammar)
+{
+    return !source->grammar || source->grammar == grammar;
+}
+
+static bool watches(const sighting *harmless, arena *a)
+{
+    return span_find_fold(program_of(harmless, a).text, harmless->marker, 0) != SPAN_NONE;
+}
+
+/* The most that some tokens do, least first. */
+typedef enum {
+    ADDS_DATA,     /* names, literals, and the punctuation of lists, maps and dotted names */
+    ADDS_OPERATOR, /* or a comment */
+    ADDS_CODE,     /* a call or a keyword */
+} addition;
+
+static addition addition_of(span text, const token_list *tokens, extent added)
+{
+    addition most = ADDS_DATA;
+    for (size_t i = token_index(tokens, added.start);
+         i < tokens->len && tokens->items[i].start < added.end; i++) {
+        const token *t = &tokens->items[i];
+        if (t->start < added.start)
+            continue;
+        if (t->calls || (t->kind == TOKEN_KEYWORD && t->end <= added.end))
+            return ADDS_CODE;
+        if (t->kind == TOKEN_COMMENT ||
+            (t->kind == TOKEN_PUNCT && !token_is_punct(text, t, "()[]{},:.-")))
+            most = ADDS_OPERATOR;
+    }
+    return most;
+}
+
+/* What the bytes around the marker at `at` do to the source, or NULL if they are only data. */
+static const char *effect_of(span text, const token_list *tokens, size_t at, extent added,
+                             span input)
+{
+    size_t holder = token_index(tokens, at);
+    if (holder == tokens->len)
+        return NULL;
+    addition adds = addition_of(text, tokens, added);
+    if (tokens_left_enclosure(tokens, added.start, at) &&
+        (adds != ADDS_DATA || !token_encloses(&tokens->items[holder])))
+        return tokens->items[token_index(tokens, added.start)].kind == TOKEN_COMMENT
+                   ? "leaves its comment and is run as code"
+                   : "leaves its literal and is run as code";
+    /* Arithmetic on names that is all a filter left of an attack is what that filter allows. */
+    bool unfiltered = added.end - added.start >= span_trim(input).len;
+    if (adds == ADDS_CODE || (adds == ADDS_OPERATOR && unfiltered))
+        return "is run as code";
+    return NULL;
+}
+
+static bool judge_as(evidence *out, const code_grammar *grammar, span text, const sighting *attack,
+                     const sighting *twin, arena *a)
+{
+    span twin_text = program_of(twin, a).text;
+    token_list tokens = grammar->lex(text, a);
+    if (!tokens_balanced(text, &tokens, a)) {
+        /* Unless the lexer misreads the target's own text too, this did not compile. */
+        token_list twin_tokens = grammar->lex(twin_text, a);
+        if (!twin || twin->probe->failed || tokens_balanced(twin_text, &twin_tokens, a))
+            return false;
+    }
+    offset_list markers = extent_markers(text, attack->marker, a);
+    for (size_t i = 0; i < markers.len; i++) {
+        extent added = extent_added(text, markers.items[i], attack, twin_text, twin);
+        const char *effect = effect_of(text, &tokens, markers.items[i], added, attack->input);
+        if (effect) {
+            *out = (evidence){text, added.start, added.end, effect};
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+{
+    program source = program_of(attack, a);
+    if (attack->probe->failed)
+        return false;
+    for (const code_grammar *const *each = code_grammars; *each; each++)
+        if (may_be_in(&source, *each) && !judge_as(out, *each, source.text, attack, twin, a))
+            return false;
+    return true;
+}
+
+static void build(span_list *out, const sighting *harmless, arena *a)
+{
+    enum { ENOUGH = 14 };
+    program source = program_of(harmless, a);
+    offset_list markers = extent_markers(source.text, harmless->marker, a);
+    size_t first = out->len;
+    for (const code_grammar *const *each = code_grammars; *each; each++) {
+        if (!may_be_in(&source, *each))
+            continue;
+        token_list tokens = (*each)->lex(source.text, a);
+        for (size_t i = 0; i < markers.len && out->len - first < ENOUGH; i++) {
+            size_t at = markers.items[i];
+            code_place place = {source.text, &tokens, token_index(&tokens, at), at};
+            if (place.index < tokens.len)
+                (*each)->escapes(out, &place, a);
+        }
+    }
+}
+
+const oracle oracle_code = {
+    .name = "code-injection",
+    .cwe = 94,
+    .advice = "Parse the input as data, or pass it to fixed code as a value; never put it in "
+              "source.",
+    .watches = watches,
+    .judge = judge,
+    .build = build,
+};

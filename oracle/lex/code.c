@@ -1,0 +1,59 @@
+/* The table of grammars, and the ways out of a context that they have in common. */
+#include "oracle/lex/code.h"
+
+#include "base/buf.h"
+#include "oracle/attack.h"
+
+const code_grammar *const code_grammars[] = {&grammar_python, &grammar_javascript, NULL};
+
+const code_grammar *code_grammar_named(span name)
+{
+    for (const code_grammar *const *each = code_grammars; *each; each++)
+        if (span_is(name, (*each)->name))
+            return *each;
+    return NULL;
+}
+
+bool code_follows(const code_place *place, const char *words)
+{
+    const token *before = token_before(place->tokens, place->index);
+    return before && word_among(token_text(place->source, before), words);
+}
+
+span code_line_head(const code_place *place)
+{
+    size_t start = place->at;
+    while (start && place->source.ptr[start - 1] != '\n')
+        start--;
+    return span_slice(place->source, start, place->at);
+}
+
+/* What a line comment after the place would hide, with 0 for each string: it needs no quotes. */
+static const char *line_tail(const code_place *place, arena *a)
+{
+    enum { LONGEST = 200 };
+    const token_list *tokens = place->tokens;
+    size_t done = tokens->items[place->index].end;
+    size_t line_end = span_find(place->source, SPAN("\n"), done);
+    buf tail = buf_new(a);
+    for (size_t i = place->index + 1; i < tokens->len && tail.len < LONGEST; i++) {
+        const token *t = &tokens->items[i];
+        if (t->start > line_end)
+            break;
+        if (t->start > done)
+            buf_char(&tail, ' ');
+        if (t->kind != TOKEN_COMMENT)
+            buf_add(&tail, token_encloses(t) ? SPAN("0") : token_text(place->source, t));
+        done = t->end;
+    }
+    return buf_string(&tail);
+}
+
+void code_leave_string(span_list *out, const code_place *place, const char *join,
+                       const char *line_comment, arena *a)
+{
+    const char *quote = arena_string(a, place->tokens->items[place->index].closer);
+    attack_add(out, a, "%s%s{marker}()%s%s", quote, join, join, quote);
+    attack_add(out, a, "%s-{marker}-%s", quote, quote);
+    attack_add(out, a, "\\%s%s{marker}()%s%s", quote, join, line_tail(place, a), line_comment);
+}
