@@ -1,0 +1,84 @@
+/* The source that an interpreter or a database client is given in its arguments or its input. */
+#include "oracle/options.h"
+#include "oracle/process.h"
+
+typedef struct {
+    const char *names;
+    sink_kind kind;
+    const char *grammar;
+    option_syntax syntax;
+    const char *source_options; /* each value is source */
+    const char *other_source;   /* with one of these, standard input is only data */
+    bool operands_are_source;   /* those after the first */
+} interpreter;
+
+static const interpreter interpreters[] = {
+    {"python pypy",
+     SINK_CODE,
+     "python",
+     {"-cmWX", 1, .final = "-c -m"},
+     "-c",
+     .other_source = "-m"},
+    {"node nodejs",
+     SINK_CODE,
+     "node",
+     {"-e -p -pe -r --eval --print --require --import --input-type", 1, .whole_words = true},
+     "-e -p -pe --eval --print",
+     .other_source = "-c --check"},
+    {"php",
+     SINK_CODE,
+     "php",
+     {"-cdfrBRE", .last_operand = 1},
+     "-r -B -R -E",
+     .other_source = "-f -l"},
+    {"ruby", SINK_CODE, "ruby", {"-eCEIr", .last_operand = 1}, "-e", .other_source = "-c"},
+    {"sqlite",
+     SINK_SQL,
+     "sqlite",
+     {"-cmd -init -separator -newline -nullvalue -vfs", .whole_words = true},
+     "-cmd",
+     .operands_are_source = true},
+    {"psql",
+     SINK_SQL,
+     "postgres",
+     {.valued = "-cdfFhLoPpRTUv --command --dbname --file --host --port --username --set"},
+     "-c --command",
+     .other_source = "-f --file"},
+    {"mysql mariadb",
+     SINK_SQL,
+     "mysql",
+     {.valued = "-eDhPSu --execute --database --host --port --socket --user", .attached = "p"},
+     .source_options = "-e --execute"},
+};
+
+static void add_programs(inline_program_list *out, const interpreter *row, invocation call,
+                         arena *a)
+{
+    span_list argv = call.argv;
+    arguments args = options_read(argv, &row->syntax, a);
+    span_list sources = {0};
+    for (size_t i = 0; i < args.options.len; i++)
+        if (words_have(row->source_options, args.options.items[i].name))
+            VEC_PUSH(a, &sources, args.options.items[i].value);
+    for (size_t i = 1; row->operands_are_source && i < args.operands.len; i++)
+        VEC_PUSH(a, &sources, argv.items[args.operands.items[i]]);
+
+    bool has_script = row->kind == SINK_CODE && args.operands.len &&
+                      !span_is(argv.items[args.operands.items[0]], "-");
+    if (!sources.len && !has_script && !options_find(&args, row->other_source))
+        VEC_PUSH(a, &sources, call.stdin_text);
+    for (size_t i = 0; i < sources.len; i++)
+        if (sources.items[i].len)
+            VEC_PUSH(a, out, (inline_program){row->kind, span_of(row->grammar), sources.items[i]});
+}
+
+inline_program_list process_inline_programs(const probe *p, arena *a)
+{
+    inline_program_list programs = {0};
+    process_tree tree = process_tree_of(p, a);
+    for (size_t i = 0; i < tree.invocations.len; i++)
+        for (size_t k = 0; k < COUNT_OF(interpreters); k++)
+            if (program_among(tree.invocations.items[i].argv.items[0], interpreters[k].names))
+                add_programs(&programs, &interpreters[k], tree.invocations.items[i], a);
+    return programs;
+}
