@@ -1,0 +1,235 @@
+"""An `entry` target: a function or method, called with the input in one parameter."""
+
+from __future__ import annotations
+
+import marshal
+import time
+
+from . import patch, signature
+from .load import UsageError
+from .shapes import SERVICES, Shape, arrange
+from .signature import EITHER, KEYWORD, KEYWORDS, MISSING, POSITIONAL, REST, Parameter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .shapes import Input
+
+_MOST_VARIANTS = 8
+# Tried last, for required parameters about which the code says nothing.
+GUESSES = ("int", "list", "dict", "object")
+_SLOW_CONSTRUCTOR = 0.02
+
+
+def _shapes(function: Any, params: list[Parameter]) -> dict[str, Shape]:
+    """By annotation, else by default value, else by use."""
+    shapes, reader = {}, None
+    for param in params:
+        shape = Shape(name=param.name)
+        if param.hint is str:
+            shape.kind = "text"
+        elif param.hint is not MISSING or not (param.default is MISSING or param.default is None):
+            from . import hints
+
+            shape = hints.declared(param.hint, function.__globals__, param.name)
+            if shape.kind == "any":
+                shape = hints.of_default(param.default, param.name)
+        is_vague = shape.kind in ("any", "dict", "list") and not shape.fields
+        if function and (is_vague or (shape.kind == "text" and len(params) > 1)):
+            from .usage import Reader
+
+            try:
+                reader = reader or Reader(function)
+                used = reader.shape(param.name)
+            except (OSError, SyntaxError, ValueError):  # There is no source to read.
+                used = shape
+            if shape.kind == "any" or (used.kind == shape.kind and used.fields):
+                shape = used
+            elif shape.kind == "text" and used.choices:
+                shape = Shape(name=param.name)
+                shape.choices = used.choices
+        container = {REST: "list", KEYWORDS: "dict"}.get(param.kind)
+        if container and (shape.kind != container or param.hint is not MISSING):
+            item, shape = shape if param.hint is not MISSING else None, Shape(container)
+            shape.item = item
+        shapes[param.name] = shape
+    return shapes
+
+
+class Arguments:
+    """Makes the arguments of one function."""
+
+    def __init__(self, function: Any, bound: int, fixed: dict[str, Any]) -> None:
+        self.params = signature.parameters(function, bound) if function else []
+        self.shapes = _shapes(function, self.params)
+        # Kept serialised, so that each call has a copy of its own to change.
+        self.fixed = {name: marshal.dumps(fixed[name]) for name in fixed if name in self.shapes}
+        self.supplied: set[str] = set()  # By a decorator.
+
+    def free(self) -> list[Parameter]:
+        return [each for each in self.params if each.name not in self.fixed]
+
+    def ways(self, takes_input: bool) -> tuple[int, bool]:
+        """How many variants the shapes call for, and whether guesses may help after those."""
+        free = self.free()
+        others = free if len(free) > takes_input else []
+        counts = [self.shapes[each.name].ways(True) for each in free if takes_input]
+        for param in others:
+            is_optional = param.default is not MISSING and self._varies(param)
+            counts.append(self.shapes[param.name].ways(False) + is_optional)
+        return max(counts, default=1), any(map(self._is_unknown, others))
+
+    def _varies(self, param: Parameter) -> bool:
+        shape = self.shapes[param.name]
+        return param.default is None or shape.kind == "bool" or bool(shape.choices)
+
+    def _is_unknown(self, param: Parameter) -> bool:
+        shape = self.shapes[param.name]
+        return param.default is MISSING and shape.kind == "any" and not shape.choices
+
+    def _fixed_value(self, name: str) -> Any:
+        value, shape = marshal.loads(self.fixed[name]), self.shapes[name]
+        if isinstance(value, str) and shape.kind in ("path", "bytes"):
+            return shape.make(0, (value, value.encode()))
+        return value
+
+    def make(
+        self, variant: int, guess: str | None, chosen: str | None = None, given: Input | None = None
+    ) -> tuple[list[Any], dict[str, Any]]:
+        values = {}
+        for param in self.params:
+            name, shape = param.name, self.shapes[param.name]
+            if name in self.fixed:
+                values[name] = self._fixed_value(name)
+            elif name == chosen:
+                values[name] = shape.make(variant, given)
+            elif param.default is not MISSING:
+                if variant and self._varies(param):
+                    values[name] = shape.make(variant - 1)
+            elif guess and self._is_unknown(param):
+                values[name] = Shape(guess).make(0)
+            elif param.kind < REST or shape.fields:
+                values[name] = shape.make(variant)
+        if self.supplied:
+            values = {name: values[name] for name in values if name not in self.supplied}
+        return arrange(self.params, values)
+
+
+def _find(module: Any, path: str) -> tuple[Any, Any]:
+    """The object that `path` names, and the one that holds it."""
+    owner, found = None, module
+    for name in path.split("."):
+        owner = found
+        if isinstance(owner, type) and name.startswith("__") and not name.endswith("__"):
+            name = f"_{owner.__name__.lstrip('_')}{name}"
+        found = getattr(owner, name, MISSING)
+        if found is MISSING:
+            names = [key for key, value in vars(owner).items() if callable(value) and key[0] != "_"]
+            near = patch.library("difflib").get_close_matches(name, names)
+            advice = f"; did you mean {near[0]}?" if near else ""
+            raise UsageError(f"{module.__file__.rpartition('/')[2]} has no {path}{advice}")
+    if not callable(found):
+        raise UsageError(f"{path} is not a function")
+    return owner, found
+
+
+class Entry:
+    def __init__(self, module: Any, path: str, fixed: dict[str, Any]) -> None:
+        owner, self.function = _find(module, path)
+        if hasattr(self.function, "make_context") and callable(self.function.callback):
+            self.function = self.function.callback  # The function behind a command-line decorator.
+        self.cls = self.instance = self.constructor = None
+        self.keep_instance = False
+        self.method = path.rpartition(".")[2]
+        if self.method == "__init__" and isinstance(owner, type):
+            self.function = owner
+        elif isinstance(owner, type) and self._needs_instance(owner):
+            self.cls = owner
+            self.constructor = Arguments(*signature.unwrap(owner), fixed)
+        inner, bound = signature.unwrap(self.function)
+        self.is_wrapped = inner is not getattr(self.function, "__func__", self.function)
+        self.arguments = Arguments(inner, bound + (self.cls is not None), fixed)
+        if inner is None:
+            self.arguments.params = [Parameter("input", POSITIONAL)]
+            self.arguments.shapes = {"input": Shape()}
+        self._place_extra(fixed, path)
+        free = [(each.name, self.arguments.shapes[each.name]) for each in self.arguments.free()]
+        self.params = [name for name, shape in free if shape.kind not in {*SERVICES, "choice"}]
+        self.about = {"variants": self._count_variants(), **signature.location(inner)}
+
+    def _needs_instance(self, cls: type) -> bool:
+        for base in cls.__mro__:
+            for value in vars(base).values():
+                if isinstance(value, staticmethod) and value.__func__ is self.function:
+                    return False
+        is_bound = getattr(self.function, "__self__", None) is cls
+        return not is_bound and not isinstance(self.function, type)
+
+    def _place_extra(self, fixed: dict[str, Any], path: str) -> None:
+        """Fixed values that no parameter is named for go to **kwargs."""
+        known = {*self.arguments.shapes, *(self.constructor.shapes if self.constructor else ())}
+        for name in fixed.keys() - known:
+            if all(param.kind != KEYWORDS for param in self.arguments.params):
+                raise UsageError(f"{path} has no parameter {name}, which args gives a value for")
+            self.arguments.params.append(Parameter(name, KEYWORD))
+            self.arguments.shapes[name] = Shape()
+            self.arguments.fixed[name] = marshal.dumps(fixed[name])
+
+    def _count_variants(self) -> int:
+        ways = [self.arguments.ways(True)]
+        if self.constructor is not None:
+            ways.append(self.constructor.ways(False))
+        guesses = len(GUESSES) if any(unknown for _, unknown in ways) else 0
+        self.informed = min(max(count for count, _ in ways), _MOST_VARIANTS - guesses // 2)
+        return min(self.informed + guesses, _MOST_VARIANTS)
+
+    def _build(self, variant: int, guess: str | None) -> Any:
+        """A fresh object for each input, unless the constructor is slow or works only once."""
+        assert self.cls is not None and self.constructor is not None
+        if not (self.keep_instance and variant == self.built_for):
+            args, kwargs = self.constructor.make(variant, guess)
+            start = time.monotonic()
+            try:
+                self.instance = self.cls(*args, **kwargs)
+            except Exception:
+                if self.instance is None:
+                    raise
+            self.keep_instance = time.monotonic() - start > _SLOW_CONSTRUCTOR
+            self.built_for: int = variant
+        return self.instance
+
+    def prepare(self, param: Any, variant: int, text: str, data: bytes) -> Callable[[], Any]:
+        guess = None
+        if variant >= self.informed:
+            guess, variant = GUESSES[(variant - self.informed) % len(GUESSES)], 0
+        function = self.function
+        if self.cls is not None:
+            instance = self._build(variant, guess)
+            function = function.__get__(instance) if hasattr(function, "__get__") else function
+        args, kwargs = self.arguments.make(variant, guess, param, (text, data))
+
+        def call() -> Any:
+            try:
+                return function(*args, **kwargs)
+            except TypeError as error:
+                if not (self.is_wrapped and self._learn_supplied(str(error))):
+                    raise
+            return self.prepare(param, variant, text, data)()
+
+        return call
+
+    def _learn_supplied(self, message: str) -> bool:
+        """A decorator may pass an argument itself, which shows only when the call has too many."""
+        params, supplied = self.arguments.params, self.arguments.supplied
+        if f"{self.method}() " not in message:
+            return False
+        for param in params:
+            is_surplus = (
+                param.kind == EITHER and "positional argument" in message and " given" in message
+            )
+            if param.name not in supplied and (is_surplus or f"argument '{param.name}'" in message):
+                supplied.add(param.name)
+                return True
+        return False

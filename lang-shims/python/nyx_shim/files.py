@@ -1,0 +1,134 @@
+"""Hooks on files: audit events for paths that are used, wrappers for those only asked about."""
+
+from __future__ import annotations
+
+import os
+import posix
+
+from nyx_probe import quote
+
+from . import frames, patch, record
+from .record import run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from types import FrameType
+    from typing import Any
+
+# Which arguments of each event are paths. A system call's event comes from C code.
+_FIRST, _BOTH = slice(1), slice(2)
+SYSTEM_CALLS = {
+    **dict.fromkeys(("open", "os.listdir", "os.scandir", "os.mkdir", "os.rmdir"), _FIRST),
+    **dict.fromkeys(("os.remove", "os.truncate", "os.chmod", "os.chown", "os.utime"), _FIRST),
+    **dict.fromkeys(("os.chdir", "os.setxattr", "os.removexattr", "sqlite3.connect"), _FIRST),
+    **{"os.rename": _BOTH, "os.link": _BOTH, "os.symlink": slice(1, 2)},
+}
+# These come from a function of the same name, and stand for all the steps that it takes.
+OPERATIONS = {
+    **dict.fromkeys(("shutil.copyfile", "shutil.copytree", "shutil.move"), _BOTH),
+    **dict.fromkeys(("shutil.rmtree", "glob.glob", "os.walk", "os.fwalk"), _FIRST),
+    **dict.fromkeys(("pathlib.Path.glob", "pathlib.Path.rglob"), _BOTH),
+}
+QUESTIONS = {
+    *("exists", "lexists", "isfile", "isdir", "islink", "getsize", "getmtime", "getctime"),
+    *("getatime", "is_file", "is_dir", "is_symlink", "stat", "lstat", "samefile"),
+}
+# Library functions that read files for the runtime's own purposes.
+HOUSEKEEPING = {"_get_default_tempdir", "_fill_cache", "_cache_bytecode", "_init_posix"}
+
+
+def note(name: str, kind: str, paths: Sequence[object], frame: FrameType | None) -> None:
+    named = [os.fspath(each) for each in paths if isinstance(each, (str, bytes, os.PathLike))]
+    fields = f',"kind":"{kind}"'
+    if not all(map(os.path.isabs, named)):
+        try:
+            fields += f',"cwd":{quote(os.getcwd())}'
+        except OSError:
+            pass  # The working directory was removed.
+    if named:
+        record.write(name, named, frame, fields)
+
+
+def _is_step(calls: list[FrameType]) -> bool:
+    """Is the innermost of `calls` working for an operation, or for the runtime itself?"""
+    for call in calls:
+        if call.f_code.co_name in HOUSEKEEPING or frames.public_name(call) in OPERATIONS:
+            return True
+        if frames.module_of(call) == "linecache" and frames.module_of(calls[-1]) != "linecache":
+            return True
+    return False
+
+
+def _on_path(event: str, frame: FrameType | None, *args: Any) -> None:
+    if event == "os.chdir":
+        run.moved = True
+    if not run.recording or isinstance(args[0], int) or (frame is None and run.child):
+        return
+    paths = args[SYSTEM_CALLS.get(event) or OPERATIONS[event]]
+    if event == "sqlite3.connect" and isinstance(args[0], str):
+        if args[0] == ":memory:" or "mode=memory" in args[0]:
+            return
+        if args[0].startswith("file:"):
+            paths = (args[0][5:].partition("?")[0],)
+    calls = frames.library_calls(frame)
+    if calls is None:
+        return
+    name = frames.callee(calls, "os.open" if event == "open" and args[1] is None else event)
+    if event in OPERATIONS:
+        if _is_step([call for call in calls[1:] if frames.public_name(call) != event]):
+            return
+        if event.startswith("pathlib."):
+            paths = (os.path.join(*paths),)
+    elif _is_step(calls) or any(frames.module_of(call) == "glob" for call in calls):
+        return
+    if calls:
+        paths = _new_paths(name, calls, paths)
+    note(name, "path", paths, frame)
+
+
+def _new_paths(name: str, calls: list[FrameType], paths: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Leave out the paths that an earlier step of the same library call has recorded."""
+    for call in calls:
+        if call.f_code.co_name == "makedirs":
+            paths = (call.f_locals["name"],)
+        elif call.f_code.co_name == "get_code" and "source_path" in call.f_locals:
+            paths = (call.f_locals["source_path"],)
+            if ("located", paths[0]) in run.seen:
+                return ()
+    site = (name, *frames.stack(calls[-1]))
+    keys = {(site, os.fspath(each)) for each in paths if not isinstance(each, (int, type(None)))}
+    if keys <= run.seen:
+        return ()
+    run.seen |= keys
+    return paths
+
+
+def _note_question(direct: str, frame: FrameType | None, path: object) -> None:
+    calls = frames.library_calls(frame)
+    if calls is None:
+        return
+    if not calls or calls[-1].f_code.co_name in QUESTIONS or calls[-1].f_locals.get("strict"):
+        note(frames.callee(calls, direct), "exists", [path], frame)
+
+
+def _ask(real: Any, frame: FrameType | None, /, *args: Any, **kwargs: Any) -> Any:
+    if run.recording:
+        path = args[0] if args else kwargs.get("path")
+        patch.guarded(_note_question, "os." + real.__name__, frame, path)
+    return real(*args, **kwargs)
+
+
+def install() -> None:
+    abilities = (
+        *(os.supports_fd, os.supports_dir_fd),
+        *(os.supports_follow_symlinks, os.supports_effective_ids),
+    )
+    for name in ("stat", "lstat", "access"):
+        patch.replace(os, name, _ask)
+        for able in abilities:
+            if getattr(posix, name) in able:
+                able.add(getattr(os, name))
+
+
+EVENTS: dict[str, Callable[..., object]] = dict.fromkeys((*SYSTEM_CALLS, *OPERATIONS), _on_path)

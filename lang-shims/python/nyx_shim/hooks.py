@@ -1,0 +1,99 @@
+"""Install the hooks: audit events now, and each module's when it is first imported."""
+
+from __future__ import annotations
+
+import sys
+
+import nyx_probe
+
+from . import code, files, record
+from .record import run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import FrameType
+    from typing import Any
+
+# The modules of ours that have hooks for each module. Each has a function `attach`.
+ATTACHED = {
+    "processes": ("subprocess", "asyncio.unix_events"),
+    "modules": ("importlib", "importlib.util", "runpy"),
+    "threads": (
+        *("threading", "concurrent.futures.thread", "concurrent.futures.process"),
+        *("multiprocessing.process", "multiprocessing.pool", "aiosqlite.core"),
+    ),
+    "loops": ("asyncio.base_events",),
+    "network": ("socket", "asyncio.selector_events", "psycopg2", "psycopg"),
+    "sql": (
+        *("_sqlite3", "psycopg2._psycopg", "psycopg", "pymysql.cursors", "pymysql.connections"),
+        *("MySQLdb.cursors", "aiomysql.cursors", "asyncpg.connection"),
+    ),
+}
+PROCESS_EVENTS = (
+    *("os.system", "subprocess.Popen", "os.exec", "os.posix_spawn", "os.fork", "os.forkpty"),
+    "pty.spawn",
+)
+UNOBSERVED = (
+    *("apsw", "duckdb", "mysql.connector", "mariadb", "pg8000", "pyodbc", "pymssql", "oracledb"),
+    *("cx_Oracle", "uvloop"),
+)
+
+_watched = {*UNOBSERVED, *(name for names in ATTACHED.values() for name in names)}
+_handlers: dict[str, Callable[..., object]] = {}
+
+
+def _ours(name: str) -> Any:
+    return __import__(name, globals(), level=1)
+
+
+def _audit(event: str, args: tuple[Any, ...]) -> None:
+    if event in _handlers:
+        try:
+            _handlers[event](event, sys._getframe().f_back, *args)
+        except Exception:
+            run.lost = True
+
+
+def _on_first_process(event: str, frame: FrameType | None, *args: Any) -> None:
+    _handlers.update(_ours("processes").EVENTS)
+    _handlers[event](event, frame, *args)
+
+
+def _imported(name: str, module: Any) -> None:
+    if name in UNOBSERVED:
+        record.limit(f"Calls through {name} are not observed; put a __nyx_probe before them.")
+    for ours, names in ATTACHED.items():
+        if name in names:
+            _ours(ours).attach(name, module)
+
+
+def _watch_imports() -> None:
+    """Hook each module before its importer sees it, so `from x import y` gets the hook too."""
+    machinery: Any = sys.modules["_frozen_importlib"]
+    real = machinery._load_unlocked
+
+    def load(spec: Any) -> Any:
+        module = real(spec)
+        if spec.name in _watched:
+            _imported(spec.name, module)
+        return module
+
+    machinery._load_unlocked = load
+    for name in sorted(_watched.intersection(sys.modules)):
+        _imported(name, sys.modules[name])
+
+
+def install() -> None:
+    nyx_probe.writer = record.write
+    files.install()
+    code.install()
+    _handlers.update(dict.fromkeys(PROCESS_EVENTS, _on_first_process))
+    _handlers.update({**files.EVENTS, **code.EVENTS})
+    _watch_imports()
+    sys.addaudithook(_audit)
+
+
+def install_in_child() -> None:
+    install()
+    run.child = run.recording = True

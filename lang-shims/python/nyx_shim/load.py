@@ -1,0 +1,158 @@
+"""Import a target as its author would, and find what to call in it."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from . import code, frames
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, Protocol
+
+    class Target(Protocol):
+        params: list[str]
+        about: dict[str, object]
+
+        def prepare(self, param: Any, variant: int, text: str, data: bytes) -> Callable[[], Any]:
+            """The call for one input, with its arguments made."""
+
+
+class UsageError(Exception):
+    """The code loaded, but the manifest names something that is not in it."""
+
+
+def position(error: BaseException) -> str:
+    """Where in the target's code an error arose, to follow its message."""
+    places = []
+    trace = error.__traceback__
+    while trace is not None:
+        file = trace.tb_frame.f_code.co_filename
+        if frames.place(file).startswith('"'):
+            places.append((file, trace.tb_lineno))
+        trace = trace.tb_next
+    if isinstance(error, SyntaxError) and error.filename and os.path.isfile(error.filename):
+        places.append((error.filename, error.lineno or 1))
+    places = [each for each in places if "-packages/" not in each[0]] or places
+    if not places:
+        return ""
+    file, line = places[-1]
+    return f" ({file.removeprefix(os.path.join(_project, ''))}:{line})"
+
+
+_project = ""
+
+
+def _is_package(folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, "__init__.py"))
+
+
+def _relative_depth(file: str) -> int:
+    """The most dots that a relative import in `file` has."""
+    with open(file, "rb") as source:
+        lines = [line.split() for line in source if b"from ." in line]
+    names = [words[1] for words in lines if words[0] == b"from" and b"import" in words]
+    return max((len(name) - len(name.lstrip(b".")) for name in names), default=0)
+
+
+def _import_root(file: str) -> str:
+    """The folder that the file's dotted name starts from."""
+    folder = root = os.path.dirname(file)
+    # A folder without __init__.py is still a package if it lies in one, or is imported from as one.
+    for _ in range(_relative_depth(file)):
+        root = os.path.dirname(root)
+    while folder != "/" and (folder.startswith(_project + "/") or _is_package(folder)):
+        if not os.path.basename(folder).isidentifier():
+            break
+        parent = os.path.dirname(folder)
+        if _is_package(folder) and len(parent) < len(root):
+            root = parent
+        folder = parent
+    return root
+
+
+def _extend_path(first: list[str], last: list[str]) -> None:
+    sys.path[:0] = [each for each in dict.fromkeys(first) if each not in sys.path[:1]]
+    sys.path += [
+        each for each in dict.fromkeys(last) if each not in sys.path and os.path.isdir(each)
+    ]
+
+
+def _import(name: str) -> Any:
+    __import__(name)
+    return sys.modules[name]
+
+
+def _import_file(file: str) -> Any:
+    if os.path.isdir(file):
+        file = os.path.join(file, "__init__.py")
+    elif not os.path.exists(file) and os.path.exists(file + ".py"):
+        file += ".py"
+    root = _import_root(file)
+    above = [os.path.dirname(file)]
+    while above[-1].startswith(_project + "/"):
+        above.append(os.path.dirname(above[-1]))
+    # The project's own code wins over an installed copy; its other folders only fill gaps.
+    _extend_path([root], [*above, _project, os.path.join(_project, "src")])
+    sys.argv = [file]
+    stem, extension = os.path.splitext(os.path.relpath(file, root))
+    parts = stem.removesuffix("/__init__").split("/")
+    if extension == ".py" and "." not in stem and _resolves_to(parts[0], root):
+        return _import(".".join(parts))
+    # The name cannot be imported, or belongs to a module that is built in or already loaded.
+    machinery: Any = sys.modules["_frozen_importlib_external"]
+    alias = "_target_" + parts[0].replace(".", "_")
+    top = file if len(parts) == 1 else os.path.join(root, parts[0], "__init__.py")
+    spec = machinery.spec_from_file_location(
+        alias, top, loader=machinery.SourceFileLoader(alias, top)
+    )
+    module = sys.modules[alias] = sys.modules["_frozen_importlib"].module_from_spec(spec)
+    if os.path.exists(top):
+        spec.loader.exec_module(module)
+    return _import(".".join([alias, *parts[1:]]))
+
+
+def _resolves_to(name: str, root: str) -> bool:
+    if name in sys.modules:
+        return str(getattr(sys.modules[name], "__file__", "")).startswith(root + "/")
+    spec = sys.modules["_frozen_importlib"]._find_spec(name, None)
+    found = [spec.origin or "", *(spec.submodule_search_locations or ())] if spec else []
+    return any(each.startswith(root + "/") for each in found)
+
+
+class Expression:
+    """A `module` target: an expression over `lib` and `input`."""
+
+    def __init__(self, name: str, call: str) -> None:
+        self.params = ["input"]
+        self.about: dict[str, object] = {"variants": 1}
+        try:
+            self.code = code.real_compile(call.strip(), "<call>", "eval", 0x2000, True)
+        except SyntaxError as error:
+            raise UsageError(f"the call is not a Python expression: {error.msg}") from None
+        if "/" in name or name.endswith(".py"):
+            self.lib = _import_file(os.path.normpath(os.path.join(_project, name)))
+        else:
+            _extend_path([_project], [os.path.join(_project, "src")])
+            sys.argv = [name]
+            self.lib = _import(name)
+            top = sys.modules[name.partition(".")[0]]
+            home = next(iter(getattr(top, "__path__", ())), getattr(top, "__file__", None) or "")
+            if "-packages/" in home or not home.startswith(_project + "/"):
+                self.about["home"] = home
+        self.about.update(file=getattr(self.lib, "__file__", None), line=1)
+
+    def prepare(self, param: Any, variant: int, text: str, data: bytes) -> Callable[[], Any]:
+        return lambda: code.real_eval(self.code, {"lib": self.lib, "input": text})
+
+
+def target(request: dict[str, Any]) -> Target:
+    global _project
+    _project = os.path.normpath(request.get("project") or os.getcwd())
+    if request.get("call"):
+        return Expression(request["module"], request["call"])
+    from .entry import Entry
+
+    return Entry(_import_file(request["file"]), request["function"], request.get("args") or {})

@@ -1,0 +1,199 @@
+"""Hooks on starting a process, and on what is written to its standard input."""
+
+from __future__ import annotations
+
+import os
+import posix
+import sys
+from _weakref import ref
+
+from nyx_probe import encode
+
+from . import frames, patch, record
+from .record import run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from types import FrameType
+    from typing import Any
+
+SHELLS = {"sh", "bash", "dash", "ash", "zsh", "ksh", "mksh"}
+# Library functions whose record already stands for the exec or spawn that they go on to make.
+STARTERS = {"_execute_child", "_spawnvef", "spawn"}
+_MOST_WRITES = 32
+
+
+class Replaced(BaseException):
+    """The target called exec, and the program that it named has ended."""
+
+
+class Command:
+    """A process as its records show it. It is kept on the Popen object, for later writes."""
+
+    def __init__(self, name: str, kind: str, words: Sequence[Any]) -> None:
+        self.name, self.kind = name, kind
+        self.words = [os.fsdecode(word) for word in words]
+        self.fed: list[bytes] = []
+        self.fed_for = run.id
+
+    def note(self, frame: FrameType | None, data: object = None) -> None:
+        fields = f',"kind":"{self.kind}"'
+        if isinstance(data, str):
+            data = data.encode(errors="surrogatepass")
+        if isinstance(data, (bytes, bytearray, memoryview)):
+            # A script may come in pieces, and a piece means nothing without those before it.
+            earlier = self.fed[-_MOST_WRITES:] if self.fed_for == run.id else []
+            self.fed, self.fed_for = [*earlier, bytes(data)], run.id
+            text = b"".join(self.fed).decode(errors="surrogateescape")
+            fields += f',"stdin":{encode(text if text.isascii() else b"".join(self.fed))}'
+        record.write(self.name, self.words, frame, fields)
+
+    def may_be_shell(self) -> bool:
+        return any(os.path.basename(part) in SHELLS for part in " ".join(self.words).split())
+
+
+def has_ended(pid: int) -> bool:
+    """Leaves the exit status for the target to collect."""
+    try:
+        return os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+    except ChildProcessError:
+        return True
+
+
+def _on_system(event: str, frame: FrameType | None, command: bytes) -> None:
+    record.tell_children(frame)
+    Command(event, "shell", [command]).note(frame)
+
+
+def _on_popen(event: str, frame: FrameType, program: Any, argv: list[Any], *_: object) -> None:
+    record.tell_children(frame)
+    calls = frames.library_calls(frame) or []
+    name, process = frames.callee(calls, event), frame.f_locals["self"]
+    if frame.f_locals["shell"]:
+        command = Command(name, "shell", argv[2:3])
+    else:
+        command = Command(name, "argv", [program, *argv[1:]])
+    process._nyx_command = command
+    given = [
+        call.f_locals["input"] for call in calls if frames.public_name(call) == "subprocess.run"
+    ]
+    command.note(frame, *given[:1])
+    if process.stdin is not None and command.may_be_shell():
+        _watch_writes(process.stdin, command)
+
+
+def _watch_writes(stream: Any, command: Command) -> None:
+    # A strong reference would keep the pipe open after the target has dropped it.
+    alive, real = ref(stream), type(stream).write
+
+    def write(data: Any) -> Any:
+        patch.guarded(_note_input, command, sys._getframe().f_back, data)
+        return real(alive(), data)
+
+    stream.write = write
+
+
+def _note_input(command: Command | None, frame: FrameType | None, data: object) -> None:
+    calls = frames.library_calls(frame)
+    if command is not None and data and calls is not None:
+        if all(frames.public_name(call) != "subprocess.run" for call in calls):
+            command.note(frame, data)
+
+
+def _communicate(real: Any, frame: FrameType | None, /, *args: Any, **kwargs: Any) -> Any:
+    data = args[1] if len(args) > 1 else kwargs.get("input")
+    if data:
+        patch.guarded(_note_input, getattr(args[0], "_nyx_command", None), frame, data)
+    return real(*args, **kwargs)
+
+
+def _write_to_pipe(real: Any, frame: FrameType | None, /, transport: Any, data: Any) -> Any:
+    process = getattr(getattr(transport._protocol, "proc", None), "_proc", None)
+    patch.guarded(_note_input, getattr(process, "_nyx_command", None), frame, data)
+    return real(transport, data)
+
+
+def _with_hooks(env: Any, command: object) -> Any:
+    """Add what a child interpreter needs to an environment that the target made itself."""
+    if env is None or not any(hint in repr(command) for hint in ("python", ".py")):
+        return env
+    env = {os.fsdecode(name): value for name, value in env.items()}
+    path = os.fsdecode(env.get("PYTHONPATH", ""))
+    if frames.SHIM_DIR not in path.split(":"):
+        env["PYTHONPATH"] = f"{frames.SHIM_DIR}:{path}".rstrip(":")
+    return {**env, "NYX_PROBE_PATH": record.PROBE_PATH, "NYX_RUN_FILE": record.RUN_FILE}
+
+
+def _execute_child(real: Any, _frame: FrameType | None, /, *args: Any) -> None:
+    process, at = args[0], real.__code__.co_varnames.index("env")
+    real(*args[:at], _with_hooks(args[at], args[1]), *args[at + 1 :])
+    pid, alive = process.pid, ref(process)
+
+    def is_over() -> bool:
+        stdin = getattr(alive(), "stdin", None)
+        return has_ended(pid) or (stdin is not None and not stdin.closed and _is_idle(pid))
+
+    run.pending.append(is_over)
+
+
+def _is_idle(pid: int) -> bool:
+    """For a process whose input is still open, which would never end by itself."""
+    try:
+        with open(f"/proc/{pid}/stat") as file:
+            return file.read().rpartition(")")[2].split()[0] == "S"
+    except OSError:
+        return True
+
+
+def _on_exec(event: str, frame: FrameType | None, program: Any, argv: Any, _env: object) -> None:
+    calls = frames.library_calls(frame) or []
+    if any(call.f_code.co_name in STARTERS for call in calls):
+        return
+    record.tell_children(frame)
+    # execvp tries each folder of PATH in turn.
+    asked = next((call.f_locals["file"] for call in calls[-1:] if "file" in call.f_locals), program)
+    direct = "os.execv" if event == "os.exec" else event
+    command = Command(frames.callee(calls, direct), "argv", [asked, *list(argv)[1:]])
+    key = (*command.words, *frames.stack(frame))
+    if key not in run.seen:
+        run.seen.add(key)
+        command.note(frame)
+    if event == "os.exec" and not run.child and posix.access(program, os.X_OK):
+        # The program takes the place of a copy of the worker, which has more inputs to run.
+        pid = posix.fork()
+        if pid:
+            os.waitpid(pid, 0)
+            raise Replaced(os.fsdecode(program))
+
+
+def _on_fork(_event: str, frame: FrameType | None) -> None:
+    record.tell_children(frame)
+    if frame is not None and frame.f_code.co_name == "_spawnvef":
+        name = frames.callee(frames.library_calls(frame) or [], "os.spawnv")
+        Command(name, "argv", [frame.f_locals["file"], *frame.f_locals["args"][1:]]).note(frame)
+
+
+def _on_pty(event: str, frame: FrameType | None, argv: Sequence[Any]) -> None:
+    Command(event, "argv", argv).note(frame)
+
+
+EVENTS: dict[str, Callable[..., object]] = {
+    "os.system": _on_system,
+    "subprocess.Popen": _on_popen,
+    "os.exec": _on_exec,
+    "os.posix_spawn": _on_exec,
+    "os.fork": _on_fork,
+    "os.forkpty": _on_fork,
+    "pty.spawn": _on_pty,
+}
+HOOKS: dict[str, dict[str, patch.Hook]] = {
+    "subprocess": {"Popen._execute_child": _execute_child, "Popen.communicate": _communicate},
+    "asyncio.unix_events": {"_UnixWritePipeTransport.write": _write_to_pipe},
+}
+frames.covering.update((_communicate.__code__, _is_idle.__code__))
+
+
+def attach(name: str, module: Any) -> None:
+    for path, hook in HOOKS[name].items():
+        patch.replace(module, path, hook)

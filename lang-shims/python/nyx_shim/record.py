@@ -1,0 +1,102 @@
+"""The state of the input that is running, and the writing of its records."""
+
+from __future__ import annotations
+
+import os
+import posix
+import time
+
+import nyx_probe
+
+from . import frames
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from types import FrameType
+
+PROBE_PATH = os.environ.get("NYX_PROBE_PATH", "")
+# Tells child processes which input is running.
+RUN_FILE = os.environ.get("NYX_RUN_FILE") or os.path.join(
+    os.environ.get("TMPDIR", "/tmp"), f".nyx-run-{os.getpid()}"
+)
+
+
+class Run:
+    """What is known of the current input."""
+
+    def __init__(self) -> None:
+        self.recording = False
+        self.child = False
+        self.descriptor = -1
+        self.has_spawned = False
+        self.moved = False
+        self.limitations: list[str] = []
+        self.begin("")
+
+    def begin(self, payload_id: str) -> None:
+        self.id = payload_id
+        self.records = 0
+        self.last_record = 0.0
+        self.lost = False
+        self.refused = False
+        self.unsettled = False
+        # For each piece of work that the call started: has it ended?
+        self.pending: list[Callable[[], object]] = []
+        # What has been recorded already, for calls that the library carries out in several steps.
+        self.seen: set[object] = set()
+
+
+run = Run()
+
+
+def write(callee: str, args: Iterable[object], frame: FrameType | None, fields: str = "") -> None:
+    """Record a sink call. `fields` is JSON text, each member after a comma."""
+    if not run.recording:
+        return
+    stack = frames.stack(frame)
+    if run.child:
+        _write_from_child(callee, args, stack, fields)
+        return
+    line = nyx_probe.line(callee, args, run.id, f'{fields},"stack":[{",".join(stack)}]')
+    run.records += 1
+    run.last_record = time.monotonic()
+    try:
+        run.lost |= posix.write(run.descriptor, line) != len(line)
+    except OSError:
+        run.lost = True
+
+
+def _write_from_child(callee: str, args: Iterable[object], stack: list[str], fields: str) -> None:
+    """A child may outlive its input and close any descriptor, so it keeps nothing open."""
+    try:
+        with open(RUN_FILE, encoding="utf-8") as file:
+            payload_id, *origin = file.read().split("\n")
+    except OSError:
+        payload_id, origin = run.id, []
+    if payload_id:
+        stack = (stack + [each for each in origin if each not in stack])[: nyx_probe.MOST_FRAMES]
+        fields += f',"child":true,"stack":[{",".join(stack)}]'
+        nyx_probe.append(PROBE_PATH, nyx_probe.line(callee, args, payload_id, fields))
+
+
+def tell_children(frame: FrameType | None = None) -> None:
+    """Publish the current input's id, and the stack that is starting a process."""
+    if run.child:
+        return
+    run.has_spawned = True
+    text = "\n".join([run.id, *frames.stack(frame)]).encode()
+    try:
+        # Written aside and renamed, since a child may be reading.
+        nyx_probe.append(RUN_FILE + ".new", text)
+        posix.rename(RUN_FILE + ".new", RUN_FILE)
+    except OSError:
+        limit("Sinks in child interpreters are not observed, since the temporary folder is full.")
+
+
+def limit(sentence: str) -> None:
+    if sentence not in run.limitations:
+        run.limitations.append(sentence)
+
+
+frames.covering.update((_write_from_child.__code__, tell_children.__code__))

@@ -1,0 +1,94 @@
+"""Wait for the work that a call left behind: threads, tasks, timers and child processes."""
+
+from __future__ import annotations
+
+import _thread
+import sys
+import time
+
+from . import frames
+from .record import run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+
+# Innermost library functions of a thread that waits to be given work.
+PARKED = {"_worker", "select", "accept", "_recv", "_handle_tasks", "_wait_for_tstate_lock"}
+_SHORTEST, _LONGEST_NAP = 0.03, 0.005
+
+
+class Patience:
+    """How long to wait. Work that never ends must not cost the full wait on every input."""
+
+    full = 1.0
+    expiries = 0
+    latest_record = 0.0
+
+
+# Threads that were still busy when an earlier wait ended, and so are not this input's.
+_background: set[int] = set()
+
+
+def is_too_late(delay: float) -> bool:
+    """Is a timer due only after the wait? That leaves the input unsettled."""
+    run.unsettled |= delay > Patience.full
+    return delay > Patience.full
+
+
+def _is_parked(frame: FrameType) -> bool:
+    name = frame.f_code.co_name
+    if not frames.is_library(frame):
+        # SimpleQueue.get is written in C, so its caller's frame is the innermost.
+        if "get" not in frame.f_code.co_names or "sleep" in frame.f_code.co_names:
+            return False
+        values = [*frame.f_locals.values()]
+        values += getattr(frame.f_locals.get("self"), "__dict__", {}).values()
+        return any(type(each).__name__ == "SimpleQueue" and each.empty() for each in values)
+    if name != "wait" or frames.module_of(frame) != "threading":
+        return name in PARKED
+    # A condition drops its waiter as soon as it is notified, before the thread wakes.
+    local = frame.f_locals
+    if local.get("waiter") not in getattr(local["self"], "_waiters", ()):
+        return False
+    if local["timeout"] is None or (frame.f_back and frames.module_of(frame.f_back) == "queue"):
+        return True
+    return is_too_late(local["timeout"])
+
+
+def _busy_threads() -> set[int]:
+    if not _thread._count():
+        return set()
+    threads = sys._current_frames()
+    del threads[_thread.get_ident()]
+    return {ident for ident, frame in threads.items() if not _is_parked(frame)}
+
+
+def ignore_busy_threads() -> None:
+    _background.clear()
+    _background.update(_busy_threads())
+
+
+def wait() -> None:
+    start, nap = time.monotonic(), 0.0001
+    allowed = Patience.full
+    if Patience.expiries >= 2:
+        allowed = min(allowed, _SHORTEST + 1.5 * Patience.latest_record)
+    while True:
+        # Asking may run an event loop, and so add to the list.
+        asked, run.pending = run.pending, []
+        left = [is_over for is_over in asked if not is_over()]
+        run.pending += left
+        busy = _busy_threads()
+        _background.intersection_update(busy)
+        if not run.pending and busy <= _background:
+            Patience.expiries = 0
+            return
+        if time.monotonic() - start > allowed:
+            break
+        time.sleep(nap)
+        nap = min(nap * 1.5, _LONGEST_NAP)
+    run.unsettled = True
+    Patience.expiries += 1
+    Patience.latest_record = max(Patience.latest_record, run.last_record - start)
+    ignore_busy_threads()

@@ -1,0 +1,178 @@
+"""What a parameter needs to be, and the making of such a value with or without the input in it."""
+
+from __future__ import annotations
+
+import os
+
+from . import patch
+from .signature import EITHER, KEYWORDS, MISSING, POSITIONAL, REST
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .signature import Parameter
+
+    Input = tuple[str, bytes]
+
+FOLDER_WORDS = {"dir", "directory", "folder", "root", "base", "basedir", "workdir", "rootdir"}
+# Kinds that no input can be.
+SERVICES = {"callable", "connection", "cursor"}
+
+
+class Shape:
+    """`kind` is a key of MAKERS. "any" means that nothing is known, and text is the first guess."""
+
+    def __init__(self, kind: str = "any", name: str = "") -> None:
+        self.kind, self.name = kind, name
+        self.choices: list[Any] = []  # Values that the code is known to accept.
+        self.fields: dict[Any, Shape] = {}  # By key, attribute or position.
+        self.item: Shape | None = None
+        self.build: Callable[[dict[str, Any]], Any] | None = None  # Makes an instance of `fields`.
+        self.container: Any = list
+
+    def ways(self, has_input: bool) -> int:
+        """How many variants make a difference to the value."""
+        inner = [each.ways(has_input) for each in (*self.fields.values(), self.item) if each]
+        if self.kind == "bool" or (self.kind == "dict" and not self.fields and has_input):
+            inner.append(2)
+        return max(1, len(self.choices) + (self.kind == "any"), *inner)
+
+    def make(self, variant: int, given: Input | None = None) -> Any:
+        if self.choices and (given is None or self.kind == "choice"):
+            options = self.choices + ["1"] * (self.kind == "any")
+            return options[variant % len(options)]
+        return MAKERS[self.kind](self, variant, given)
+
+    def make_part(self, variant: int, given: Input | None) -> Any:
+        """As `make`, for one field of many: a field that steers the code gets what it expects."""
+        steers = self.choices or self.kind in ("int", "float", "bool")
+        return self.make(variant, None if steers else given)
+
+
+class Anything:
+    """Stands for an object of unknown type: it has `fields`, and accepts any other use."""
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields)
+
+    def __getattr__(self, name: str) -> Anything:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return Anything({})
+
+    def __call__(self, *_args: object, **_kwargs: object) -> Anything:
+        return self
+
+    def __enter__(self) -> Anything:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        pass
+
+    def __await__(self) -> Any:
+        yield from ()
+        return "1"
+
+    def __repr__(self) -> str:
+        return "1"
+
+
+def _text(shape: Shape, _variant: int, given: Input | None) -> str:
+    if given is not None:
+        return given[0]
+    if shape.name.lower().rpartition("_")[2] not in FOLDER_WORDS:
+        return "1"
+    folder = os.path.join(os.environ.get("TMPDIR", "/tmp"), "folder", "1")
+    os.makedirs(folder, exist_ok=True)
+    return folder
+
+
+def _list(shape: Shape, variant: int, given: Input | None) -> Any:
+    if shape.fields:
+        return shape.container(_fields(shape, variant, given).values())
+    return shape.container([(shape.item or Shape()).make(variant, given)])
+
+
+def _fields(shape: Shape, variant: int, given: Input | None) -> dict[Any, Any]:
+    return {key: field.make_part(variant, given) for key, field in shape.fields.items()}
+
+
+def _dict(shape: Shape, variant: int, given: Input | None) -> dict[Any, Any]:
+    if shape.fields:
+        return _fields(shape, variant, given)
+    item = shape.item or Shape()
+    if given is not None and variant % 2:
+        return {given[0]: item.make(variant)}
+    return {"name": item.make(variant, given)}
+
+
+def _object(shape: Shape, variant: int, given: Input | None) -> Any:
+    fields = _fields(shape, variant, given)
+    if shape.build is not None:
+        try:
+            return shape.build(fields)
+        except Exception:
+            if given is not None:
+                raise  # The class refuses this input, and a stand-in would let it through.
+    return Anything(fields)
+
+
+def _callable(shape: Shape, variant: int, given: Input | None) -> Any:
+    if shape.item is None or (given is None and shape.item.kind == "any"):
+        return Anything({})
+    result = shape.item.make(variant, given)
+    return lambda *_args, **_kwargs: result
+
+
+def _connection(*_: object) -> Any:
+    sqlite3 = patch.library("sqlite3")
+    return sqlite3.connect(":memory:", check_same_thread=False)
+
+
+def _number(harmless: object) -> Callable[[Shape, int, Input | None], Any]:
+    # Nothing enforces an annotation, so a parameter that is meant for a number still gets text.
+    return lambda _shape, _variant, given: given[0] if given else harmless
+
+
+MAKERS: dict[str, Callable[[Shape, int, Input | None], Any]] = {
+    "any": _text,
+    "text": _text,
+    "bytes": lambda shape, _, given: (bytearray if shape.container is bytearray else bytes)(
+        given[1] if given else b"1"
+    ),
+    "path": lambda *args: patch.library("pathlib").Path(_text(*args)),
+    "int": _number(1),
+    "float": _number(1.0),
+    "bool": lambda _, variant, given: given[0] if given else variant % 2 == 0,
+    "list": _list,
+    "dict": _dict,
+    "object": _object,
+    "callable": _callable,
+    "stream": lambda *args: patch.library("io").StringIO(_text(*args)),
+    "binary": lambda _, __, given: patch.library("io").BytesIO(given[1] if given else b"1"),
+    "connection": _connection,
+    "cursor": lambda *_: _connection().cursor(),
+}
+
+
+def arrange(params: list[Parameter], values: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+    """The arguments of a call. They go by position until one is left out, as people write them."""
+    args: list[Any] = []
+    kwargs: dict[str, Any] = {}
+    rest = [item for each in params if each.kind == REST for item in values.get(each.name, ())]
+    by_position = True
+    for param in params:
+        value = values.get(param.name, MISSING)
+        if param.kind == KEYWORDS:
+            kwargs.update(values.get(param.name, {}))
+        elif param.kind == POSITIONAL or (param.kind == EITHER and rest):
+            args.append(param.default if value is MISSING else value)
+        elif value is MISSING:
+            by_position = False
+        elif param.kind == EITHER and by_position and param.default is MISSING:
+            args.append(value)
+        elif param.kind != REST:
+            kwargs[param.name], by_position = value, False
+    return args + rest, kwargs

@@ -1,0 +1,33 @@
+"""Hook an interpreter that the target started, then run the sitecustomize that this one hides.
+
+Any version of Python may read this file, so it keeps to syntax that they all accept.
+"""
+
+import os
+import sys
+
+_here = os.path.dirname(os.path.abspath(__file__))
+_path = sys.path[:]
+
+if "NYX_RUN_FILE" in os.environ and sys.hexversion >= 0x03090000:
+    # The project is left off the path meanwhile, so that it cannot stand in for what we import.
+    _library = os.path.dirname(os.__file__)
+    sys.path[:] = [_here] + [each for each in _path if each.startswith(_library)]
+    try:
+        from nyx_shim import hooks
+
+        hooks.install_in_child()
+    finally:
+        sys.path[:] = _path
+
+sys.path[:] = [each for each in _path if os.path.abspath(each) != _here]
+_ours = sys.modules.pop("sitecustomize")
+try:
+    __import__("sitecustomize")
+except ImportError as error:
+    if getattr(error, "name", "sitecustomize") != "sitecustomize":
+        raise
+finally:
+    sys.modules.setdefault("sitecustomize", _ours)
+    if "nyx_probe" not in sys.modules:
+        sys.path[:] = _path

@@ -1,0 +1,5 @@
+import a_module_that_is_missing
+
+
+def run(text):
+    return a_module_that_is_missing.run(text)
