@@ -22,6 +22,13 @@ bool sandbox_choose(sandbox_mode *mode, const scratch *s, error *err);
 /* Appends a sentence for each promise that `mode` cannot keep on this machine. */
 void sandbox_limitations(string_list *out, sandbox_mode mode, arena *a);
 
+/* A field left at 0 takes the default that docs/sandbox.md gives. */
+typedef struct {
+    int64_t memory;    /* bytes in use by all processes together */
+    int64_t disk;      /* bytes added to the file system; one file may take half */
+    int64_t processes; /* threads count too */
+} sandbox_limits;
+
 /* Paths are absolute host paths. Everything is borrowed until sandbox_close. */
 typedef struct {
     sandbox_mode mode; /* as sandbox_choose left it */
@@ -30,6 +37,8 @@ typedef struct {
     string_list project_files;   /* if not empty, the view holds only these top-level entries */
     string_list dependency_dirs; /* names, such as node_modules, that a copy links to read-only */
     string_list mounts;          /* files and folders readable at their own paths, if they exist */
+    sandbox_limits limits;
+    int landlock_abi; /* if not 0, use nothing newer than this version of Landlock */
 } sandbox_spec;
 
 typedef struct sandbox sandbox;
@@ -42,7 +51,8 @@ void sandbox_close(sandbox *box);
 const char *sandbox_project(const sandbox *box);
 const char *sandbox_workdir(const sandbox *box); /* empty and writable, in memory if possible */
 
-/* The runner's way into the workdir, owned by `box`. Whatever is in it is the target's to change. */
+/* The runner's way into the workdir, owned by `box`. Whatever is in it is the target's to change.
+ */
 int sandbox_workdir_fd(const sandbox *box);
 
 enum { SANDBOX_MAX_FDS = 8 };
@@ -53,6 +63,7 @@ typedef struct {
     const char *cwd;
     int fds[SANDBOX_MAX_FDS]; /* fds[i] becomes descriptor i, /dev/null if -1; borrowed */
     size_t fd_count;
+    bool sparse_memory; /* maps far more than it uses, as sanitizers do: bound only what it uses */
 } sandbox_command;
 
 /* Starts the sandbox's one foreground process. A program that cannot be executed is an error. */
@@ -64,7 +75,7 @@ int sandbox_exit_fd(const sandbox *box);
 typedef struct {
     int code;          /* the exit status, if `signal` is 0 */
     int signal;        /* SIGKILL if sandbox_stop had to end it */
-    const char *limit; /* "memory" or "disk" if the sandbox ended it for passing one, else NULL */
+    const char *limit; /* "memory", "disk" or "processes" if passing it was the end, else NULL */
 } sandbox_exit;
 
 /*

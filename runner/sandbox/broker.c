@@ -1,0 +1,189 @@
+/*
+ * A target can change a path after it was read, so a call on a file is never let through: the
+ * broker opens the file, checks where it lies, and acts on that descriptor. A call on a process
+ * names it in a register, which cannot change, and is let through.
+ */
+#include "sandbox/broker.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "sandbox/procs.h"
+#include "sandbox/tree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/seccomp.h>
+#include <seccomp.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <unistd.h>
+#include <utime.h>
+
+typedef enum { SET_MODE, SET_OWNER, SET_SIZE, SET_TIMESPECS, SET_TIMEVALS, SET_SECONDS } change;
+
+enum { NO = -1 };
+
+/* Which argument holds what. */
+typedef struct {
+    int number;
+    change change;
+    int fd, path, value, flags;
+    bool no_follow;
+} file_call;
+
+static const file_call file_calls[] = {
+    {SCMP_SYS(chmod), SET_MODE, NO, 0, 1, NO, false},
+    {SCMP_SYS(fchmod), SET_MODE, 0, NO, 1, NO, false},
+    {SCMP_SYS(fchmodat), SET_MODE, 0, 1, 2, NO, false},
+    {SCMP_SYS(chown), SET_OWNER, NO, 0, 1, NO, false},
+    {SCMP_SYS(lchown), SET_OWNER, NO, 0, 1, NO, true},
+    {SCMP_SYS(fchown), SET_OWNER, 0, NO, 1, NO, false},
+    {SCMP_SYS(fchownat), SET_OWNER, 0, 1, 2, 4, false},
+    {SCMP_SYS(truncate), SET_SIZE, NO, 0, 1, NO, false},
+    {SCMP_SYS(utime), SET_SECONDS, NO, 0, 1, NO, false},
+    {SCMP_SYS(utimes), SET_TIMEVALS, NO, 0, 1, NO, false},
+    {SCMP_SYS(futimesat), SET_TIMEVALS, 0, 1, 2, NO, false},
+    {SCMP_SYS(utimensat), SET_TIMESPECS, 0, 1, 2, 3, false},
+};
+
+typedef struct {
+    const struct seccomp_notif *notice;
+    const file_call *call;
+    int memory;
+    arena *arena;
+} caller;
+
+static uint64_t argument(const caller *c, int index)
+{
+    return index == NO ? 0 : c->notice->data.args[index];
+}
+
+static const char *read_path(const caller *c)
+{
+    char *path = arena_alloc(c->arena, PATH_MAX);
+    uint64_t address = argument(c, c->call->path);
+    ssize_t got = address ? pread(c->memory, path, PATH_MAX, (off_t)address) : 1;
+    errno = got > 0 ? ENAMETOOLONG : EFAULT;
+    return got > 0 && memchr(path, '\0', (size_t)got) ? path : NULL;
+}
+
+/* The file that the call names, as an O_PATH descriptor. */
+static int open_subject(const caller *c)
+{
+    const char *path = read_path(c);
+    if (!path)
+        return -1;
+    const char *self = arena_printf(c->arena, "/proc/%u", c->notice->pid);
+    int fd = c->call->fd == NO ? AT_FDCWD : (int)argument(c, c->call->fd);
+    const char *base = fd == AT_FDCWD ? arena_printf(c->arena, "%s/cwd", self)
+                                      : arena_printf(c->arena, "%s/fd/%d", self, fd);
+    if (!*path && fd != AT_FDCWD)
+        return open(base, O_PATH | O_CLOEXEC);
+    /* The C library changes a file that it holds by O_PATH under this name. */
+    if (span_starts(span_of(path), SPAN("/proc/self/")))
+        path = arena_printf(c->arena, "%s%s", self, path + strlen("/proc/self"));
+    bool no_follow = c->call->no_follow || (argument(c, c->call->flags) & AT_SYMLINK_NOFOLLOW);
+    SCOPED_FD dir = *path == '/' ? -1 : open(base, O_PATH | O_CLOEXEC);
+    return openat(dir, path, O_PATH | O_CLOEXEC | (no_follow ? O_NOFOLLOW : 0));
+}
+
+/* Landlock lets no host file be linked or moved into these folders, so the path is proof. */
+static bool is_own(int fd, const string_list *writable)
+{
+    char path[PATH_MAX];
+    ssize_t len = readlink(fd_path_of(fd).text, path, sizeof path);
+    for (size_t i = 0; len > 0 && i < writable->len; i++)
+        if (path_within((span){path, (size_t)len}, span_of(writable->items[i])))
+            return true;
+    return false;
+}
+
+static bool read_value(void *into, size_t size, const caller *c)
+{
+    bool whole = pread(c->memory, into, size, (off_t)argument(c, c->call->value)) == (ssize_t)size;
+    errno = EFAULT;
+    return whole;
+}
+
+static bool apply(const caller *c, int fd)
+{
+    fd_path subject = fd_path_of(fd);
+    uint64_t value = argument(c, c->call->value);
+    struct timespec specs[2];
+    struct timeval vals[2];
+    struct utimbuf seconds;
+    switch (c->call->change) {
+    case SET_MODE:
+        return chmod(subject.text, (mode_t)value & ACCESSPERMS) == 0;
+    case SET_OWNER:
+        return chown(subject.text, (uid_t)value, (gid_t)argument(c, c->call->value + 1)) == 0;
+    case SET_SIZE:
+        return truncate(subject.text, (off_t)value) == 0;
+    case SET_TIMESPECS:
+        return (!value || read_value(specs, sizeof specs, c)) &&
+               utimensat(AT_FDCWD, subject.text, value ? specs : NULL, 0) == 0;
+    case SET_TIMEVALS:
+        return (!value || read_value(vals, sizeof vals, c)) &&
+               utimes(subject.text, value ? vals : NULL) == 0;
+    case SET_SECONDS:
+        return (!value || read_value(&seconds, sizeof seconds, c)) &&
+               utime(subject.text, value ? &seconds : NULL) == 0;
+    }
+    return false;
+}
+
+/* Returns an errno value. */
+static int change_file(const struct seccomp_notif *notice, const file_call *call,
+                       const string_list *writable)
+{
+    SCOPED_ARENA a = {0};
+    SCOPED_FD memory = open(arena_printf(&a, "/proc/%u/mem", notice->pid), O_RDONLY | O_CLOEXEC);
+    if (memory < 0)
+        return EPERM;
+    caller c = {notice, call, memory, &a};
+    SCOPED_FD subject = open_subject(&c);
+    if (subject < 0)
+        return errno;
+    if (!is_own(subject, writable))
+        return EPERM;
+    return apply(&c, subject) ? 0 : errno;
+}
+
+/* A group is the sandbox's if a member is: every command starts a session of its own. */
+static bool is_own_group(pid_t group)
+{
+    SCOPED_ARENA a = {0};
+    pid_list own = procs_descendants(&a);
+    for (size_t i = 0; i < own.len; i++)
+        if (getpgid(own.items[i]) == group)
+            return true;
+    return false;
+}
+
+/* Returns an errno value. */
+static int check_process(const struct seccomp_notif *notice)
+{
+    pid_t pid = (pid_t)notice->data.args[notice->data.nr == SCMP_SYS(setpriority) ? 1 : 0];
+    if (notice->data.nr == SCMP_SYS(kill) && pid <= 0)
+        return pid == 0 || (pid < -1 && pid > INT_MIN && is_own_group(-pid)) ? 0 : ESRCH;
+    return procs_is_descendant(pid) ? 0 : ESRCH;
+}
+
+void broker_serve(int listener, const string_list *writable)
+{
+    enum { LET_THROUGH = 1 };
+    struct seccomp_notif notice = {0};
+    if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0)
+        return;
+    const file_call *call = NULL;
+    for (size_t i = 0; i < COUNT_OF(file_calls); i++)
+        if (file_calls[i].number == notice.data.nr)
+            call = &file_calls[i];
+    int failure = call ? change_file(&notice, call, writable) : check_process(&notice);
+    struct seccomp_notif_resp answer = {
+        .id = notice.id, .error = -failure, .flags = call || failure ? 0 : LET_THROUGH};
+    ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+}

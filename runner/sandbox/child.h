@@ -1,0 +1,33 @@
+/* What the warden forks: each child is confined before it does anything for the target. */
+#ifndef NYX_SANDBOX_CHILD_H
+#define NYX_SANDBOX_CHILD_H
+
+#include "sandbox/filter.h"
+#include "sandbox/view.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    sandbox_mode mode;
+    sandbox_limits limits;
+    view view;
+    string_list env;     /* defaults for a command's environment */
+    int ruleset;         /* for Landlock, or -1 */
+    filter filter;       /* an empty program if there is none */
+    int64_t other_tasks; /* what RLIMIT_NPROC counts besides the target; -1 if it does not bind */
+} confinement;
+
+typedef struct {
+    pid_t pid;    /* the caller reaps it */
+    int listener; /* for broker_serve, or -1; the caller closes it */
+} child;
+
+/* Runs the command of a WIRE_SPAWN request. */
+bool child_spawn(child *out, const confinement *c, const wire_message *request, error *err);
+
+/* Proves that a process can be confined. */
+bool child_rehearse(const confinement *c, error *err);
+
+bool child_plant(const confinement *c, const char *path, bool directory, error *err);
+
+#endif

@@ -1,0 +1,206 @@
+/* The filter's rules as tables. It is compiled once for a sandbox, and loaded for each command. */
+#include "sandbox/filter.h"
+
+#include "base/file.h"
+#include "sandbox/landlock.h"
+#include "sandbox/tree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <netinet/in.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* When a rule is in force. */
+typedef enum { ALWAYS, NAMESPACES, LANDLOCK, TRUNCATE_UNCOVERED, SIGNALS_UNCOVERED } scope;
+
+/* In place of an errno value: the broker decides. */
+enum { BROKER = -1 };
+
+typedef struct {
+    scope scope;
+    int answer;
+    const char *calls;            /* names with spaces between; those of other machines are fine */
+    struct scmp_arg_cmp tests[2]; /* all must hold */
+} rule;
+
+/* The kernel ignores the upper half of an int, so a test for a forbidden value must too. */
+/* clang-format off */
+#define BITS(arg, mask, value) {(arg), SCMP_CMP_MASKED_EQ, (mask), (value)}
+#define IS(arg, value) BITS(arg, UINT32_MAX, value)
+#define HAS(arg, flag) BITS(arg, flag, flag)
+#define IS_NOT(arg, value) {(arg), SCMP_CMP_NE, (value), 0}
+#define ABOVE(arg, value) {(arg), SCMP_CMP_GT, (value), 0}
+/* clang-format on */
+
+#define PROCESS_SETTINGS                                                                           \
+    "prlimit64 sched_setaffinity sched_setattr sched_setparam sched_setscheduler"
+
+enum { IOPRIO_OF_PROCESS = 1, SOCKET_TYPE = 0xf, TERMINAL_IOCTLS = 'T' << 8 };
+
+static const rule rules[] = {
+    /* Parts of the kernel that no namespace divides, or that go around this filter. */
+    {ALWAYS,
+     EPERM,
+     "add_key keyctl request_key bpf perf_event_open userfaultfd syslog fanotify_init ptrace "
+     "process_vm_readv process_vm_writev process_madvise pidfd_getfd migrate_pages move_pages "
+     "open_by_handle_at setns",
+     {{0}}},
+    /* ENOSYS makes libraries fall back to calls whose arguments a filter can see. */
+    {ALWAYS, ENOSYS, "io_uring_setup io_uring_enter io_uring_register clone3 socketcall", {{0}}},
+    {ALWAYS, EPERM, "clone unshare", {HAS(0, CLONE_NEWUSER)}},
+    {ALWAYS, EPERM, "ioctl", {IS(1, TIOCSTI)}},
+    {ALWAYS, EPERM, "ioctl", {IS(1, TIOCLINUX)}},
+    /* Some families, such as vsock, reach out of any network namespace. */
+    {ALWAYS, EAFNOSUPPORT, "socket", {ABOVE(0, AF_NETLINK)}},
+    {ALWAYS, EAFNOSUPPORT, "socketpair", {IS_NOT(0, AF_UNIX)}},
+
+    /* The warden is pid 1, and has the target's user id. */
+    {NAMESPACES, EPERM, PROCESS_SETTINGS, {IS(0, 1)}},
+
+    /* No address may be named. sendmsg hides one in memory, so there are no datagram sockets. */
+    {LANDLOCK, ECONNREFUSED, "connect", {{0}}},
+    {LANDLOCK, EACCES, "bind listen", {{0}}},
+    {LANDLOCK, EACCES, "sendto", {IS_NOT(4, 0)}},
+    {LANDLOCK, EACCES, "sendmsg", {HAS(2, MSG_FASTOPEN)}},
+    {LANDLOCK, EACCES, "sendmmsg", {HAS(3, MSG_FASTOPEN)}},
+    {LANDLOCK, EACCES, "socket socketpair", {HAS(1, SOCK_DGRAM)}},
+    {LANDLOCK, EACCES, "socket", {BITS(1, SOCKET_TYPE, SOCK_SEQPACKET)}},
+    {LANDLOCK, EACCES, "socket", {ABOVE(2, IPPROTO_TCP)}},
+
+    {LANDLOCK,
+     ENOSYS,
+     "ipc shmget shmat shmctl semget semop semtimedop semctl msgget msgsnd msgrcv msgctl mq_open "
+     "mq_unlink",
+     {{0}}},
+
+    /* Landlock does not cover a file's attributes. */
+    {LANDLOCK,
+     BROKER,
+     "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes futimesat utimensat",
+     {{0}}},
+    {LANDLOCK, ENOSYS, "chown32 fchown32 lchown32 utimensat_time64", {{0}}},
+    {LANDLOCK,
+     EOPNOTSUPP,
+     "setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr",
+     {{0}}},
+    /* A lease stalls whoever opens the file, and fallocate fills a disk between two looks at it. */
+    {LANDLOCK, EACCES, "fcntl fcntl64", {IS(1, F_SETLEASE)}},
+    {LANDLOCK, EOPNOTSUPP, "fallocate", {{0}}},
+
+    {LANDLOCK, BROKER, PROCESS_SETTINGS, {IS_NOT(0, 0)}},
+    {LANDLOCK, BROKER, "setpriority", {IS(0, PRIO_PROCESS), IS_NOT(1, 0)}},
+    {LANDLOCK, EPERM, "ioprio_set", {IS(0, IOPRIO_OF_PROCESS), IS_NOT(1, 0)}},
+    {ALWAYS, EPERM, "setpriority", {IS(0, PRIO_PGRP)}},
+    {ALWAYS, EPERM, "setpriority", {IS(0, PRIO_USER)}},
+    {ALWAYS, EPERM, "ioprio_set", {IS(0, IOPRIO_OF_PROCESS + 1)}},
+    {ALWAYS, EPERM, "ioprio_set", {IS(0, IOPRIO_OF_PROCESS + 2)}},
+
+    {TRUNCATE_UNCOVERED, BROKER, "truncate", {{0}}},
+    {TRUNCATE_UNCOVERED, ENOSYS, "truncate64 openat2", {{0}}},
+    {TRUNCATE_UNCOVERED, EACCES, "open", {BITS(1, O_ACCMODE | O_TRUNC, O_RDONLY | O_TRUNC)}},
+    {TRUNCATE_UNCOVERED, EACCES, "open", {HAS(1, O_ACCMODE | O_TRUNC)}},
+    {TRUNCATE_UNCOVERED, EACCES, "openat", {BITS(2, O_ACCMODE | O_TRUNC, O_RDONLY | O_TRUNC)}},
+    {TRUNCATE_UNCOVERED, EACCES, "openat", {HAS(2, O_ACCMODE | O_TRUNC)}},
+
+    {SIGNALS_UNCOVERED, BROKER, "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo", {{0}}},
+    {SIGNALS_UNCOVERED, ENOSYS, "pidfd_send_signal", {{0}}},
+    {SIGNALS_UNCOVERED, EPERM, "fcntl fcntl64", {IS(1, F_SETOWN)}},
+    {SIGNALS_UNCOVERED, EPERM, "fcntl fcntl64", {IS(1, F_SETOWN_EX)}},
+};
+
+static bool in_force(scope when, int abi)
+{
+    const bool holds[] = {
+        [ALWAYS] = true,
+        [NAMESPACES] = abi == 0,
+        [LANDLOCK] = abi > 0,
+        [TRUNCATE_UNCOVERED] = abi > 0 && abi<LANDLOCK_ABI_TRUNCATE, [SIGNALS_UNCOVERED] = abi> 0 &&
+                               abi < LANDLOCK_ABI_SIGNALS,
+    };
+    return holds[when];
+}
+
+static bool add_rule(scmp_filter_ctx context, const rule *r, bool brokered)
+{
+    SCOPED_ARENA a = {0};
+    uint32_t action = r->answer != BROKER ? SCMP_ACT_ERRNO((uint32_t)r->answer)
+                      : brokered          ? SCMP_ACT_NOTIFY
+                                          : SCMP_ACT_ERRNO(EPERM);
+    unsigned tests = !r->tests[0].op ? 0 : !r->tests[1].op ? 1 : 2;
+    for (span rest = span_of(r->calls); rest.len;) {
+        int number = seccomp_syscall_resolve_name(arena_string(&a, span_cut(&rest, ' ')));
+        if (number == __NR_SCMP_ERROR ||
+            (number >= 0 && seccomp_rule_add_array(context, action, number, tests, r->tests) != 0))
+            return false;
+    }
+    return true;
+}
+
+/* File systems take commands on a file that is only open for reading: allow terminals' alone. */
+static bool add_ioctl_rules(scmp_filter_ctx context)
+{
+    for (unsigned bit = 1U << 8; bit < 1U << 16; bit <<= 1) {
+        rule other_kind = {
+            LANDLOCK, ENOTTY, "ioctl", {BITS(1, bit, TERMINAL_IOCTLS & bit ? 0 : bit)}};
+        if (!add_rule(context, &other_kind, false))
+            return false;
+    }
+    return true;
+}
+
+static bool compile(int into, int abi, bool brokered)
+{
+    scmp_filter_ctx context = seccomp_init(SCMP_ACT_ALLOW);
+    bool ok =
+        context && seccomp_attr_set(context, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ERRNO(ENOSYS)) == 0;
+    for (size_t i = 0; ok && i < COUNT_OF(rules); i++)
+        ok = !in_force(rules[i].scope, abi) || add_rule(context, &rules[i], brokered);
+    ok = ok && (abi == 0 || add_ioctl_rules(context)) && seccomp_export_bpf(context, into) == 0;
+    seccomp_release(context);
+    return ok;
+}
+
+/*
+ * Calls newer than these rules do not exist, as on an older kernel: several change a file's
+ * attributes. libseccomp cannot express a range, so this goes in front of its program.
+ */
+enum { FIRST_UNREVIEWED_CALL = 451 };
+static const struct sock_filter refuse_new_calls[] = {
+    BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+    BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, FIRST_UNREVIEWED_CALL, 0, 1),
+    BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+};
+
+bool filter_build(filter *out, int landlock_abi, bool brokered, arena *a, error *err)
+{
+    SCOPED_FD file = memfd_create("filter", MFD_CLOEXEC);
+    out->brokered = brokered && landlock_abi > 0;
+    if (file < 0 ||
+        !fd_write_all(file, (span){(const char *)refuse_new_calls, sizeof refuse_new_calls}) ||
+        !compile(file, landlock_abi, out->brokered))
+        return error_set(err, "cannot build the seccomp filter; it needs libseccomp 2.5");
+    return file_read(&out->program, fd_path_of(file).text, 1 << 16, a, err);
+}
+
+bool filter_enter(int *listener, const filter *f)
+{
+    /* Once the broker has a call, only a fatal signal interrupts it. Linux 5.19 added this. */
+    enum { WAIT_KILLABLE = 1 << 5 };
+    struct sock_fprog program = {(unsigned short)(f->program.len / sizeof(struct sock_filter)),
+                                 (struct sock_filter *)f->program.ptr};
+    unsigned long flags = f->brokered ? SECCOMP_FILTER_FLAG_NEW_LISTENER | WAIT_KILLABLE : 0;
+    long result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
+    if (result < 0 && errno == EINVAL && f->brokered)
+        result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags ^ WAIT_KILLABLE, &program);
+    *listener = f->brokered ? (int)result : -1;
+    return result >= 0;
+}

@@ -1,0 +1,25 @@
+/* The seccomp filter: it stops what namespaces or Landlock alone would let through. */
+#ifndef NYX_SANDBOX_FILTER_H
+#define NYX_SANDBOX_FILTER_H
+
+#include "base/arena.h"
+#include "base/error.h"
+
+typedef struct {
+    span program;
+    bool brokered; /* some calls wait for an answer from broker_serve */
+} filter;
+
+/*
+ * `landlock_abi` is 0 for namespaces. Without `brokered`, the calls that the broker would judge
+ * are refused. The program lives in `a`.
+ */
+bool filter_build(filter *out, int landlock_abi, bool brokered, arena *a, error *err);
+
+/*
+ * Confines this process and its descendants for good. `*listener` becomes the broker's descriptor,
+ * which the caller closes, or -1. On failure errno says why.
+ */
+bool filter_enter(int *listener, const filter *f);
+
+#endif

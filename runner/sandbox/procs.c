@@ -1,0 +1,185 @@
+/* Finds processes through /proc, and ends them through pidfds. */
+#include "sandbox/procs.h"
+
+#include "base/file.h"
+#include "sandbox/tree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The same on every architecture, and missing from older headers. */
+enum { PIDFD_SEND_SIGNAL = 424, PIDFD_OPEN = 434, WAIT_FOR_PIDFD = 3 };
+
+int procs_pidfd(pid_t pid)
+{
+    return (int)syscall(PIDFD_OPEN, pid, 0);
+}
+
+void procs_kill(int pidfd)
+{
+    syscall(PIDFD_SEND_SIGNAL, pidfd, SIGKILL, NULL, 0);
+}
+
+void procs_reap(int pidfd)
+{
+    siginfo_t info;
+    while (waitid((idtype_t)WAIT_FOR_PIDFD, (id_t)pidfd, &info, WEXITED) != 0 && errno == EINTR) {
+    }
+}
+
+const char *procs_file(pid_t pid, const char *name, arena *a)
+{
+    span text;
+    error ignored;
+    const char *path = arena_printf(a, "/proc/%d/%s", pid, name);
+    return file_read(&text, path, 1 << 20, a, &ignored) ? text.ptr : "";
+}
+
+int64_t procs_field(const char *text, const char *label)
+{
+    const char *at = strstr(text, label);
+    return at ? strtoll(at + strlen(label), NULL, 10) : 0;
+}
+
+static pid_t parent_of(pid_t pid)
+{
+    SCOPED_ARENA a = {0};
+    return (pid_t)procs_field(procs_file(pid, "status", &a), "\nPPid:");
+}
+
+bool procs_is_descendant(pid_t pid)
+{
+    enum { MAX_GENERATIONS = 4096 };
+    pid_t self = getpid();
+    for (int i = 0; i < MAX_GENERATIONS && pid > 0; i++) {
+        pid = parent_of(pid);
+        if (pid == self)
+            return true;
+    }
+    return false;
+}
+
+static pid_list numbered_entries(const char *path, arena *a)
+{
+    pid_list found = {0};
+    SCOPED_DIR dir = tree_open(AT_FDCWD, path);
+    for (const struct dirent *entry; dir && (entry = tree_next(dir));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid > 0)
+            VEC_PUSH(a, &found, pid);
+    }
+    return found;
+}
+
+/* Not every kernel is built with these lists, which save reading all of /proc. */
+static bool kernel_lists_children(void)
+{
+    return access("/proc/thread-self/children", R_OK) == 0;
+}
+
+static void add_listed_children(pid_list *out, pid_t parent, arena *a)
+{
+    pid_list threads = numbered_entries(arena_printf(a, "/proc/%d/task", parent), a);
+    for (size_t i = 0; i < threads.len; i++) {
+        SCOPED_ARENA memory = {0};
+        const char *name = arena_printf(&memory, "task/%d/children", threads.items[i]);
+        char *at = (char *)procs_file(parent, name, &memory);
+        for (pid_t pid; (pid = (pid_t)strtol(at, &at, 10)) > 0;)
+            VEC_PUSH(a, out, pid);
+    }
+}
+
+/* Children, and with `deep` their descendants too. */
+static pid_list find(bool deep, arena *a)
+{
+    pid_list found = {0};
+    pid_t self = getpid();
+    if (kernel_lists_children()) {
+        add_listed_children(&found, self, a);
+        for (size_t i = 0; deep && i < found.len; i++)
+            add_listed_children(&found, found.items[i], a);
+        return found;
+    }
+    pid_list all = numbered_entries("/proc", a);
+    for (size_t i = 0; i < all.len; i++)
+        if (deep ? procs_is_descendant(all.items[i]) : parent_of(all.items[i]) == self)
+            VEC_PUSH(a, &found, all.items[i]);
+    return found;
+}
+
+pid_list procs_descendants(arena *a)
+{
+    return find(true, a);
+}
+
+/* Returns how many children there were. Their orphans become children in turn. */
+static size_t kill_children(void)
+{
+    SCOPED_ARENA a = {0};
+    pid_list children = find(false, &a);
+    siginfo_t info;
+    for (size_t i = 0; i < children.len; i++) {
+        /* A child's pid cannot be reused before it is reaped, and waitid knows only children. */
+        SCOPED_FD pidfd = procs_pidfd(children.items[i]);
+        if (waitid(P_PID, (id_t)children.items[i], &info, WEXITED | WNOWAIT | WNOHANG | __WALL) ==
+            0)
+            procs_kill(pidfd);
+    }
+    for (size_t i = 0; i < children.len; i++)
+        waitid(P_PID, (id_t)children.items[i], &info, WEXITED | WNOWAIT | __WALL);
+    return children.len;
+}
+
+void procs_kill_all(bool own_namespace)
+{
+    if (own_namespace && getpid() == 1) {
+        kill(-1, SIGKILL);
+        return;
+    }
+    /* The dead are not reaped yet, so they still fill the process limit and forks run out. */
+    for (size_t before = 0, now; (now = kill_children()) != before;)
+        before = now;
+}
+
+static int leave(void *unused)
+{
+    (void)unused;
+    return 0;
+}
+
+static bool can_fork_under(rlim_t limit, const struct rlimit *usual)
+{
+    _Alignas(16) char stack[16384];
+    setrlimit(RLIMIT_NPROC, &(struct rlimit){limit, usual->rlim_max});
+    pid_t pid = clone(leave, stack + sizeof stack, CLONE_VM | CLONE_VFORK | CLONE_FILES, NULL);
+    setrlimit(RLIMIT_NPROC, usual);
+    return pid > 0 && waitpid(pid, NULL, __WALL) == pid;
+}
+
+/* Found by trial, since /proc does not show this user's tasks in other containers. */
+int64_t procs_counted(void)
+{
+    enum { MAX_TASKS = 1 << 22 };
+    struct rlimit usual;
+    if (getrlimit(RLIMIT_NPROC, &usual) != 0 || can_fork_under(1, &usual))
+        return -1;
+    rlim_t refused = 1;
+    rlim_t allowed = 2;
+    while (allowed < MAX_TASKS && !can_fork_under(allowed, &usual)) {
+        refused = allowed;
+        allowed *= 2;
+    }
+    while (allowed - refused > 1) {
+        rlim_t middle = refused + (allowed - refused) / 2;
+        *(can_fork_under(middle, &usual) ? &allowed : &refused) = middle;
+    }
+    return (int64_t)refused;
+}

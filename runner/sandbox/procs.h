@@ -1,0 +1,34 @@
+/* The processes below this one. The caller is a subreaper or pid 1, so none can leave the tree. */
+#ifndef NYX_SANDBOX_PROCS_H
+#define NYX_SANDBOX_PROCS_H
+
+#include "base/arena.h"
+
+#include <sys/types.h>
+
+typedef VEC(pid_t) pid_list;
+
+int procs_pidfd(pid_t pid);
+void procs_kill(int pidfd);
+/* Waits for the child that `pidfd` refers to. */
+void procs_reap(int pidfd);
+
+/* The file /proc/PID/`name`, or "" if it cannot be read. */
+const char *procs_file(pid_t pid, const char *name, arena *a);
+/* The number after `label`, such as "\nPPid:", in such a file, or 0. */
+int64_t procs_field(const char *text, const char *label);
+
+pid_list procs_descendants(arena *a);
+/* `pid` may also name a thread. */
+bool procs_is_descendant(pid_t pid);
+
+/*
+ * Kills every descendant, and leaves them for the caller to reap. `own_namespace` says that the
+ * caller is pid 1 of a pid namespace that was made for it.
+ */
+void procs_kill_all(bool own_namespace);
+
+/* How many tasks RLIMIT_NPROC counts against this user now, or -1 if it does not bind them. */
+int64_t procs_counted(void);
+
+#endif

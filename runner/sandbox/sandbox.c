@@ -1,0 +1,225 @@
+/* The runner's side of a sandbox: each function is one request to the warden. */
+#include "sandbox/sandbox.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "sandbox/launch.h"
+#include "sandbox/procs.h"
+#include "sandbox/tree.h"
+#include "sandbox/wire.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+/* Opening and closing may copy or remove a whole project. */
+enum { FILES_TIMEOUT_MS = 120000, REPLY_TIMEOUT_MS = 20000 };
+
+static const sandbox_limits default_limits = {
+    .memory = 1 << 30, .disk = 512 << 20, .processes = 256};
+
+struct sandbox {
+    arena arena;
+    launched process;
+    wire_message opened;
+    const char *folder; /* the sandbox's files on the host, if it has any */
+    scratch *in_memory; /* holds the workdir, if not NULL */
+    bool unresponsive;
+};
+
+static bool wait_readable(int fd, int timeout_ms)
+{
+    int64_t deadline = clock_ms() + timeout_ms;
+    for (int64_t left = timeout_ms; left > 0; left = deadline - clock_ms()) {
+        int ready = poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, (int)left);
+        if (ready >= 0 || errno != EINTR)
+            return ready > 0;
+    }
+    return false;
+}
+
+static bool explain_death(const sandbox *box, error *err)
+{
+    char text[512];
+    ssize_t len = pread(box->process.complaints, text, sizeof text, 0);
+    span said = span_trim((span){text, len > 0 ? (size_t)len : 0});
+    span line = span_cut(&said, '\n');
+    if (span_ends(line, SPAN(".")))
+        line.len--;
+    return line.len ? error_set(err, "%.*s", SPAN_FMT(line))
+                    : error_set(err, "the sandbox ended unexpectedly");
+}
+
+static bool ask(wire_message *reply, sandbox *box, const wire_message *request, arena *a,
+                error *err)
+{
+    int timeout_ms = request->type == WIRE_OPEN ? FILES_TIMEOUT_MS : REPLY_TIMEOUT_MS;
+    int socket = box->process.socket;
+    if (!box->unresponsive && !wire_send(socket, request))
+        return explain_death(box, err);
+    if (box->unresponsive || !wait_readable(socket, timeout_ms)) {
+        box->unresponsive = true;
+        return error_set(err, "the sandbox does not answer");
+    }
+    if (!wire_receive(reply, socket, a))
+        return explain_death(box, err);
+    return reply->type == WIRE_DONE || error_set(err, "%s", wire_string(reply, TAG_ERROR));
+}
+
+/* A small /dev/shm is passed over: one flood would fill it for every other sandbox. */
+static bool make_folders(wire_message *request, sandbox *box, const scratch *s, error *err)
+{
+    arena *a = &box->arena;
+    char *folder = arena_printf(a, "%s/box.XXXXXX", scratch_path(s));
+    if (!mkdtemp(folder))
+        return error_errno(err, "cannot create a folder in %s", scratch_path(s));
+    box->folder = folder;
+
+    struct statvfs room;
+    error ignored;
+    const char *parent = folder;
+    if (statvfs("/dev/shm", &room) == 0 &&
+        room.f_bavail * room.f_frsize > 2 * (uint64_t)request->values.open.limits.disk &&
+        scratch_open_in(&box->in_memory, "/dev/shm", &ignored))
+        parent = scratch_path(box->in_memory);
+    VEC_PUSH(a, &request->strings[TAG_FOLDER], folder);
+    VEC_PUSH(a, &request->strings[TAG_WORKDIR], arena_printf(a, "%s/work", parent));
+    return true;
+}
+
+static bool start(sandbox *box, const sandbox_spec *spec, error *err)
+{
+    if (spec->mode == SANDBOX_AUTO)
+        return error_set(err, "no sandbox has been chosen");
+    const sandbox_limits *wanted = &spec->limits;
+    wire_message request = {
+        .type = WIRE_OPEN,
+        .values.open = {.mode = spec->mode,
+                        .landlock_abi = spec->landlock_abi,
+                        .limits = {wanted->memory ? wanted->memory : default_limits.memory,
+                                   wanted->disk ? wanted->disk : default_limits.disk,
+                                   wanted->processes ? wanted->processes
+                                                     : default_limits.processes}},
+        .strings = {[TAG_PROJECT_FILE] = spec->project_files,
+                    [TAG_DEPENDENCY_DIR] = spec->dependency_dirs,
+                    [TAG_MOUNT] = spec->mounts},
+    };
+    if (spec->project)
+        VEC_PUSH(&box->arena, &request.strings[TAG_PROJECT], spec->project);
+    return (spec->mode == SANDBOX_NAMESPACES || make_folders(&request, box, spec->scratch, err)) &&
+           launch_warden(&box->process, spec->mode, err) &&
+           ask(&box->opened, box, &request, &box->arena, err);
+}
+
+bool sandbox_open(sandbox **out, const sandbox_spec *spec, error *err)
+{
+    sandbox *box = malloc(sizeof *box);
+    if (!box)
+        abort();
+    *box = (sandbox){.process = {-1, -1, -1}};
+    if (!start(box, spec, err)) {
+        sandbox_close(box);
+        return false;
+    }
+    *out = box;
+    return true;
+}
+
+void sandbox_close(sandbox *box)
+{
+    if (!box)
+        return;
+    /* The end of its socket tells the warden to clean up, just as when the runner is killed. */
+    if (box->process.socket >= 0)
+        shutdown(box->process.socket, SHUT_RDWR);
+    if (box->process.pidfd >= 0) {
+        if (!wait_readable(box->process.pidfd,
+                           box->unresponsive ? REPLY_TIMEOUT_MS : FILES_TIMEOUT_MS)) {
+            if (box->opened.fd_count == OPENED_COUNT)
+                procs_kill(box->opened.fds[OPENED_WARDEN]);
+            procs_kill(box->process.pidfd);
+        }
+        procs_reap(box->process.pidfd);
+    }
+    wire_close_fds(&box->opened);
+    fd_close(&box->process.pidfd);
+    fd_close(&box->process.socket);
+    fd_close(&box->process.complaints);
+    if (box->folder)
+        tree_remove(AT_FDCWD, box->folder);
+    scratch_close(box->in_memory);
+    arena_free(&box->arena);
+    free(box);
+}
+
+const char *sandbox_project(const sandbox *box)
+{
+    return wire_string(&box->opened, TAG_PROJECT);
+}
+
+const char *sandbox_workdir(const sandbox *box)
+{
+    return wire_string(&box->opened, TAG_WORKDIR);
+}
+
+int sandbox_workdir_fd(const sandbox *box)
+{
+    return box->opened.fds[OPENED_WORKDIR];
+}
+
+int sandbox_exit_fd(const sandbox *box)
+{
+    return box->opened.fds[OPENED_EXIT];
+}
+
+bool sandbox_spawn(sandbox *box, const sandbox_command *command, error *err)
+{
+    if (!command->argv.len || command->fd_count > SANDBOX_MAX_FDS)
+        return error_set(err, "a command needs a program and at most %d descriptors",
+                         SANDBOX_MAX_FDS);
+    SCOPED_ARENA a = {0};
+    wire_message request = {.type = WIRE_SPAWN,
+                            .values.spawn.sparse_memory = command->sparse_memory,
+                            .strings = {[TAG_ARG] = command->argv, [TAG_ENV] = command->env},
+                            .fd_count = command->fd_count};
+    if (command->cwd)
+        VEC_PUSH(&a, &request.strings[TAG_PATH], command->cwd);
+    for (size_t i = 0; i < command->fd_count; i++)
+        request.fds[i] = command->fds[i];
+    wire_message reply;
+    return ask(&reply, box, &request, &a, err);
+}
+
+bool sandbox_stop(sandbox_exit *out, sandbox *box, error *err)
+{
+    static const char *const limit_names[] = {
+        [LIMIT_MEMORY] = "memory", [LIMIT_DISK] = "disk", [LIMIT_PROCESSES] = "processes"};
+    SCOPED_ARENA a = {0};
+    wire_message reply;
+    if (!ask(&reply, box, &(wire_message){.type = WIRE_STOP}, &a, err))
+        return false;
+    char mark;
+    while (read(sandbox_exit_fd(box), &mark, 1) > 0) {
+    }
+    *out = (sandbox_exit){.code = reply.values.stopped.code,
+                          .signal = reply.values.stopped.signal,
+                          .limit = limit_names[reply.values.stopped.limit]};
+    return true;
+}
+
+bool sandbox_plant(sandbox *box, span path, bool directory)
+{
+    if (!span_starts(path, SPAN("/")) || path.len >= PATH_MAX || span_has(path, SPAN("\0")))
+        return false;
+    SCOPED_ARENA a = {0};
+    wire_message request = {.type = WIRE_PLANT, .values.plant.directory = directory};
+    VEC_PUSH(&a, &request.strings[TAG_PATH], arena_string(&a, path));
+    wire_message reply;
+    error ignored;
+    return ask(&reply, box, &request, &a, &ignored);
+}

@@ -1,0 +1,293 @@
+/*
+ * The process that lives in a sandbox for the runner: it builds the view, starts commands, and ends
+ * everything when its socket closes. It runs none of the target's code, and no target can reach it.
+ */
+#include "sandbox/sandbox.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "sandbox/broker.h"
+#include "sandbox/child.h"
+#include "sandbox/identity.h"
+#include "sandbox/landlock.h"
+#include "sandbox/procs.h"
+#include "sandbox/system.h"
+#include "sandbox/tree.h"
+#include "sandbox/watchdog.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { RUNNER = STDIN_FILENO, RECOUNT_MS = 1000, TASKS_PER_SIBLING = 16 };
+
+typedef struct {
+    arena arena;
+    confinement confinement;
+    watchdog watchdog;
+    int signals;
+    int exit_mark;      /* a pipe to the runner, written when the foreground process ends */
+    bool busy;          /* between a spawn and a stop */
+    child foreground;   /* its pid is 0 once it has been reaped */
+    wire_values ending; /* how it ended */
+    int64_t counted_ms;
+} warden;
+
+/* Whatever the runner inherited must not reach a target. */
+static bool close_strays(error *err)
+{
+    SCOPED_DIR dir = tree_open(AT_FDCWD, "/proc/self/fd");
+    if (!dir)
+        return error_errno(err, "cannot read /proc/self/fd");
+    for (const struct dirent *entry; (entry = tree_next(dir));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (fd > STDERR_FILENO && fd != dirfd(dir))
+            close(fd);
+    }
+    return true;
+}
+
+static bool settle_in(warden *w, error *err)
+{
+    if (!close_strays(err))
+        return false;
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    /* The rest stay blocked and unseen. Pid 1 must not take a target's SIGTERM for an order. */
+    sigset_t heeded;
+    sigemptyset(&heeded);
+    sigaddset(&heeded, SIGCHLD);
+    if (getpid() != 1)
+        sigaddset(&heeded, SIGTERM);
+    w->signals = signalfd(-1, &heeded, SFD_CLOEXEC | SFD_NONBLOCK);
+    umask(022);
+    return (w->signals >= 0 && chdir("/") == 0 && prctl(PR_SET_NAME, "nyx-warden") == 0 &&
+            prctl(PR_SET_CHILD_SUBREAPER, 1) == 0) ||
+           error_errno(err, "cannot set up the sandbox's warden");
+}
+
+static void count_other_tasks(warden *w)
+{
+    w->confinement.other_tasks = procs_counted();
+    w->counted_ms = clock_ms();
+}
+
+static bool prepare_rules(warden *w, int newest_abi, error *err)
+{
+    confinement *c = &w->confinement;
+    int abi = 0;
+    if (c->mode == SANDBOX_LANDLOCK) {
+        abi = landlock_abi();
+        abi = newest_abi && newest_abi < abi ? newest_abi : abi;
+        if (!landlock_prepare(&c->ruleset, &c->view, abi, err))
+            return false;
+    }
+    if (!filter_build(&c->filter, abi, true, &w->arena, err))
+        return false;
+    /* A process has one seccomp listener at most, and some container runtimes have taken it. */
+    return child_rehearse(c, err) ||
+           (filter_build(&c->filter, abi, false, &w->arena, err) && child_rehearse(c, err));
+}
+
+static void set_default_env(warden *w, bool spare_user)
+{
+    confinement *c = &w->confinement;
+    VEC_PUSH(&w->arena, &c->env, arena_printf(&w->arena, "HOME=%s", c->view.home));
+    VEC_PUSH(&w->arena, &c->env, arena_printf(&w->arena, "TMPDIR=%s", c->view.tmp));
+    if (c->mode != SANDBOX_LANDLOCK)
+        return;
+    /* Git gives up on a settings file that it can see and not read. */
+    VEC_PUSH(&w->arena, &c->env, "GIT_CONFIG_NOSYSTEM=1");
+    if (spare_user)
+        VEC_PUSH(&w->arena, &c->env, "USER=" SYSTEM_USER);
+}
+
+static bool build(warden *w, const wire_message *request, error *err)
+{
+    confinement *c = &w->confinement;
+    c->mode = request->values.open.mode;
+    c->limits = request->values.open.limits;
+    bool confined = c->mode != SANDBOX_NONE;
+    bool spare_user = confined && identity_can_change();
+    if (!settle_in(w, err) || (spare_user && !identity_change(err)))
+        return false;
+    if (!(c->mode == SANDBOX_NAMESPACES ? view_mount(&c->view, request, spare_user, &w->arena, err)
+                                        : view_copy(&c->view, request, &w->arena, err)))
+        return false;
+    if (confined && !identity_drop(c->view.needs_file_access, err))
+        return false;
+    set_default_env(w, spare_user);
+
+    /* Sandboxes that share a user id share its count, so each leaves room for the others. */
+    if (c->mode != SANDBOX_NAMESPACES && !spare_user)
+        c->limits.processes += TASKS_PER_SIBLING * sysconf(_SC_NPROCESSORS_ONLN);
+    count_other_tasks(w);
+    if (confined && !prepare_rules(w, request->values.open.landlock_abi, err))
+        return false;
+    w->watchdog = watchdog_start(c);
+
+    /* The file size limit is the warden's too, since the broker acts for the target. */
+    struct rlimit size;
+    getrlimit(RLIMIT_FSIZE, &size);
+    if (size.rlim_max > (rlim_t)c->limits.disk / 2)
+        size.rlim_cur = size.rlim_max = (rlim_t)c->limits.disk / 2;
+    return (setrlimit(RLIMIT_FSIZE, &size) == 0 && prctl(PR_SET_DUMPABLE, 0) == 0) ||
+           error_errno(err, "cannot protect the sandbox's warden");
+}
+
+static bool handle_open(wire_message *reply, warden *w, const wire_message *request, error *err)
+{
+    if (!build(w, request, err))
+        return false;
+    const view *v = &w->confinement.view;
+    int marks[2];
+    if (pipe2(marks, O_CLOEXEC | O_NONBLOCK) != 0)
+        return error_errno(err, "cannot create a pipe");
+    w->exit_mark = marks[1];
+    reply->fds[OPENED_EXIT] = marks[0];
+    reply->fds[OPENED_WARDEN] = procs_pidfd(getpid());
+    reply->fds[OPENED_WORKDIR] = open(v->workdir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    reply->fd_count = OPENED_COUNT;
+    VEC_PUSH(&w->arena, &reply->strings[TAG_WORKDIR], v->workdir);
+    if (v->project)
+        VEC_PUSH(&w->arena, &reply->strings[TAG_PROJECT], v->project);
+    return reply->fds[OPENED_WORKDIR] >= 0 || error_errno(err, "cannot open %s", v->workdir);
+}
+
+/* Returns whether any child is left. */
+static bool reap(warden *w, int flags)
+{
+    int status;
+    pid_t pid;
+    while ((pid = waitpid(-1, &status, flags | __WALL)) > 0) {
+        if (pid != w->foreground.pid)
+            continue;
+        w->foreground.pid = 0;
+        w->ending.stopped.code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+        w->ending.stopped.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+        fd_write_all(w->exit_mark, SPAN("x"));
+    }
+    return pid == 0;
+}
+
+static void end_all(warden *w)
+{
+    bool own_namespace = w->confinement.mode == SANDBOX_NAMESPACES;
+    for (bool left = reap(w, WNOHANG); left; left = reap(w, own_namespace ? 0 : WNOHANG))
+        procs_kill_all(own_namespace);
+    fd_close(&w->foreground.listener);
+}
+
+static bool handle_spawn(warden *w, const wire_message *request, error *err)
+{
+    if (w->busy)
+        return error_set(err, "the sandbox already runs a command");
+    /* Files stay from one command to the next, so a full disk must not grow with each. */
+    if (watchdog_check(&w->watchdog) == LIMIT_DISK ||
+        w->watchdog.files_size > w->watchdog.disk_allowed)
+        return error_set(err, "the target has passed the sandbox's disk limit");
+    if (clock_ms() - w->counted_ms > RECOUNT_MS)
+        count_other_tasks(w);
+    w->ending = (wire_values){0};
+    w->busy = child_spawn(&w->foreground, &w->confinement, request, err);
+    return w->busy;
+}
+
+static bool handle(wire_message *reply, warden *w, const wire_message *request, error *err)
+{
+    switch (request->type) {
+    case WIRE_OPEN:
+        return handle_open(reply, w, request, err);
+    case WIRE_SPAWN:
+        return handle_spawn(w, request, err);
+    case WIRE_STOP:
+        end_all(w);
+        w->busy = false;
+        reply->values = w->ending;
+        return true;
+    case WIRE_PLANT:
+        return child_plant(&w->confinement, wire_string(request, TAG_PATH),
+                           request->values.plant.directory, err);
+    default:
+        return error_set(err, "the sandbox's warden got an unknown request");
+    }
+}
+
+/* Answers one request, whose strings go into `a`. False if the warden should end. */
+static bool answer(warden *w, arena *a)
+{
+    wire_message request;
+    if (!wire_receive(&request, RUNNER, a))
+        return false;
+    error err;
+    wire_message reply = {.type = WIRE_DONE};
+    if (!handle(&reply, w, &request, &err)) {
+        reply.type = WIRE_FAILED;
+        VEC_PUSH(a, &reply.strings[TAG_ERROR], err.message);
+    }
+    wire_close_fds(&request);
+    bool sent = wire_send(RUNNER, &reply);
+    wire_close_fds(&reply);
+    return sent && !(request.type == WIRE_OPEN && reply.type == WIRE_FAILED);
+}
+
+/* False if the warden was told to end. */
+static bool take_signals(warden *w)
+{
+    for (struct signalfd_siginfo info; read(w->signals, &info, sizeof info) > 0;)
+        if (info.ssi_signo != SIGCHLD)
+            return false;
+    reap(w, WNOHANG);
+    return true;
+}
+
+static void serve(warden *w)
+{
+    SCOPED_ARENA a = {0};
+    for (;; arena_reset(&a)) {
+        struct pollfd ready[] = {{.fd = w->signals, .events = POLLIN},
+                                 {.fd = w->foreground.listener, .events = POLLIN},
+                                 {.fd = RUNNER, .events = POLLIN}};
+        if (poll(ready, COUNT_OF(ready), w->busy ? watchdog_wait_ms(&w->watchdog) : -1) < 0 &&
+            errno != EINTR)
+            return;
+        if (ready[0].revents && !take_signals(w))
+            return;
+        if (ready[1].revents & POLLIN)
+            broker_serve(w->foreground.listener, &w->confinement.view.writable);
+        else if (ready[1].revents)
+            fd_close(&w->foreground.listener);
+        if (ready[2].revents && !answer(w, &a))
+            return;
+        wire_limit passed = w->busy ? watchdog_check(&w->watchdog) : LIMIT_NONE;
+        if (passed != LIMIT_NONE) {
+            w->ending.stopped.limit = passed;
+            end_all(w);
+        }
+    }
+}
+
+int sandbox_warden_main(int argc, char **argv)
+{
+    if (argc != 2 || strcmp(argv[1], WIRE_WARDEN_FLAG) != 0)
+        return -1;
+    warden w = {.confinement.ruleset = -1, .signals = -1, .exit_mark = -1, .foreground = {0, -1}};
+    if (answer(&w, &w.arena))
+        serve(&w);
+    end_all(&w);
+    const string_list *own = &w.confinement.view.writable;
+    for (size_t i = 0; i < own->len; i++)
+        tree_remove(AT_FDCWD, own->items[i]);
+    /* Exit handlers, such as a sanitizer's, need rights that the warden has given up. */
+    _exit(0);
+}

@@ -1,0 +1,67 @@
+/* Messages between the runner and a warden, over a Unix stream socket. Each request has a reply. */
+#ifndef NYX_SANDBOX_WIRE_H
+#define NYX_SANDBOX_WIRE_H
+
+#include "sandbox/sandbox.h"
+
+/* The argument that makes this program a warden. Its standard input is then the socket. */
+#define WIRE_WARDEN_FLAG "--sandbox-warden"
+
+typedef enum { WIRE_OPEN, WIRE_SPAWN, WIRE_STOP, WIRE_PLANT, WIRE_DONE, WIRE_FAILED } wire_type;
+
+typedef enum { LIMIT_NONE, LIMIT_MEMORY, LIMIT_DISK, LIMIT_PROCESSES } wire_limit;
+
+/* A message's strings each carry a tag, which may repeat. */
+typedef enum {
+    TAG_PROJECT = 1,
+    TAG_PROJECT_FILE,
+    TAG_DEPENDENCY_DIR,
+    TAG_MOUNT,
+    TAG_FOLDER,
+    TAG_WORKDIR,
+    TAG_ARG,
+    TAG_ENV,
+    TAG_PATH,
+    TAG_ERROR,
+    TAG_COUNT,
+} wire_tag;
+
+/* The descriptors in the reply to WIRE_OPEN. */
+enum { OPENED_WORKDIR, OPENED_EXIT, OPENED_WARDEN, OPENED_COUNT };
+
+typedef union {
+    struct {
+        sandbox_limits limits;
+        sandbox_mode mode;
+        int landlock_abi;
+    } open;
+    struct {
+        bool sparse_memory;
+    } spawn;
+    struct {
+        bool directory;
+    } plant;
+    struct {
+        int code, signal;
+        wire_limit limit;
+    } stopped;
+} wire_values;
+
+typedef struct {
+    wire_type type;
+    wire_values values;
+    string_list strings[TAG_COUNT];
+    int fds[SANDBOX_MAX_FDS]; /* -1 travels as -1 */
+    size_t fd_count;
+} wire_message;
+
+/* The first string under `tag`, or NULL. */
+const char *wire_string(const wire_message *message, wire_tag tag);
+
+/* The descriptors stay the caller's. */
+bool wire_send(int socket, const wire_message *message);
+/* The strings live in `a`. The caller closes the descriptors, which do not survive exec. */
+bool wire_receive(wire_message *out, int socket, arena *a);
+void wire_close_fds(wire_message *message);
+
+#endif
