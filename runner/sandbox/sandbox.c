@@ -11,9 +11,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -177,6 +180,26 @@ int sandbox_exit_fd(const sandbox *box)
     return box->opened.fds[OPENED_EXIT];
 }
 
+/* Root's targets run as a spare user, who could open neither root's files nor /dev/stdout. */
+static void hand_over(const sandbox *box, const sandbox_command *command)
+{
+    struct stat target;
+    struct stat found;
+    if (fstat(sandbox_workdir_fd(box), &target) != 0 || target.st_uid == geteuid())
+        return;
+    SCOPED_DIR dir = tree_open(sandbox_workdir_fd(box), ".");
+    for (const struct dirent *entry; dir && (entry = tree_next(dir));)
+        if (fstatat(dirfd(dir), entry->d_name, &found, AT_SYMLINK_NOFOLLOW) == 0 &&
+            found.st_uid == geteuid() &&
+            fchownat(dirfd(dir), entry->d_name, target.st_uid, target.st_gid,
+                     AT_SYMLINK_NOFOLLOW) != 0)
+            break;
+    struct statfs kind;
+    for (size_t i = 0; i < command->fd_count; i++)
+        if (fstatfs(command->fds[i], &kind) == 0 && kind.f_type == PIPEFS_MAGIC)
+            fchmod(command->fds[i], DEFFILEMODE);
+}
+
 bool sandbox_spawn(sandbox *box, const sandbox_command *command, error *err)
 {
     if (!command->argv.len || command->fd_count > SANDBOX_MAX_FDS)
@@ -191,6 +214,7 @@ bool sandbox_spawn(sandbox *box, const sandbox_command *command, error *err)
         VEC_PUSH(&a, &request.strings[TAG_PATH], command->cwd);
     for (size_t i = 0; i < command->fd_count; i++)
         request.fds[i] = command->fds[i];
+    hand_over(box, command);
     wire_message reply;
     return ask(&reply, box, &request, &a, err);
 }

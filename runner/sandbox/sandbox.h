@@ -51,7 +51,9 @@ void sandbox_close(sandbox *box);
 const char *sandbox_project(const sandbox *box);
 const char *sandbox_workdir(const sandbox *box); /* empty and writable, in memory if possible */
 
-/* The runner's way into the workdir, owned by `box`. Whatever is in it is the target's to change.
+/*
+ * The runner's way into the workdir, owned by `box`. Whatever is in it is the target's to change.
+ * The target may be another user: files put there become its own at the next sandbox_spawn.
  */
 int sandbox_workdir_fd(const sandbox *box);
 
