@@ -1,0 +1,116 @@
+// Sees source text that is run: eval, the Function constructors and node:vm.
+//
+// A wrapped eval would no longer be a direct one and would lose its caller's scope. So eval
+// and Function stay untouched, and an inspector session in this thread reports each script
+// that V8 compiles, before it runs. V8 keeps no eval cache while that session is on.
+'use strict';
+
+const vm = require('node:vm');
+const { parseExpression } = require('../internals');
+const { isRecording, record } = require('../recorder');
+const { callSites, callerOf, fileOf, sourceOf } = require('../stack');
+const { hook } = require('./wrap');
+
+const { Script, compileFunction } = vm;
+const RUN_METHODS = ['runInContext', 'runInNewContext', 'runInThisContext'];
+
+/** @type {WeakMap<object, string>} */
+const scriptSources = new WeakMap();
+
+/** @type {Map<string, boolean>} */
+const syntaxChecks = new Map();
+
+/** @type {any} */
+let session;
+
+/** @param {() => unknown} compile */
+function fails(compile) {
+  try {
+    compile();
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+function installVm() {
+  for (const name of RUN_METHODS) {
+    hook(vm, name, ([code], sites) => {
+      record(`vm.${name}`, [`${code}`], sites, { failed: fails(() => new Script(code)) });
+    });
+    hook(Script.prototype, name, (_args, sites, script) => {
+      if (scriptSources.has(script)) record(`vm.Script.${name}`, [scriptSources.get(script)], sites);
+    });
+  }
+  hook(vm, 'compileFunction', ([code, params], sites) => {
+    const failed = fails(() => compileFunction(code, params));
+    record('vm.compileFunction', [code], sites, { failed });
+  });
+  for (const name of ['Script', 'createScript']) {
+    hook(vm, name, ([code]) => (script) => void scriptSources.set(script, `${code}`));
+  }
+}
+
+/**
+ * Whether the call at `site` is a statement of its own, like `new Function(text);`. That is
+ * the usual way to check syntax: the function is dropped, so its body cannot run.
+ * @param {NodeJS.CallSite | undefined} site
+ */
+function isSyntaxCheck(site) {
+  const file = fileOf(site);
+  if (!site || file[0] !== '/') return false;
+  const offset = site.getPosition();
+  const key = `${offset}:${file}`;
+  let known = syntaxChecks.get(key);
+  if (known === undefined) {
+    const source = sourceOf(file);
+    const before = source.slice(Math.max(0, offset - 400), offset).replace(/^\s*\/\/.*$/gm, '');
+    const node =
+      /(?:(?<!\$)\{|;|\bvoid)\s*$/.test(before) &&
+      parseExpression(source.slice(offset, offset + 4096));
+    known = node?.callee?.name === 'Function';
+    syntaxChecks.set(key, known);
+  }
+  return known;
+}
+
+/**
+ * @param {{scriptId: string, url: string, hasSourceURL?: boolean}} script
+ * @param {boolean} failed
+ */
+function onScript(script, failed) {
+  if (!isRecording() || (script.url !== '' && !script.hasSourceURL)) return;
+  const all = callSites(onScript);
+  const sites = all.slice(all.findLastIndex((site) => fileOf(site) === 'node:inspector') + 1);
+  const builtin = fileOf(sites[0]) === '' && !sites[0]?.isEval() && sites[0]?.getFunctionName();
+  const callee = builtin && builtin.endsWith('Function') ? builtin : 'eval';
+  // Node compiles modules and vm scripts, unless it was handed eval or Function to call.
+  if (callerOf(sites).startsWith('node:') && callee !== builtin) return;
+  if (callee === 'Function' && isSyntaxCheck(sites[1])) return;
+  session.post(
+    'Debugger.getScriptSource',
+    { scriptId: script.scriptId },
+    (/** @type {unknown} */ _error, /** @type {any} */ answer) => {
+      if (answer) record(callee, [answer.scriptSource], sites, { failed });
+    },
+  );
+}
+
+/** @returns {boolean} Whether eval and Function are now observed in this thread. */
+function startDebugger() {
+  try {
+    session = new (require('node:inspector').Session)();
+    session.connect();
+  } catch {
+    return false;
+  }
+  session.post('Debugger.enable', { maxScriptsCacheSize: 0 });
+  session.post('Debugger.setSkipAllPauses', { skip: true });
+  session.on('Debugger.scriptParsed', (/** @type {any} */ event) => onScript(event.params, false));
+  session.on('Debugger.scriptFailedToParse', (/** @type {any} */ event) =>
+    onScript(event.params, true),
+  );
+  return true;
+}
+
+module.exports = { install: installVm, startDebugger };

@@ -1,0 +1,155 @@
+// Hooks on database drivers. A driver is known by the name in its package.json as its files
+// load, so neither the kind of import nor an alias matters.
+'use strict';
+
+const Module = require('node:module');
+const { record } = require('../recorder');
+const { callerOf, sourceOf } = require('../stack');
+const { recordPaths } = require('./files');
+const { hook } = require('./wrap');
+
+/**
+ * @typedef {object} Driver
+ * @property {string} name The package.
+ * @property {string[]} files Where its versions define the class.
+ * @property {string} type The class, as a record names it.
+ * @property {string[]} methods Those that take a statement first.
+ * @property {string} [member] The export that is the class, if the module is not.
+ * @property {boolean} [opensFile] The constructor takes a path.
+ */
+
+/** @type {Driver[]} */
+const DRIVERS = [
+  {
+    name: 'better-sqlite3',
+    files: ['lib/database.js'],
+    type: 'better-sqlite3.Database',
+    methods: ['prepare', 'exec', 'pragma'],
+    opensFile: true,
+  },
+  {
+    name: 'sqlite3',
+    files: ['lib/sqlite3.js'],
+    type: 'sqlite3.Database',
+    member: 'Database',
+    methods: ['prepare', 'exec', 'run', 'get', 'all', 'each', 'map'],
+    opensFile: true,
+  },
+  {
+    name: 'pg',
+    files: ['lib/client.js', 'lib/native/client.js'],
+    type: 'pg.Client',
+    methods: ['query'],
+  },
+  { name: 'pg-pool', files: ['index.js'], type: 'pg.Pool', methods: ['query'] },
+  {
+    name: 'mysql2',
+    files: ['lib/base/connection.js', 'lib/connection.js'],
+    type: 'mysql2.Connection',
+    methods: ['query', 'execute', 'prepare'],
+  },
+  {
+    name: 'mysql2',
+    files: ['lib/base/pool.js', 'lib/pool.js'],
+    type: 'mysql2.Pool',
+    methods: ['query', 'execute'],
+  },
+  { name: 'mysql', files: ['lib/Connection.js'], type: 'mysql.Connection', methods: ['query'] },
+  { name: 'mysql', files: ['lib/Pool.js'], type: 'mysql.Pool', methods: ['query'] },
+];
+
+/** @type {Driver} */
+const BUILT_IN = {
+  name: 'node:sqlite',
+  files: [],
+  type: 'sqlite.DatabaseSync',
+  member: 'DatabaseSync',
+  methods: ['prepare', 'exec'],
+  opensFile: true,
+};
+
+/** Calls from these files pass on a statement that has its record, as a pool does. */
+const hookedFiles = new Set();
+
+/**
+ * @param {unknown[]} args What follows the statement.
+ * @returns {unknown[]}
+ */
+function boundValues(args) {
+  return args.flat().filter((value) => value !== undefined && typeof value !== 'function');
+}
+
+/**
+ * @param {Driver} driver
+ * @param {string} method
+ * @returns {import('./wrap').Observer}
+ */
+function observer(driver, method) {
+  return ([query, ...rest], sites) => {
+    if (hookedFiles.has(callerOf(sites))) return;
+    const pieces = typeof query === 'string' ? {} : query;
+    // A tagged template has both: `text` with PostgreSQL's placeholders and `sql` with MySQL's.
+    const field = driver.type.startsWith('pg.') ? 'text' : 'sql';
+    const text = typeof query === 'string' ? query : (query[field] ?? query.cursor?.text);
+    if (typeof text !== 'string') return;
+    const statement = method === 'pragma' ? `PRAGMA ${text}` : text;
+    const values = boundValues([pieces.values, ...rest]);
+    record(`${driver.type}.${method}`, [statement, ...values], sites);
+  };
+}
+
+/**
+ * @param {Driver} driver
+ * @param {{exports: any}} module
+ */
+function instrument(driver, module) {
+  const [owner, key] = driver.member ? [module.exports, driver.member] : [module, 'exports'];
+  const prototype = owner[key]?.prototype ?? {};
+  for (const method of driver.methods) {
+    if (Object.hasOwn(prototype, method)) hook(prototype, method, observer(driver, method));
+  }
+  if (driver.opensFile) {
+    hook(owner, key, ([file], sites) => {
+      if (typeof file === 'string' && file !== ':memory:') recordPaths(driver.type, [file], sites);
+    });
+  }
+}
+
+/** @param {any} module A module that has just loaded. */
+function recognise(module) {
+  for (const driver of DRIVERS) {
+    const file = driver.files.find((ending) => module.filename.endsWith(`/${ending}`));
+    if (!file) continue;
+    const manifest = sourceOf(`${module.filename.slice(0, -file.length)}package.json`);
+    if (!manifest.includes(`"${driver.name}"`) || JSON.parse(manifest).name !== driver.name) continue;
+    hookedFiles.add(module.filename);
+    instrument(driver, module);
+  }
+}
+
+function instrumentBuiltIn() {
+  // The warning that the module is experimental is not the target's.
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    instrument(BUILT_IN, { exports: require(BUILT_IN.name) });
+  } catch {
+    // This version keeps the module behind a flag.
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
+function install() {
+  /** @type {any} */
+  const { prototype } = Module;
+  const original = prototype.load;
+  prototype.load = function load() {
+    const result = Reflect.apply(original, this, arguments);
+    recognise(this);
+    return result;
+  };
+  if (process.versions.sqlite) instrumentBuiltIn();
+}
+
+module.exports = { install };

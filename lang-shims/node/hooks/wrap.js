@@ -1,0 +1,81 @@
+// Puts an observer in front of a function, which keeps its name, length, properties and
+// prototype and can still be called with `new`.
+'use strict';
+
+const { promisify } = require('node:util');
+const { isRecording } = require('../recorder');
+const { callSites, callerOf } = require('../stack');
+
+/**
+ * Sees a call before it runs. It may change `args`, and may return a function to see the result.
+ * @callback Observer
+ * @param {any[]} args
+ * @param {NodeJS.CallSite[]} sites
+ * @param {any} self
+ * @returns {void | ((result: any) => void)}
+ */
+
+// Node builds sinks on other sinks, and uses them for its own work. Calls from its other
+// modules, such as promisify or a timer, are made for the target and count.
+const RUNTIME_WORK =
+  /^node:(fs|vm|child_process|internal\/(fs|child_process|modules|source_map|main|process\/execution))\b/;
+
+/** @param {NodeJS.CallSite[]} sites */
+function isRuntimeWork(sites) {
+  return RUNTIME_WORK.test(callerOf(sites));
+}
+
+/**
+ * @param {Function} original
+ * @param {Observer} observe
+ * @returns {any}
+ */
+function wrap(original, observe) {
+  /**
+   * @this {unknown}
+   * @param {...any} args
+   * @returns {unknown}
+   */
+  function hooked(...args) {
+    let after;
+    if (isRecording()) {
+      const sites = callSites(hooked);
+      try {
+        if (!isRuntimeWork(sites)) after = observe(args, sites, this);
+      } catch {
+        // Arguments that an observer cannot read are the real function's to refuse.
+      }
+    }
+    const result = new.target
+      ? Reflect.construct(original, args, new.target === hooked ? original : new.target)
+      : Reflect.apply(original, this, args);
+    after?.(result);
+    return result;
+  }
+
+  for (const key of Reflect.ownKeys(original)) {
+    if (key === 'arguments' || key === 'caller') continue;
+    const property = /** @type {PropertyDescriptor} */ (
+      Object.getOwnPropertyDescriptor(original, key)
+    );
+    // A promisified form calls the original directly, so it needs the observer as well.
+    if (key === promisify.custom && property.value && property.value !== original) {
+      property.value = wrap(property.value, observe);
+    }
+    Reflect.defineProperty(hooked, key, property);
+  }
+  return Object.setPrototypeOf(hooked, Object.getPrototypeOf(original));
+}
+
+/**
+ * Replace `owner[name]`, if this version of the runtime or library has it.
+ * @param {any} owner
+ * @param {string} name
+ * @param {Observer} observe
+ */
+function hook(owner, name, observe) {
+  const original = owner?.[name];
+  if (typeof original === 'function') owner[name] = wrap(original, observe);
+}
+
+module.exports = { hook, wrap };

@@ -1,0 +1,56 @@
+// The two parts of Node that have no public interface: its module loader, which alone sees
+// import() in the calling thread, and its copy of the acorn parser. The worker runs with
+// --expose-internals to reach them. Each is undefined where that fails, and callers make do.
+'use strict';
+
+const exposed = process.execArgv.includes('--expose-internals');
+
+/**
+ * @param {string} name
+ * @returns {any}
+ */
+function internal(name) {
+  if (!exposed) return undefined;
+  try {
+    return require(`internal/${name}`);
+  } catch {
+    return undefined;
+  }
+}
+
+/** @returns {any} The ES module loader of this thread. */
+function esmLoader() {
+  return (
+    internal('modules/esm/loader')?.getOrInitializeCascadedLoader?.() ??
+    internal('process/esm_loader')?.esmLoader
+  );
+}
+
+/**
+ * @param {string} specifier
+ * @param {string} parentURL
+ * @returns {Promise<{url: string}>} Where `import` in that parent would look.
+ */
+async function resolveImport(specifier, parentURL) {
+  return internal('modules/esm/resolve').defaultResolve(specifier, { parentURL });
+}
+
+/**
+ * @param {string} source
+ * @returns {any} The ESTree node of an expression, or undefined if `source` does not start with one.
+ */
+function parseExpression(source) {
+  const options = {
+    ecmaVersion: 'latest',
+    allowImportExportEverywhere: true,
+    allowSuperOutsideMethod: true,
+    checkPrivateFields: false,
+  };
+  try {
+    return internal('deps/acorn/acorn/dist/acorn')?.parseExpressionAt(source, 0, options);
+  } catch {
+    return undefined;
+  }
+}
+
+module.exports = { esmLoader, parseExpression, resolveImport };

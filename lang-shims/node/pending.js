@@ -1,0 +1,310 @@
+// Waits for the work that a call started.
+//
+// The event loop knows best what is pending, so the wait ends when it drains. For that, things
+// that would hold it for ever (servers, idle connections, distant timers, whatever was opened
+// at load) are unreferenced. They still run while the loop turns for other reasons.
+'use strict';
+
+const { createHook, executionAsyncResource } = require('node:async_hooks');
+const { ChildProcess } = require('node:child_process');
+const { Worker } = require('node:worker_threads');
+const { setOriginFinder } = require('./recorder');
+const sockets = require('./sockets');
+const { callSites, framesOf, isOwn } = require('./stack');
+
+const { setImmediate, setInterval } = globalThis;
+
+/**
+ * What led to an asynchronous resource.
+ * @typedef {object} Lineage
+ * @property {number} wait The wait during which it began.
+ * @property {import('./stack').Frame[]} origin The latest stack with the target's own code.
+ * @property {number} timers How many timers came before it.
+ * @property {boolean} own The target's own code started it.
+ * @property {boolean} background It descends from a timer that an earlier wait left running.
+ */
+/**
+ * @typedef {object} Wait
+ * @property {number} began
+ * @property {number} budget The call's time limit in milliseconds.
+ * @property {() => boolean} isAwaited Whether the call's own promise is pending.
+ * @property {(outcome: Outcome) => void} end
+ * @property {boolean} abandoned A timer of the target's own was left running.
+ */
+/** @typedef {{unsettled: boolean, stuck: boolean}} Outcome */
+
+const LINEAGE = Symbol('nyx-dyn');
+const LASTING =
+  /^(TCPWRAP|TCPSERVERWRAP|PIPESERVERWRAP|UDPWRAP|FSEVENTWRAP|STATWATCHER|MESSAGEPORT|WORKER)$/;
+
+// Intervals and timers that set themselves again are followed only this far.
+const MAX_TIMER_CHAIN = 25;
+const MAX_TICKS = 5;
+const REPEAT_MS = 250;
+const LOAD = 1;
+
+// How long a child may be silent before it is taken to be reading its standard input, and how
+// long a thread may idle before it is taken to be waiting for the next job.
+const STDIN_MS = { unused: 30, used: 200 };
+const THREAD_IDLE_MS = { new: 150, reused: 15 };
+
+let serial = 0;
+let started = 0;
+
+/** The periods of the target's own repeating timers. */
+const periods = new Set();
+
+/** @type {Wait | undefined} */
+let wait;
+
+/** @type {Map<any, number>} Timers of this wait, with the time they were set. */
+const timers = new Map();
+
+/** @type {Map<any, number>} Children of this wait, with the time they last had company. */
+const children = new Map();
+
+/** @type {Map<any, {active: number, at: number, patience: number}>} Threads of this wait. */
+const threads = new Map();
+
+/** @type {Set<any>} Handles that have yet to be unreferenced. */
+const lasting = new Set();
+
+/** @type {WeakRef<any>[]} What was unreferenced, and could still settle a promise. */
+let released = [];
+
+const reviewer = setInterval(review, 1).unref();
+
+/** @returns {Lineage | undefined} */
+const currentLineage = () => /** @type {any} */ (executionAsyncResource())[LINEAGE];
+
+/** @type {NonNullable<import('node:async_hooks').HookCallbacks['init']>} */
+function onResource(_id, type, _trigger, /** @type {any} */ resource) {
+  const parent = currentLineage();
+  if (type === 'PROMISE' || type === 'TickObject' || type === 'Microtask') {
+    resource[LINEAGE] = parent;
+    return;
+  }
+  if (type === 'Immediate' && resource._onImmediate === afterTurn) return;
+
+  const recent = parent?.wait === serial ? parent : undefined;
+  const background = Boolean(parent && (recent ? parent.background : parent.timers > 0));
+  const frames = background ? [] : framesOf(callSites(onResource));
+  const isTimer = type === 'Timeout';
+  const lasts = LASTING.test(type);
+  /** @type {Lineage} */
+  const lineage = {
+    wait: serial,
+    origin: frames.some(isOwn) ? frames : (recent?.origin ?? frames),
+    // A connection serves later inputs too, so it passes on nothing of the timers before it.
+    timers: lasts ? 0 : (recent?.timers ?? Number(background)) + Number(isTimer),
+    own: frames.length > 0 && isOwn(frames[0]),
+    background: background && !lasts,
+  };
+  resource[LINEAGE] = lineage;
+  if (isTimer && background) release(resource);
+  else if (isTimer) timers.set(resource, performance.now());
+  if (lasts) lasting.add(resource);
+  if (!background) started++;
+}
+
+/** @param {any} resource */
+function release(resource) {
+  if (resource.hasRef?.() === false) return;
+  resource.unref?.();
+  if (released.push(new WeakRef(resource)) % 1024 === 0) anyReleased();
+}
+
+/**
+ * @param {Wait} current
+ * @param {number} now
+ * @returns {boolean} Whether a timer is worth waiting for.
+ */
+function reviewTimers(current, now) {
+  let due = false;
+  for (const [timer, setAt] of timers) {
+    const { own, timers: chain } = timer[LINEAGE];
+    const delay = timer._idleTimeout;
+    const age = now - setAt;
+    const wanted = !timer._destroyed && (own || timer.hasRef());
+    const distant = setAt + delay > current.began + current.budget / 2;
+    const ticks = Math.max(delay, Math.min(REPEAT_MS, delay * MAX_TICKS));
+    const repeated = timer._repeat
+      ? serial === LOAD || age > ticks + 5
+      : chain > (serial === LOAD ? 2 : MAX_TIMER_CHAIN);
+    if (wanted && !distant && !repeated) {
+      due = true;
+      continue;
+    }
+    timers.delete(timer);
+    if (!wanted) continue;
+    if (own && repeated) periods.add(delay);
+    current.abandoned ||= own && distant && timer.hasRef();
+    release(timer);
+  }
+  return due;
+}
+
+/**
+ * End the standard input of a child that nothing is going to write to.
+ * @param {number} now
+ * @param {boolean} busy Other work is pending, and may yet write.
+ */
+function reviewChildren(now, busy) {
+  for (const [child, since] of children) {
+    const { stdin } = child;
+    if (!stdin?.writable || child.exitCode !== null) children.delete(child);
+    else if (busy && now - since < STDIN_MS.used) continue;
+    else if (now - since > STDIN_MS[stdin.bytesWritten > 0 ? 'used' : 'unused']) stdin.end();
+  }
+}
+
+/**
+ * @param {number} now
+ * @returns {boolean} Whether a thread is starting, working or has only just stopped.
+ */
+function reviewThreads(now) {
+  let busy = false;
+  for (const [thread, last] of threads) {
+    const { active, idle } = thread.performance.eventLoopUtilization();
+    if (active + idle === 0 || active > last.active + 0.01) Object.assign(last, { active, at: now });
+    if (now - last.at < last.patience) busy = true;
+    else threads.delete(thread);
+  }
+  return busy;
+}
+
+/** @returns {boolean} Whether anything that was unreferenced is still there. */
+function anyReleased() {
+  released = released.filter((reference) => {
+    const resource = reference.deref();
+    return resource !== undefined && !resource._destroyed;
+  });
+  return released.length > 0;
+}
+
+/** Hold the event loop for as long as there is work that would not hold it itself. */
+function review() {
+  if (!wait) return;
+  const now = performance.now();
+  const elapsed = now - wait.began;
+  for (const handle of lasting) release(handle);
+  lasting.clear();
+  sockets.release();
+
+  const timerDue = reviewTimers(wait, now);
+  const patient = elapsed < wait.budget / 2;
+  const threadBusy = patient && reviewThreads(now);
+  const busy = sockets.isBusy(patient) || timerDue || threadBusy;
+  reviewChildren(now, busy);
+  if (wait.isAwaited()) hold(busy || sockets.anyOpen() || anyReleased());
+  else if (elapsed > wait.budget * 0.8) finish({ unsettled: true, stuck: true });
+  else hold(busy);
+}
+
+/** @param {boolean} held */
+function hold(held) {
+  if (held) reviewer.ref();
+  else reviewer.unref();
+}
+
+/** @param {Outcome} outcome */
+function finish(outcome) {
+  const ended = wait;
+  wait = undefined;
+  children.clear();
+  threads.clear();
+  hold(false);
+  ended?.end(outcome);
+}
+
+/**
+ * Runs once the call's microtasks are done. If it started nothing, that is the end.
+ * @param {number} before
+ */
+function afterTurn(before) {
+  if (wait && started + sockets.uses() === before && !wait.isAwaited()) {
+    finish({ unsettled: false, stuck: false });
+  } else {
+    review();
+  }
+}
+
+function onDrained() {
+  review();
+  if (!wait || reviewer.hasRef()) return;
+  finish({ unsettled: wait.abandoned, stuck: false });
+  // Node exits unless this callback leaves work behind.
+  setImmediate(afterTurn, -1);
+}
+
+/**
+ * Make a call and wait for what it starts.
+ * @param {() => void} call
+ * @param {() => boolean} isAwaited
+ * @param {number} budget
+ * @returns {Promise<Outcome>}
+ */
+function settle(call, isAwaited, budget) {
+  return new Promise((end) => {
+    serial++;
+    const before = started + sockets.uses();
+    /** @type {any} */ (executionAsyncResource())[LINEAGE] = undefined;
+    wait = { began: performance.now(), budget, isAwaited, end, abandoned: false };
+    call();
+    setImmediate(afterTurn, before);
+  });
+}
+
+/**
+ * @param {Worker} thread
+ * @param {number} patience
+ */
+function followThread(thread, patience) {
+  threads.set(thread, { active: 0, at: performance.now(), patience });
+  started++;
+}
+
+/**
+ * @param {number} limit
+ * @returns {number} How long until each of the target's repeating timers that is faster than
+ * `limit` has run again; zero if there is none.
+ */
+function pollingPeriod(limit) {
+  return periods.size > 0 ? Math.max(0, ...[...periods].filter((period) => period < limit)) : 0;
+}
+
+function install() {
+  sockets.install();
+  setOriginFinder(() => {
+    const lineage = currentLineage();
+    return lineage?.wait === serial ? lineage.origin : [];
+  });
+
+  const prototype = /** @type {any} */ (ChildProcess.prototype);
+  const { spawn } = prototype;
+  prototype.spawn = function (/** @type {unknown} */ options) {
+    children.set(this, performance.now());
+    return spawn.call(this, options);
+  };
+
+  process.on('worker', (thread) => {
+    followThread(thread, THREAD_IDLE_MS.new);
+    thread.once('exit', () => threads.delete(thread));
+  });
+  const { postMessage } = Worker.prototype;
+  Worker.prototype.postMessage = function (...args) {
+    if (!threads.has(this) && this.threadId > 0) followThread(this, THREAD_IDLE_MS.reused);
+    postMessage.apply(this, args);
+  };
+
+  // The target's own beforeExit listeners would close what the next input needs.
+  const { emit } = process;
+  process.emit = function (/** @type {any[]} */ ...args) {
+    if (args[0] !== 'beforeExit') return Reflect.apply(emit, this, args);
+    onDrained();
+    return true;
+  };
+  createHook({ init: onResource }).enable();
+}
+
+module.exports = { install, pollingPeriod, review, settle };

@@ -1,0 +1,37 @@
+// Installs the hooks. NODE_OPTIONS loads this first in the worker, in its threads and in every
+// Node process that the target starts.
+'use strict';
+
+const { syncBuiltinESMExports } = require('node:module');
+const { isMainThread } = require('node:worker_threads');
+const recorder = require('./recorder');
+
+// Before the helper can be required by the target, whose copy would not know the input.
+Object.defineProperty(globalThis, '__nyx_probe', { value: recorder.probe });
+
+// Every hook is loaded before any is installed, so that the shim keeps the real functions.
+const code = require('./hooks/code');
+const files = require('./hooks/files');
+const modules = require('./hooks/modules');
+const processes = require('./hooks/processes');
+const prototypes = require('./hooks/prototypes');
+const sql = require('./hooks/sql');
+
+files.install(Object.keys(require('./sinks.json')));
+processes.install();
+code.install();
+sql.install();
+modules.install();
+syncBuiltinESMExports();
+
+/** Record, for the life of this process, as part of the input that started it. */
+function recordAsChild() {
+  const { NYX_PAYLOAD_ID: id = '', NYX_MARKER: marker = '' } = process.env;
+  code.startDebugger();
+  prototypes.snapshot();
+  recorder.begin(id, marker, true);
+  process.on('exit', () => prototypes.collect(true).forEach(prototypes.report));
+}
+
+if (!isMainThread) code.startDebugger();
+else if (process.env.NYX_PAYLOAD_ID !== undefined) recordAsChild();

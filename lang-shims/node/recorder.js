@@ -1,0 +1,141 @@
+// Writes records for the current input. The input's identity is in shared memory, so that
+// threads follow it, even those that were started while the target loaded.
+'use strict';
+
+const threads = require('node:worker_threads');
+const { encodeArgument, writeRecord } = require('./helper/nyx-probe');
+const { callSites, framesOf, isOwn, shorten } = require('./stack');
+
+/** @typedef {import('./stack').Frame} Frame */
+/**
+ * The fields of a record beyond its callee, arguments and stack.
+ * @typedef {{kind?: string, cwd?: string, stdin?: unknown, failed?: boolean}} Details
+ */
+
+const SHARED_KEY = 'nyx-dyn';
+const [RECORDING, COUNT, LOST, CHILD, TEXT_LENGTH, CELLS] = [0, 1, 2, 3, 4, 5];
+const TEXT_BYTES = 4096;
+
+const inherited = /** @type {SharedArrayBuffer | undefined} */ (
+  threads.getEnvironmentData(SHARED_KEY)
+);
+const memory = inherited ?? new SharedArrayBuffer(4 * CELLS + TEXT_BYTES);
+const cells = new Int32Array(memory, 0, CELLS);
+const text = Buffer.from(memory, 4 * CELLS);
+threads.setEnvironmentData(SHARED_KEY, memory);
+
+let current = { id: '', marker: '' };
+let markerSeen = false;
+
+/** @type {() => Frame[]} */
+let findOrigin = () => [];
+
+/** @returns {{id: string, marker: string}} The input that is being run. */
+function input() {
+  if (threads.isMainThread) return current;
+  const [marker, id] = text.toString('utf8', 0, cells[TEXT_LENGTH]).split('\0');
+  return { id, marker };
+}
+
+/**
+ * Start recording an input.
+ * @param {string} id
+ * @param {string} marker
+ * @param {boolean} child Whether this process was started by the target.
+ */
+function begin(id, marker, child) {
+  current = { id, marker: marker.toLowerCase() };
+  cells[TEXT_LENGTH] = text.write(`${current.marker}\0${id}`);
+  markerSeen = false;
+  cells[COUNT] = cells[LOST] = 0;
+  cells[CHILD] = Number(child);
+  cells[RECORDING] = 1;
+}
+
+/** Record nothing more until the next input. */
+function stop() {
+  cells[RECORDING] = 0;
+}
+
+const isRecording = () => cells[RECORDING] === 1;
+
+/** Whether a record of this input held its marker. */
+const sawMarker = () => markerSeen;
+
+const tally = () => ({ records: cells[COUNT], lost: cells[LOST] === 1 });
+
+/** @param {string} value */
+function holdsMarker(value) {
+  const { marker } = input();
+  return marker !== '' && value.toLowerCase().includes(marker);
+}
+
+/**
+ * A library's callback has none of the target's code on its stack, so the stack that
+ * started the work stands in for it.
+ * @param {NodeJS.CallSite[]} sites
+ * @returns {Frame[]}
+ */
+function stackOf(sites) {
+  const frames = framesOf(sites);
+  return shorten(frames.some(isOwn) ? frames : frames.concat(findOrigin()));
+}
+
+/**
+ * Write a record, even if recording has stopped.
+ * @param {string} callee
+ * @param {unknown[]} args
+ * @param {Frame[]} stack
+ * @param {Details} [details]
+ */
+function write(callee, args, stack, details) {
+  let fields = `,"stack":${JSON.stringify(stack)}`;
+  for (const [name, value] of details ? Object.entries(details) : []) {
+    if (value === undefined) continue;
+    fields += `,"${name}":${name === 'stdin' ? encodeArgument(value) : JSON.stringify(value)}`;
+  }
+  markerSeen ||= args.some((value) => typeof value === 'string' && holdsMarker(value));
+  if (cells[CHILD]) fields += ',"child":true';
+  if (writeRecord(callee, args, input().id, fields)) Atomics.add(cells, COUNT, 1);
+  else cells[LOST] = 1;
+}
+
+/**
+ * Record a sink call, if an input is being run.
+ * @param {string} callee
+ * @param {unknown[]} args
+ * @param {NodeJS.CallSite[]} sites
+ * @param {Details} [details]
+ */
+function record(callee, args, sites, details) {
+  if (isRecording()) write(callee, args, stackOf(sites), details);
+}
+
+/**
+ * `__nyx_probe` where hooks are installed.
+ * @param {string} callee
+ * @param {...unknown} args
+ */
+function probe(callee, ...args) {
+  record(callee, args, callSites(probe));
+}
+
+/** @param {() => Frame[]} find Gives the stack that started the running callback. */
+function setOriginFinder(find) {
+  findOrigin = find;
+}
+
+module.exports = {
+  begin,
+  holdsMarker,
+  input,
+  isRecording,
+  probe,
+  record,
+  sawMarker,
+  setOriginFinder,
+  stackOf,
+  stop,
+  tally,
+  write,
+};

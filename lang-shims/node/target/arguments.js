@@ -1,0 +1,275 @@
+// Builds a call's arguments: the input for one parameter and harmless values for the others.
+'use strict';
+
+const { isUtf8 } = require('node:buffer');
+const { holdsMarker } = require('../recorder');
+const { kindByName, newShape } = require('./signature');
+
+/** @typedef {import('./signature').Shape} Shape */
+/** @typedef {import('./signature').Kind} Kind */
+/**
+ * A way to fill in what the source leaves open.
+ * @typedef {object} Variant
+ * @property {Kind | 'anything'} input The input's form, if its parameter's kind is unknown.
+ * @property {Kind} others The same for the other parameters.
+ * @property {boolean} [eager] Optional parameters get values too, and names are not hints.
+ */
+/**
+ * @typedef {object} Request
+ * @property {Shape} [slot] What takes the input.
+ * @property {Buffer} body
+ * @property {number} variant
+ * @property {boolean} asText Text has reached a sink, so no other form is to be tried.
+ * @property {(error: unknown) => void} fail
+ */
+
+/** @type {Variant[]} */
+const VARIANTS = [
+  { input: 'text', others: 'text' },
+  { input: 'text', others: 'text', eager: true },
+  { input: 'text', others: 'map' },
+  { input: 'text', others: 'number', eager: true },
+  { input: 'map', others: 'map' },
+  { input: 'list', others: 'text' },
+  { input: 'anything', others: 'text' },
+  { input: 'text', others: 'list' },
+];
+
+const PROTOTYPE_STEP = /^(__proto__)\.(.+)$/s;
+
+/** @param {Shape} shape */
+const hasFields = (shape) => shape.fields.size > 0 && (shape.kind ?? 'map') === 'map';
+
+/**
+ * @param {Shape} shape
+ * @returns {boolean} Whether it is a callback, or an object of which only methods are used.
+ */
+function isBehaviour(shape) {
+  if (hasFields(shape)) return !shape.kind && [...shape.fields.values()].every(isMethod);
+  return (shape.kind ?? 'function') === 'function' && kindByName(shape) === 'function';
+}
+
+/** @param {Shape} field */
+const isMethod = (field) => field.kind === 'function' || isBehaviour(field);
+
+/**
+ * @param {Shape} shape
+ * @param {string} name
+ * @returns {[string, Shape][]} The places in a parameter that can take the input, by name.
+ */
+function slotsIn(shape, name) {
+  if (isBehaviour(shape)) return [];
+  if (!hasFields(shape)) return [[name, shape]];
+  const inner = [...shape.fields]
+    .filter(([, field]) => !isMethod(field))
+    .flatMap(([key, field]) => slotsIn(field, shape.destructured ? key : `${name}.${key}`));
+  if (shape.destructured && inner.length > 0) return inner;
+  if (inner.length === 1 && !shape.kind) return [[name, inner[0][1]]];
+  return shape.kind ? [[name, shape], ...inner] : inner;
+}
+
+/**
+ * @param {string} text
+ * @returns {any} The object or array that `text` spells in JSON, if it does.
+ */
+function parseStructure(text) {
+  try {
+    return /^\s*[[{]/.test(text) ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The input as text. A lone surrogate, written in three bytes, stays one.
+ * @param {Buffer} body
+ */
+function decode(body) {
+  if (!body.includes(0xed) || isUtf8?.(body)) return body.toString();
+  return body
+    .toString('latin1')
+    .split(/(\xed[\xa0-\xbf][\x80-\xbf])/)
+    .map((part, index) => {
+      const bytes = Buffer.from(part, 'latin1');
+      if (index % 2 === 0) return bytes.toString();
+      return String.fromCharCode(0xd000 | ((bytes[1] & 0x3f) << 6) | (bytes[2] & 0x3f));
+    })
+    .join('');
+}
+
+/**
+ * An object that has `text` in whichever property is read.
+ * @param {string} text
+ */
+function anything(text) {
+  return new Proxy(
+    {},
+    {
+      get: (own, key) =>
+        typeof key === 'symbol' || key in own || key === 'then' ? Reflect.get(own, key) : text,
+    },
+  );
+}
+
+/**
+ * @param {Shape} shape
+ * @param {Shape | undefined} slot
+ * @returns {boolean}
+ */
+function contains(shape, slot) {
+  return shape === slot || [...shape.fields.values()].some((field) => contains(field, slot));
+}
+
+/** Builds the arguments of one call. */
+class Builder {
+  /**
+   * @param {Record<string, unknown>} fixed The manifest's `args`.
+   * @param {Request} request
+   */
+  constructor(fixed, request) {
+    this.fixed = fixed;
+    this.request = request;
+    this.variant = VARIANTS[request.variant] ?? VARIANTS[0];
+    this.text = decode(request.body);
+  }
+
+  /**
+   * @param {Shape} shape
+   * @returns {unknown}
+   */
+  input(shape) {
+    const { text, request } = this;
+    const guess = request.asText ? 'text' : this.variant.input;
+    // An iterable may be a string, so a list is also tried as text.
+    const kind = shape.kind === 'list' && request.variant === 3 ? 'text' : (shape.kind ?? guess);
+    if (kind === 'bytes') return request.body;
+    if (kind === 'anything' || (kind === 'map' && guess === 'anything')) return anything(text);
+    if (kind !== 'list' && kind !== 'map') return text;
+    const parsed = parseStructure(text);
+    if (kind === 'list') return Array.isArray(parsed) ? parsed : [text];
+    if (parsed) return parsed;
+    const harmless = hasFields(shape) ? this.object(shape) : {};
+    return { ...harmless, ...(request.variant === 1 ? { name: text } : { [text]: text }) };
+  }
+
+  /**
+   * @param {Shape} shape
+   * @returns {object}
+   */
+  object(shape) {
+    /** @type {Record<string, unknown>} */
+    const object = {};
+    for (const [key, field] of shape.fields) {
+      const isFixed = shape.destructured && Object.hasOwn(this.fixed, key);
+      const standIn = field.kind === 'function' && !kindByName(field) && field !== this.request.slot;
+      if (isFixed) object[key] = structuredClone(this.fixed[key]);
+      else if (standIn) object[key] = this.standIn(`${shape.name}.${key}`);
+      else if (!field.optional || this.variant.eager || contains(field, this.request.slot)) {
+        object[key] = this.value(field);
+      }
+    }
+    return object;
+  }
+
+  /**
+   * A method of an object that the caller should have supplied. It lets the call go on, but if
+   * the input ends up here the real method might have been a sink, so the call has not passed.
+   * @param {string} name
+   * @returns {Function}
+   */
+  standIn(name) {
+    const method = (/** @type {unknown[]} */ ...args) => {
+      if (args.some((value) => typeof value === 'string' && holdsMarker(value))) {
+        const advice = 'pass the real object with "module" and "call"';
+        this.request.fail(new TypeError(`the input went to a stand-in for ${name}; ${advice}`));
+      }
+      return chain;
+    };
+    const chain = new Proxy(
+      {},
+      { get: (_own, key) => (typeof key === 'symbol' || key === 'then' ? undefined : method) },
+    );
+    return method;
+  }
+
+  /**
+   * @param {Shape} shape
+   * @returns {unknown} A value for `shape`, with the input in it if that is where it goes.
+   */
+  value(shape) {
+    const { slot, variant, fail } = this.request;
+    if (shape === slot) return this.input(shape);
+    if (hasFields(shape)) {
+      // A seed can spell out the whole object.
+      const whole = contains(shape, slot) && parseStructure(this.text);
+      const fits = whole && [...shape.fields.keys()].some((key) => Object.hasOwn(whole, key));
+      return fits ? { ...this.object(shape), ...whole } : this.object(shape);
+    }
+    const { choices } = shape;
+    if (choices.length > 0 && variant % (choices.length + 1) < choices.length) {
+      return choices[variant % (choices.length + 1)];
+    }
+    const hint = this.variant.eager && !isBehaviour(shape) ? undefined : kindByName(shape);
+    const harmless = {
+      text: () => '1',
+      bytes: () => Buffer.from('1'),
+      number: () => 1,
+      flag: () => true,
+      list: () => ['1'],
+      map: () => ({}),
+      function: () => (/** @type {unknown} */ error) => {
+        if (error instanceof Error) fail(error);
+      },
+    };
+    return harmless[shape.kind ?? hint ?? this.variant.others]();
+  }
+
+  /**
+   * @param {Shape[]} shapes
+   * @returns {unknown[]}
+   */
+  build(shapes) {
+    const { fixed, request, variant } = this;
+    const args = shapes.map((shape) => {
+      if (Object.hasOwn(fixed, shape.name)) return structuredClone(fixed[shape.name]);
+      const needed = contains(shape, request.slot) || variant.eager || isBehaviour(shape);
+      const fixesField = shape.destructured && Object.keys(fixed).some((key) => shape.fields.has(key));
+      return needed || fixesField || !(shape.optional || shape.rest) ? this.value(shape) : undefined;
+    });
+
+    // `table[first][second] = value` needs two inputs at once, so a dotted one is shared out.
+    const at = shapes.findIndex((shape) => shape === request.slot && shape.isKey && !shape.kind);
+    const steps = at >= 0 && PROTOTYPE_STEP.exec(this.text);
+    const next = shapes.findIndex(
+      (shape, index) => index > at && shape.isKey && !Object.hasOwn(fixed, shape.name),
+    );
+    if (steps && next >= 0) [, args[at], args[next]] = steps;
+
+    const last = shapes.at(-1);
+    if (last?.rest && Object.hasOwn(fixed, last.name)) args.push(...[args.pop()].flat());
+    while (args.length > 0 && args.at(-1) === undefined) args.pop();
+    return args;
+  }
+}
+
+/**
+ * @param {Shape[]} declared
+ * @param {Record<string, unknown>} fixed
+ * @returns {{slots: Map<string, Shape>, variants: number, build: (request: Request) => unknown[]}}
+ */
+function planArguments(declared, fixed) {
+  // A function without parameters may read `arguments`, or wrap one that has some.
+  const shapes = declared.length > 0 ? declared : [newShape('input')];
+  const open = shapes.filter((shape) => !Object.hasOwn(fixed, shape.name));
+  const found = open.flatMap((shape) => slotsIn(shape, shape.name));
+  const slots = new Map(found.filter(([name]) => !Object.hasOwn(fixed, name)));
+  if (slots.size === 0) open.forEach((shape) => slots.set(shape.name, shape));
+  const plain = open.length === 1 && open[0].kind === 'text';
+  return {
+    slots,
+    variants: plain ? 1 : VARIANTS.length,
+    build: (request) => new Builder(fixed, request).build(shapes),
+  };
+}
+
+module.exports = { VARIANTS, decode, planArguments };

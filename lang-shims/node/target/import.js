@@ -1,0 +1,138 @@
+// Loads a target's file or package the way Node would for its author.
+'use strict';
+
+const { existsSync, realpathSync } = require('node:fs');
+const Module = require('node:module');
+const path = require('node:path');
+const { pathToFileURL } = require('node:url');
+const { esmLoader, resolveImport } = require('../internals');
+const { sourceOf } = require('../stack');
+
+const NEEDS_IMPORT = /^ERR_(REQUIRE_ESM|REQUIRE_ASYNC_MODULE)$/;
+const MODULE_SYNTAX = /Cannot use import statement|Unexpected token 'export'/;
+const PEEK = 'nyx-dyn.peek';
+
+/**
+ * @param {string} file
+ * @returns {string | undefined} The nearest folder above that has a package.json.
+ */
+function packageOf(file) {
+  for (let folder = path.dirname(file); folder !== '/'; folder = path.dirname(folder)) {
+    if (existsSync(`${folder}/package.json`)) return folder;
+  }
+  return undefined;
+}
+
+/** @param {string} file */
+function isEsm(file) {
+  if (/\.[cm][jt]s$/.test(file)) return /\.m.s$/.test(file);
+  const folder = packageOf(file);
+  return Boolean(folder) && /"type"\s*:\s*"module"/.test(sourceOf(`${folder}/package.json`));
+}
+
+/**
+ * @param {string} file
+ * @returns {Promise<{exports: any}>} In a box, since a module may export `then`.
+ */
+async function importFile(file) {
+  if (!isEsm(file)) {
+    try {
+      return { exports: require(file) };
+    } catch (/** @type {any} */ error) {
+      const ownFault = error?.stack?.split('\n')[0].includes(file) || error?.message?.includes(file);
+      if (!ownFault || !(NEEDS_IMPORT.test(error.code) || MODULE_SYNTAX.test(error.message))) {
+        throw error;
+      }
+    }
+  }
+  return { exports: await import(pathToFileURL(file).href) };
+}
+
+/**
+ * Have both loaders add `text` to the end of `file`.
+ * @param {string} file
+ * @param {string} text
+ */
+function appendOnLoad(file, text) {
+  const url = pathToFileURL(file).href;
+  /** @type {(at: string, loaded: any) => any} */
+  const extend = (at, loaded) =>
+    at === url && loaded.format === 'module'
+      ? { ...loaded, source: `${Buffer.from(loaded.source)}${text}` }
+      : loaded;
+
+  const { prototype, registerHooks } = /** @type {any} */ (Module);
+  const compile = prototype._compile;
+  /** @type {(source: string, name: string, ...rest: unknown[]) => unknown} */
+  prototype._compile = function (source, name, ...rest) {
+    if (name === file) prototype._compile = compile;
+    return compile.call(this, name === file ? source + text : source, name, ...rest);
+  };
+
+  if (!isEsm(file)) return;
+  /** @type {(at: string, context: unknown, next: Function) => unknown} */
+  const load = (at, context, next) => extend(at, next(at, context));
+  const loader = esmLoader();
+  const original = loader?.load;
+  if (registerHooks) {
+    registerHooks({ load });
+  } else if (original) {
+    loader.load = async (/** @type {string} */ at, /** @type {unknown} */ context) =>
+      extend(at, await original.call(loader, at, context));
+  }
+}
+
+/**
+ * Load a file, and look at one of its top-level names whether or not it is exported.
+ * @param {string} file
+ * @param {string} name
+ * @returns {Promise<{exports: any, local: unknown}>}
+ */
+async function importEntry(file, name) {
+  const shared = /** @type {any} */ (globalThis);
+  const key = Symbol.for(PEEK);
+  const declaration = `(function[\\s*]+|(class|const|let|var)\\s+)${name.replaceAll('$', '\\$')}\\b`;
+  if (/^[\w$]+$/.test(name) && new RegExp(declaration).test(sourceOf(file))) {
+    appendOnLoad(file, `\n;try { globalThis[Symbol.for('${PEEK}')] = ${name}; } catch {}`);
+  }
+  const { exports } = await importFile(file);
+  const local = shared[key] === shared[name] ? undefined : shared[key];
+  delete shared[key];
+  return { exports, local };
+}
+
+/**
+ * An ES module as `lib`: its default export, with the named ones beside it.
+ * @param {any} exports
+ */
+function asLibrary(exports) {
+  const main = exports?.[Symbol.toStringTag] === 'Module' ? exports.default : undefined;
+  if (Object(main) !== main) return exports;
+  return new Proxy(main, {
+    get: (target, key) => (key in target || !(key in exports) ? target[key] : exports[key]),
+  });
+}
+
+/**
+ * @param {string} specifier A package, or a file relative to the project.
+ * @param {string} project
+ * @returns {Promise<{lib: any, file: string, home?: string, require: NodeJS.Require}>}
+ */
+async function importLibrary(specifier, project) {
+  const parent = path.join(project, 'nyx-dyn.json');
+  const projectRequire = Module.createRequire(parent);
+  let file;
+  try {
+    file = projectRequire.resolve(specifier);
+  } catch (/** @type {any} */ error) {
+    // A package may offer itself to import alone.
+    if (error.code !== 'ERR_PACKAGE_PATH_NOT_EXPORTED' || !esmLoader()) throw error;
+    const { url } = await resolveImport(specifier, pathToFileURL(parent).href);
+    file = realpathSync(new URL(url));
+  }
+  const { exports } = await importFile(file);
+  const home = /^.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0];
+  return { lib: asLibrary(exports), file, home, require: projectRequire };
+}
+
+module.exports = { importEntry, importLibrary };

@@ -1,0 +1,160 @@
+// Turns a `load` message into something that can be called with an input.
+'use strict';
+
+const { realpathSync } = require('node:fs');
+const { sourceOf } = require('../stack');
+const { VARIANTS, decode, planArguments } = require('./arguments');
+const { importEntry, importLibrary } = require('./import');
+const { parametersOf } = require('./signature');
+
+/**
+ * @typedef {object} Target
+ * @property {string[]} params
+ * @property {number} variants
+ * @property {string} file
+ * @property {number} line
+ * @property {string} [home]
+ * @property {(param: string, request: import('./arguments').Request) => unknown} call
+ */
+
+/** The file loaded, but the target names nothing in it that can be called. */
+class UsageError extends Error {}
+
+const AsyncFunction = /** @type {FunctionConstructor} */ ((async () => {}).constructor);
+
+/**
+ * Build an object with the first harmless arguments that its constructor takes.
+ * @param {any} Class
+ * @param {Record<string, unknown>} fixed
+ */
+function construct(Class, fixed) {
+  const shapes = parametersOf(Class);
+  const { build } = planArguments(shapes, fixed);
+  const request = { body: Buffer.alloc(0), asText: true, fail() {} };
+  const attempts = VARIANTS.map((_, variant) => () => build({ ...request, variant }));
+  let failure;
+  for (const attempt of shapes.length > 0 ? [...attempts, () => []] : [() => []]) {
+    try {
+      return new Class(...attempt());
+    } catch (error) {
+      failure ??= error;
+    }
+  }
+  throw failure;
+}
+
+/**
+ * Follow `steps` from `root`. A step that only instances have builds one.
+ * @param {any} root
+ * @param {string[]} steps
+ * @param {Record<string, unknown>} fixed
+ * @returns {{self: unknown, fn: Function} | undefined}
+ */
+function follow(root, steps, fixed) {
+  let [self, value] = [undefined, root];
+  for (const step of steps.filter((name) => name !== 'prototype')) {
+    if (Object(value) !== value) return undefined;
+    const isStatic = step in value && value[step] !== /** @type {any} */ (Function.prototype)[step];
+    const isClass = typeof value === 'function' && value.prototype;
+    const inInstances =
+      isClass && (step in value.prototype || (value !== root && `${value}`.includes(step)));
+    self = !isStatic && inInstances ? construct(value, fixed) : value;
+    value = self[step];
+  }
+  return typeof value === 'function' ? { self, fn: value } : undefined;
+}
+
+/**
+ * @param {any} exports
+ * @param {unknown} local The file's top-level variable of the first name, if it has one.
+ * @param {string[]} steps
+ * @returns {object[]} Objects in which the first name might be, best first.
+ */
+function rootsOf(exports, local, [first]) {
+  const mains = [exports, exports?.default].filter((main) => Object(main) === main);
+  const named = mains.filter(
+    (main) => main.name === first || main.constructor?.name === first || first === 'default',
+  );
+  const aliases = [...named, local].map((value) => ({ [first]: value }));
+  return [...mains, ...aliases, { module: { exports }, exports }];
+}
+
+/**
+ * @param {string} file
+ * @param {Function} fn
+ * @param {string} name
+ * @returns {number} The line where `fn` is defined or, failing that, first named.
+ */
+function lineOf(file, fn, name) {
+  const source = sourceOf(file);
+  const offset = [Function.prototype.toString.call(fn), name]
+    .map((text) => source.indexOf(text))
+    .find((index) => index >= 0);
+  return source.slice(0, offset ?? 0).split('\n').length;
+}
+
+/**
+ * @param {{file: string, function: string, args?: Record<string, unknown>}} message
+ * @returns {Promise<Target>}
+ */
+async function loadEntry({ file: given, function: name, args }) {
+  const fixed = args ?? {};
+  const file = realpathSync(given);
+  const steps = name.split('.');
+  const { exports, local } = await importEntry(file, steps[0]);
+  let found;
+  for (const root of rootsOf(exports, local, steps)) found ??= follow(root, steps, fixed);
+  if (!found) {
+    const names = Object.keys(exports ?? {}).slice(0, 20);
+    throw new UsageError(`no function '${name}'; the file exports ${names.join(', ') || 'no names'}`);
+  }
+
+  const { self, fn } = found;
+  const isClass = /^class\b/.test(Function.prototype.toString.call(fn));
+  // A wrapper such as `(...args) => inner(...args)` says less than the function it was made from.
+  const shapes = parametersOf(fn);
+  const wrapped = steps.length === 1 && typeof local === 'function' && fn.length === 0;
+  const plan = planArguments(wrapped && local.length > 0 ? parametersOf(local) : shapes, fixed);
+  return {
+    params: [...plan.slots.keys()],
+    variants: plan.variants,
+    file,
+    line: lineOf(file, fn, steps[steps.length - 1]),
+    call(param, request) {
+      request.slot = plan.slots.get(param);
+      const values = plan.build(request);
+      return isClass ? Reflect.construct(fn, values) : Reflect.apply(fn, self, values);
+    },
+  };
+}
+
+/**
+ * @param {{module: string, call: string, project: string}} message
+ * @returns {Promise<Target>}
+ */
+async function loadCall({ module: specifier, call, project }) {
+  const body = `return (${call.replace(/;\s*$/, '')}\n);`;
+  let evaluate;
+  try {
+    evaluate = new (/\bawait\b/.test(call) ? AsyncFunction : Function)('lib', 'input', 'require', body);
+  } catch (/** @type {any} */ error) {
+    throw new UsageError(`'call' is not a JavaScript expression: ${error.message}`);
+  }
+  const { lib, file, home, require } = await importLibrary(specifier, project);
+  return {
+    params: ['input'],
+    variants: 1,
+    file,
+    line: 1,
+    home,
+    call: (_param, request) => evaluate(lib, decode(request.body), require),
+  };
+}
+
+/**
+ * @param {any} message
+ * @returns {Promise<Target>}
+ */
+const load = (message) => (message.module ? loadCall(message) : loadEntry(message));
+
+module.exports = { UsageError, load };

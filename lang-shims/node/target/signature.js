@@ -1,0 +1,249 @@
+// What a function's source says about its parameters: their names, and from their defaults and
+// the way the body uses them, what kind of value each wants.
+'use strict';
+
+const { parseExpression } = require('../internals');
+
+/**
+ * @typedef {object} Shape
+ * @property {string} name
+ * @property {Kind} [kind] Missing if nothing says.
+ * @property {boolean} optional It has a default.
+ * @property {Map<string, Shape>} fields The properties that are read from it.
+ * @property {unknown[]} choices The constants that it is compared with.
+ * @property {boolean} [isKey] It is used as a property's name.
+ * @property {boolean} [destructured] Its fields are parameters in their own right.
+ * @property {boolean} [rest]
+ */
+/** @typedef {'text' | 'bytes' | 'number' | 'flag' | 'list' | 'map' | 'function'} Kind */
+
+/** @type {[Kind, RegExp][]} Properties that tell what their owner is. */
+const KIND_BY_MEMBER = [
+  ['function', /^(call|apply|bind)$/],
+  ['bytes', /^(subarray|byteLength|read(U?Int|Float|Double|Big)\w*)$/],
+  ['number', /^(toFixed|toPrecision)$/],
+  ['list', /^(map|join|forEach|filter|reduce|some|every|find|flatMap|flat|push|pop|shift|sort)$/],
+  ['map', /^hasOwnProperty$/],
+];
+
+/** @type {[Kind, RegExp][]} Names that tell, where the body does not. */
+const KIND_BY_NAME = [
+  ['function', /^(cb|callback|done|next|fn|handler|listener|on[A-Z]\w*|\w+(Callback|Cb|Fn))$/],
+  ['map', /^(obj|object|opts|options|config|settings|defaults|ctx|context|env)$/],
+];
+
+/** @type {Record<string, Kind>} Functions that tell what their first argument is. */
+const KIND_BY_CALLEE = {
+  'Object.keys': 'map',
+  'Object.entries': 'map',
+  'Object.values': 'map',
+  'Object.assign': 'map',
+  'Object.getOwnPropertyNames': 'map',
+  'Reflect.ownKeys': 'map',
+  'JSON.parse': 'text',
+  'Number.isInteger': 'number',
+  'Number.isSafeInteger': 'number',
+  'Number.isFinite': 'number',
+};
+
+/** @type {Record<string, Kind>} By `typeof`, and by the node of a default value. */
+const KIND_BY_TYPE = {
+  string: 'text',
+  number: 'number',
+  boolean: 'flag',
+  function: 'function',
+  TemplateLiteral: 'text',
+  ArrayExpression: 'list',
+  ObjectExpression: 'map',
+  ArrowFunctionExpression: 'function',
+  FunctionExpression: 'function',
+};
+
+/**
+ * @param {string} name
+ * @returns {Shape}
+ */
+const newShape = (name) => ({ name, optional: false, fields: new Map(), choices: [] });
+
+/**
+ * @param {[Kind, RegExp][]} table
+ * @param {string} name
+ */
+const lookUp = (table, name) => table.find(([, pattern]) => pattern.test(name))?.[0];
+
+/**
+ * @param {Shape} shape
+ * @param {string} name
+ */
+function fieldOf(shape, name) {
+  const field = shape.fields.get(name) ?? newShape(name);
+  shape.fields.set(name, field);
+  return field;
+}
+
+/** Gathers evidence from one function. Nodes are ESTree's; shadowing is ignored. */
+class Reader {
+  /** @type {Map<string, Shape>} */
+  variables = new Map();
+
+  /**
+   * @param {any} pattern
+   * @param {Shape} shape What the pattern is matched against.
+   */
+  bind(pattern, shape) {
+    if (pattern.type === 'Identifier') {
+      shape.name ||= pattern.name;
+      if (!this.variables.has(pattern.name)) this.variables.set(pattern.name, shape);
+    } else if (pattern.type === 'AssignmentPattern') {
+      const { right } = pattern;
+      shape.optional = true;
+      shape.kind ??= KIND_BY_TYPE[right.type === 'Literal' ? typeof right.value : right.type];
+      this.bind(pattern.left, shape);
+    } else if (pattern.type === 'RestElement') {
+      shape.rest = true;
+      this.bind(pattern.argument, shape);
+    } else if (pattern.type === 'ArrayPattern') {
+      shape.kind = 'list';
+    } else if (pattern.type === 'ObjectPattern') {
+      shape.destructured ??= shape.name === '';
+      for (const { key, value, computed } of pattern.properties) {
+        if (key && !computed) this.bind(value, fieldOf(shape, key.name ?? String(key.value)));
+      }
+    }
+  }
+
+  /**
+   * @param {any} node
+   * @returns {Shape | undefined} The parameter, or part of one, that an expression stands for.
+   */
+  shapeOf(node) {
+    if (node?.type === 'Identifier') return this.variables.get(node.name);
+    if (node?.type === 'ChainExpression') return this.shapeOf(node.expression);
+    if (node?.type === 'LogicalExpression') return this.shapeOf(node.left);
+    const owner = node?.type === 'MemberExpression' ? this.shapeOf(node.object) : undefined;
+    if (!owner) return undefined;
+
+    const name = node.computed ? node.property.value : node.property.name;
+    if (typeof name !== 'string') return undefined;
+    const kind = lookUp(KIND_BY_MEMBER, name);
+    if (kind) owner.kind ??= kind;
+    return kind || name === 'length' ? undefined : fieldOf(owner, name);
+  }
+
+  /**
+   * @param {any} node
+   * @param {Kind | undefined} kind
+   */
+  suggest(node, kind) {
+    const shape = this.shapeOf(node);
+    if (shape && !(shape.rest && kind === 'list')) shape.kind ??= kind;
+  }
+
+  /** @param {any} node A call. */
+  readCall({ callee, arguments: args }) {
+    const method = callee.property?.name;
+    const owner = this.shapeOf(callee.object);
+    // Text's own methods are not fields. A list has some of them too, so those tell nothing.
+    if (owner && method && method in String.prototype) {
+      if (!(method in Array.prototype)) owner.kind ??= 'text';
+      owner.fields.delete(method);
+    } else {
+      this.suggest(callee, 'function');
+    }
+    this.suggest(args[0], KIND_BY_CALLEE[`${callee.object?.name}.${method}`]);
+  }
+
+  /** @param {any} node */
+  read(node) {
+    if (node.type === 'VariableDeclarator') {
+      const shape = this.shapeOf(node.init);
+      if (shape) this.bind(node.id, shape);
+    }
+    for (const child of Object.values(node).flat()) {
+      if (typeof child?.type === 'string') this.read(child);
+    }
+    EVIDENCE[node.type]?.(this, node);
+  }
+
+  /**
+   * @param {any} node
+   * @param {any} constant
+   */
+  compare(node, constant) {
+    const value = constant?.type === 'Literal' ? constant.value : undefined;
+    const choices = this.shapeOf(node)?.choices;
+    if (value && choices && !choices.includes(value)) choices.push(value);
+  }
+}
+
+/** @type {Record<string, (reader: Reader, node: any) => void>} By the type of a node. */
+const EVIDENCE = {
+  CallExpression: (reader, node) => reader.readCall(node),
+  ForOfStatement: (reader, node) => reader.suggest(node.right, 'list'),
+  ForInStatement: (reader, node) => reader.suggest(node.right, 'map'),
+  AssignmentExpression(reader, { left }) {
+    if (left.computed) reader.suggest(left.object, 'map');
+  },
+  MemberExpression(reader, node) {
+    reader.shapeOf(node);
+    const key = node.computed && reader.shapeOf(node.property);
+    if (key) key.isKey = true;
+  },
+  ArrayExpression(reader, { elements }) {
+    for (const part of elements) {
+      if (part?.type === 'SpreadElement') reader.suggest(part.argument, 'list');
+    }
+  },
+  ObjectExpression(reader, { properties }) {
+    for (const part of properties) {
+      if (part.type === 'SpreadElement') reader.suggest(part.argument, 'map');
+    }
+  },
+  BinaryExpression(reader, { operator, left, right }) {
+    if (!/^[!=]==?$/.test(operator)) return;
+    if (left.operator !== 'typeof') reader.compare(left, right);
+    else if (operator[0] === '!') reader.suggest(left.argument, KIND_BY_TYPE[right.value]);
+  },
+  SwitchStatement(reader, { discriminant, cases }) {
+    for (const { test } of cases) reader.compare(discriminant, test);
+  },
+};
+
+/**
+ * @param {Function} fn
+ * @returns {any} The node of a function, a method or a class's constructor, if it has source.
+ */
+function parseFunction(fn) {
+  const source = Function.prototype.toString.call(fn);
+  const node =
+    parseExpression(`(${source}\n)`) ?? parseExpression(`({${source}\n})`)?.properties[0].value;
+  if (node?.type !== 'ClassExpression') return node;
+  const own = node.body.body.find((/** @type {any} */ member) => member.kind === 'constructor');
+  if (own) return own.value;
+  return node.superClass ? parseFunction(Object.getPrototypeOf(fn)) : undefined;
+}
+
+/**
+ * @param {Function} fn
+ * @returns {Shape[]} One for each parameter.
+ */
+function parametersOf(fn) {
+  const node = parseFunction(fn);
+  const reader = new Reader();
+  /** @type {Shape[]} */
+  const shapes = Array.from({ length: node?.params.length ?? fn.length }, () => newShape(''));
+  if (node) {
+    shapes.forEach((shape, index) => reader.bind(node.params[index], shape));
+    reader.read(node.body);
+  }
+  shapes.forEach((shape, index) => (shape.name ||= `arg${index}`));
+  return shapes;
+}
+
+/**
+ * @param {Shape} shape
+ * @returns {Kind | undefined} What its name alone suggests.
+ */
+const kindByName = (shape) => lookUp(KIND_BY_NAME, shape.name);
+
+module.exports = { kindByName, newShape, parametersOf };

@@ -1,0 +1,221 @@
+// The warm worker: loads one target, then calls it with each input. See ../PROTOCOL.md.
+'use strict';
+
+require('./preload');
+
+const { isGeneratorObject } = require('node:util').types;
+const { Readable } = require('node:stream');
+const channel = require('./channel');
+const { ProcessExit, describe, describeWithPlace } = require('./errors');
+const code = require('./hooks/code');
+const prototypes = require('./hooks/prototypes');
+const { esmLoader } = require('./internals');
+const pending = require('./pending');
+const recorder = require('./recorder');
+const sockets = require('./sockets');
+const { setHome } = require('./stack');
+const { UsageError, load } = require('./target/load');
+
+/** @typedef {import('./target/load').Target} Target */
+/** @typedef {{error?: unknown, failed: boolean, awaited: boolean, value?: unknown}} Call */
+
+const MAX_YIELDS = 1000;
+const LOAD_BUDGET_MS = 500;
+
+// An input that names none of these is unlikely to do more to a prototype than add a key.
+const REACHES_PROTOTYPE = /proto|constructor/i;
+
+const exit = /** @type {(code: number) => never} */ (/** @type {any} */ (process).reallyExit);
+
+/** @type {Call} */
+let call = { failed: false, awaited: false };
+
+/** @type {Map<string, boolean>} Whether a parameter's input reaches its sink by polling. */
+const isPolled = new Map();
+
+let refusedAtLoad = false;
+
+/** Parameters whose input, given as text, has reached a sink. */
+const takesText = new Set();
+
+/**
+ * @param {unknown} error
+ * @param {Call} [failing]
+ */
+function fail(error, failing = call) {
+  if (!failing.failed) Object.assign(failing, { failed: true, error });
+}
+
+/** @param {unknown} error Would have ended the process, so nothing more is owed to the call. */
+function crash(error) {
+  fail(error);
+  call.awaited = false;
+  pending.review();
+}
+
+/**
+ * Wait for a result, and drive it if it is lazy.
+ * @param {any} result
+ */
+async function consume(result) {
+  const value = await result;
+  if (value instanceof Readable && value.readableFlowing === null) value.resume();
+  if (!isGeneratorObject(value)) return value;
+  const yielded = [];
+  for await (const item of value) if (yielded.push(item) === MAX_YIELDS) break;
+  return yielded.every((item) => typeof item === 'string') ? yielded.join('') : yielded;
+}
+
+/**
+ * Run `action` and whatever it starts.
+ * @param {(started: Call) => unknown} action
+ * @param {number} budget
+ */
+async function perform(action, budget) {
+  /** @type {Call} */
+  const started = (call = { failed: false, awaited: false, error: undefined, value: undefined });
+  const begin = () => {
+    try {
+      started.value = action(started);
+    } catch (error) {
+      fail(error, started);
+    }
+    if (Object(started.value) !== started.value) return;
+    started.awaited = true;
+    consume(started.value)
+      .then(
+        (value) => void (started.value = value),
+        (error) => fail(error, started),
+      )
+      .then(() => {
+        started.awaited = false;
+        pending.review();
+      });
+  };
+  const outcome = await pending.settle(begin, () => started.awaited, budget);
+  if (started.awaited) fail(new Error('the promise that it returned can never settle'), started);
+  return outcome;
+}
+
+/**
+ * A call may only queue a job for a timer that was already running. So the first call with
+ * each parameter that reaches no sink waits for such timers, and later ones do if that paid off.
+ * @param {string} param
+ * @param {number} budget
+ */
+async function awaitPolling(param, budget) {
+  const period = pending.pollingPeriod(budget / 2);
+  if (period === 0 || recorder.sawMarker() || isPolled.get(param) === false) return;
+  await pending.settle(() => void setTimeout(() => {}, period + 2), () => false, budget);
+  if (!isPolled.has(param)) isPolled.set(param, recorder.sawMarker());
+}
+
+/**
+ * @param {Target} target
+ * @param {any} settings The `load` message.
+ * @param {any} header
+ * @param {Buffer} body
+ * @returns {Promise<object>} The `done` message.
+ */
+async function run(target, settings, { id, param, variant = 0, marker = '' }, body) {
+  const [folder, refusals] = [process.cwd(), sockets.refusals()];
+  const asText = takesText.has(param);
+  const attempt = () =>
+    perform((started) => {
+      const report = (/** @type {unknown} */ error) => fail(error, started);
+      return target.call(param, { body, variant, asText, fail: report });
+    }, settings.timeout_ms);
+
+  recorder.begin(id, marker, false);
+  const { unsettled, stuck } = await attempt();
+  if (!stuck && !call.failed) await awaitPolling(param, settings.timeout_ms);
+  recorder.stop();
+  const writes = prototypes.collect(REACHES_PROTOTYPE.test(body.toString('latin1')));
+  const { failed, error, value } = call;
+  // A connection that failed at load shows only as an error in each call.
+  const refused = sockets.refusals() > refusals || (failed && refusedAtLoad);
+
+  if (variant === 0 && recorder.sawMarker()) takesText.add(param);
+  if (settings.returns && !failed && value !== undefined && value !== null) {
+    recorder.write('return', [value], []);
+  }
+  const mended = writes.every(prototypes.isUndone);
+  if (writes.length > 0 && mended && !stuck) await prototypes.locate(writes, attempt);
+  writes.forEach(prototypes.report);
+  if (process.cwd() !== folder) process.chdir(folder);
+
+  const { records, lost } = recorder.tally();
+  return {
+    type: 'done',
+    records,
+    error: failed ? describe(error) : undefined,
+    refused: refused || undefined,
+    lost: lost || undefined,
+    unsettled: unsettled || undefined,
+    restart: stuck || !mended || undefined,
+  };
+}
+
+/**
+ * @param {any} settings The `load` message.
+ * @returns {Promise<Target | undefined>} After telling the runner how it went.
+ */
+async function start(settings) {
+  /** @type {Target | undefined} */
+  let target;
+  const loading = async () => void (target = await load(settings));
+  // Set-up that the file leaves running, such as opening a database, gets a moment to finish.
+  await perform(loading, LOAD_BUDGET_MS);
+  if (!target) {
+    const { error } = call;
+    const usage = error instanceof UsageError;
+    const place = settings.file ?? settings.module;
+    channel.send({ type: 'failed', usage, error: usage ? error.message : describeWithPlace(error, place) });
+    return undefined;
+  }
+
+  const { params, variants, home, file, line } = target;
+  if (home) setHome(home);
+  refusedAtLoad = sockets.refusals() > 0;
+  const limitations = [];
+  if (!code.startDebugger()) {
+    limitations.push('This build of Node has no inspector, so eval and Function were not observed.');
+  }
+  if (!esmLoader()) limitations.push('import() could not be observed in this version of Node.');
+  prototypes.snapshot();
+  channel.send({ type: 'loaded', params, variants, home, file, line, limitations });
+  return target;
+}
+
+/** Keep the process alive through what would end it. */
+function intercept() {
+  process.on('uncaughtException', crash);
+  process.on('unhandledRejection', (error) => fail(error));
+  process.exit = (status) => {
+    // A `catch` in the target may let it carry on, but a real exit would not have.
+    recorder.stop();
+    const error = new ProcessExit(`process.exit(${status ?? ''}) was called`);
+    crash(error);
+    throw error;
+  };
+}
+
+async function serve() {
+  channel.send({ type: 'hello', protocol: 1 });
+  pending.install();
+  intercept();
+  const settings = channel.receive()?.header;
+  const target = settings && (await start(settings));
+  if (!target) return;
+  for (let message; (message = channel.receive()); ) {
+    channel.send(await run(target, settings, message.header, message.body));
+  }
+}
+
+serve().then(
+  () => exit(0),
+  (error) => {
+    console.error(error);
+    exit(1);
+  },
+);
