@@ -1,19 +1,18 @@
 /* Code injection: the input adds a call or other syntax to source that is compiled and run. */
 #include "oracle/lex/code.h"
 #include "oracle/extent.h"
+#include "oracle/source.h"
 
 typedef struct {
     span text;
     const code_grammar *grammar; /* NULL if the language is not known */
 } program;
 
-/* Empty if the call runs no source. */
+/* Empty if the call runs no source that holds the marker. */
 static program program_of(const sighting *seen, arena *a)
 {
-    (void)a;
-    if (seen && seen->probe->kind == SINK_CODE)
-        return (program){probe_text(seen->probe, 0), code_grammar_named(seen->probe->grammar)};
-    return (program){0};
+    inline_program source = source_with_marker(seen, SINK_CODE, a);
+    return (program){source.text, code_grammar_named(source.grammar)};
 }
 
 static bool may_be_in(const program *source, const code_grammar *grammar)
@@ -23,7 +22,7 @@ static bool may_be_in(const program *source, const code_grammar *grammar)
 
 static bool watches(const sighting *harmless, arena *a)
 {
-    return span_find_fold(program_of(harmless, a).text, harmless->marker, 0) != SPAN_NONE;
+    return program_of(harmless, a).text.len > 0;
 }
 
 /* The most that some tokens do, least first. */

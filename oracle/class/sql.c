@@ -3,24 +3,23 @@
 #include "base/buf.h"
 #include "oracle/attack.h"
 #include "oracle/extent.h"
+#include "oracle/source.h"
 
 typedef struct {
     span text;
     const sql_dialect *dialect;
 } statement;
 
-/* Empty if the call runs no SQL. */
+/* Empty if the call runs no SQL that holds the marker. */
 static statement statement_of(const sighting *seen, arena *a)
 {
-    (void)a;
-    if (seen && seen->probe->kind == SINK_SQL)
-        return (statement){probe_text(seen->probe, 0), sql_dialect_named(seen->probe->grammar)};
-    return (statement){.dialect = sql_dialect_named(SPAN(""))};
+    inline_program source = source_with_marker(seen, SINK_SQL, a);
+    return (statement){source.text, sql_dialect_named(source.grammar)};
 }
 
 static bool watches(const sighting *harmless, arena *a)
 {
-    return span_find_fold(statement_of(harmless, a).text, harmless->marker, 0) != SPAN_NONE;
+    return statement_of(harmless, a).text.len > 0;
 }
 
 /* Commas and dots alone make a longer list of values or names, which validated input may do. */
