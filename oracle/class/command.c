@@ -290,8 +290,10 @@ static void offer_ways_out(span_list *out, way_out way, arena *a)
 {
     const char *leave = arena_string(a, way.leave);
     const char *enter = arena_string(a, way.enter);
+    if (!way.leave.len)
+        offer(out, "x;echo {marker}", a);
     if (way.expands)
-        offer(out, way.leave.len ? "x$(echo {marker})" : "x;echo {marker}", a);
+        offer(out, "x$(echo {marker})", a);
     if (span_ends(way.leave, SPAN("\n"))) {
         offer(out, arena_printf(a, "x%secho {marker}%s", leave, enter), a);
     } else if (way.leave.len) {

@@ -65,13 +65,18 @@ static void skip_word(sh_reader *r)
     sh_read_word(r);
 }
 
+static bool at_case_item_end(sh_reader *r)
+{
+    return sh_sees(r, ";;") || (sh_is_bash(r) && sh_sees(r, ";&"));
+}
+
 static bool at_list_end(sh_reader *r)
 {
     static const char *const closers[] = {"then", "elif", "else", "fi", "do", "done", "esac", "}"};
     for (size_t i = 0; i < COUNT_OF(closers); i++)
         if (sees_keyword(r, closers[i]))
             return true;
-    return sh_peek(r) == SH_END || sh_among(sh_peek(r), ");");
+    return sh_peek(r) == SH_END || sh_sees(r, ")") || at_case_item_end(r);
 }
 
 static const struct {
@@ -341,7 +346,7 @@ static bool read_chain(sh_reader *r)
         skip_newlines(r);
         read_pipeline(r);
     }
-    if (sh_sees(r, ";;") || sh_sees(r, ";&"))
+    if (at_case_item_end(r))
         return false;
     return take_operator(r, ";") || take_operator(r, "&") || sh_peek(r) == '\n';
 }

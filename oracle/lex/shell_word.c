@@ -183,6 +183,29 @@ static span read_name(sh_reader *r, bool braced)
     return span_slice(r->text, start, r->at);
 }
 
+/* Reads text whose end is known, keeping what comes before an error. */
+static void read_expanding(sh_reader *r, draft *d, quoting q)
+{
+    while (sh_peek(r) != SH_END) {
+        sh_script sound = *r->script;
+        read_piece(r, d, q);
+        if (r->failed)
+            *r->script = sound;
+    }
+}
+
+/* Within "${...}" bash wants single quotes in pairs, yet expands what is between them. */
+static void read_weak_quotes(sh_reader *r, draft *d)
+{
+    sh_reader inner = *r;
+    while (before(r, sh_raw(r), '\''))
+        r->at++;
+    if (r->failed)
+        return;
+    inner.text.len = r->at - 1;
+    read_expanding(&inner, d, IN_QUOTES);
+}
+
 /* From just after "${". Returns the name if the braces hold nothing else. */
 static span read_parameter(sh_reader *r, quoting q, size_t start)
 {
@@ -196,6 +219,8 @@ static span read_parameter(sh_reader *r, quoting q, size_t start)
         size_t quote = sh_offset(r);
         if (sh_take(r, "\""))
             read_double_quotes(r, &ignored, quote);
+        else if (q != BARE && sh_is_bash(r) && sh_take(r, "'"))
+            read_weak_quotes(r, &ignored);
         else if (!sh_take(r, "\\}"))
             read_piece(r, &ignored, q == BARE ? BARE : IN_QUOTES);
     }
@@ -319,12 +344,7 @@ static void read_heredoc(sh_reader *r, const sh_heredoc *doc)
         while (sh_raw(&body) != SH_END)
             copy_byte(&body, &d);
     } else {
-        while (sh_peek(&body) != SH_END) {
-            sh_script sound = *r->script;
-            read_piece(&body, &d, IN_HEREDOC);
-            if (body.failed)
-                *r->script = sound;
-        }
+        read_expanding(&body, &d, IN_HEREDOC);
     }
     /* bash meets an error in the body only when it runs the command, and then goes on. */
     r->failed = body.failed && !sh_is_bash(r);
