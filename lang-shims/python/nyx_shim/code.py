@@ -104,6 +104,8 @@ def _on_import(_event: str, frame: FrameType | None, name: str, *_rest: object) 
     if not run.recording or frame is None:
         return
     code = frame.f_code
+    if frames.place(code.co_filename) is frames.SHIM:
+        return
     if "__import__" in code.co_names and name not in code.co_names + code.co_consts:
         note_module("__import__", frame, name)
 
@@ -115,6 +117,8 @@ def note_module(direct: str, frame: FrameType | None, name: str) -> None:
 
 
 def install() -> None:
+    # To show a syntax error's line, the compiler tries to open the source's file name.
+    frames.covering.update((_compile.__code__, _run.__code__))
     # Imports keep the real functions: a frame of ours would show in their warnings and tracebacks.
     for name in ("_frozen_importlib", "_frozen_importlib_external"):
         vars(sys.modules[name]).update(exec=exec, compile=compile)

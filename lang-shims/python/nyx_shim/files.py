@@ -30,6 +30,7 @@ OPERATIONS = {
     **dict.fromkeys(("shutil.rmtree", "glob.glob", "os.walk", "os.fwalk"), _FIRST),
     **dict.fromkeys(("pathlib.Path.glob", "pathlib.Path.rglob"), _BOTH),
 }
+SPELLINGS = {"os.rename": "os.replace", "os.remove": "os.unlink"}
 QUESTIONS = {
     *("exists", "lexists", "isfile", "isdir", "islink", "getsize", "getmtime", "getctime"),
     *("getatime", "is_file", "is_dir", "is_symlink", "stat", "lstat", "samefile"),
@@ -66,17 +67,24 @@ def _on_path(event: str, frame: FrameType | None, *args: Any) -> None:
     if not run.recording or isinstance(args[0], int) or (frame is None and run.child):
         return
     paths = args[SYSTEM_CALLS.get(event) or OPERATIONS[event]]
-    if event == "sqlite3.connect" and isinstance(args[0], str):
-        if args[0] == ":memory:" or "mode=memory" in args[0]:
+    if event == "sqlite3.connect" and isinstance(args[0], (str, bytes)):
+        database = os.fsdecode(args[0])
+        if database.startswith("file:"):
+            database, _, options = database[5:].partition("?")
+            database = ":memory:" if "mode=memory" in options else database
+        if database == ":memory:":
             return
-        if args[0].startswith("file:"):
-            paths = (args[0][5:].partition("?")[0],)
+        paths = (database,)
     calls = frames.library_calls(frame)
     if calls is None:
         return
-    name = frames.callee(calls, "os.open" if event == "open" and args[1] is None else event)
+    direct = "os.open" if event == "open" and args[1] is None else event
+    if event in SPELLINGS:
+        direct = frames.spelling(frame, event, SPELLINGS[event])
+    name = frames.callee(calls, direct)
     if event in OPERATIONS:
-        if _is_step([call for call in calls[1:] if frames.public_name(call) != event]):
+        # glob.glob leaves its event to glob.iglob.
+        if _is_step(calls[2 if event == "glob.glob" else 1 :]):
             return
         if event.startswith("pathlib."):
             paths = (os.path.join(*paths),)
@@ -97,7 +105,8 @@ def _new_paths(name: str, calls: list[FrameType], paths: tuple[Any, ...]) -> tup
             if ("located", paths[0]) in run.seen:
                 return ()
     site = (name, *frames.stack(calls[-1]))
-    keys = {(site, os.fspath(each)) for each in paths if not isinstance(each, (int, type(None)))}
+    named = [each for each in paths if isinstance(each, (str, bytes, os.PathLike))]
+    keys = {(site, os.path.abspath(each)) for each in named}
     if keys <= run.seen:
         return ()
     run.seen |= keys

@@ -119,3 +119,12 @@ def public_name(frame: FrameType) -> str:
 def callee(calls: list[FrameType], direct: str) -> str:
     """The name that the caller used: the outermost library function's, or else `direct`."""
     return public_name(calls[-1]) if calls else direct
+
+
+def spelling(frame: FrameType | None, usual: str, other: str) -> str:
+    """Which of two C functions that share an audit event the caller names."""
+    while frame is not None and place(frame.f_code.co_filename) is SHIM:
+        frame = frame.f_back
+    names = frame.f_code.co_names if frame else ()
+    is_other = other.rpartition(".")[2] in names and usual.rpartition(".")[2] not in names
+    return other if is_other else usual

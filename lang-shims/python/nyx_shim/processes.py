@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 SHELLS = {"sh", "bash", "dash", "ash", "zsh", "ksh", "mksh"}
 # Library functions whose record already stands for the exec or spawn that they go on to make.
 STARTERS = {"_execute_child", "_spawnvef", "spawn"}
+SPELLINGS = {
+    "os.exec": ("os.execv", "os.execve"),
+    "os.posix_spawn": ("os.posix_spawn", "os.posix_spawnp"),
+}
 _MOST_WRITES = 32
 
 
@@ -153,7 +157,7 @@ def _on_exec(event: str, frame: FrameType | None, program: Any, argv: Any, _env:
     record.tell_children(frame)
     # execvp tries each folder of PATH in turn.
     asked = next((call.f_locals["file"] for call in calls[-1:] if "file" in call.f_locals), program)
-    direct = "os.execv" if event == "os.exec" else event
+    direct = frames.spelling(frame, *SPELLINGS[event])
     command = Command(frames.callee(calls, direct), "argv", [asked, *list(argv)[1:]])
     key = (*command.words, *frames.stack(frame))
     if key not in run.seen:
@@ -169,9 +173,11 @@ def _on_exec(event: str, frame: FrameType | None, program: Any, argv: Any, _env:
 
 def _on_fork(_event: str, frame: FrameType | None) -> None:
     record.tell_children(frame)
-    if frame is not None and frame.f_code.co_name == "_spawnvef":
-        name = frames.callee(frames.library_calls(frame) or [], "os.spawnv")
-        Command(name, "argv", [frame.f_locals["file"], *frame.f_locals["args"][1:]]).note(frame)
+    calls = frames.library_calls(frame)
+    if calls and calls[0].f_code.co_name == "_spawnvef":
+        asked = calls[0].f_locals
+        words = [asked["file"], *asked["args"][1:]]
+        Command(frames.public_name(calls[-1]), "argv", words).note(frame)
 
 
 def _on_pty(event: str, frame: FrameType | None, argv: Sequence[Any]) -> None:

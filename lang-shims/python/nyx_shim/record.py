@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import os
 import posix
 import time
@@ -88,8 +89,9 @@ def tell_children(frame: FrameType | None = None) -> None:
     text = "\n".join([run.id, *frames.stack(frame)]).encode()
     try:
         # Written aside and renamed, since a child may be reading.
-        nyx_probe.append(RUN_FILE + ".new", text)
-        posix.rename(RUN_FILE + ".new", RUN_FILE)
+        draft = f"{RUN_FILE}.{_thread.get_ident()}"
+        nyx_probe.append(draft, text)
+        posix.rename(draft, RUN_FILE)
     except OSError:
         limit("Sinks in child interpreters are not observed, since the temporary folder is full.")
 
