@@ -41,7 +41,7 @@ function receive() {
 function send(header) {
   const message = Buffer.from('\0'.repeat(PREFIX) + stringify(header));
   message.writeUInt32LE(message.length - PREFIX, 0);
-  for (let sent = 0; sent < message.length; ) sent += writeSync(TO_RUNNER, message, sent);
+  for (let sent = 0; sent < message.length;) sent += writeSync(TO_RUNNER, message, sent);
 }
 
 module.exports = { receive, send };

@@ -2,6 +2,7 @@
 'use strict';
 
 const { toText } = require('./helper/nyx-probe');
+const { revealPlace } = require('./internals');
 const { SHIM } = require('./stack');
 
 const MAX_LENGTH = 1000;
@@ -32,6 +33,7 @@ function describe(error) {
  * @returns {string} `Type: message (file:line)`.
  */
 function describeWithPlace(error, fallback) {
+  revealPlace(error);
   const stack = typeof error?.stack === 'string' ? error.stack : '';
   const places = [...stack.matchAll(/(?:^|[ (])(?:file:\/\/)?(\/[^\n():]+:\d+)/gm)]
     .map((match) => match[1])

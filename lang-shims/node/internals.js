@@ -1,5 +1,5 @@
-// The two parts of Node that have no public interface: its module loader, which alone sees
-// import() in the calling thread, and its copy of the acorn parser. The worker runs with
+// The parts of Node that have no public interface, chiefly its module loader, which alone
+// sees import() in the calling thread, and its copy of the acorn parser. The worker runs with
 // --expose-internals to reach them. Each is undefined where that fails, and callers make do.
 'use strict';
 
@@ -37,7 +37,7 @@ async function resolveImport(specifier, parentURL) {
 
 /**
  * @param {string} source
- * @returns {any} The ESTree node of an expression, or undefined if `source` does not start with one.
+ * @returns {any} The ESTree node of the expression that `source` starts with, if any.
  */
 function parseExpression(source) {
   const options = {
@@ -53,4 +53,12 @@ function parseExpression(source) {
   }
 }
 
-module.exports = { esmLoader, parseExpression, resolveImport };
+/**
+ * Put the place of an ES module's syntax error, which Node keeps hidden, at the top of its stack.
+ * @param {unknown} error
+ */
+function revealPlace(error) {
+  internal('util')?.decorateErrorStack?.(error);
+}
+
+module.exports = { esmLoader, parseExpression, resolveImport, revealPlace };

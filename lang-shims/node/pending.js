@@ -166,7 +166,8 @@ function reviewThreads(now) {
   let busy = false;
   for (const [thread, last] of threads) {
     const { active, idle } = thread.performance.eventLoopUtilization();
-    if (active + idle === 0 || active > last.active + 0.01) Object.assign(last, { active, at: now });
+    if (active + idle === 0 || active > last.active + 0.01)
+      Object.assign(last, { active, at: now });
     if (now - last.at < last.patience) busy = true;
     else threads.delete(thread);
   }
@@ -292,7 +293,7 @@ function install() {
     thread.once('exit', () => threads.delete(thread));
   });
   const { postMessage } = Worker.prototype;
-  Worker.prototype.postMessage = function (...args) {
+  Worker.prototype.postMessage = function (/** @type {Parameters<typeof postMessage>} */ ...args) {
     if (!threads.has(this) && this.threadId > 0) followThread(this, THREAD_IDLE_MS.reused);
     postMessage.apply(this, args);
   };

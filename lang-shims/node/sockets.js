@@ -19,7 +19,7 @@ function follow(socket) {
   if (connections.has(socket)) return;
   connections.set(socket, { unanswered: false, answeredAt: 0, oneWay: false });
   socket.once('close', () => connections.delete(socket));
-  socket.on(errorMonitor, (/** @type {any} */ error) => {
+  /** @type {NodeJS.EventEmitter} */ (socket).on(errorMonitor, (/** @type {any} */ error) => {
     if (/^(connect|getaddrinfo)$/.test((error?.errors?.[0] ?? error)?.syscall)) refusals++;
   });
 }

@@ -106,7 +106,11 @@ async function perform(action, budget) {
 async function awaitPolling(param, budget) {
   const period = pending.pollingPeriod(budget / 2);
   if (period === 0 || recorder.sawMarker() || isPolled.get(param) === false) return;
-  await pending.settle(() => void setTimeout(() => {}, period + 2), () => false, budget);
+  await pending.settle(
+    () => void setTimeout(() => {}, period + 2),
+    () => false,
+    budget,
+  );
   if (!isPolled.has(param)) isPolled.set(param, recorder.sawMarker());
 }
 
@@ -170,7 +174,11 @@ async function start(settings) {
     const { error } = call;
     const usage = error instanceof UsageError;
     const place = settings.file ?? settings.module;
-    channel.send({ type: 'failed', usage, error: usage ? error.message : describeWithPlace(error, place) });
+    channel.send({
+      type: 'failed',
+      usage,
+      error: usage ? error.message : describeWithPlace(error, place),
+    });
     return undefined;
   }
 
@@ -179,7 +187,9 @@ async function start(settings) {
   refusedAtLoad = sockets.refusals() > 0;
   const limitations = [];
   if (!code.startDebugger()) {
-    limitations.push('This build of Node has no inspector, so eval and Function were not observed.');
+    limitations.push(
+      'This build of Node has no inspector, so eval and Function were not observed.',
+    );
   }
   if (!esmLoader()) limitations.push('import() could not be observed in this version of Node.');
   prototypes.snapshot();
@@ -207,7 +217,7 @@ async function serve() {
   const settings = channel.receive()?.header;
   const target = settings && (await start(settings));
   if (!target) return;
-  for (let message; (message = channel.receive()); ) {
+  for (let message; (message = channel.receive());) {
     channel.send(await run(target, settings, message.header, message.body));
   }
 }

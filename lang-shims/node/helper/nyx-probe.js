@@ -31,7 +31,9 @@ function toText(value) {
  * @returns {string}
  */
 function encodeArgument(value) {
-  if (typeof value === 'bigint' ? BigInt.asIntN(64, value) === value : Number.isSafeInteger(value)) {
+  if (
+    typeof value === 'bigint' ? BigInt.asIntN(64, value) === value : Number.isSafeInteger(value)
+  ) {
     return `{"kind":"Int","value":${value}}`;
   }
   if (ArrayBuffer.isView(value)) {
@@ -79,7 +81,11 @@ function probe(callee, ...args) {
 // In a worker the global is already there, and knows the current input.
 const shared = /** @type {{__nyx_probe?: typeof probe}} */ (globalThis);
 if (!shared.__nyx_probe) {
-  Object.defineProperty(shared, '__nyx_probe', { value: probe, writable: true, configurable: true });
+  Object.defineProperty(shared, '__nyx_probe', {
+    value: probe,
+    writable: true,
+    configurable: true,
+  });
 }
 
 const __nyx_probe = shared.__nyx_probe ?? probe;

@@ -39,7 +39,8 @@ function installVm() {
       record(`vm.${name}`, [`${code}`], sites, { failed: fails(() => new Script(code)) });
     });
     hook(Script.prototype, name, (_args, sites, script) => {
-      if (scriptSources.has(script)) record(`vm.Script.${name}`, [scriptSources.get(script)], sites);
+      if (scriptSources.has(script))
+        record(`vm.Script.${name}`, [scriptSources.get(script)], sites);
     });
   }
   hook(vm, 'compileFunction', ([code, params], sites) => {
@@ -47,7 +48,13 @@ function installVm() {
     record('vm.compileFunction', [code], sites, { failed });
   });
   for (const name of ['Script', 'createScript']) {
-    hook(vm, name, ([code]) => (script) => void scriptSources.set(script, `${code}`));
+    hook(
+      vm,
+      name,
+      ([code]) =>
+        (script) =>
+          void scriptSources.set(script, `${code}`),
+    );
   }
 }
 
@@ -80,7 +87,7 @@ function isSyntaxCheck(site) {
  */
 function onScript(script, failed) {
   if (!isRecording() || (script.url !== '' && !script.hasSourceURL)) return;
-  const all = callSites(onScript);
+  const all = callSites(onScript).filter((site) => fileOf(site) !== 'node:internal/async_hooks');
   const sites = all.slice(all.findLastIndex((site) => fileOf(site) === 'node:inspector') + 1);
   const builtin = fileOf(sites[0]) === '' && !sites[0]?.isEval() && sites[0]?.getFunctionName();
   const callee = builtin && builtin.endsWith('Function') ? builtin : 'eval';

@@ -18,7 +18,9 @@ function isFixed(specifier, file) {
   if (holdsMarker(specifier)) return false;
   if (file.startsWith(SHIM) || Module.isBuiltin(specifier)) return true;
   const source = sourceOf(file);
-  return source === '' || ["'", '"', '`'].some((quote) => source.includes(quote + specifier + quote));
+  return (
+    source === '' || ["'", '"', '`'].some((quote) => source.includes(quote + specifier + quote))
+  );
 }
 
 /**
@@ -71,7 +73,9 @@ function install() {
 
   hook(prototype, '_compile', ([source, file], sites) => {
     // A transpiler compiles a file that is being required; anything else is source from a string.
-    const loading = sites.slice(0, 4).some((site) => site.getFunctionName()?.includes('_extensions'));
+    const loading = sites
+      .slice(0, 4)
+      .some((site) => site.getFunctionName()?.includes('_extensions'));
     if (!loading && !existsSync(file ?? '')) record('Module._compile', [source], sites);
   });
 

@@ -3,7 +3,7 @@
 'use strict';
 
 const Module = require('node:module');
-const { record } = require('../recorder');
+const { holdsMarker, record } = require('../recorder');
 const { callerOf, sourceOf } = require('../stack');
 const { recordPaths } = require('./files');
 const { hook } = require('./wrap');
@@ -15,6 +15,8 @@ const { hook } = require('./wrap');
  * @property {string} type The class, as a record names it.
  * @property {string[]} methods Those that take a statement first.
  * @property {string} [member] The export that is the class, if the module is not.
+ * @property {{type: string, source: string}} [statement] The class that `prepare` returns, and
+ *   the property that has its text.
  * @property {boolean} [opensFile] The constructor takes a path.
  */
 
@@ -25,6 +27,7 @@ const DRIVERS = [
     files: ['lib/database.js'],
     type: 'better-sqlite3.Database',
     methods: ['prepare', 'exec', 'pragma'],
+    statement: { type: 'better-sqlite3.Statement', source: 'source' },
     opensFile: true,
   },
   {
@@ -65,8 +68,11 @@ const BUILT_IN = {
   type: 'sqlite.DatabaseSync',
   member: 'DatabaseSync',
   methods: ['prepare', 'exec'],
+  statement: { type: 'sqlite.StatementSync', source: 'sourceSQL' },
   opensFile: true,
 };
+
+const STATEMENT_METHODS = ['run', 'get', 'all', 'iterate'];
 
 /** Calls from these files pass on a statement that has its record, as a pool does. */
 const hookedFiles = new Set();
@@ -99,6 +105,29 @@ function observer(driver, method) {
 }
 
 /**
+ * Show that the input arrives, safely, where it is bound to a prepared statement.
+ * @param {any} database The class's prototype.
+ * @param {{type: string, source: string}} statement
+ */
+function followStatements(database, { type, source }) {
+  const { prepare } = database;
+  let seen = false;
+  // The class is not exported, so it is taken from the first statement, even at load.
+  database.prepare = function (/** @type {unknown[]} */ ...args) {
+    const prepared = Reflect.apply(prepare, this, args);
+    for (const method of seen ? [] : STATEMENT_METHODS) {
+      hook(Object.getPrototypeOf(prepared), method, (values, sites, self) => {
+        // A statement that holds the input got its record when it was prepared.
+        if (values.length === 0 || holdsMarker(self[source])) return;
+        record(`${type}.${method}`, [self[source], ...boundValues(values)], sites);
+      });
+    }
+    seen = true;
+    return prepared;
+  };
+}
+
+/**
  * @param {Driver} driver
  * @param {{exports: any}} module
  */
@@ -108,6 +137,7 @@ function instrument(driver, module) {
   for (const method of driver.methods) {
     if (Object.hasOwn(prototype, method)) hook(prototype, method, observer(driver, method));
   }
+  if (driver.statement) followStatements(prototype, driver.statement);
   if (driver.opensFile) {
     hook(owner, key, ([file], sites) => {
       if (typeof file === 'string' && file !== ':memory:') recordPaths(driver.type, [file], sites);
@@ -121,7 +151,8 @@ function recognise(module) {
     const file = driver.files.find((ending) => module.filename.endsWith(`/${ending}`));
     if (!file) continue;
     const manifest = sourceOf(`${module.filename.slice(0, -file.length)}package.json`);
-    if (!manifest.includes(`"${driver.name}"`) || JSON.parse(manifest).name !== driver.name) continue;
+    if (!manifest.includes(`"${driver.name}"`) || JSON.parse(manifest).name !== driver.name)
+      continue;
     hookedFiles.add(module.filename);
     instrument(driver, module);
   }

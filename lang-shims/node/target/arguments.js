@@ -161,7 +161,8 @@ class Builder {
     const object = {};
     for (const [key, field] of shape.fields) {
       const isFixed = shape.destructured && Object.hasOwn(this.fixed, key);
-      const standIn = field.kind === 'function' && !kindByName(field) && field !== this.request.slot;
+      const standIn =
+        field.kind === 'function' && !kindByName(field) && field !== this.request.slot;
       if (isFixed) object[key] = structuredClone(this.fixed[key]);
       else if (standIn) object[key] = this.standIn(`${shape.name}.${key}`);
       else if (!field.optional || this.variant.eager || contains(field, this.request.slot)) {
@@ -233,8 +234,11 @@ class Builder {
     const args = shapes.map((shape) => {
       if (Object.hasOwn(fixed, shape.name)) return structuredClone(fixed[shape.name]);
       const needed = contains(shape, request.slot) || variant.eager || isBehaviour(shape);
-      const fixesField = shape.destructured && Object.keys(fixed).some((key) => shape.fields.has(key));
-      return needed || fixesField || !(shape.optional || shape.rest) ? this.value(shape) : undefined;
+      const fixesField =
+        shape.destructured && Object.keys(fixed).some((key) => shape.fields.has(key));
+      return needed || fixesField || !(shape.optional || shape.rest)
+        ? this.value(shape)
+        : undefined;
     });
 
     // `table[first][second] = value` needs two inputs at once, so a dotted one is shared out.

@@ -10,6 +10,7 @@ const { sourceOf } = require('../stack');
 
 const NEEDS_IMPORT = /^ERR_(REQUIRE_ESM|REQUIRE_ASYNC_MODULE)$/;
 const MODULE_SYNTAX = /Cannot use import statement|Unexpected token 'export'/;
+const DECLARATION = /\b(?:function|class|const|let|var)[\s*]+([\w$]+)/g;
 const PEEK = 'nyx-dyn.peek';
 
 /**
@@ -39,7 +40,8 @@ async function importFile(file) {
     try {
       return { exports: require(file) };
     } catch (/** @type {any} */ error) {
-      const ownFault = error?.stack?.split('\n')[0].includes(file) || error?.message?.includes(file);
+      const ownFault =
+        error?.stack?.split('\n')[0].includes(file) || error?.message?.includes(file);
       if (!ownFault || !(NEEDS_IMPORT.test(error.code) || MODULE_SYNTAX.test(error.message))) {
         throw error;
       }
@@ -91,8 +93,7 @@ function appendOnLoad(file, text) {
 async function importEntry(file, name) {
   const shared = /** @type {any} */ (globalThis);
   const key = Symbol.for(PEEK);
-  const declaration = `(function[\\s*]+|(class|const|let|var)\\s+)${name.replaceAll('$', '\\$')}\\b`;
-  if (/^[\w$]+$/.test(name) && new RegExp(declaration).test(sourceOf(file))) {
+  if ([...sourceOf(file).matchAll(DECLARATION)].some((match) => match[1] === name)) {
     appendOnLoad(file, `\n;try { globalThis[Symbol.for('${PEEK}')] = ${name}; } catch {}`);
   }
   const { exports } = await importFile(file);

@@ -51,7 +51,8 @@ function construct(Class, fixed) {
  * @returns {{self: unknown, fn: Function} | undefined}
  */
 function follow(root, steps, fixed) {
-  let [self, value] = [undefined, root];
+  let self;
+  let value = root;
   for (const step of steps.filter((name) => name !== 'prototype')) {
     if (Object(value) !== value) return undefined;
     const isStatic = step in value && value[step] !== /** @type {any} */ (Function.prototype)[step];
@@ -106,7 +107,9 @@ async function loadEntry({ file: given, function: name, args }) {
   for (const root of rootsOf(exports, local, steps)) found ??= follow(root, steps, fixed);
   if (!found) {
     const names = Object.keys(exports ?? {}).slice(0, 20);
-    throw new UsageError(`no function '${name}'; the file exports ${names.join(', ') || 'no names'}`);
+    throw new UsageError(
+      `no function '${name}'; the file exports ${names.join(', ') || 'no names'}`,
+    );
   }
 
   const { self, fn } = found;
@@ -136,7 +139,12 @@ async function loadCall({ module: specifier, call, project }) {
   const body = `return (${call.replace(/;\s*$/, '')}\n);`;
   let evaluate;
   try {
-    evaluate = new (/\bawait\b/.test(call) ? AsyncFunction : Function)('lib', 'input', 'require', body);
+    evaluate = new (/\bawait\b/.test(call) ? AsyncFunction : Function)(
+      'lib',
+      'input',
+      'require',
+      body,
+    );
   } catch (/** @type {any} */ error) {
     throw new UsageError(`'call' is not a JavaScript expression: ${error.message}`);
   }
