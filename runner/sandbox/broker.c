@@ -7,16 +7,16 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "sandbox/notice.h"
 #include "sandbox/procs.h"
+#include "sandbox/shm.h"
 #include "sandbox/tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/seccomp.h>
 #include <seccomp.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -52,7 +52,6 @@ static const file_call file_calls[] = {
 typedef struct {
     const struct seccomp_notif *notice;
     const file_call *call;
-    int memory;
     arena *arena;
 } caller;
 
@@ -61,19 +60,10 @@ static uint64_t argument(const caller *c, int index)
     return index == NO ? 0 : c->notice->data.args[index];
 }
 
-static const char *read_path(const caller *c)
-{
-    char *path = arena_alloc(c->arena, PATH_MAX);
-    uint64_t address = argument(c, c->call->path);
-    ssize_t got = address ? pread(c->memory, path, PATH_MAX, (off_t)address) : 1;
-    errno = got > 0 ? ENAMETOOLONG : EFAULT;
-    return got > 0 && memchr(path, '\0', (size_t)got) ? path : NULL;
-}
-
 /* The file that the call names, as an O_PATH descriptor. */
 static int open_subject(const caller *c)
 {
-    const char *path = read_path(c);
+    const char *path = c->call->path == NO ? "" : notice_string(c->notice, c->call->path, c->arena);
     if (!path)
         return -1;
     const char *self = arena_printf(c->arena, "/proc/%u", c->notice->pid);
@@ -101,13 +91,6 @@ static bool is_own(int fd, const string_list *writable)
     return false;
 }
 
-static bool read_value(void *into, size_t size, const caller *c)
-{
-    bool whole = pread(c->memory, into, size, (off_t)argument(c, c->call->value)) == (ssize_t)size;
-    errno = EFAULT;
-    return whole;
-}
-
 static bool apply(const caller *c, int fd)
 {
     fd_path subject = fd_path_of(fd);
@@ -123,13 +106,13 @@ static bool apply(const caller *c, int fd)
     case SET_SIZE:
         return truncate(subject.text, (off_t)value) == 0;
     case SET_TIMESPECS:
-        return (!value || read_value(specs, sizeof specs, c)) &&
+        return (!value || notice_bytes(specs, sizeof specs, c->notice, c->call->value)) &&
                utimensat(AT_FDCWD, subject.text, value ? specs : NULL, 0) == 0;
     case SET_TIMEVALS:
-        return (!value || read_value(vals, sizeof vals, c)) &&
+        return (!value || notice_bytes(vals, sizeof vals, c->notice, c->call->value)) &&
                utimes(subject.text, value ? vals : NULL) == 0;
     case SET_SECONDS:
-        return (!value || read_value(&seconds, sizeof seconds, c)) &&
+        return (!value || notice_bytes(&seconds, sizeof seconds, c->notice, c->call->value)) &&
                utime(subject.text, value ? &seconds : NULL) == 0;
     }
     return false;
@@ -140,10 +123,7 @@ static int change_file(const struct seccomp_notif *notice, const file_call *call
                        const string_list *writable)
 {
     SCOPED_ARENA a = {0};
-    SCOPED_FD memory = open(arena_printf(&a, "/proc/%u/mem", notice->pid), O_RDONLY | O_CLOEXEC);
-    if (memory < 0)
-        return EPERM;
-    caller c = {notice, call, memory, &a};
+    caller c = {notice, call, &a};
     SCOPED_FD subject = open_subject(&c);
     if (subject < 0)
         return errno;
@@ -174,16 +154,18 @@ static int check_process(const struct seccomp_notif *notice)
 
 void broker_serve(int listener, const string_list *writable)
 {
-    enum { LET_THROUGH = 1 };
-    struct seccomp_notif notice = {0};
-    if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0)
+    struct seccomp_notif notice;
+    if (!notice_receive(&notice, listener))
+        return;
+    if (shm_answer(listener, &notice, writable->items[0]))
         return;
     const file_call *call = NULL;
     for (size_t i = 0; i < COUNT_OF(file_calls); i++)
         if (file_calls[i].number == notice.data.nr)
             call = &file_calls[i];
     int failure = call ? change_file(&notice, call, writable) : check_process(&notice);
-    struct seccomp_notif_resp answer = {
-        .id = notice.id, .error = -failure, .flags = call || failure ? 0 : LET_THROUGH};
-    ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+    if (call || failure)
+        notice_finish(listener, &notice, failure);
+    else
+        notice_let_through(listener, &notice);
 }

@@ -101,12 +101,15 @@ static bool mount_layers(exposer *x, const char *path, const char *lower, bool w
 {
     /* Without an upper layer, an overlay needs two lower ones. */
     const char *first = expose_new_layer(x);
-    const char *options = writable ? arena_printf(x->arena, "lowerdir=%s,upperdir=%s,workdir=%s,%s",
-                                                  lower, first, expose_new_layer(x),
-                                                  x->spare_user ? "redirect_dir=on" : "userxattr")
-                                   : arena_printf(x->arena, "lowerdir=%s:%s", first, lower);
+    const char *layers = writable ? arena_printf(x->arena, "lowerdir=%s,upperdir=%s,workdir=%s",
+                                                 lower, first, expose_new_layer(x))
+                                  : arena_printf(x->arena, "lowerdir=%s:%s", first, lower);
     unsigned long flags = MS_NOSUID | MS_NODEV | (writable ? 0 : MS_RDONLY);
-    return mount("overlay", path, "overlay", flags, options) == 0;
+    /* Only the host's root may have the option that lets a folder be renamed. */
+    return (x->spare_user && mount("overlay", path, "overlay", flags,
+                                   arena_printf(x->arena, "%s,redirect_dir=on", layers)) == 0) ||
+           mount("overlay", path, "overlay", flags,
+                 arena_printf(x->arena, "%s,userxattr", layers)) == 0;
 }
 
 static bool overlay(exposer *x, const char *path, bool writable)
@@ -147,15 +150,23 @@ static bool cover_endpoints(int parent, const char *name, int depth)
     return true;
 }
 
+static bool owned_file(exposer *x, const char *path)
+{
+    SCOPED_FD file = open(expose_source(x, path), O_PATH | O_CLOEXEC);
+    struct stat found;
+    return x->spare_user && fstat(file, &found) == 0 && S_ISREG(found.st_mode) &&
+           make_mount_point(path, false) && attach_owned(file, path);
+}
+
 bool expose_read_only(exposer *x, const char *path, error *err)
 {
-    if (overlay(x, path, false))
+    if (overlay(x, path, false) || owned_file(x, path))
         return true;
     if (!expose_bind(x, path, err))
         return false;
     struct stat found;
     if (x->spare_user && stat(path, &found) == 0 &&
-        (S_ISDIR(found.st_mode) || !(found.st_mode & S_IROTH)))
+        (S_ISDIR(found.st_mode) || S_ISREG(found.st_mode)))
         x->needs_file_access = true;
     return cover_endpoints(AT_FDCWD, path, 0) ||
            error_errno(err, "cannot hide the sockets in %s", path);

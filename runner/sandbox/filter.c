@@ -22,8 +22,8 @@
 /* When a rule is in force. */
 typedef enum { ALWAYS, NAMESPACES, LANDLOCK, TRUNCATE_UNCOVERED, SIGNALS_UNCOVERED } scope;
 
-/* In place of an errno value: the broker decides. */
-enum { BROKER = -1 };
+/* In place of an errno value: the broker decides, or may step in where Landlock would refuse. */
+enum { BROKER = -1, BROKER_IF_ANY = -2 };
 
 typedef struct {
     scope scope;
@@ -82,6 +82,12 @@ static const rule rules[] = {
      "mq_unlink",
      {{0}}},
 
+    /* What sem_open and shm_open do in /dev/shm. */
+    {LANDLOCK, BROKER_IF_ANY, "link linkat unlink", {{0}}},
+    {LANDLOCK, BROKER_IF_ANY, "unlinkat", {IS(0, (uint32_t)AT_FDCWD)}},
+    {LANDLOCK, BROKER_IF_ANY, "openat", {BITS(2, O_ACCMODE | O_NOFOLLOW, O_RDWR | O_NOFOLLOW)}},
+    {LANDLOCK, BROKER_IF_ANY, "openat", {BITS(2, O_ACCMODE | O_EXCL, O_RDWR | O_EXCL)}},
+
     /* Landlock does not cover a file's attributes. */
     {LANDLOCK,
      BROKER,
@@ -131,10 +137,12 @@ static bool in_force(scope when, int abi)
 
 static bool add_rule(scmp_filter_ctx context, const rule *r, bool brokered)
 {
+    if (r->answer == BROKER_IF_ANY && !brokered)
+        return true;
     SCOPED_ARENA a = {0};
-    uint32_t action = r->answer != BROKER ? SCMP_ACT_ERRNO((uint32_t)r->answer)
-                      : brokered          ? SCMP_ACT_NOTIFY
-                                          : SCMP_ACT_ERRNO(EPERM);
+    uint32_t action = r->answer > 0 ? SCMP_ACT_ERRNO((uint32_t)r->answer)
+                      : brokered    ? SCMP_ACT_NOTIFY
+                                    : SCMP_ACT_ERRNO(EPERM);
     unsigned tests = !r->tests[0].op ? 0 : !r->tests[1].op ? 1 : 2;
     for (span rest = span_of(r->calls); rest.len;) {
         int number = seccomp_syscall_resolve_name(arena_string(&a, span_cut(&rest, ' ')));

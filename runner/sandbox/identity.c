@@ -162,12 +162,12 @@ static int swapping_namespace(uid_t owner, gid_t group)
     return fd;
 }
 
-int identity_owned_mount(int dir)
+int identity_owned_mount(int top)
 {
     /* From linux/mount.h, which older systems have without these. */
     enum { OPEN_TREE = 428, MOUNT_SETATTR = 442, CLONE_TREE = 1, ATTRIBUTE_IDMAP = 0x100000 };
     struct stat found;
-    if (fstat(dir, &found) != 0)
+    if (fstat(top, &found) != 0)
         return -1;
     SCOPED_FD table = swapping_namespace(found.st_uid, found.st_gid);
     if (table < 0)
@@ -175,7 +175,7 @@ int identity_owned_mount(int dir)
     struct {
         uint64_t set, clear, propagation, userns_fd;
     } change = {.set = ATTRIBUTE_IDMAP, .userns_fd = (uint64_t)table};
-    int tree = (int)syscall(OPEN_TREE, dir, "", CLONE_TREE | AT_EMPTY_PATH | O_CLOEXEC);
+    int tree = (int)syscall(OPEN_TREE, top, "", CLONE_TREE | AT_EMPTY_PATH | O_CLOEXEC);
     if (tree >= 0 && syscall(MOUNT_SETATTR, tree, "", AT_EMPTY_PATH, &change, sizeof change) != 0)
         fd_close(&tree);
     return tree;

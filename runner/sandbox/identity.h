@@ -21,9 +21,9 @@ bool identity_change(error *err);
 bool identity_drop(bool keep_file_access, error *err);
 
 /*
- * A detached copy of the mount at `dir`, in which what belongs to that directory's owner belongs
+ * A detached copy of the mount at `top`, in which what belongs to the owner of `top` belongs
  * to this process. The caller closes it. -1 if the kernel or the file system cannot do that.
  */
-int identity_owned_mount(int dir);
+int identity_owned_mount(int top);
 
 #endif

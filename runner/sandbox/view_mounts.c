@@ -65,8 +65,7 @@ static bool make_skeleton(arena *a, error *err)
             return error_errno(err, "cannot create %s", files[i][0]);
     }
     if (chown("/", getuid(), getgid()) != 0 || chown("/etc", getuid(), getgid()) != 0 ||
-        chmod("/etc", 0755) != 0 || chmod("/dev", 0755) != 0 || chmod("/tmp", 01777) != 0 ||
-        chmod(EXPOSE_LAYERS, 0700) != 0)
+        chmod("/etc", 0755) != 0 || chmod("/dev", 0755) != 0 || chmod("/tmp", 01777) != 0)
         return error_errno(err, "cannot prepare the sandbox's root");
     /* Only code that opens a terminal misses this, so a kernel that refuses is no error. */
     mount("devpts", "/dev/pts", "devpts", MS_NOSUID | MS_NOEXEC,
@@ -186,6 +185,17 @@ static const char *room_for(int64_t bytes, int64_t inodes, arena *a)
     return arena_printf(a, "size=%" PRId64 ",nr_inodes=%" PRId64, bytes, inodes);
 }
 
+/* A remount must repeat the flags that the host's mount has. Devices on it can still be written. */
+static bool make_read_only(const char *path, error *err)
+{
+    struct statvfs now;
+    if (statvfs(path, &now) != 0)
+        return errno == ENOENT || error_errno(err, "cannot examine %s", path);
+    unsigned long kept = now.f_flag & (ST_NOSUID | ST_NODEV | ST_NOEXEC);
+    return mount(NULL, path, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | kept, NULL) == 0 ||
+           error_errno(err, "cannot make %s read-only", path);
+}
+
 /* The workdir has room of its own, so that a full disk loses no records. */
 static bool seal(int64_t disk, arena *a, error *err)
 {
@@ -199,9 +209,14 @@ static bool seal(int64_t disk, arena *a, error *err)
         mount("tmpfs", WORKDIR, "tmpfs", plain,
               arena_printf(a, "mode=755,%s", room_for(disk / 2, disk / BYTES_PER_INODE, a))) != 0)
         return error_errno(err, "cannot bound the sandbox's disk");
-    if (mount(NULL, "/proc", NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOEXEC | plain, NULL) != 0)
-        return error_errno(err, "cannot make /proc read-only");
-    if (umount2(SYSTEM_HOST_ROOT, MNT_DETACH) != 0 || rmdir(SYSTEM_HOST_ROOT) != 0)
+    if (!make_read_only("/proc", err))
+        return false;
+    for (const char *const *device = system_devices; *device; device++)
+        if (!make_read_only(*device, err))
+            return false;
+    /* The lower layers hold the host's own sockets. */
+    if (mount("tmpfs", EXPOSE_LAYERS, "tmpfs", MS_RDONLY | plain, NULL) != 0 ||
+        umount2(SYSTEM_HOST_ROOT, MNT_DETACH) != 0 || rmdir(SYSTEM_HOST_ROOT) != 0)
         return error_errno(err, "cannot detach the host's files");
     return true;
 }
@@ -218,7 +233,7 @@ bool view_mount(view *out, const wire_message *request, bool spare_user, arena *
     *out = (view){.project = b.project,
                   .workdir = WORKDIR,
                   .home = HOME,
-                  .tmp = "/tmp",
+                  .tmp = string_list_has(&b.whole, "/tmp") ? "/var/tmp" : "/tmp",
                   .needs_file_access = b.x.needs_file_access};
     return true;
 }
