@@ -7,7 +7,7 @@ import time
 
 from . import patch, signature
 from .load import UsageError
-from .shapes import SERVICES, Shape, arrange
+from .shapes import NEVER_INPUT, Shape, arrange
 from .signature import EITHER, KEYWORD, KEYWORDS, MISSING, POSITIONAL, REST, Parameter
 
 TYPE_CHECKING = False
@@ -71,11 +71,15 @@ class Arguments:
     def free(self) -> list[Parameter]:
         return [each for each in self.params if each.name not in self.fixed]
 
+    def inputs(self) -> list[str]:
+        return [each.name for each in self.free() if self.shapes[each.name].kind not in NEVER_INPUT]
+
     def ways(self, takes_input: bool) -> tuple[int, bool]:
         """How many variants the shapes call for, and whether guesses may help after those."""
         free = self.free()
         others = free if len(free) > takes_input else []
-        counts = [self.shapes[each.name].ways(True) for each in free if takes_input]
+        inputs = [self.shapes[each.name] for each in free if takes_input]
+        counts = [shape.ways(True) + shape.is_inferred for shape in inputs]
         for param in others:
             is_optional = param.default is not MISSING and self._varies(param)
             counts.append(self.shapes[param.name].ways(False) + is_optional)
@@ -104,7 +108,8 @@ class Arguments:
             if name in self.fixed:
                 values[name] = self._fixed_value(name)
             elif name == chosen:
-                values[name] = shape.make(variant, given)
+                as_text = shape.is_inferred and param.kind < REST and variant == shape.ways(True)
+                values[name] = (Shape() if as_text else shape).make(variant, given)
             elif param.default is not MISSING:
                 if variant and self._varies(param):
                     values[name] = shape.make(variant - 1)
@@ -155,8 +160,11 @@ class Entry:
             self.arguments.params = [Parameter("input", POSITIONAL)]
             self.arguments.shapes = {"input": Shape()}
         self._place_extra(fixed, path)
-        free = [(each.name, self.arguments.shapes[each.name]) for each in self.arguments.free()]
-        self.params = [name for name, shape in free if shape.kind not in {*SERVICES, "choice"}]
+        self.params = self.arguments.inputs()
+        # A method without parameters works on what its object was given.
+        self.feeds_constructor = self.constructor is not None and not self.arguments.params
+        if self.constructor is not None and self.feeds_constructor:
+            self.params = self.constructor.inputs()
         self.about = {"variants": self._count_variants(), **signature.location(inner)}
 
     def _needs_instance(self, cls: type) -> bool:
@@ -180,7 +188,7 @@ class Entry:
     def _count_variants(self) -> int:
         ways = [self.arguments.ways(True)]
         if self.constructor is not None:
-            ways.append(self.constructor.ways(False))
+            ways.append(self.constructor.ways(self.feeds_constructor))
         guesses = len(GUESSES) if any(unknown for _, unknown in ways) else 0
         self.informed = min(max(count for count, _ in ways), _MOST_VARIANTS - guesses // 2)
         return min(self.informed + guesses, _MOST_VARIANTS)
@@ -205,6 +213,12 @@ class Entry:
         if variant >= self.informed:
             guess, variant = GUESSES[(variant - self.informed) % len(GUESSES)], 0
         function = self.function
+        if self.cls is not None and self.constructor is not None and self.feeds_constructor:
+            cls, (args, kwargs) = (
+                self.cls,
+                self.constructor.make(variant, guess, param, (text, data)),
+            )
+            return lambda: function(cls(*args, **kwargs))
         if self.cls is not None:
             instance = self._build(variant, guess)
             function = function.__get__(instance) if hasattr(function, "__get__") else function

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posix
+import sys
 
 from nyx_probe import MOST_FRAMES, quote
 
@@ -11,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from types import CodeType, FrameType
+    from typing import Any
 
 SHIM_DIR = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 LIBRARY_DIR = os.path.dirname(os.__file__)
@@ -62,6 +64,7 @@ def module_of(frame: FrameType) -> str:
 def stack(frame: FrameType | None) -> list[str]:
     """The frames of a record as JSON, innermost first."""
     found: list[str] = []
+    greenlet: Any = None
     while frame is not None and len(found) < MOST_FRAMES:
         code = frame.f_code
         where = _places.get(code.co_filename) or place(code.co_filename)
@@ -72,6 +75,10 @@ def stack(frame: FrameType | None) -> list[str]:
         elif where is not GENERATED:
             found.append(f"[{where},{frame.f_lineno or 0},{quote(code.co_name)}]")
         frame = frame.f_back
+        if frame is None and "greenlet" in sys.modules:
+            # A greenlet's frames stop short of the code that it works for.
+            greenlet = (greenlet or sys.modules["greenlet"].getcurrent()).parent
+            frame = greenlet.gr_frame if greenlet else None
     return found
 
 

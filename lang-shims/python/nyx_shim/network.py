@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import errno
+
 from . import patch
 from .record import run
 
@@ -11,7 +13,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 CONNECTING = {
-    "socket": ("socket.connect", "getaddrinfo", "gethostbyname", "create_connection"),
+    "socket": (
+        "socket.connect",
+        "socket.connect_ex",
+        "getaddrinfo",
+        "gethostbyname",
+        "create_connection",
+    ),
     "asyncio.selector_events": ("BaseSelectorEventLoop.sock_connect",),
     # These connect in C.
     "psycopg2": ("_connect",),
@@ -35,6 +43,8 @@ def _connect(real: Any, _frame: FrameType | None, /, *args: Any, **kwargs: Any) 
     except Exception:
         run.refused = True
         raise
+    if real.__name__ == "connect_ex" and result not in (0, errno.EINPROGRESS):
+        run.refused = True
     return _await(result) if patch.is_coroutine(real) else result
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from types import FrameType
 
 # Innermost library functions of a thread that waits to be given work.
-PARKED = {"_worker", "select", "accept", "_recv", "_handle_tasks", "_wait_for_tstate_lock"}
+PARKED = {"_worker", "select", "accept", "_recv", "_handle_tasks"}
 _SHORTEST, _LONGEST_NAP = 0.03, 0.005
 
 
@@ -46,7 +46,9 @@ def _is_parked(frame: FrameType) -> bool:
         values += getattr(frame.f_locals.get("self"), "__dict__", {}).values()
         return any(type(each).__name__ == "SimpleQueue" and each.empty() for each in values)
     if name != "wait" or frames.module_of(frame) != "threading":
-        return name in PARKED
+        return name in PARKED and not (
+            frame.f_back and frames.module_of(frame.f_back) == "subprocess"
+        )
     # A condition drops its waiter as soon as it is notified, before the thread wakes.
     local = frame.f_locals
     if local.get("waiter") not in getattr(local["self"], "_waiters", ()):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 FOLDER_WORDS = {"dir", "directory", "folder", "root", "base", "basedir", "workdir", "rootdir"}
 # Kinds that no input can be.
-SERVICES = {"callable", "connection", "cursor"}
+NEVER_INPUT = {"callable", "connection", "cursor", "choice"}
 
 
 class Shape:
@@ -31,6 +31,7 @@ class Shape:
         self.item: Shape | None = None
         self.build: Callable[[dict[str, Any]], Any] | None = None  # Makes an instance of `fields`.
         self.container: Any = list
+        self.is_inferred = False  # If so, the input is also tried as plain text.
 
     def ways(self, has_input: bool) -> int:
         """How many variants make a difference to the value."""

@@ -33,10 +33,13 @@ def _inner(function: Any) -> Any:
         return function.__wrapped__
     for cell in function.__closure__ or ():
         try:
-            if isinstance(cell.cell_contents, _FUNCTION) and cell.cell_contents is not function:
-                return cell.cell_contents
+            held = cell.cell_contents
         except ValueError:
             continue  # The cell is empty.
+        # A decorated function has lost its name to the wrapper; a helper has not.
+        if isinstance(held, _FUNCTION) and held is not function and held.__name__ != "<lambda>":
+            if held.__globals__.get(held.__name__) is not held:
+                return held
     return None
 
 

@@ -30,10 +30,11 @@ ATTRIBUTES = {
 # What being an argument of these functions says.
 CONSUMERS = {
     **dict.fromkeys(("range", "sleep", "round"), "int"),
-    **dict.fromkeys(("join", "extend", "map"), "list"),
+    **dict.fromkeys(("join", "extend"), "list"),
     **dict.fromkeys(("quote", "match", "fullmatch", "search", "loads", "eval", "exec"), "text"),
 }
-PASS_THROUGH = {"sorted", "list", "tuple", "reversed", "dict"}
+PASS_THROUGH = {"sorted", "list", "tuple", "reversed", "dict", "map", "filter"}
+CHARACTER_NAMES = {"c", "ch", "char", "character", "letter", "symbol"}
 # When the evidence disagrees, the first of these wins.
 PRECEDENCE = (
     *("cursor", "connection", "bytes", "path", "dict", "stream", "text", "callable", "object"),
@@ -56,8 +57,33 @@ def _walk(node: Any) -> list[Any]:
     return nodes
 
 
+def _end(node: Any) -> tuple[int, int]:
+    return node.end_lineno, node.end_col_offset
+
+
+def _is_character(name: str, items: list[Any]) -> bool:
+    """Is the variable of a loop over `name`, used at `items`, one character of a text?"""
+    is_plural = name.endswith(("s", "list")) and not name.endswith(("ss", "us"))
+    for item in items:
+        if item.id in CHARACTER_NAMES and not (is_plural and name.startswith(item.id)):
+            return True
+        parent = item.parent
+        called = getattr(parent, "func", parent)
+        action = getattr(called, "attr", None) or getattr(called, "id", "")
+        is_tested = isinstance(parent, (ast.Compare, ast.Subscript)) or action.startswith("is")
+        if not is_plural and (is_tested or action in ("ord", "get")):
+            return True
+    return False
+
+
 def _constant(node: Any) -> Any:
     return node.value if isinstance(node, ast.Constant) else None
+
+
+def _is_run_together(loop: Any) -> bool:
+    """Is this the loop in `"".join(f(c) for c in text)`?"""
+    call = getattr(loop.parent, "parent", None)
+    return bool(_constant(getattr(getattr(call, "func", None), "value", None)) == "")
 
 
 def _kind_of_literal(node: Any) -> str:
@@ -91,23 +117,33 @@ class Reader:
                     owners.append(node)
 
     def shape(self, name: str) -> Shape:
-        return self._shape(self._uses(self.function, name) if self.function else [], name, 0)
+        shape = self._shape(self._uses(self.function, name) if self.function else [], name, 0)
+        shape.is_inferred = shape.kind not in ("any", "text", "int", "bool")
+        return shape
 
-    def _uses(self, scope: Any, name: str, field: str = "id") -> list[Any]:
-        return [
-            node
-            for node in _walk(scope)
-            if getattr(node, field, None) == name and isinstance(node.ctx, ast.Load)
-        ]
+    def _uses(self, scope: Any, name: str, after: tuple[int, int] = (0, 0)) -> list[Any]:
+        """Where a variable is read, up to a statement such as `data = json.loads(data)`."""
+        nodes = [each for each in _walk(scope) if getattr(each, "id", None) == name]
+        uses = [each for each in nodes if isinstance(each.ctx, ast.Load) and _end(each) > after]
+        for node in sorted(nodes, key=_end):
+            value = getattr(node.parent, "value", None) if node not in uses else None
+            if isinstance(value, ast.AST) and any(each in uses for each in _walk(value)):
+                return [each for each in uses if _end(each) <= _end(value)]
+        return uses
 
     def _bound(self, target: Any) -> list[Any]:
         """The uses of the variable or attribute that `target` assigns."""
         if isinstance(target, ast.Attribute):
-            return self._uses(self.owner, target.attr, "attr")
-        scope = target
+            found = [each for each in _walk(self.owner) if getattr(each, "attr", "") == target.attr]
+            return [each for each in found if isinstance(each.ctx, ast.Load)]
+        if not isinstance(target, ast.Name):
+            return []
+        binding = scope = target.parent  # type: ignore[attr-defined]
+        if not isinstance(binding, ast.Assign):
+            return self._uses(scope if isinstance(scope, ast.For) else scope.parent, target.id)
         while hasattr(scope, "parent") and not isinstance(scope, _FUNCTIONS):
             scope = scope.parent
-        return self._uses(scope, target.id) if isinstance(target, ast.Name) else []
+        return self._uses(scope, target.id, _end(binding))
 
     def _aliases(self, node: Any) -> list[Any]:
         """Other expressions that have the value of `node`."""
@@ -178,7 +214,10 @@ class Reader:
             elif isinstance(_constant(parent.slice), str):
                 return part("dict", _constant(parent.slice), [parent])
         elif isinstance(parent, (ast.For, ast.comprehension)) and parent.iter is node:
-            return part("list", None, self._bound(parent.target))
+            items = self._bound(parent.target)
+            if _is_character(shape.name, items) or _is_run_together(parent):
+                return "text"
+            return part("list", None, items)
         elif isinstance(parent, ast.Call):
             if parent.func is node:
                 return part("callable", None, [parent])
@@ -206,9 +245,10 @@ class Reader:
         called = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
         if called == "isinstance":
             wanted = getattr(call.args[-1], "id", "")
-            return {"str": "text"}.get(wanted, wanted)
-        if called == "join" and len(call.args) > 1:
-            return "shown"  # os.path.join
+            is_demand = isinstance(call.parent, (ast.UnaryOp, ast.Assert))
+            return "text" if wanted == "str" else wanted if is_demand else "any"
+        if called == "join" and not _constant(getattr(call.func, "value", None)):
+            return "shown"  # os.path.join, or characters that are put back together.
         return "shown" if called in ("format", "str") else CONSUMERS.get(called, "any")
 
     def _as_operand(self, node: Any, operation: Any) -> str:

@@ -135,7 +135,8 @@ def _finish(result: Any) -> Any:
         is_stream = hasattr(type(result), "__anext__")
         result = loops.complete(loops.collect(result, _MOST_ITEMS) if is_stream else result)
     if hasattr(type(result), "__next__") and not hasattr(result, "fileno"):
-        return [item for _, item in zip(range(_MOST_ITEMS), result)]
+        items = [item for _, item in zip(range(_MOST_ITEMS), result)]
+        return "".join(items) if all(isinstance(item, str) for item in items) else items
     if type(result).__name__.endswith("GeneratorContextManager"):
         return _finish(result.gen)
     return result
@@ -156,7 +157,7 @@ def _call(target: load.Target, request: dict[str, Any], text: str, data: bytes) 
 
 
 def _note_return(result: object) -> None:
-    """A function may return a statement with its values, or yield its text in pieces."""
+    """A function may return a statement with its values, or a list of results."""
     items = result if isinstance(result, (list, tuple)) else [result]
     texts = [each for each in items if isinstance(each, (str, bytes, os.PathLike))]
     if isinstance(result, tuple):
