@@ -6,8 +6,7 @@
 'use strict';
 
 const { createHook, executionAsyncResource } = require('node:async_hooks');
-const { ChildProcess } = require('node:child_process');
-const { Worker } = require('node:worker_threads');
+const children = require('./children');
 const { setOriginFinder } = require('./recorder');
 const sockets = require('./sockets');
 const { callSites, framesOf, isOwn } = require('./stack');
@@ -21,6 +20,7 @@ const { setImmediate, setInterval } = globalThis;
  * @property {import('./stack').Frame[]} origin The latest stack with the target's own code.
  * @property {number} timers How many timers came before it.
  * @property {boolean} own The target's own code started it.
+ * @property {boolean} shared It descends from a connection, which may serve many inputs.
  * @property {boolean} background It descends from a timer that an earlier wait left running.
  */
 /**
@@ -29,7 +29,7 @@ const { setImmediate, setInterval } = globalThis;
  * @property {number} budget The call's time limit in milliseconds.
  * @property {() => boolean} isAwaited Whether the call's own promise is pending.
  * @property {(outcome: Outcome) => void} end
- * @property {boolean} abandoned A timer of the target's own was left running.
+ * @property {boolean} abandoned A child, or a timer of the target's own, was left running.
  */
 /** @typedef {{unsettled: boolean, stuck: boolean}} Outcome */
 
@@ -43,11 +43,6 @@ const MAX_TICKS = 5;
 const REPEAT_MS = 250;
 const LOAD = 1;
 
-// How long a child may be silent before it is taken to be reading its standard input, and how
-// long a thread may idle before it is taken to be waiting for the next job.
-const STDIN_MS = { unused: 30, used: 200 };
-const THREAD_IDLE_MS = { new: 150, reused: 15 };
-
 let serial = 0;
 let started = 0;
 
@@ -60,12 +55,6 @@ let wait;
 /** @type {Map<any, number>} Timers of this wait, with the time they were set. */
 const timers = new Map();
 
-/** @type {Map<any, number>} Children of this wait, with the time they last had company. */
-const children = new Map();
-
-/** @type {Map<any, {active: number, at: number, patience: number}>} Threads of this wait. */
-const threads = new Map();
-
 /** @type {Set<any>} Handles that have yet to be unreferenced. */
 const lasting = new Set();
 
@@ -73,6 +62,9 @@ const lasting = new Set();
 let released = [];
 
 const reviewer = setInterval(review, 1).unref();
+
+/** Grows whenever the target starts something. */
+const activity = () => started + sockets.uses() + children.uses();
 
 /** @returns {Lineage | undefined} */
 const currentLineage = () => /** @type {any} */ (executionAsyncResource())[LINEAGE];
@@ -98,6 +90,7 @@ function onResource(_id, type, _trigger, /** @type {any} */ resource) {
     // A connection serves later inputs too, so it passes on nothing of the timers before it.
     timers: lasts ? 0 : (recent?.timers ?? Number(background)) + Number(isTimer),
     own: frames.length > 0 && isOwn(frames[0]),
+    shared: lasts || Boolean(recent?.shared),
     background: background && !lasts,
   };
   resource[LINEAGE] = lineage;
@@ -144,36 +137,6 @@ function reviewTimers(current, now) {
   return due;
 }
 
-/**
- * End the standard input of a child that nothing is going to write to.
- * @param {number} now
- * @param {boolean} busy Other work is pending, and may yet write.
- */
-function reviewChildren(now, busy) {
-  for (const [child, since] of children) {
-    const { stdin } = child;
-    if (!stdin?.writable || child.exitCode !== null) children.delete(child);
-    else if (busy && now - since < STDIN_MS.used) continue;
-    else if (now - since > STDIN_MS[stdin.bytesWritten > 0 ? 'used' : 'unused']) stdin.end();
-  }
-}
-
-/**
- * @param {number} now
- * @returns {boolean} Whether a thread is starting, working or has only just stopped.
- */
-function reviewThreads(now) {
-  let busy = false;
-  for (const [thread, last] of threads) {
-    const { active, idle } = thread.performance.eventLoopUtilization();
-    if (active + idle === 0 || active > last.active + 0.01)
-      Object.assign(last, { active, at: now });
-    if (now - last.at < last.patience) busy = true;
-    else threads.delete(thread);
-  }
-  return busy;
-}
-
 /** @returns {boolean} Whether anything that was unreferenced is still there. */
 function anyReleased() {
   released = released.filter((reference) => {
@@ -194,10 +157,11 @@ function review() {
 
   const timerDue = reviewTimers(wait, now);
   const patient = elapsed < wait.budget / 2;
-  const threadBusy = patient && reviewThreads(now);
+  const threadBusy = patient && children.isThreadBusy(now);
   const busy = sockets.isBusy(patient) || timerDue || threadBusy;
-  reviewChildren(now, busy);
-  if (wait.isAwaited()) hold(busy || sockets.anyOpen() || anyReleased());
+  if (serial !== LOAD) children.endInputs(now, busy);
+  if (!wait.isAwaited() && children.leaveDaemons(now, patient)) wait.abandoned = true;
+  if (wait.isAwaited()) hold(busy || sockets.anyOpen() || children.anyDaemon() || anyReleased());
   else if (elapsed > wait.budget * 0.8) finish({ unsettled: true, stuck: true });
   else hold(busy);
 }
@@ -212,8 +176,7 @@ function hold(held) {
 function finish(outcome) {
   const ended = wait;
   wait = undefined;
-  children.clear();
-  threads.clear();
+  children.forget();
   hold(false);
   ended?.end(outcome);
 }
@@ -223,7 +186,7 @@ function finish(outcome) {
  * @param {number} before
  */
 function afterTurn(before) {
-  if (wait && started + sockets.uses() === before && !wait.isAwaited()) {
+  if (wait && activity() === before && !wait.isAwaited()) {
     finish({ unsettled: false, stuck: false });
   } else {
     review();
@@ -248,21 +211,12 @@ function onDrained() {
 function settle(call, isAwaited, budget) {
   return new Promise((end) => {
     serial++;
-    const before = started + sockets.uses();
+    const before = activity();
     /** @type {any} */ (executionAsyncResource())[LINEAGE] = undefined;
     wait = { began: performance.now(), budget, isAwaited, end, abandoned: false };
     call();
     setImmediate(afterTurn, before);
   });
-}
-
-/**
- * @param {Worker} thread
- * @param {number} patience
- */
-function followThread(thread, patience) {
-  threads.set(thread, { active: 0, at: performance.now(), patience });
-  started++;
 }
 
 /**
@@ -276,27 +230,14 @@ function pollingPeriod(limit) {
 
 function install() {
   sockets.install();
-  setOriginFinder(() => {
+  children.install();
+  setOriginFinder((needed) => {
     const lineage = currentLineage();
-    return lineage?.wait === serial ? lineage.origin : [];
+    if (lineage?.wait !== serial) return [];
+    // What led to a promise or a connection can differ from one input to the next.
+    const steady = !lineage.shared && !(executionAsyncResource() instanceof Promise);
+    return needed || steady ? lineage.origin : [];
   });
-
-  const prototype = /** @type {any} */ (ChildProcess.prototype);
-  const { spawn } = prototype;
-  prototype.spawn = function (/** @type {unknown} */ options) {
-    children.set(this, performance.now());
-    return spawn.call(this, options);
-  };
-
-  process.on('worker', (thread) => {
-    followThread(thread, THREAD_IDLE_MS.new);
-    thread.once('exit', () => threads.delete(thread));
-  });
-  const { postMessage } = Worker.prototype;
-  Worker.prototype.postMessage = function (/** @type {Parameters<typeof postMessage>} */ ...args) {
-    if (!threads.has(this) && this.threadId > 0) followThread(this, THREAD_IDLE_MS.reused);
-    postMessage.apply(this, args);
-  };
 
   // The target's own beforeExit listeners would close what the next input needs.
   const { emit } = process;

@@ -27,7 +27,7 @@ threads.setEnvironmentData(SHARED_KEY, memory);
 let current = { id: '', marker: '' };
 let markerSeen = false;
 
-/** @type {() => Frame[]} */
+/** @type {(needed: boolean) => Frame[]} */
 let findOrigin = () => [];
 
 /** @returns {{id: string, marker: string}} The input that is being run. */
@@ -71,14 +71,14 @@ function holdsMarker(value) {
 }
 
 /**
- * A library's callback has none of the target's code on its stack, so the stack that
- * started the work stands in for it.
+ * A callback's stack does not say who asked for the work, and a library's has none of the
+ * target's code at all, so the stack that started the work is added.
  * @param {NodeJS.CallSite[]} sites
  * @returns {Frame[]}
  */
 function stackOf(sites) {
   const frames = framesOf(sites);
-  return shorten(frames.some(isOwn) ? frames : frames.concat(findOrigin()));
+  return shorten(frames.concat(findOrigin(!frames.some(isOwn))));
 }
 
 /**
@@ -120,7 +120,7 @@ function probe(callee, ...args) {
   record(callee, args, callSites(probe));
 }
 
-/** @param {() => Frame[]} find Gives the stack that started the running callback. */
+/** @param {typeof findOrigin} find Gives the stack that started the running callback. */
 function setOriginFinder(find) {
   findOrigin = find;
 }

@@ -67,6 +67,22 @@ async function consume(result) {
 }
 
 /**
+ * @param {any} value
+ * @returns {unknown} The text that it stands for. In `{sql, values}`, `{text, values}` and
+ * `[text, values]`, that is the statement alone.
+ */
+function returnedText(value) {
+  if (Object(value) !== value || ArrayBuffer.isView(value)) return value ?? undefined;
+  const statement = [value.sql, value.text, value[0]].find((part) => typeof part === 'string');
+  const printable = !Array.isArray(value) && value.toString && value.toString !== {}.toString;
+  try {
+    return statement ?? (printable ? String(value) : undefined);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
  * Run `action` and whatever it starts.
  * @param {(started: Call) => unknown} action
  * @param {number} budget
@@ -140,9 +156,8 @@ async function run(target, settings, { id, param, variant = 0, marker = '' }, bo
   const refused = sockets.refusals() > refusals || (failed && refusedAtLoad);
 
   if (variant === 0 && recorder.sawMarker()) takesText.add(param);
-  if (settings.returns && !failed && value !== undefined && value !== null) {
-    recorder.write('return', [value], []);
-  }
+  const text = settings.returns && !failed ? returnedText(value) : undefined;
+  if (text !== undefined) recorder.write('return', [text], []);
   const mended = writes.every(prototypes.isUndone);
   if (writes.length > 0 && mended && !stuck) await prototypes.locate(writes, attempt);
   writes.forEach(prototypes.report);
@@ -212,6 +227,8 @@ function intercept() {
 
 async function serve() {
   channel.send({ type: 'hello', protocol: 1 });
+  // From here on, a Node process that the target starts records too.
+  process.env.NYX_PAYLOAD_ID = '';
   pending.install();
   intercept();
   const settings = channel.receive()?.header;

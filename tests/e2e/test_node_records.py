@@ -20,6 +20,7 @@ WORD = "nyxbcdfgh"
 def worker(folder, function, file=TARGETS / "calls.js", **settings):
     """Start a worker as language.json says, and yield `loaded` and a function that runs it."""
     language = json.loads((SHIM / "language.json").read_text().replace("{shim}", str(SHIM)))
+    settings.setdefault("timeout_ms", 8000)
     probes = folder / "probes.jsonl"
     probes.touch()
     process = subprocess.Popen(
@@ -47,7 +48,7 @@ def worker(folder, function, file=TARGETS / "calls.js", **settings):
 
     with process:
         assert receive() == {"type": "hello", "protocol": 1}
-        loaded = ask(type="load", file=str(file), function=function, timeout_ms=8000, **settings)
+        loaded = ask(type="load", file=str(file), function=function, **settings)
         yield types.SimpleNamespace(loaded=loaded, run=run)
 
 
@@ -144,6 +145,12 @@ def test_the_worker_outlives_a_failure(tmp_path, function, fields):
     with worker(tmp_path, function) as node:
         for _ in range(2):
             assert node.run()[0] == {"type": "done", "records": 0, **fields}
+
+
+def test_a_child_that_does_not_end_is_left_running(tmp_path):
+    with worker(tmp_path, "daemon", timeout_ms=1000) as node:
+        for _ in range(2):
+            assert node.run()[0] == {"type": "done", "records": 1, "unsettled": True}
 
 
 def test_parameters_come_from_the_source(tmp_path):

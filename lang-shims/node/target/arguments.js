@@ -140,8 +140,9 @@ class Builder {
   input(shape) {
     const { text, request } = this;
     const guess = request.asText ? 'text' : this.variant.input;
-    // An iterable may be a string, so a list is also tried as text.
-    const kind = shape.kind === 'list' && request.variant === 3 ? 'text' : (shape.kind ?? guess);
+    const kind = shape.kind ?? guess;
+    // A function that insists on a number is given one at least once, so that it runs.
+    if (kind === 'number' && this.variant.others === 'number') return parseFloat(text) || 1;
     if (kind === 'bytes') return request.body;
     if (kind === 'anything' || (kind === 'map' && guess === 'anything')) return anything(text);
     if (kind !== 'list' && kind !== 'map') return text;
@@ -150,6 +151,19 @@ class Builder {
     if (parsed) return parsed;
     const harmless = hasFields(shape) ? this.object(shape) : {};
     return { ...harmless, ...(request.variant === 1 ? { name: text } : { [text]: text }) };
+  }
+
+  /**
+   * @param {Shape} shape
+   * @param {Shape} [owner]
+   * @returns {boolean} Whether this variant gives it a value.
+   */
+  isNeeded(shape, owner) {
+    const optional = shape.optional || shape.rest || owner?.merged;
+    if (!optional || this.variant.eager || isBehaviour(shape)) return true;
+    const holdsFixed = (/** @type {string} */ key) => Object.hasOwn(this.fixed, key);
+    if (shape.destructured && [...shape.fields.keys()].some(holdsFixed)) return true;
+    return contains(shape, this.request.slot);
   }
 
   /**
@@ -165,9 +179,7 @@ class Builder {
         field.kind === 'function' && !kindByName(field) && field !== this.request.slot;
       if (isFixed) object[key] = structuredClone(this.fixed[key]);
       else if (standIn) object[key] = this.standIn(`${shape.name}.${key}`);
-      else if (!field.optional || this.variant.eager || contains(field, this.request.slot)) {
-        object[key] = this.value(field);
-      }
+      else if (this.isNeeded(field, shape)) object[key] = this.value(field);
     }
     return object;
   }
@@ -230,15 +242,10 @@ class Builder {
    * @returns {unknown[]}
    */
   build(shapes) {
-    const { fixed, request, variant } = this;
+    const { fixed, request } = this;
     const args = shapes.map((shape) => {
       if (Object.hasOwn(fixed, shape.name)) return structuredClone(fixed[shape.name]);
-      const needed = contains(shape, request.slot) || variant.eager || isBehaviour(shape);
-      const fixesField =
-        shape.destructured && Object.keys(fixed).some((key) => shape.fields.has(key));
-      return needed || fixesField || !(shape.optional || shape.rest)
-        ? this.value(shape)
-        : undefined;
+      return this.isNeeded(shape) ? this.value(shape) : undefined;
     });
 
     // `table[first][second] = value` needs two inputs at once, so a dotted one is shared out.

@@ -5,7 +5,7 @@ const { realpathSync } = require('node:fs');
 const { sourceOf } = require('../stack');
 const { VARIANTS, decode, planArguments } = require('./arguments');
 const { importEntry, importLibrary } = require('./import');
-const { parametersOf } = require('./signature');
+const { parametersOf, sourceText } = require('./signature');
 
 /**
  * @typedef {object} Target
@@ -88,7 +88,7 @@ function rootsOf(exports, local, [first]) {
  */
 function lineOf(file, fn, name) {
   const source = sourceOf(file);
-  const offset = [Function.prototype.toString.call(fn), name]
+  const offset = [sourceText(fn), name]
     .map((text) => source.indexOf(text))
     .find((index) => index >= 0);
   return source.slice(0, offset ?? 0).split('\n').length;
@@ -113,11 +113,10 @@ async function loadEntry({ file: given, function: name, args }) {
   }
 
   const { self, fn } = found;
-  const isClass = /^class\b/.test(Function.prototype.toString.call(fn));
-  // A wrapper such as `(...args) => inner(...args)` says less than the function it was made from.
-  const shapes = parametersOf(fn);
-  const wrapped = steps.length === 1 && typeof local === 'function' && fn.length === 0;
-  const plan = planArguments(wrapped && local.length > 0 ? parametersOf(local) : shapes, fixed);
+  const isClass = /^class\b/.test(sourceText(fn));
+  // An export that wraps a function of the same name says less about the parameters than it does.
+  const wraps = steps.length === 1 && typeof local === 'function' && fn.length === 0;
+  const plan = planArguments(parametersOf(wraps ? local : fn), fixed);
   return {
     params: [...plan.slots.keys()],
     variants: plan.variants,

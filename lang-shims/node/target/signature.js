@@ -8,19 +8,20 @@ const { parseExpression } = require('../internals');
  * @typedef {object} Shape
  * @property {string} name
  * @property {Kind} [kind] Missing if nothing says.
- * @property {boolean} optional It has a default.
+ * @property {boolean} optional It has a default, or the body allows for its absence.
  * @property {Map<string, Shape>} fields The properties that are read from it.
  * @property {unknown[]} choices The constants that it is compared with.
  * @property {boolean} [isKey] It is used as a property's name.
  * @property {boolean} [destructured] Its fields are parameters in their own right.
+ * @property {boolean} [merged] It is laid over defaults, so any field can be left out.
  * @property {boolean} [rest]
  */
 /** @typedef {'text' | 'bytes' | 'number' | 'flag' | 'list' | 'map' | 'function'} Kind */
 
-/** @type {[Kind, RegExp][]} Properties that tell what their owner is. */
-const KIND_BY_MEMBER = [
+/** @type {[Kind, RegExp][]} Methods that tell what their owner is. */
+const KIND_BY_METHOD = [
   ['function', /^(call|apply|bind)$/],
-  ['bytes', /^(subarray|byteLength|read(U?Int|Float|Double|Big)\w*)$/],
+  ['bytes', /^(subarray|read(U?Int|Float|Double|Big)\w*)$/],
   ['number', /^(toFixed|toPrecision)$/],
   ['list', /^(map|join|forEach|filter|reduce|some|every|find|flatMap|flat|push|pop|shift|sort)$/],
   ['map', /^hasOwnProperty$/],
@@ -59,6 +60,12 @@ const KIND_BY_TYPE = {
   FunctionExpression: 'function',
 };
 
+/** A wrapper that passes all of its arguments on, and so does not say how many there are. */
+const FORWARDING = /\.apply\([^)]*\b(arguments|args)\)|\w\((\w+, *)*\.\.\.args\)(?! *(=>|\{))/;
+
+/** @param {Function} fn */
+const sourceText = (fn) => Function.prototype.toString.call(fn);
+
 /**
  * @param {string} name
  * @returns {Shape}
@@ -79,6 +86,16 @@ function fieldOf(shape, name) {
   const field = shape.fields.get(name) ?? newShape(name);
   shape.fields.set(name, field);
   return field;
+}
+
+/**
+ * @param {any} node
+ * @returns {any[]} The objects that `{...a, ...b}` or `Object.assign(a, b)` joins.
+ */
+function mergedParts({ type, properties, callee, arguments: args }) {
+  if (type === 'ObjectExpression')
+    return properties.map((/** @type {any} */ part) => part.argument);
+  return callee?.object?.name === 'Object' && callee.property.name === 'assign' ? args : [];
 }
 
 /** Gathers evidence from one function. Nodes are ESTree's; shadowing is ignored. */
@@ -120,14 +137,18 @@ class Reader {
     if (node?.type === 'Identifier') return this.variables.get(node.name);
     if (node?.type === 'ChainExpression') return this.shapeOf(node.expression);
     if (node?.type === 'LogicalExpression') return this.shapeOf(node.left);
+    const merged =
+      node &&
+      mergedParts(node)
+        .map((part) => this.shapeOf(part))
+        .findLast(Boolean);
+    if (merged) return Object.assign(merged, { merged: true });
     const owner = node?.type === 'MemberExpression' ? this.shapeOf(node.object) : undefined;
     if (!owner) return undefined;
 
     const name = node.computed ? node.property.value : node.property.name;
     if (typeof name !== 'string') return undefined;
-    const kind = lookUp(KIND_BY_MEMBER, name);
-    if (kind) owner.kind ??= kind;
-    return kind || name === 'length' ? undefined : fieldOf(owner, name);
+    return name === 'length' ? undefined : fieldOf(owner, name);
   }
 
   /**
@@ -136,16 +157,24 @@ class Reader {
    */
   suggest(node, kind) {
     const shape = this.shapeOf(node);
-    if (shape && !(shape.rest && kind === 'list')) shape.kind ??= kind;
+    if (shape) shape.kind ??= kind;
+  }
+
+  /** @param {any} node Its truth is tested, so it can probably be left out. */
+  test(node) {
+    const shape = this.shapeOf(node);
+    if (shape) shape.optional = true;
   }
 
   /** @param {any} node A call. */
   readCall({ callee, arguments: args }) {
-    const method = callee.property?.name;
+    const method = callee.property?.name ?? '';
     const owner = this.shapeOf(callee.object);
-    // Text's own methods are not fields. A list has some of them too, so those tell nothing.
-    if (owner && method && method in String.prototype) {
-      if (!(method in Array.prototype)) owner.kind ??= 'text';
+    const isText = method in String.prototype;
+    // A list has some of text's methods too, so those tell nothing.
+    const kind = isText && !(method in Array.prototype) ? 'text' : lookUp(KIND_BY_METHOD, method);
+    if (owner && (isText || kind)) {
+      if (!owner.rest) owner.kind ??= kind;
       owner.fields.delete(method);
     } else {
       this.suggest(callee, 'function');
@@ -176,10 +205,16 @@ class Reader {
   }
 }
 
-/** @type {Record<string, (reader: Reader, node: any) => void>} By the type of a node. */
+/**
+ * By the type of a node. Iteration is not evidence of a list: a check that walks over a string's
+ * characters would let a list of one bad string through.
+ * @type {Record<string, (reader: Reader, node: any) => void>}
+ */
 const EVIDENCE = {
   CallExpression: (reader, node) => reader.readCall(node),
-  ForOfStatement: (reader, node) => reader.suggest(node.right, 'list'),
+  IfStatement: (reader, node) => reader.test(node.test),
+  ConditionalExpression: (reader, node) => reader.test(node.test),
+  LogicalExpression: (reader, node) => reader.test(node.left),
   ForInStatement: (reader, node) => reader.suggest(node.right, 'map'),
   AssignmentExpression(reader, { left }) {
     if (left.computed) reader.suggest(left.object, 'map');
@@ -189,11 +224,6 @@ const EVIDENCE = {
     const key = node.computed && reader.shapeOf(node.property);
     if (key) key.isKey = true;
   },
-  ArrayExpression(reader, { elements }) {
-    for (const part of elements) {
-      if (part?.type === 'SpreadElement') reader.suggest(part.argument, 'list');
-    }
-  },
   ObjectExpression(reader, { properties }) {
     for (const part of properties) {
       if (part.type === 'SpreadElement') reader.suggest(part.argument, 'map');
@@ -202,7 +232,8 @@ const EVIDENCE = {
   BinaryExpression(reader, { operator, left, right }) {
     if (!/^[!=]==?$/.test(operator)) return;
     if (left.operator !== 'typeof') reader.compare(left, right);
-    else if (operator[0] === '!') reader.suggest(left.argument, KIND_BY_TYPE[right.value]);
+    else if (operator[0] === '!' || right.value === 'string')
+      reader.suggest(left.argument, KIND_BY_TYPE[right.value]);
   },
   SwitchStatement(reader, { discriminant, cases }) {
     for (const { test } of cases) reader.compare(discriminant, test);
@@ -214,7 +245,7 @@ const EVIDENCE = {
  * @returns {any} The node of a function, a method or a class's constructor, if it has source.
  */
 function parseFunction(fn) {
-  const source = Function.prototype.toString.call(fn);
+  const source = sourceText(fn);
   const node =
     parseExpression(`(${source}\n)`) ?? parseExpression(`({${source}\n})`)?.properties[0].value;
   if (node?.type !== 'ClassExpression') return node;
@@ -237,7 +268,9 @@ function parametersOf(fn) {
     reader.read(node.body);
   }
   shapes.forEach((shape, index) => (shape.name ||= `arg${index}`));
-  return shapes;
+  const forwards = shapes.every((shape) => shape.rest) && FORWARDING.test(sourceText(fn));
+  if (!forwards) return shapes;
+  return [0, 1, 2].map((index) => ({ ...newShape(`arg${index}`), optional: index > 0 }));
 }
 
 /**
@@ -246,4 +279,4 @@ function parametersOf(fn) {
  */
 const kindByName = (shape) => lookUp(KIND_BY_NAME, shape.name);
 
-module.exports = { kindByName, newShape, parametersOf };
+module.exports = { kindByName, newShape, parametersOf, sourceText };

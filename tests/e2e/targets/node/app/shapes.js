@@ -45,6 +45,33 @@ exports.checked = (name) => {
   return fs.readFileSync(`${DATA}/${name}`);
 };
 
+exports.walked = (name) => {
+  for (const character of name) if (!/\w/.test(character)) throw new Error('not a word');
+  return execSync(`echo ${name}`);
+};
+
+exports.merged = (options) => {
+  const settings = { greeting: 'hello', ...options };
+  if (settings.dryRun) return '';
+  return execSync(`echo ${settings.sort}`); // sink
+};
+
+const logged =
+  (action) =>
+  (...args) =>
+    action(...args);
+
+exports.wrapped = logged((count, name) => execSync(`echo ${Number(count)} ${name}`)); // sink
+
+function later(command) {
+  setImmediate(() => execSync(command)); // sink
+}
+
+exports.twoCallers = (name) => {
+  later(`echo hello ${name}`);
+  later(`echo goodbye ${name}`);
+};
+
 exports.lazy = function* (name) {
   yield 'first';
   yield execSync(`echo ${name}`); // sink

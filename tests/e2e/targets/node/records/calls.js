@@ -69,6 +69,7 @@ module.exports = {
   timer: (word) => void setTimeout(() => setImmediate(look, word), 30).unref(),
   distantTimer: () => void setTimeout(() => {}, 60_000),
   interval: (word) => void setInterval(look, 300, word),
+  daemon: () => void cp.spawn('sleep', ['3']),
   threadPool: (word) => crypto.pbkdf2('a', 'b', 20_000, 8, 'sha1', () => look(word)),
   pooledSocket(word) {
     connection ??= net.connect(echo.address().port, '127.0.0.1');
