@@ -138,12 +138,14 @@ async function awaitPolling(param, budget) {
  * @returns {Promise<object>} The `done` message.
  */
 async function run(target, settings, { id, param, variant = 0, marker = '' }, body) {
+  // Given a list or an object, a function that takes text would be judged outside its contract.
+  if (takesText.has(param) && !target.isTextVariant(variant)) return { type: 'done', records: 0 };
+
   const [folder, refusals] = [process.cwd(), sockets.refusals()];
-  const asText = takesText.has(param);
   const attempt = () =>
     perform((started) => {
       const report = (/** @type {unknown} */ error) => fail(error, started);
-      return target.call(param, { body, variant, asText, fail: report });
+      return target.call(param, { body, variant, fail: report });
     }, settings.timeout_ms);
 
   recorder.begin(id, marker, false);
@@ -155,7 +157,7 @@ async function run(target, settings, { id, param, variant = 0, marker = '' }, bo
   // A connection that failed at load shows only as an error in each call.
   const refused = sockets.refusals() > refusals || (failed && refusedAtLoad);
 
-  if (variant === 0 && recorder.sawMarker()) takesText.add(param);
+  if (recorder.sawMarker() && target.isTextVariant(variant)) takesText.add(param);
   const text = settings.returns && !failed ? returnedText(value) : undefined;
   if (text !== undefined) recorder.write('return', [text], []);
   const mended = writes.every(prototypes.isUndone);

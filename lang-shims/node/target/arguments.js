@@ -2,6 +2,7 @@
 'use strict';
 
 const { isUtf8 } = require('node:buffer');
+const { isProxy } = require('node:util').types;
 const { holdsMarker } = require('../recorder');
 const { kindByName, newShape } = require('./signature');
 
@@ -18,8 +19,7 @@ const { kindByName, newShape } = require('./signature');
  * @typedef {object} Request
  * @property {Shape} [slot] What takes the input.
  * @property {Buffer} body
- * @property {number} variant
- * @property {boolean} asText Text has reached a sink, so no other form is to be tried.
+ * @property {number} variant An index into VARIANTS.
  * @property {(error: unknown) => void} fail
  */
 
@@ -139,7 +139,7 @@ class Builder {
    */
   input(shape) {
     const { text, request } = this;
-    const guess = request.asText ? 'text' : this.variant.input;
+    const guess = shape.printed ? 'text' : this.variant.input;
     const kind = shape.kind ?? guess;
     // A function that insists on a number is given one at least once, so that it runs.
     if (kind === 'number' && this.variant.others === 'number') return parseFloat(text) || 1;
@@ -234,7 +234,9 @@ class Builder {
         if (error instanceof Error) fail(error);
       },
     };
-    return harmless[shape.kind ?? hint ?? this.variant.others]();
+    const { others } = this.variant;
+    const guess = shape.printed && others !== 'number' ? 'text' : (hint ?? others);
+    return harmless[shape.kind ?? guess]();
   }
 
   /**
@@ -266,7 +268,8 @@ class Builder {
 /**
  * @param {Shape[]} declared
  * @param {Record<string, unknown>} fixed
- * @returns {{slots: Map<string, Shape>, variants: number, build: (request: Request) => unknown[]}}
+ * @returns {{slots: Map<string, Shape>, variants: number[],
+ *   build: (request: Request) => unknown[]}}
  */
 function planArguments(declared, fixed) {
   // A function without parameters may read `arguments`, or wrap one that has some.
@@ -275,12 +278,19 @@ function planArguments(declared, fixed) {
   const found = open.flatMap((shape) => slotsIn(shape, shape.name));
   const slots = new Map(found.filter(([name]) => !Object.hasOwn(fixed, name)));
   if (slots.size === 0) open.forEach((shape) => slots.set(shape.name, shape));
-  const plain = open.length === 1 && open[0].kind === 'text';
-  return {
-    slots,
-    variants: plain ? 1 : VARIANTS.length,
-    build: (request) => new Builder(fixed, request).build(shapes),
-  };
+  /** @param {Request} request */
+  const build = (request) => new Builder(fixed, request).build(shapes);
+
+  // Variants that come to the same arguments would only cost time.
+  /** @type {Map<string, number>} */
+  const distinct = new Map();
+  VARIANTS.forEach((_, variant) => {
+    const request = { body: Buffer.from('x'), variant, fail() {} };
+    const samples = [...slots.values()].map((slot) => build({ ...request, slot }));
+    const print = JSON.stringify(samples, (_key, value) => (isProxy(value) ? 'any' : value));
+    if (!distinct.has(print)) distinct.set(print, variant);
+  });
+  return { slots, variants: [...distinct.values()], build };
 }
 
 module.exports = { VARIANTS, decode, planArguments };

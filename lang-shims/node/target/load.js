@@ -11,6 +11,7 @@ const { parametersOf, sourceText } = require('./signature');
  * @typedef {object} Target
  * @property {string[]} params
  * @property {number} variants
+ * @property {(variant: number) => boolean} isTextVariant
  * @property {string} file
  * @property {number} line
  * @property {string} [home]
@@ -30,7 +31,7 @@ const AsyncFunction = /** @type {FunctionConstructor} */ ((async () => {}).const
 function construct(Class, fixed) {
   const shapes = parametersOf(Class);
   const { build } = planArguments(shapes, fixed);
-  const request = { body: Buffer.alloc(0), asText: true, fail() {} };
+  const request = { body: Buffer.alloc(0), fail() {} };
   const attempts = VARIANTS.map((_, variant) => () => build({ ...request, variant }));
   let failure;
   for (const attempt of shapes.length > 0 ? [...attempts, () => []] : [() => []]) {
@@ -119,12 +120,13 @@ async function loadEntry({ file: given, function: name, args }) {
   const plan = planArguments(parametersOf(wraps ? local : fn), fixed);
   return {
     params: [...plan.slots.keys()],
-    variants: plan.variants,
+    variants: plan.variants.length,
+    isTextVariant: (variant) => VARIANTS[plan.variants[variant]].input === 'text',
     file,
     line: lineOf(file, fn, steps[steps.length - 1]),
-    call(param, request) {
-      request.slot = plan.slots.get(param);
-      const values = plan.build(request);
+    call(param, { body, fail, variant }) {
+      const slot = plan.slots.get(param);
+      const values = plan.build({ body, fail, slot, variant: plan.variants[variant] });
       return isClass ? Reflect.construct(fn, values) : Reflect.apply(fn, self, values);
     },
   };
@@ -151,6 +153,7 @@ async function loadCall({ module: specifier, call, project }) {
   return {
     params: ['input'],
     variants: 1,
+    isTextVariant: () => true,
     file,
     line: 1,
     home,

@@ -14,6 +14,7 @@ const { parseExpression } = require('../internals');
  * @property {boolean} [isKey] It is used as a property's name.
  * @property {boolean} [destructured] Its fields are parameters in their own right.
  * @property {boolean} [merged] It is laid over defaults, so any field can be left out.
+ * @property {boolean} [printed] It is put into a string, so it is no object or list.
  * @property {boolean} [rest]
  */
 /** @typedef {'text' | 'bytes' | 'number' | 'flag' | 'list' | 'map' | 'function'} Kind */
@@ -160,6 +161,12 @@ class Reader {
     if (shape) shape.kind ??= kind;
   }
 
+  /** @param {any} node It is put into a string. */
+  print(node) {
+    const shape = this.shapeOf(node);
+    if (shape) shape.printed = true;
+  }
+
   /** @param {any} node Its truth is tested, so it can probably be left out. */
   test(node) {
     const shape = this.shapeOf(node);
@@ -212,6 +219,9 @@ class Reader {
  */
 const EVIDENCE = {
   CallExpression: (reader, node) => reader.readCall(node),
+  TemplateLiteral(reader, { expressions }) {
+    for (const part of expressions) reader.print(part);
+  },
   IfStatement: (reader, node) => reader.test(node.test),
   ConditionalExpression: (reader, node) => reader.test(node.test),
   LogicalExpression: (reader, node) => reader.test(node.left),
@@ -230,6 +240,7 @@ const EVIDENCE = {
     }
   },
   BinaryExpression(reader, { operator, left, right }) {
+    if (operator === '+') [left, right].forEach((part) => reader.print(part));
     if (!/^[!=]==?$/.test(operator)) return;
     if (left.operator !== 'typeof') reader.compare(left, right);
     else if (operator[0] === '!' || right.value === 'string')
