@@ -18,7 +18,10 @@ MAIN := runner/cli/main.c
 SOURCES := $(filter-out $(MAIN),$(sort $(shell find runner oracle -name '*.c')))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/assets.o
 ASSETS := $(sort $(wildcard corpus/curated/*.json) \
-	$(shell find lang-shims -mindepth 2 -type f -not -path '*/__pycache__/*'))
+	$(shell find lang-shims -mindepth 2 -type f -not -path '*/__pycache__/*' \
+		-not -path '*/src/*' -not -name '*.mk'))
+# A shim's build.mk adds files under $(BUILD)/lang-shims/ here, if this machine can build them.
+BUILT_ASSETS :=
 
 .PHONY: all clean demo FORCE
 .DELETE_ON_ERROR:
@@ -26,8 +29,11 @@ ASSETS := $(sort $(wildcard corpus/curated/*.json) \
 
 all: $(BUILD)/nyx-dyn
 
-$(BUILD)/nyx-dyn: $(MAIN:%.c=$(BUILD)/obj/%.o) $(BUILD)/libnyx.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(NYX_LDLIBS) $(LDLIBS)
+include $(wildcard lang-shims/*/build.mk)
+
+$(BUILD)/nyx-dyn: $(MAIN:%.c=$(BUILD)/obj/%.o) $(OBJECTS)
+	@echo "  LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(NYX_LDLIBS) $(LDLIBS)
 
 $(BUILD)/libnyx.a: $(OBJECTS)
 	@rm -f $@
@@ -41,10 +47,11 @@ $(BUILD)/obj/%.o: %.c | $(BUILD)/libraries-found
 # Rewritten only when the list of files changes.
 $(BUILD)/assets.c: FORCE
 	@mkdir -p $(@D)
-	@tools/embed.sh $(foreach file,$(ASSETS),$(file)=$(file)) >$@.new
+	@tools/embed.sh $(foreach file,$(ASSETS),$(file)=$(file)) \
+		$(foreach file,$(BUILT_ASSETS),$(file:$(BUILD)/%=%)=$(file)) >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
-$(BUILD)/obj/assets.o: $(BUILD)/assets.c $(ASSETS)
+$(BUILD)/obj/assets.o: $(BUILD)/assets.c $(ASSETS) $(BUILT_ASSETS)
 	@mkdir -p $(@D)
 	@$(COMPILE) -c -o $@ $<
 

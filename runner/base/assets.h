@@ -9,7 +9,7 @@ typedef struct {
     const char *start, *end;
 } asset;
 
-/* Sorted by name, and ended by an entry with none. tools/embed.sh generates it. */
+/* Ended by an entry with none. tools/embed.sh generates it. */
 extern const asset assets[];
 
 static inline span asset_content(const asset *file)

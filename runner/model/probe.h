@@ -40,6 +40,7 @@ typedef struct {
     span cwd;         /* where a relative path starts; empty if unknown */
     span stdin_text;  /* what a process was given on standard input, if the shim saw it */
     bool failed;      /* code that did not compile, and so never ran */
+    bool directory;   /* SINK_EXISTS asks for a directory */
     bool child;       /* from a process that the target started */
     frame_list stack; /* innermost first */
     span payload_id;
@@ -51,5 +52,8 @@ static inline span probe_text(const probe *p, size_t index)
 {
     return index < p->args.len ? p->args.items[index].data : (span){0};
 }
+
+/* A deep copy in `a`, with every `strip` removed from its text. `strip` may be empty. */
+probe probe_copy(arena *a, const probe *p, span strip);
 
 #endif

@@ -1,0 +1,74 @@
+#include "cli/live.h"
+
+#include "base/file.h"
+#include "report/terminal.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { QUIET_MS = 1000, LOG_EVERY_MS = 10000, LONGEST_ARGUMENT = 2000 };
+
+static const char ERASE_LINE[] = "\r\033[K";
+static atomic_bool drawn;
+
+void live_progress(const run_progress *now)
+{
+    static int64_t logged_ms;
+    bool redraw = isatty(STDERR_FILENO) && !span_is(span_of(getenv("TERM")), "dumb");
+    if (now->elapsed_ms < (redraw ? QUIET_MS : logged_ms + LOG_EVERY_MS))
+        return;
+    logged_ms = now->elapsed_ms;
+
+    SCOPED_ARENA a = {0};
+    buf line = buf_new(&a);
+    buf_printf(&line, "nyx-dyn: %zu/%zu targets done, %zu found, %" PRId64 " s; running ",
+               now->done, now->total, now->findings, now->elapsed_ms / 1000);
+    terminal_escape(&line, span_of(now->running));
+    struct winsize size;
+    if (redraw && ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col &&
+        line.len >= size.ws_col)
+        line.len = size.ws_col - 1U;
+    fd_write_all(STDERR_FILENO, span_of(arena_printf(&a, "%s%s%s", redraw ? ERASE_LINE : "",
+                                                     buf_string(&line), redraw ? "" : "\n")));
+    drawn = redraw;
+}
+
+void live_clear(void)
+{
+    if (atomic_exchange(&drawn, false))
+        fd_write_all(STDERR_FILENO, span_of(ERASE_LINE));
+}
+
+static void add_argument(buf *line, const probe_arg *arg)
+{
+    const char *quote = arg->kind == ARG_INT ? "" : "\"";
+    buf_printf(line, "%s%s", arg->kind == ARG_BYTES ? "b" : "", quote);
+    terminal_escape(line, span_slice(arg->data, 0, LONGEST_ARGUMENT));
+    buf_text(line, quote);
+    if (arg->data.len > LONGEST_ARGUMENT)
+        buf_printf(line, "... (%zu bytes)", arg->data.len);
+}
+
+void live_trace(const trace_event *event)
+{
+    SCOPED_ARENA a = {0};
+    buf line = buf_new(&a);
+    terminal_escape(&line,
+                    span_of(arena_printf(&a, "%s [%s] ", event->target->name, event->input->id)));
+    if (event->place) {
+        terminal_escape(&line, event->place->file);
+        buf_printf(&line, ":%u: ", event->place->line);
+    }
+    terminal_escape(&line, event->call->callee);
+    buf_char(&line, '(');
+    for (size_t i = 0; i < event->call->args.len; i++) {
+        buf_text(&line, i ? ", " : "");
+        add_argument(&line, &event->call->args.items[i]);
+    }
+    buf_text(&line, ")\n");
+    live_clear();
+    fd_write_all(STDERR_FILENO, buf_span(&line));
+}

@@ -1,0 +1,15 @@
+/* What a run says on standard error while it goes. */
+#ifndef NYX_CLI_LIVE_H
+#define NYX_CLI_LIVE_H
+
+#include "engine/run.h"
+
+/* On a terminal, one line that is redrawn; elsewhere, a line every ten seconds. */
+void live_progress(const run_progress *now);
+/* Takes that line off the terminal. */
+void live_clear(void);
+
+/* One line for a sink call. */
+void live_trace(const trace_event *event);
+
+#endif

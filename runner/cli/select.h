@@ -1,0 +1,12 @@
+/* From the command line's TARGET words to targets. */
+#ifndef NYX_CLI_SELECT_H
+#define NYX_CLI_SELECT_H
+
+#include "cli/cli.h"
+#include "model/target.h"
+
+/* Each word is a name in the manifest or FILE:FUNCTION; none means all. `config` may be NULL. */
+bool select_targets(target_list *out, cli *c, const char *config, const string_list *words,
+                    error *err);
+
+#endif

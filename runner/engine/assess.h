@@ -1,0 +1,11 @@
+/* One target, from loading it to its verdict. docs/verdicts.md describes the steps. */
+#ifndef NYX_ENGINE_ASSESS_H
+#define NYX_ENGINE_ASSESS_H
+
+#include "engine/options.h"
+#include "harness/launch.h"
+
+/* The caller frees `out->arena`. */
+void assess_target(target_result *out, const launch *plan, const run_options *options);
+
+#endif

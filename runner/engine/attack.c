@@ -1,0 +1,201 @@
+#include "engine/attack.h"
+
+#include "engine/prove.h"
+
+enum { PLANT_ROUNDS = 2, MAX_BUILT = 32, MAX_BUILT_AGAIN = 2 };
+
+/* How much of the corpus a lead gets, beyond the classes whose sinks it is known to reach. */
+typedef enum {
+    TRY_BUILT,  /* no corpus at all: earlier leads cover its sites, so a few built inputs do */
+    TRY_KNOWN,  /* nothing beyond them */
+    TRY_SCOUTS, /* the few payloads of each class that may reveal a sink */
+    TRY_ALL,
+} breadth;
+
+typedef struct {
+    exam *exam;
+    lead *lead;
+    const oracle *class;
+    key_set *tried; /* texts that this lead has had for this class */
+    arena *arena;   /* for one attempt */
+} assault;
+
+static bool class_wanted(const exam *e, const char *class_name)
+{
+    const string_list *only = &e->plan->target->classes;
+    return only->len == 0 || string_list_has(only, class_name);
+}
+
+static bool fits_language(const exam *e, const payload *p)
+{
+    const language *lang = e->plan->target->language;
+    return p->languages.len == 0 || !lang || string_list_has(&p->languages, lang->name);
+}
+
+static bool prepare(attempt *out, const assault *s, const payload *p)
+{
+    *out = (attempt){.class = s->class, .payload = p, .lead = s->lead};
+    return lead_step(&out->attack, s->exam, s->lead, p->attack, p->id, s->arena) &&
+           (lead_step(&out->control, s->exam, s->lead, p->control, p->id, s->arena) ||
+            lead_step(&out->control, s->exam, s->lead, SPAN("{\"{marker}\":\"1\"}"), p->id,
+                      s->arena));
+}
+
+/* Runs the control as the attack was run: with what it asks for planted, if the attack had any. */
+static bool run_control(observation *out, const assault *s, attempt *try)
+{
+    exam *e = s->exam;
+    for (int round = 0; exam_run(out, e, &e->warm, &try->control, s->arena); round++)
+        if (round == PLANT_ROUNDS || try->attack.plants.len == 0 ||
+            !exam_plant(e, &try->control, out, s->lead->directories, s->arena))
+            return true;
+    return false;
+}
+
+static void try_curated(const assault *s, const payload *p)
+{
+    exam *e = s->exam;
+    arena *a = s->arena;
+    arena_reset(a);
+    attempt try;
+    if (!set_add(&e->arena, s->tried, span_hash(0, p->attack)) || !prepare(&try, s, p))
+        return;
+
+    observation seen;
+    observation control;
+    for (int round = 0; exam_run(&seen, e, &e->warm, &try.attack, a); round++) {
+        bool controlled = judge_needs_control(e, &try, &seen, a) && run_control(&control, s, &try);
+        hit_list hits = judge_run(e, &try, &seen, controlled ? &control : NULL, a);
+        if (hits.len)
+            prove_hits(e, &try, &hits, a);
+        lead_learn(s->lead, e, &try.attack, &seen, false, a);
+        if (round == PLANT_ROUNDS || !exam_plant(e, &try.attack, &seen, s->lead->directories, a))
+            return;
+    }
+}
+
+static bool is_open(const assault *s, const flow *known)
+{
+    return !judge_settled(s->exam, s->lead->param, s->class, known->site) &&
+           s->class->watches(&known->seen, s->arena);
+}
+
+static bool any_open(const assault *s)
+{
+    for (size_t i = 0; i < s->lead->flows.len; i++)
+        if (is_open(s, &s->lead->flows.items[i]))
+            return true;
+    return false;
+}
+
+static void try_built(const assault *s, size_t most)
+{
+    for (size_t i = 0; s->class->build && i < s->lead->flows.len; i++) {
+        SCOPED_ARENA own = {0};
+        flow known = s->lead->flows.items[i];
+        span_list built = {0};
+        if (known.harmless && is_open(s, &known))
+            s->class->build(&built, &known.seen, &own);
+        for (size_t j = 0; j < built.len && j < most && !s->exam->stopped; j++)
+            if (!judge_settled(s->exam, s->lead->param, s->class, known.site))
+                try_curated(
+                    s, &(payload){.id = "built", .attack = built.items[j], .control = MARKER_SLOT});
+    }
+}
+
+static void try_corpus(const assault *s, breadth extent, bool scouts)
+{
+    exam *e = s->exam;
+    const payload_list *corpus = &e->options->curated;
+    bool blind = s->class->blind != SINK_UNKNOWN;
+    for (size_t i = 0; i < corpus->len && !e->stopped; i++) {
+        const payload *p = &corpus->items[i];
+        if (p->scout != scouts || !span_is(span_of(p->class_name), s->class->name) ||
+            !fits_language(e, p))
+            continue;
+        bool proved = judge_settled(e, s->lead->param, s->class, ANY_SITE);
+        bool exploring =
+            extent == TRY_ALL || (blind && !s->lead->spawns) || (extent == TRY_SCOUTS && p->scout);
+        if ((exploring && !proved) || any_open(s))
+            try_curated(s, p);
+    }
+}
+
+/* An input that starts no process costs microseconds, so then nothing is held back. */
+static breadth breadth_for(const lead *l, bool first)
+{
+    if (first)
+        return l->spawns ? TRY_SCOUTS : TRY_ALL;
+    if (l->form.seeded)
+        return l->spawns && l->flows.len ? TRY_KNOWN : TRY_SCOUTS;
+    return l->novel || !l->spawns ? TRY_KNOWN : TRY_BUILT;
+}
+
+static void attack_lead(exam *e, lead *l, bool first)
+{
+    SCOPED_ARENA a = {0};
+    breadth extent = breadth_for(l, first);
+    /* A fresh start for each input is as slow as a process. */
+    if (e->cold && extent != TRY_BUILT)
+        extent = first ? TRY_SCOUTS : l->novel || l->form.seeded ? TRY_KNOWN : TRY_BUILT;
+    for (const oracle *const *each = oracle_classes; *each && !e->stopped; each++) {
+        assault s = {e, l, *each, &(key_set){0}, &a};
+        if (!class_wanted(e, s.class->name))
+            continue;
+        try_built(&s, extent == TRY_BUILT ? MAX_BUILT_AGAIN : MAX_BUILT);
+        if (extent != TRY_BUILT) {
+            try_corpus(&s, extent, true);
+            try_corpus(&s, extent, false);
+        }
+    }
+}
+
+void attack_leads(exam *e, lead_list *leads)
+{
+    /* Those that reach a sink go first, before hangs can use up the exam's patience. */
+    for (int reaching = 1; reaching >= 0; reaching--)
+        for (size_t i = 0; i < leads->len; i++)
+            if (leads->items[i].novel == reaching)
+                attack_lead(e, &leads->items[i], i == 0);
+}
+
+/* A control that is itself an attack would hide every hit. */
+static bool control_is_attack(const exam *e, const attempt *try, const observation *attack,
+                              const observation *control, arena *a)
+{
+    attempt swapped = *try;
+    swapped.attack = try->control;
+    return judge_run(e, try, attack, NULL, a).len && judge_run(e, &swapped, control, NULL, a).len;
+}
+
+static void try_custom(const assault *s, const payload *p)
+{
+    exam *e = s->exam;
+    arena *a = s->arena;
+    arena_reset(a);
+    attempt try;
+    observation control;
+    observation seen;
+    if (!prepare(&try, s, p) || !run_control(&control, s, &try) ||
+        !exam_run(&seen, e, &e->warm, &try.attack, a))
+        return;
+    hit_list hits = judge_run(e, &try, &seen, &control, a);
+    if (hits.len ? judge_collides(&try, &control, a)
+                 : control_is_attack(e, &try, &seen, &control, a))
+        prove_collision(e, &try);
+    else if (hits.len)
+        prove_hits(e, &try, &hits, a);
+}
+
+void attack_as_written(exam *e, const char *param)
+{
+    SCOPED_ARENA a = {0};
+    lead bare = {.param = param};
+    const payload_list *corpus = &e->options->custom;
+    for (size_t i = 0; i < corpus->len && !e->stopped; i++) {
+        const payload *p = &corpus->items[i];
+        assault s = {e, &bare, oracle_named(span_of(p->class_name)), NULL, &a};
+        if (class_wanted(e, p->class_name) && fits_language(e, p))
+            try_custom(&s, p);
+    }
+}

@@ -1,0 +1,21 @@
+/* What this machine supports, found by trying it. */
+#ifndef NYX_ENGINE_CHECKUP_H
+#define NYX_ENGINE_CHECKUP_H
+
+#include "model/language.h"
+
+typedef struct {
+    const char *name;
+    bool works;
+    const char *detail; /* what was found, or what is wrong and how to mend it */
+    string_list notes;
+} check;
+
+typedef struct {
+    VEC(check) sandboxes, languages;
+} checkup;
+
+/* Everything lives in `a`. */
+checkup checkup_run(const language_set *languages, arena *a);
+
+#endif

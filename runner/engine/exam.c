@@ -1,0 +1,291 @@
+#include "engine/exam.h"
+
+#include "base/buf.h"
+#include "base/cancel.h"
+#include "base/path.h"
+
+#include <ctype.h>
+
+enum {
+    /* A full timeout costs FULL_TIMEOUT units of trouble; a shortened one or a flood costs 1. */
+    FULL_TIMEOUT = 3,
+    SOME_TROUBLE = 4,
+    MAX_TROUBLE = 24,
+    LINGER_MS = 300,
+    MAX_HISTORY = 1024,
+    MAX_PLANTS = 8,
+    MAX_SINKS = 1000,
+    MAX_LIMITATIONS = 32,
+    SHORTEST_UNMARKED = 4,
+};
+
+span exam_keep(exam *e, span text)
+{
+    arena *a = &e->result->arena;
+    span folder = span_of(scratch_path(e->plan->sandbox.scratch));
+    if (!span_has(text, folder))
+        return arena_copy(a, text);
+    /* Below the scratch folder, each sandbox has one of its own. */
+    buf out = buf_new(a);
+    size_t from = 0;
+    for (size_t at; (at = span_find(text, folder, from)) != SPAN_NONE;) {
+        buf_add(&out, span_slice(text, from, at));
+        buf_text(&out, "/sandbox");
+        from = at + folder.len;
+        from += span_starts(span_from(text, from), SPAN("/"));
+        while (from < text.len && (isalnum((unsigned char)text.ptr[from]) || text.ptr[from] == '-'))
+            from++;
+    }
+    buf_add(&out, span_from(text, from));
+    return (span){buf_string(&out), out.len};
+}
+
+frame exam_keep_frame(exam *e, const frame *place)
+{
+    return (frame){exam_keep(e, place->file), exam_keep(e, place->function), place->line};
+}
+
+void exam_doubt(exam *e, const char *reason, const char *format, ...)
+{
+    if (e->result->reason)
+        return;
+    va_list args;
+    va_start(args, format);
+    e->result->reason = reason;
+    e->result->detail = exam_keep(e, span_of(arena_vprintf(&e->arena, format, args))).ptr;
+    va_end(args);
+}
+
+void exam_note(exam *e, const char *format, ...)
+{
+    SCOPED_ARENA temporary = {0};
+    string_list *all = &e->result->limitations;
+    va_list args;
+    va_start(args, format);
+    const char *note = arena_vprintf(&temporary, format, args);
+    va_end(args);
+    if (all->len < MAX_LIMITATIONS && set_add(&e->arena, &e->listed, span_hash(1, span_of(note))))
+        VEC_PUSH(&e->result->arena, all, exam_keep(e, span_of(note)).ptr);
+}
+
+static void note_all(exam *e, const string_list *notes)
+{
+    for (size_t i = 0; i < notes->len; i++)
+        exam_note(e, "%s", notes->items[i]);
+}
+
+static bool stop_if_cancelled(exam *e)
+{
+    if (cancel_signal()) {
+        exam_doubt(e, "cancelled", "the run was interrupted");
+        e->stopped = true;
+    }
+    return e->stopped;
+}
+
+static bool give_up(exam *e, const failure *fail)
+{
+    if (!stop_if_cancelled(e))
+        exam_doubt(e, fail->reason, "%s", fail->cause.message);
+    e->stopped = true;
+    return false;
+}
+
+void exam_begin(exam *out, const launch *plan, const run_options *options, target_result *result)
+{
+    *out = (exam){
+        .plan = plan,
+        .options = options,
+        .result = result,
+        .warm = session_new(plan),
+        .scope = {plan, &out->loaded},
+        .markers = marker_source_new(options->seed, plan->target->name),
+    };
+    note_all(out, &plan->limitations);
+    failure fail;
+    if (stop_if_cancelled(out))
+        return;
+    if (!session_describe(&out->loaded, &out->warm, &out->arena, &fail))
+        give_up(out, &fail);
+    note_all(out, &out->loaded.limitations);
+}
+
+void exam_end(exam *e)
+{
+    session_reset(&e->warm);
+    arena_free(&e->history_arena);
+    arena_free(&e->arena);
+}
+
+bool exam_troubled(const exam *e)
+{
+    return e->trouble >= SOME_TROUBLE;
+}
+
+reached_sink exam_list_sink(exam *e, const probe *p, arena *a)
+{
+    frame_list frames = site_frames(&e->scope, p, a);
+    frame place = frames.len ? frames.items[0] : (frame){0};
+    reached_sink call = {p->callee, "probe", place};
+    uint64_t key = span_hash(span_hash(place.line, place.file), p->callee);
+    if (e->result->sinks.len == MAX_SINKS || !set_add(&e->arena, &e->listed, key))
+        return call;
+    reached_sink kept = {exam_keep(e, p->callee), call.observer, exam_keep_frame(e, &place)};
+    VEC_PUSH(&e->result->arena, &e->result->sinks, kept);
+    if (p->kind == SINK_UNKNOWN && e->options->curated.len)
+        exam_note(e, "\"%.*s\" is in no sink table, so only a payload's predicates can judge it.",
+                  SPAN_FMT(span_slice(p->callee, 0, 100)));
+    return call;
+}
+
+static void trace(const exam *e, const stimulus *input, const probe *p, arena *a)
+{
+    frame_list frames = site_frames(&e->scope, p, a);
+    e->options->trace(&(trace_event){e->plan->target, input, p, frames.len ? frames.items : NULL});
+}
+
+/* Lists the sinks that the input got to, and says whether there was one. */
+static bool list_sinks(exam *e, const stimulus *input, const observation *seen, arena *a)
+{
+    span_list traces = {0};
+    if (seen->probes.len && input->marker.len)
+        traces = marker_traces(input->marker, a);
+    /* A payload with predicates needs no marker, and then stands for itself. */
+    if (input->unmarked && input->input.len >= SHORTEST_UNMARKED)
+        VEC_PUSH(a, &traces, input->input);
+
+    bool reached = false;
+    for (size_t i = 0; i < seen->probes.len; i++) {
+        const probe *p = &seen->probes.items[i];
+        if (e->options->trace)
+            trace(e, input, p, a);
+        bool flows = p->kind == SINK_PROTOTYPE;
+        for (size_t j = 0; !flows && j < traces.len; j++)
+            flows = marker_in(p, traces.items[j]);
+        if (flows && p->kind != SINK_EXISTS) {
+            exam_list_sink(e, p, a);
+            reached = true;
+        }
+    }
+    return reached;
+}
+
+static void count(exam *e, const stimulus *input, const observation *seen, bool reached)
+{
+    tally *t = &e->tally;
+    e->result->executions++;
+    e->result->skipped_records += seen->skipped;
+    t->returned += seen->end == END_RETURNED;
+    t->raised += seen->end == END_RAISED;
+    t->reached += reached;
+    t->finished += reached && (seen->end == END_RETURNED || seen->end == END_RAISED);
+    t->stalled += reached && seen->end == END_TIMEOUT;
+    t->records += seen->probes.len;
+    t->refused |= seen->refused;
+    t->unsettled |= seen->unsettled;
+    if (seen->end != END_RETURNED && !t->first_error)
+        t->first_error = arena_string(&e->arena, span_of(seen->error));
+    note_all(e, &seen->limitations);
+
+    if (seen->end == END_TIMEOUT)
+        e->trouble += reached && input->linger_ms ? 1 : FULL_TIMEOUT;
+    if (seen->lost) {
+        e->trouble++;
+        exam_doubt(e, "records_lost", "the probe channel was flooded, cut short or replaced");
+    }
+    if (seen->end == END_SIGNAL)
+        exam_doubt(e, "crashed", "%s", seen->error);
+}
+
+/* Sets `*blank` if it timed out before it got to any sink. */
+static bool run_one(observation *out, bool *blank, exam *e, session *s, const step *what, arena *a)
+{
+    stimulus input = what->input;
+    /* Code that hangs at its sink every time is not worth a full wait for each input. */
+    if (e->tally.stalled && !e->tally.finished)
+        input.linger_ms = LINGER_MS;
+    failure fail;
+    if (stop_if_cancelled(e))
+        return false;
+    if (!session_run(out, s, &input, &what->plants, a, &fail))
+        return give_up(e, &fail);
+    if (stop_if_cancelled(e))
+        return false;
+    bool reached = list_sinks(e, &input, out, a);
+    count(e, &input, out, reached);
+    *blank = out->end == END_TIMEOUT && !reached;
+    return true;
+}
+
+static void remember(exam *e, const step *what)
+{
+    arena *a = &e->history_arena;
+    if (e->history.len == MAX_HISTORY) {
+        arena_reset(a);
+        e->history.items = NULL;
+        e->history.len = 0;
+    }
+    step kept = {.input = what->input, .twice = what->twice};
+    kept.input.input = arena_copy(a, what->input.input);
+    kept.input.marker = arena_copy(a, what->input.marker);
+    kept.input.id = "earlier";
+    for (size_t i = 0; i < what->plants.len; i++)
+        VEC_PUSH(a, &kept.plants, arena_copy(a, what->plants.items[i]));
+    VEC_PUSH(a, &e->history, kept);
+}
+
+bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a)
+{
+    if (s == &e->warm) {
+        if (e->trouble >= MAX_TROUBLE) {
+            exam_doubt(e, "timeout", "too many inputs did not finish within %u ms",
+                       e->plan->timeout_ms);
+            e->stopped = true;
+        }
+        remember(e, what);
+    }
+    if (e->cold)
+        session_reset(s);
+
+    bool blank = false;
+    if (!run_one(out, &blank, e, s, what, a))
+        return false;
+    if ((what->twice || blank) && !run_one(out, &blank, e, s, what, a))
+        return false;
+    if (blank) {
+        exam_doubt(e, "timeout", "it did not finish within %u ms, twice, on the input \"%.*s\"",
+                   e->plan->timeout_ms, SPAN_FMT(span_slice(what->input.input, 0, 200)));
+        e->stopped = e->tally.returned + e->tally.raised + e->tally.reached == 0;
+    }
+    return !e->stopped;
+}
+
+static bool is_planted(const step *what, span path)
+{
+    for (size_t i = 0; i < what->plants.len; i++)
+        if (span_starts(what->plants.items[i], path))
+            return true;
+    return false;
+}
+
+bool exam_plant(exam *e, step *what, const observation *seen, bool directories, arena *a)
+{
+    size_t before = what->plants.len;
+    /* Last first: a walk down a path asks about its folders before the file in them. */
+    for (size_t i = seen->probes.len; i-- && what->plants.len < MAX_PLANTS;) {
+        const probe *p = &seen->probes.items[i];
+        span asked = probe_text(p, 0);
+        bool wanted = p->kind == SINK_EXISTS || (p->kind == SINK_PATH && seen->end == END_RAISED);
+        if (!wanted || what->input.marker.len == 0 || span_has(asked, SPAN("\0")) ||
+            span_find_fold(asked, what->input.marker, 0) == SPAN_NONE)
+            continue;
+        span path = path_resolve(a, p->cwd.len ? p->cwd : span_of(e->plan->target->cwd), asked);
+        if (is_planted(what, path))
+            continue;
+        if (p->directory || directories)
+            path = span_of(arena_printf(a, "%.*s/", SPAN_FMT(path)));
+        if (session_plant(&e->warm, path, a))
+            VEC_PUSH(a, &what->plants, path);
+    }
+    return what->plants.len > before;
+}

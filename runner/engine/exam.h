@@ -1,0 +1,82 @@
+/* The examination of one target: runs its inputs, and keeps count of how they went. */
+#ifndef NYX_ENGINE_EXAM_H
+#define NYX_ENGINE_EXAM_H
+
+#include "base/set.h"
+#include "engine/marker.h"
+#include "engine/options.h"
+#include "engine/site.h"
+#include "harness/session.h"
+
+/* An input with all that it takes to run it again. */
+typedef struct {
+    stimulus input;
+    span_list plants; /* created first */
+    bool twice;       /* the target uses an input only on the call after it */
+} step;
+
+typedef struct {
+    size_t returned, raised;  /* these two are the inputs that completed */
+    size_t reached, finished; /* inputs that got to a sink, and those of them that completed */
+    size_t stalled;           /* inputs that got to a sink and timed out */
+    size_t records;
+    bool refused, unsettled;
+    const char *first_error;
+} tally;
+
+typedef struct {
+    const launch *plan;
+    const run_options *options;
+    target_result *result;
+    arena arena; /* lives as long as the examination */
+
+    session warm;
+    signature loaded;
+    site_scope scope;
+    marker_source markers;
+    bool cold; /* a second call does not get as far as the first, so each input starts afresh */
+
+    tally tally;
+    unsigned trouble; /* time spent on hangs and floods, in rough units */
+    bool stopped;     /* no further input may run */
+    key_set listed;   /* the sinks in the result */
+    key_set settled;  /* what is proved already, or will not replay */
+    unsigned failed_replays;
+
+    /* The latest inputs of the warm session, for a finding that needs a sequence. */
+    VEC(step) history;
+    arena history_arena;
+} exam;
+
+/* Loads the target. If that fails, the exam is stopped and the result says why. */
+void exam_begin(exam *out, const launch *plan, const run_options *options, target_result *result);
+void exam_end(exam *e);
+
+/* Runs a step in `s`, which is `e->warm` or a session for a replay. False if the exam is stopped.
+ */
+bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a);
+
+/*
+ * Where the code asked about a marked path, or raised on opening one, creates it in the warm
+ * session and adds it to the step. True if the step is worth running again.
+ */
+bool exam_plant(exam *e, step *what, const observation *seen, bool directories, arena *a);
+
+/* Adds the call to the result's sinks, once. What it returns points into the probe. */
+reached_sink exam_list_sink(exam *e, const probe *p, arena *a);
+
+/* Whether hangs or floods have used up so much that only the likeliest inputs should run. */
+bool exam_troubled(const exam *e);
+
+/* The target can no longer be called clean. The first reason stands. */
+void exam_doubt(exam *e, const char *reason, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Adds a sentence to the result's limitations, once. */
+void exam_note(exam *e, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* A copy for the result, with what differs from run to run taken out. */
+span exam_keep(exam *e, span text);
+frame exam_keep_frame(exam *e, const frame *place);
+
+#endif

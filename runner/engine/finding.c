@@ -1,0 +1,108 @@
+#include "engine/finding.h"
+
+#include "base/buf.h"
+#include "base/path.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void keep_evidence(finding *f, exam *e, const evidence *proof)
+{
+    f->argument = exam_keep(e, proof->text);
+    f->start = exam_keep(e, span_slice(proof->text, 0, proof->start)).len;
+    f->end = exam_keep(e, span_slice(proof->text, 0, proof->end)).len;
+    f->effect = exam_keep(e, span_of(proof->effect)).ptr;
+}
+
+static const char *advice(const target *t, const oracle *class)
+{
+    span own = json_string(json_get(t->language ? t->language->advice : NULL, class->name));
+    return own.len ? own.ptr : class->advice;
+}
+
+void finding_add(exam *e, const attempt *try, const hit *proved, const step *earlier, size_t count,
+                 arena *a)
+{
+    arena *kept = &e->result->arena;
+    const stimulus *input = &try->attack.input;
+    finding f = {
+        .class_name = try->class->name,
+        .cwe = try->class->cwe,
+        .at = exam_list_sink(e, proved->probe, a),
+        .parameter = exam_keep(e, span_of(input->param)).ptr,
+        .payload_id = exam_keep(e, span_of(input->id)).ptr,
+        .input = exam_keep(e, input->input),
+        .control = exam_keep(e, try->control.input.input),
+        .advice = advice(e->plan->target, try->class),
+    };
+    f.at.sink = exam_keep(e, f.at.sink);
+    f.at.place = exam_keep_frame(e, &f.at.place);
+    keep_evidence(&f, e, &proved->evidence);
+    f.source_line = site_source(&e->scope, &f.at.place, kept);
+
+    frame_list frames = site_frames(&e->scope, proved->probe, a);
+    for (size_t i = 1; i < frames.len; i++)
+        VEC_PUSH(kept, &f.callers, exam_keep_frame(e, &frames.items[i]));
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(kept, &f.preceded_by, exam_keep(e, earlier[i].input.input));
+    if (try->attack.twice)
+        VEC_PUSH(kept, &f.preceded_by, f.input);
+    for (size_t i = 0; i < try->attack.plants.len; i++)
+        VEC_PUSH(kept, &f.planted,
+                 exam_keep(e, path_relative(try->attack.plants.items[i],
+                                            span_of(e->plan->target->project))));
+    VEC_PUSH(kept, &e->result->findings, f);
+}
+
+static int compare_frames(const frame *x, const frame *y)
+{
+    int order = strcmp(x->file.ptr, y->file.ptr);
+    return order ? order : (x->line > y->line) - (x->line < y->line);
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+    const finding *x = left;
+    const finding *y = right;
+    int order = compare_frames(&x->at.place, &y->at.place);
+    for (size_t i = 0; !order && i < x->callers.len && i < y->callers.len; i++)
+        order = compare_frames(&x->callers.items[i], &y->callers.items[i]);
+    order = order ? order : (x->callers.len > y->callers.len) - (x->callers.len < y->callers.len);
+    order = order ? order : strcmp(x->parameter, y->parameter);
+    order = order ? order : strcmp(x->class_name, y->class_name);
+    return order ? order : strcmp(x->at.sink.ptr, y->at.sink.ptr);
+}
+
+/* A frame counts by its file, its function and what its line says, not by the line's number. */
+static uint64_t hash_frame(uint64_t hash, const exam *e, const frame *place, arena *a)
+{
+    span line = site_source(&e->scope, place, a);
+    buf dense = buf_new(a);
+    for (size_t i = 0; i < line.len; i++)
+        if (!isspace((unsigned char)line.ptr[i]))
+            buf_char(&dense, line.ptr[i]);
+    return span_hash(span_hash(span_hash(hash, place->file), place->function), buf_span(&dense));
+}
+
+void finding_finish(exam *e)
+{
+    SCOPED_ARENA a = {0};
+    target_result *result = e->result;
+    if (result->findings.len)
+        qsort(result->findings.items, result->findings.len, sizeof(finding), compare_findings);
+    key_set taken = {0};
+    for (size_t i = 0; i < result->findings.len; i++) {
+        finding *f = &result->findings.items[i];
+        uint64_t id = span_hash(0, span_of(result->target->name));
+        id = span_hash(span_hash(id, span_of(f->parameter)), span_of(f->class_name));
+        id = hash_frame(span_hash(id, f->at.sink), e, &f->at.place, &a);
+        for (size_t j = 0; j < f->callers.len; j++)
+            id = hash_frame(id, e, &f->callers.items[j], &a);
+        /* Lines that read the same are told apart by their order. */
+        while (!set_add(&a, &taken, id))
+            id = span_hash(id, SPAN("again"));
+        f->id = arena_printf(&result->arena, "%016" PRIx64, id);
+    }
+}

@@ -1,0 +1,156 @@
+#include "engine/judge.h"
+
+#include "oracle/predicate.h"
+
+static uint64_t settled_key(const char *param, const char *class_name, uint64_t site)
+{
+    return span_hash(span_hash(site, span_of(param)), span_of(class_name));
+}
+
+bool judge_settled(const exam *e, const char *param, const oracle *class, uint64_t site)
+{
+    /* The same flaw takes many paths through a recursive merge, so one proof is enough. */
+    if (class->blind != SINK_UNKNOWN)
+        site = ANY_SITE;
+    return set_has(&e->settled, settled_key(param, class->name, site)) ||
+           (class->subsumed_by &&
+            set_has(&e->settled, settled_key(param, class->subsumed_by, site)));
+}
+
+void judge_settle(exam *e, const char *param, const oracle *class, uint64_t site)
+{
+    set_add(&e->arena, &e->settled, settled_key(param, class->name, site));
+    set_add(&e->arena, &e->settled, settled_key(param, class->name, ANY_SITE));
+}
+
+static bool is_candidate(const attempt *try, const probe *p, span marker)
+{
+    if (try->payload->predicates.len)
+        return true;
+    if (p->kind == SINK_UNKNOWN || p->kind == SINK_EXISTS)
+        return false;
+    return p->kind == try->class->blind || marker_in(p, marker);
+}
+
+static sighting sighting_of(const probe *p, const step *what)
+{
+    return (sighting){p, what->input.input, what->input.marker};
+}
+
+typedef VEC(sighting) twin_list;
+
+static twin_list harmless_twins(const lead *l, const probe *p, uint64_t site, arena *a)
+{
+    twin_list twins = {0};
+    for (size_t i = 0; i < l->flows.len; i++) {
+        const flow *known = &l->flows.items[i];
+        if (known->harmless && known->site == site && known->seen.probe->kind == p->kind)
+            VEC_PUSH(a, &twins, known->seen);
+    }
+    return twins;
+}
+
+static twin_list find_twins(const exam *e, const attempt *try, const probe *p, uint64_t site,
+                            const observation *control, arena *a)
+{
+    enum { MAX_TWINS = 8 };
+    twin_list twins = {0};
+    const probe *unmarked = NULL;
+    for (size_t i = 0; control && i < control->probes.len && twins.len < MAX_TWINS; i++) {
+        const probe *other = &control->probes.items[i];
+        bool marked = marker_in(other, try->control.input.marker);
+        if (other->kind != p->kind || (!marked && unmarked) ||
+            site_key(&e->scope, other, a) != site)
+            continue;
+        if (marked)
+            VEC_PUSH(a, &twins, sighting_of(other, &try->control));
+        else
+            unmarked = other;
+    }
+    if (twins.len == 0)
+        twins = harmless_twins(try->lead, p, site, a);
+    if (twins.len == 0 && unmarked)
+        VEC_PUSH(a, &twins, sighting_of(unmarked, &try->control));
+    return twins;
+}
+
+/* A site may be called several times, as along a search path: the attack must differ from each. */
+static bool fires(evidence *out, const attempt *try, const sighting *seen, const twin_list *twins,
+                  arena *a)
+{
+    if (try->payload->predicates.len)
+        return predicates_hold(out, &try->payload->predicates, seen, a);
+    if (twins->len == 0)
+        return try->class->judge(out, seen, NULL, a);
+    for (size_t i = 0; i < twins->len; i++)
+        if (!try->class->judge(out, seen, &twins->items[i], a))
+            return false;
+    return true;
+}
+
+/* Whether the input is proved to run what it likes at this site. */
+static bool is_taken_over(const exam *e, const char *param, uint64_t site)
+{
+    for (const oracle *const *each = oracle_classes; *each; each++)
+        if ((*each)->takes_over && judge_settled(e, param, *each, site))
+            return true;
+    return false;
+}
+
+hit_list judge_run(const exam *e, const attempt *try, const observation *attack,
+                   const observation *control, arena *a)
+{
+    hit_list hits = {0};
+    key_set sites = {0};
+    bool taken_over = false;
+    for (size_t i = 0; i < attack->probes.len; i++) {
+        const probe *p = &attack->probes.items[i];
+        bool consequence = taken_over && (p->child || p->kind == try->class->blind);
+        if (consequence || !is_candidate(try, p, try->attack.input.marker))
+            continue;
+        hit found = {.probe = p, .site = site_key(&e->scope, p, a)};
+        taken_over |= is_taken_over(e, try->lead->param, found.site);
+        if (set_has(&sites, found.site))
+            continue;
+        sighting seen = sighting_of(p, &try->attack);
+        twin_list twins = find_twins(e, try, p, found.site, control, a);
+        if (!fires(&found.evidence, try, &seen, &twins, a))
+            continue;
+        set_add(a, &sites, found.site);
+        taken_over |= try->class->takes_over;
+        if (!judge_settled(e, try->lead->param, try->class, found.site))
+            VEC_PUSH(a, &hits, found);
+    }
+    return hits;
+}
+
+bool judge_needs_control(const exam *e, const attempt *try, const observation *attack, arena *a)
+{
+    for (size_t i = 0; i < attack->probes.len; i++) {
+        const probe *p = &attack->probes.items[i];
+        if (!is_candidate(try, p, try->attack.input.marker))
+            continue;
+        sighting seen = sighting_of(p, &try->attack);
+        if (harmless_twins(try->lead, p, site_key(&e->scope, p, a), a).len == 0 &&
+            try->class->watches(&seen, a))
+            return true;
+    }
+    return false;
+}
+
+bool judge_collides(const attempt *try, const observation *control, arena *a)
+{
+    const twin_list none = {0};
+    for (size_t i = 0; i < control->probes.len; i++) {
+        const probe *p = &control->probes.items[i];
+        sighting as_attack = sighting_of(p, &try->attack);
+        sighting as_control = sighting_of(p, &try->control);
+        evidence unused;
+        if (try->payload->predicates.len
+                ? fires(&unused, try, &as_attack, &none, a) ||
+                      fires(&unused, try, &as_control, &none, a)
+                : marker_in(p, as_attack.marker) && fires(&unused, try, &as_attack, &none, a))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,43 @@
+/* Step three: which sink calls of an attack's run were bent, seen beside a harmless run. */
+#ifndef NYX_ENGINE_JUDGE_H
+#define NYX_ENGINE_JUDGE_H
+
+#include "engine/lead.h"
+
+/* One payload, tried through one lead. */
+typedef struct {
+    const oracle *class;
+    const payload *payload;
+    lead *lead;
+    step attack, control;
+} attempt;
+
+typedef struct {
+    const probe *probe;
+    uint64_t site;
+    evidence evidence;
+} hit;
+
+typedef VEC(hit) hit_list;
+
+/*
+ * One hit for each site that is not settled. A call is compared with the control's calls from its
+ * site, or failing those with the lead's harmless ones. `control` may be NULL.
+ */
+hit_list judge_run(const exam *e, const attempt *try, const observation *attack,
+                   const observation *control, arena *a);
+
+/* Whether a call that might be a hit has no harmless twin in the lead, so the control must run. */
+bool judge_needs_control(const exam *e, const attempt *try, const observation *attack, arena *a);
+
+/* Whether the control shows what the attack is to prove, so that the attack proves nothing. */
+bool judge_collides(const attempt *try, const observation *control, arena *a);
+
+/* Settled: proved for this parameter and class, or for a class that subsumes it, or given up. */
+bool judge_settled(const exam *e, const char *param, const oracle *class, uint64_t site);
+void judge_settle(exam *e, const char *param, const oracle *class, uint64_t site);
+
+/* The site that stands for "any": it is settled along with every other. */
+#define ANY_SITE 0
+
+#endif

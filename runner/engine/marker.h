@@ -1,0 +1,25 @@
+/* Markers: the fresh words that show where an input went. */
+#ifndef NYX_ENGINE_MARKER_H
+#define NYX_ENGINE_MARKER_H
+
+#include "model/probe.h"
+
+/* The same seed and name give the same markers in the same order. */
+typedef struct {
+    uint64_t key, count;
+} marker_source;
+
+marker_source marker_source_new(uint64_t seed, const char *name);
+
+/* "nyx" and six consonants, so that no filter for words, digits or punctuation touches it. */
+span marker_next(marker_source *source, arena *a);
+/* Seven digits, for code that takes only numbers. */
+span marker_next_number(marker_source *source, arena *a);
+
+/* Whether the call holds the marker, in any case. */
+bool marker_in(const probe *p, span marker);
+
+/* The forms in which a marker still shows that it came through: trimmed, hex and base64. */
+span_list marker_traces(span marker, arena *a);
+
+#endif

@@ -1,0 +1,24 @@
+/* What a run is asked to do. Everything is borrowed for the length of the run. */
+#ifndef NYX_ENGINE_OPTIONS_H
+#define NYX_ENGINE_OPTIONS_H
+
+#include "model/corpus.h"
+#include "model/observation.h"
+#include "model/result.h"
+
+/* One sink call, for --trace. */
+typedef struct {
+    const target *target;
+    const stimulus *input;
+    const probe *call;
+    const frame *place; /* NULL if unknown */
+} trace_event;
+
+typedef struct {
+    uint64_t seed;
+    payload_list curated; /* empty unless asked for; it brings the built inputs with it */
+    payload_list custom;  /* replayed as written */
+    void (*trace)(const trace_event *event); /* may be NULL; called from any thread */
+} run_options;
+
+#endif

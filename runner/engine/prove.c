@@ -1,0 +1,117 @@
+#include "engine/prove.h"
+
+#include "engine/finding.h"
+
+enum { MAX_FAILED_REPLAYS = 3 };
+
+typedef struct {
+    exam *exam;
+    const attempt *try;
+    hit_list open; /* neither proved nor refuted yet */
+    observation control;
+    arena *arena;
+} proof;
+
+static bool has_site(const hit_list *hits, uint64_t site)
+{
+    for (size_t i = 0; i < hits->len; i++)
+        if (hits->items[i].site == site)
+            return true;
+    return false;
+}
+
+/* Records what the replay proves. What is bent only without the control is refuted by it. */
+static void conclude(proof *p, const observation *replayed, const step *earlier, size_t count)
+{
+    exam *e = p->exam;
+    hit_list proved = judge_run(e, p->try, replayed, &p->control, p->arena);
+    hit_list repeated = judge_run(e, p->try, replayed, NULL, p->arena);
+    for (size_t i = 0; i < proved.len; i++) {
+        const hit *found = &proved.items[i];
+        if (has_site(&p->open, found->site) &&
+            !judge_settled(e, p->try->lead->param, p->try->class, found->site)) {
+            finding_add(e, p->try, found, earlier, count, p->arena);
+            judge_settle(e, p->try->lead->param, p->try->class, found->site);
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < p->open.len; i++) {
+        uint64_t site = p->open.items[i].site;
+        if (!has_site(&proved, site) && !has_site(&repeated, site))
+            p->open.items[kept++] = p->open.items[i];
+    }
+    p->open.len = kept;
+}
+
+/* In a fresh sandbox, runs `count` earlier steps and then the attack. */
+static void replay(proof *p, const step *earlier, size_t count)
+{
+    session fresh = session_new(p->exam->plan);
+    observation seen;
+    for (size_t i = 0; i < count; i++) {
+        SCOPED_ARENA temporary = {0};
+        exam_run(&seen, p->exam, &fresh, &earlier[i], &temporary);
+    }
+    if (exam_run(&seen, p->exam, &fresh, &p->try->attack, p->arena))
+        conclude(p, &seen, earlier, count);
+    session_reset(&fresh);
+}
+
+/* The usual case needs one sandbox: the attack, and then its control. */
+static bool replay_with_control(proof *p)
+{
+    exam *e = p->exam;
+    const attempt *try = p->try;
+    session fresh = session_new(e->plan);
+    observation seen;
+    bool ran = exam_run(&seen, e, &fresh, &try->attack, p->arena) &&
+               exam_run(&p->control, e, &fresh, &try->control, p->arena);
+    /* A target that keeps its inputs shows the attack again, so the control gets its own start. */
+    if (ran && judge_collides(try, &p->control, p->arena)) {
+        session_reset(&fresh);
+        ran = exam_run(&p->control, e, &fresh, &try->control, p->arena);
+    }
+    session_reset(&fresh);
+    if (ran && judge_collides(try, &p->control, p->arena)) {
+        prove_collision(e, try);
+        return false;
+    }
+    if (ran)
+        conclude(p, &seen, NULL, 0);
+    return ran;
+}
+
+void prove_collision(exam *e, const attempt *try)
+{
+    exam_doubt(e, "oracle_collision", "the control of payload \"%s\" fires as its attack does",
+               try->payload->id);
+}
+
+/* Stops trying a site whose hits keep failing to replay. */
+static void give_up(exam *e, const attempt *try, uint64_t site)
+{
+    exam_doubt(e, "not_reproduced", "the input \"%.*s\" showed %s once, but not in a fresh process",
+               SPAN_FMT(span_slice(try->attack.input.input, 0, 200)), try->class->name);
+    if (++e->failed_replays >= MAX_FAILED_REPLAYS)
+        judge_settle(e, try->lead->param, try->class, site);
+}
+
+void prove_hits(exam *e, const attempt *try, const hit_list *hits, arena *a)
+{
+    proof p = {.exam = e, .try = try, .arena = a};
+    for (size_t i = 0; i < hits->len; i++)
+        VEC_PUSH(a, &p.open, hits->items[i]);
+    if (!replay_with_control(&p))
+        return;
+
+    /* The attack may need what earlier inputs left behind: try ever more of them. */
+    size_t end = e->history.len;
+    while (end && !span_eq(e->history.items[--end].input.marker, try->attack.input.marker))
+        continue;
+    for (size_t count = 0; p.open.len && count < end && !e->stopped;) {
+        count = count * 4 + 1 < end ? count * 4 + 1 : end;
+        replay(&p, e->history.items + end - count, count);
+    }
+    for (size_t i = 0; i < p.open.len && !e->stopped; i++)
+        give_up(e, try, p.open.items[i].site);
+}

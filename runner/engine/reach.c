@@ -1,0 +1,155 @@
+#include "engine/reach.h"
+
+#include "base/file.h"
+
+enum { PLANT_ROUNDS = 3, MAX_SOURCE_BYTES = 1 << 20 };
+
+typedef struct {
+    exam *exam;
+    lead_list leads;
+    key_set sites;
+} search;
+
+form_list reach_forms(exam *e)
+{
+    const target *t = e->plan->target;
+    form_list forms = {0};
+    for (size_t i = 0; i < t->seeds.len; i++)
+        form_add_seed(&forms, t->seeds.items[i], &e->arena);
+    form_add_shapes(&forms, &e->arena);
+    span source;
+    error ignored;
+    if (t->file && file_read(&source, t->file, MAX_SOURCE_BYTES, &e->arena, &ignored))
+        form_add_extensions(&forms, source, &e->arena);
+    return forms;
+}
+
+static bool holds_marker(const observation *seen, span marker)
+{
+    for (size_t i = 0; i < seen->probes.len; i++)
+        if (marker_in(&seen->probes.items[i], marker))
+            return true;
+    return false;
+}
+
+/* Runs the lead's harmless input, planting what the code asks for. Says whether it did plant. */
+static bool walk(exam *e, lead *l, step *harmless, observation *seen, arena *a)
+{
+    span text = l->form.slot == SLOT_JSON_MEMBERS ? SPAN("{\"{marker}\":\"1\"}") : MARKER_SLOT;
+    *seen = (observation){0};
+    if (!lead_step(harmless, e, l, text, "harmless", a))
+        return false;
+    for (int round = 0; exam_run(seen, e, &e->warm, harmless, a); round++) {
+        lead_learn(l, e, harmless, seen, true, a);
+        if (round == PLANT_ROUNDS || !exam_plant(e, harmless, seen, l->directories, a))
+            break;
+    }
+    return harmless->plants.len > 0;
+}
+
+/* Keeps the lead if it reaches anything, or if it is to be attacked blind. */
+static void keep(search *s, lead *l, bool blind)
+{
+    for (size_t i = 0; i < l->flows.len; i++)
+        l->novel |= set_add(&s->exam->arena, &s->sites, l->flows.items[i].site);
+    if (l->flows.len || blind)
+        VEC_PUSH(&s->exam->arena, &s->leads, *l);
+}
+
+/* The code may have wanted a directory where it was given a file. */
+static void try_directories(search *s, lead l, arena *a)
+{
+    step harmless;
+    observation seen;
+    l.directories = true;
+    l.flows = (flow_list){0};
+    l.novel = false;
+    walk(s->exam, &l, &harmless, &seen, a);
+    keep(s, &l, false);
+}
+
+/* Says whether the form's marker reached a sink. */
+static bool try_form(search *s, lead l, const form *f, bool blind)
+{
+    SCOPED_ARENA a = {0};
+    step harmless;
+    observation seen;
+    l.form = *f;
+    bool planted = walk(s->exam, &l, &harmless, &seen, &a);
+    keep(s, &l, blind);
+    if (planted && (l.novel || l.flows.len == 0))
+        try_directories(s, l, &a);
+    return l.flows.len > 0;
+}
+
+/* Runs the bare word twice, which shows a target whose calls depend on one another. */
+static lead try_word(search *s, const char *param)
+{
+    SCOPED_ARENA a = {0};
+    exam *e = s->exam;
+    lead first = {.param = param};
+    lead second = first;
+    step one;
+    step two;
+    observation seen;
+    bool planted = walk(e, &first, &one, &seen, &a);
+    bool complete = !seen.lost && (seen.end == END_RETURNED || seen.end == END_RAISED);
+    bool direct = holds_marker(&seen, one.input.marker);
+    if (complete)
+        walk(e, &second, &two, &seen, &a);
+
+    if (complete && !direct && holds_marker(&seen, one.input.marker)) {
+        first = (lead){.param = param, .twice = true};
+        planted = walk(e, &first, &one, &seen, &a);
+    } else {
+        for (size_t i = 0; complete && i < first.flows.len; i++)
+            e->cold |= !lead_reaches(&second, first.flows.items[i].site);
+    }
+    keep(s, &first, true);
+    if (planted)
+        try_directories(s, first, &a);
+    return (lead){.param = param, .twice = first.twice};
+}
+
+/* A seed as it is shows that the target can complete at all. */
+static void run_seeds(exam *e, const char *param)
+{
+    const span_list *seeds = &e->plan->target->seeds;
+    for (size_t i = 0; i < seeds->len; i++) {
+        SCOPED_ARENA a = {0};
+        observation seen;
+        step plain = {.input = {.input = seeds->items[i], .id = "seed", .param = param}};
+        if (!exam_run(&seen, e, &e->warm, &plain, &a) || seen.probes.len ||
+            seen.end == END_RETURNED)
+            return;
+    }
+}
+
+static void try_forms(search *s, lead base, const form_list *forms)
+{
+    exam *e = s->exam;
+    bool reached = false;
+    for (size_t i = 0; i < forms->len && !e->stopped; i++) {
+        const form *f = &forms->items[i];
+        if (exam_troubled(e) && s->sites.count)
+            return;
+        if (!f->fallback || !(f->seeded ? reached : s->sites.count > 0))
+            reached = try_form(s, base, f, f->seeded && base.variant == 0);
+    }
+}
+
+lead_list reach_parameter(exam *e, const char *param, const form_list *forms)
+{
+    search s = {.exam = e};
+    /* First, so that a target which acts only on its first call spends that on a marker. */
+    lead base = try_word(&s, param);
+    run_seeds(e, param);
+    try_forms(&s, base, forms);
+    while (++base.variant < e->loaded.variants && !e->stopped && !exam_troubled(e)) {
+        bool searching = s.sites.count == 0;
+        try_form(&s, base, &(form){0}, true);
+        if (searching)
+            try_forms(&s, base, forms);
+    }
+    return s.leads;
+}

@@ -1,0 +1,120 @@
+#include "engine/run.h"
+
+#include "base/clock.h"
+#include "engine/assess.h"
+#include "oracle/oracle.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+enum { PROGRESS_MS = 200 };
+
+typedef struct {
+    const run_request *request;
+    const launch *plans;
+    run_result *result;
+    bool *finished;
+
+    pthread_mutex_t lock; /* for `finished` and all below */
+    pthread_cond_t all_done;
+    size_t next;
+    run_progress progress;
+} queue;
+
+static void *work(void *shared)
+{
+    queue *q = shared;
+    pthread_mutex_lock(&q->lock);
+    while (q->next < q->progress.total) {
+        size_t mine = q->next++;
+        pthread_mutex_unlock(&q->lock);
+        assess_target(&q->result->targets[mine], &q->plans[mine], &q->request->options);
+        pthread_mutex_lock(&q->lock);
+        q->finished[mine] = true;
+        q->progress.findings += q->result->targets[mine].findings.len;
+        if (++q->progress.done == q->progress.total)
+            pthread_cond_signal(&q->all_done);
+    }
+    pthread_mutex_unlock(&q->lock);
+    return NULL;
+}
+
+static void watch(queue *q)
+{
+    int64_t started = clock_ms();
+    size_t oldest = 0;
+    pthread_mutex_lock(&q->lock);
+    while (q->progress.done < q->progress.total) {
+        int64_t wake = clock_ms() + PROGRESS_MS;
+        struct timespec until = {wake / 1000, wake % 1000 * 1000000};
+        if (pthread_cond_clockwait(&q->all_done, &q->lock, CLOCK_MONOTONIC, &until) != ETIMEDOUT ||
+            q->progress.done == q->progress.total)
+            continue;
+        while (q->finished[oldest])
+            oldest++;
+        q->progress.running = q->plans[oldest].target->name;
+        q->progress.elapsed_ms = clock_ms() - started;
+        if (q->request->progress)
+            q->request->progress(&q->progress);
+    }
+    pthread_mutex_unlock(&q->lock);
+}
+
+static bool run_all(run_result *result, const run_request *request, const launch *plans, arena *a,
+                    error *err)
+{
+    size_t total = request->targets->len;
+    queue q = {request,
+               plans,
+               result,
+               ARENA_NEW(a, bool, total),
+               .lock = PTHREAD_MUTEX_INITIALIZER,
+               .all_done = PTHREAD_COND_INITIALIZER,
+               .progress = {.total = total}};
+    size_t wanted = request->jobs < total ? request->jobs : total;
+    pthread_t *threads = ARENA_NEW(a, pthread_t, wanted);
+    size_t started = 0;
+    while (started < wanted && (errno = pthread_create(&threads[started], NULL, work, &q)) == 0)
+        started++;
+    if (started == 0)
+        return error_errno(err, "cannot start a thread");
+    watch(&q);
+    while (started)
+        pthread_join(threads[--started], NULL);
+    result->count = total;
+    return true;
+}
+
+bool run_targets(run_result *out, const run_request *request, arena *a, error *err)
+{
+    const target_list *targets = request->targets;
+    *out = (run_result){.seed = request->options.seed,
+                        .targets = ARENA_NEW(a, target_result, targets->len)};
+    launch *plans = ARENA_NEW(a, launch, targets->len);
+    host machine;
+    bool ok = host_open(&machine, request->languages, request->sandbox, err);
+    for (size_t i = 0; ok && i < targets->len; i++)
+        ok = launch_plan(&plans[i], &machine, &targets->items[i], request->timeout_ms, err);
+    if (ok) {
+        out->sandbox = sandbox_mode_name(machine.mode);
+        sandbox_limitations(&out->sandbox_limitations, machine.mode, a);
+        ok = run_all(out, request, plans, a, err);
+    }
+    host_close(&machine);
+    return ok;
+}
+
+void run_free(run_result *result)
+{
+    for (size_t i = 0; i < result->count; i++)
+        arena_free(&result->targets[i].arena);
+    result->count = 0;
+}
+
+string_list run_class_names(arena *a)
+{
+    string_list names = {0};
+    for (const oracle *const *each = oracle_classes; *each; each++)
+        VEC_PUSH(a, &names, (*each)->name);
+    return names;
+}

@@ -1,0 +1,30 @@
+/* A whole run: many targets, side by side. */
+#ifndef NYX_ENGINE_RUN_H
+#define NYX_ENGINE_RUN_H
+
+#include "engine/options.h"
+#include "sandbox/sandbox.h"
+
+typedef struct {
+    size_t done, total, findings;
+    int64_t elapsed_ms;
+    const char *running; /* the name of a target that is not done */
+} run_progress;
+
+typedef struct {
+    const language_set *languages;
+    const target_list *targets;
+    run_options options;
+    sandbox_mode sandbox;
+    unsigned jobs, timeout_ms;
+    void (*progress)(const run_progress *now); /* may be NULL; called a few times a second */
+} run_request;
+
+/* An error means that nothing was run. The result lives in `a` and in what run_free frees. */
+bool run_targets(run_result *out, const run_request *request, arena *a, error *err);
+void run_free(run_result *result);
+
+/* The names of the bug classes. */
+string_list run_class_names(arena *a);
+
+#endif

@@ -1,0 +1,100 @@
+#include "engine/site.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <sys/stat.h>
+
+enum { MAX_SOURCE_BYTES = 8 << 20 };
+
+static bool in_own_tree(const site_scope *scope, span file, span root)
+{
+    if (!path_within(file, root))
+        return false;
+    const string_list *foreign = &scope->plan->sandbox.dependency_dirs;
+    for (span rest = path_relative(file, root); rest.len;) {
+        span folder = span_cut(&rest, '/');
+        for (size_t i = 0; i < foreign->len; i++)
+            if (span_is(folder, foreign->items[i]))
+                return false;
+    }
+    return true;
+}
+
+static bool is_own(const site_scope *scope, span file)
+{
+    const target *t = scope->plan->target;
+    return in_own_tree(scope, file, span_of(t->project)) ||
+           in_own_tree(scope, file, scope->loaded->home) ||
+           (t->file && in_own_tree(scope, file, path_dirname(span_of(t->file))));
+}
+
+static bool same_function(const frame *x, const frame *y)
+{
+    return span_eq(x->file, y->file) && span_eq(x->function, y->function);
+}
+
+/* How deep a recursion went depends on the input, so only its innermost call counts. */
+static void add_frame(frame_list *frames, frame next, arena *a)
+{
+    for (size_t i = 0; next.function.len && i < frames->len; i++) {
+        if (same_function(&frames->items[i], &next)) {
+            frames->len = i + 1;
+            return;
+        }
+    }
+    VEC_PUSH(a, frames, next);
+}
+
+frame_list site_frames(const site_scope *scope, const probe *p, arena *a)
+{
+    frame_list frames = {0};
+    for (size_t i = 0; i < p->stack.len; i++)
+        if (is_own(scope, p->stack.items[i].file))
+            add_frame(&frames, p->stack.items[i], a);
+    if (frames.len == 0 && scope->loaded->place.file.len && scope->loaded->place.line)
+        VEC_PUSH(a, &frames, scope->loaded->place);
+    else if (frames.len == 0 && p->stack.len)
+        VEC_PUSH(a, &frames, p->stack.items[0]);
+    for (size_t i = 0; i < frames.len; i++)
+        frames.items[i].file =
+            path_relative(frames.items[i].file, span_of(scope->plan->target->project));
+    return frames;
+}
+
+uint64_t site_key(const site_scope *scope, const probe *p, arena *a)
+{
+    frame_list frames = site_frames(scope, p, a);
+    uint64_t key = span_hash(0, p->callee);
+    for (size_t i = 0; i < frames.len; i++)
+        key = span_hash(key + frames.items[i].line, frames.items[i].file);
+    return key;
+}
+
+span site_source(const site_scope *scope, const frame *place, arena *a)
+{
+    SCOPED_ARENA temporary = {0};
+    const target *t = scope->plan->target;
+    const char *path = path_resolve(&temporary, span_of(t->project), place->file).ptr;
+    const char *real = target_real_path(&temporary, path);
+    /* The target names the file, and must not get one into the report that it could not read. */
+    bool visible = real && path_within(span_of(real), span_of(t->project)) &&
+                   (scope->plan->sandbox.project_files.len == 0 ||
+                    (t->file && span_is(span_of(real), t->file)));
+    for (size_t i = 0; real && i < scope->plan->sandbox.mounts.len; i++)
+        visible =
+            visible || path_within(span_of(real), span_of(scope->plan->sandbox.mounts.items[i]));
+
+    struct stat found;
+    span text;
+    error ignored;
+    if (!visible || stat(real, &found) != 0 || !S_ISREG(found.st_mode) ||
+        !file_read(&text, real, MAX_SOURCE_BYTES, &temporary, &ignored))
+        return (span){0};
+    span line = {0};
+    unsigned number = 0;
+    for (; number < place->line && text.len; number++)
+        line = span_cut(&text, '\n');
+    line.len -= span_ends(line, SPAN("\r"));
+    return number == place->line ? arena_copy(a, line) : (span){0};
+}

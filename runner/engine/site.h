@@ -1,0 +1,26 @@
+/* Call sites: which frames of a sink call are the target's own, and when two calls are one place.
+ */
+#ifndef NYX_ENGINE_SITE_H
+#define NYX_ENGINE_SITE_H
+
+#include "harness/worker.h"
+
+typedef struct {
+    const launch *plan;
+    const signature *loaded;
+} site_scope;
+
+/*
+ * The target's own frames, innermost first, with recursion folded and files relative to the
+ * project. With none, the target's function stands in; the list is empty if that is unknown too.
+ * The frames point into the probe and the scope.
+ */
+frame_list site_frames(const site_scope *scope, const probe *p, arena *a);
+
+/* Equal for calls of one sink from one place by one chain of callers. */
+uint64_t site_key(const site_scope *scope, const probe *p, arena *a);
+
+/* The text of a frame's line, or an empty span. Only the target's own files are ever read. */
+span site_source(const site_scope *scope, const frame *place, arena *a);
+
+#endif

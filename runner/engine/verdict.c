@@ -1,0 +1,81 @@
+#include "engine/verdict.h"
+
+#include <string.h>
+
+static const struct {
+    const char *reason, *remedy;
+} REMEDIES[] = {
+    {"load_failed", "The sandbox shows only the project and the runtime: put its packages in the "
+                    "project, or set \"runtime\", \"mounts\" or \"env\"."},
+    {"build_failed", "The build runs in the sandbox, with no network: fetch what it needs first, "
+                     "and list it in \"mounts\"."},
+    {"sandbox_failed", "Run `nyx-dyn doctor`."},
+    {"runtime_missing", "Run `nyx-dyn doctor` to see how to install it, or set \"runtime\"."},
+    {"timeout", "Raise \"timeout_ms\" or --timeout if it is only slow."},
+    {"crashed", "Run it with --trace to see how far it gets."},
+    {"records_lost", "Make fewer or smaller sink calls for one input, and leave the file at "
+                     "NYX_PROBE_PATH alone."},
+    {"all_inputs_rejected", "Add \"seeds\" with an input that it accepts, or \"args\" for its "
+                            "other parameters."},
+    {"connection_refused", "The sandbox cannot reach your servers: test the function that builds "
+                           "the query, with \"returns\"."},
+    {"oracle_collision", "Make the control harmless, or the predicates stricter."},
+    {"not_reproduced", "Make the target deterministic, or try that input by hand."},
+    {"no_parameters", "Use \"module\" with a \"call\" that passes `input`, or a \"harness\"."},
+    {"unknown_parameter", "Correct \"params\" in the manifest."},
+    {"no_payloads", "Widen \"classes\", or use a corpus of one of them."},
+};
+
+static void doubt_from_tally(exam *e)
+{
+    const tally *t = &e->tally;
+    if (e->result->executions == 0)
+        exam_doubt(e, "no_payloads", "no payload is of this target's classes and language");
+    if (t->stalled && !t->finished)
+        exam_doubt(e, "timeout", "no input that got to a sink finished within %u ms",
+                   e->plan->timeout_ms);
+    if (t->returned + t->raised == 0)
+        exam_doubt(e, "crashed", "no call returned: %s", t->first_error);
+    if (!t->reached && t->refused)
+        exam_doubt(e, "connection_refused", "a connection failed before any sink was reached%s%s",
+                   t->first_error ? ": " : "", t->first_error ? t->first_error : "");
+    if (!t->reached && !t->returned)
+        exam_doubt(e, "all_inputs_rejected", "every input was rejected before any sink: %s",
+                   t->first_error);
+}
+
+static void note_from_tally(exam *e)
+{
+    const tally *t = &e->tally;
+    if (t->reached && !t->returned && t->raised && e->result->findings.len == 0)
+        exam_note(e, "Every input raised, so later code may not have run: %s", t->first_error);
+    if (t->reached && t->refused)
+        exam_note(e, "A connection failed, so the code behind it did not run.");
+    if (t->stalled && t->finished)
+        exam_note(e, "Some inputs timed out after they got to a sink.");
+    if (t->unsettled)
+        exam_note(e, "Work that a call started was still pending when the wait ended; raise "
+                     "\"timeout_ms\" to follow it.");
+    if (e->plan->target->kind == TARGET_HARNESS && t->returned && !t->records)
+        exam_note(e, "The harness wrote no probe record.");
+}
+
+void verdict_decide(exam *e)
+{
+    target_result *result = e->result;
+    if (!result->reason)
+        doubt_from_tally(e);
+    note_from_tally(e);
+
+    if (result->findings.len) {
+        if (result->reason)
+            exam_note(e, "There may be more to find (%s): %s", result->reason, result->detail);
+        result->status = STATUS_CONFIRMED;
+        result->reason = result->detail = NULL;
+        return;
+    }
+    result->status = result->reason ? STATUS_INCONCLUSIVE : STATUS_NOT_CONFIRMED;
+    for (size_t i = 0; result->reason && i < COUNT_OF(REMEDIES); i++)
+        if (strcmp(REMEDIES[i].reason, result->reason) == 0)
+            result->remedy = REMEDIES[i].remedy;
+}

@@ -1,0 +1,136 @@
+#include "harness/channel.h"
+
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { CHUNK = 64 * 1024, RESCUED_LINES = 256, RESCUED_BYTES = 2 << 20 };
+
+typedef struct {
+    observation *out;
+    channel *ch;
+    span marker;
+    arena *arena;
+    size_t lines_left, bytes_left;
+    bool flooded;
+} drain;
+
+bool channel_open(channel *out, int dir, const record_context *context, span strip, error *err)
+{
+    *out = (channel){.dir = dir, .context = context, .strip = strip};
+    out->fd = openat(dir, CHANNEL_NAME, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    /* Its pages cost memory only once a line needs them. */
+    out->window = malloc(CHANNEL_MAX_LINE + CHUNK);
+    struct stat made;
+    /* The sandbox may run under another uid. */
+    if (!out->window || out->fd < 0 || fchmod(out->fd, 0666) != 0 || fstat(out->fd, &made) != 0)
+        return error_errno(err, "cannot create the probe channel");
+    out->inode = made.st_ino;
+    return true;
+}
+
+void channel_close(channel *ch)
+{
+    fd_close(&ch->fd);
+    arena_free(&ch->scratch);
+    free(ch->window);
+    ch->window = NULL;
+}
+
+uint64_t channel_size(const channel *ch)
+{
+    struct stat now;
+    return fstat(ch->fd, &now) == 0 ? (uint64_t)now.st_size : 0;
+}
+
+/* Whether the path still leads to our file, and writers can still open it. */
+static bool intact(const channel *ch, struct stat *now)
+{
+    return fstatat(ch->dir, CHANNEL_NAME, now, AT_SYMLINK_NOFOLLOW) == 0 &&
+           now->st_ino == ch->inode && now->st_mode == (S_IFREG | 0666);
+}
+
+bool channel_clear(channel *ch)
+{
+    struct stat now;
+    return intact(ch, &now) && (now.st_size == 0 || ftruncate(ch->fd, 0) == 0);
+}
+
+/* Whether the line is within the limits, or is one of the few that a flood must not hide. */
+static bool admit(drain *d, span line)
+{
+    if (!d->flooded && (d->lines_left == 0 || line.len > d->bytes_left)) {
+        d->flooded = d->out->lost = true;
+        d->lines_left = d->marker.len ? RESCUED_LINES : 0;
+        d->bytes_left = RESCUED_BYTES;
+    }
+    if (d->flooded && (d->lines_left == 0 || line.len > d->bytes_left ||
+                       span_find_fold(line, d->marker, 0) == SPAN_NONE))
+        return false;
+    d->lines_left--;
+    d->bytes_left -= line.len;
+    return true;
+}
+
+static void take_line(drain *d, span line)
+{
+    if (line.len > CHANNEL_MAX_LINE) {
+        d->out->lost = true;
+        return;
+    }
+    if (span_trim(line).len == 0 || !admit(d, line))
+        return;
+    probe parsed;
+    if (record_parse(&parsed, line, d->ch->context, &d->ch->scratch))
+        VEC_PUSH(d->arena, &d->out->probes, probe_copy(d->arena, &parsed, d->ch->strip));
+    else
+        d->out->skipped++;
+    arena_reset(&d->ch->scratch);
+}
+
+static void read_lines(drain *d, size_t size)
+{
+    char *window = d->ch->window;
+    size_t held = 0;
+    bool overlong = false;
+    for (size_t offset = 0; offset < size && !(d->flooded && d->lines_left == 0);) {
+        size_t wanted = size - offset < CHUNK ? size - offset : CHUNK;
+        ssize_t got = pread(d->ch->fd, window + held, wanted, (off_t)offset);
+        if (got <= 0) {
+            d->out->lost = true;
+            break;
+        }
+        offset += (size_t)got;
+        span text = {window, held + (size_t)got};
+        size_t start = 0;
+        for (size_t end = held; (end = span_find(text, SPAN("\n"), end)) != SPAN_NONE;) {
+            if (!overlong)
+                take_line(d, span_slice(text, start, end));
+            overlong = false;
+            start = ++end;
+        }
+        held = text.len - start;
+        if (overlong || held > CHANNEL_MAX_LINE) {
+            overlong = d->out->lost = true;
+            held = 0;
+        }
+        if (start)
+            memmove(window, window + start, held);
+    }
+    take_line(d, (span){window, held});
+}
+
+void channel_drain(observation *out, channel *ch, span marker, arena *a)
+{
+    struct stat now;
+    bool whole = intact(ch, &now);
+    uint64_t size = whole ? (uint64_t)now.st_size : channel_size(ch);
+    if (!whole || size > CHANNEL_MAX_BYTES)
+        out->lost = true;
+    drain d = {out, ch, marker, a, CHANNEL_MAX_LINES, CHANNEL_MAX_BYTES, false};
+    read_lines(&d, size < CHANNEL_MAX_SEARCHED ? size : CHANNEL_MAX_SEARCHED);
+}

@@ -1,0 +1,42 @@
+#include "harness/host.h"
+
+#include "base/assets.h"
+#include "base/file.h"
+#include "base/path.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+static bool unpack(host *h, const asset *file, error *err)
+{
+    const char *path = path_join(&h->arena, scratch_path(h->scratch), file->name);
+    SCOPED_FD fd = -1;
+    if (file_make_parents(path))
+        fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    return (fd >= 0 && fd_write_all(fd, asset_content(file))) ||
+           error_errno(err, "cannot write %s", path);
+}
+
+bool host_open(host *out, const language_set *languages, sandbox_mode mode, error *err)
+{
+    *out = (host){.languages = languages, .mode = mode};
+    if (!scratch_open(&out->scratch, err))
+        return false;
+    out->shims = path_join(&out->arena, scratch_path(out->scratch), "lang-shims");
+
+    /* The sandbox may run under another uid, which must be able to read them. */
+    mode_t mask = umask(022);
+    bool ok = true;
+    for (const asset *file = assets; ok && file->name; file++)
+        if (span_starts(span_of(file->name), SPAN("lang-shims/")))
+            ok = unpack(out, file, err);
+    umask(mask);
+    return ok && sandbox_choose(&out->mode, out->scratch, err);
+}
+
+void host_close(host *h)
+{
+    scratch_close(h->scratch);
+    arena_free(&h->arena);
+    *h = (host){0};
+}

@@ -1,0 +1,21 @@
+/* What all the targets of a run share: the kind of sandbox, and the unpacked shims. */
+#ifndef NYX_HARNESS_HOST_H
+#define NYX_HARNESS_HOST_H
+
+#include "harness/runtime.h"
+#include "sandbox/sandbox.h"
+
+typedef struct {
+    const language_set *languages; /* borrowed */
+    sandbox_mode mode;
+    scratch *scratch;
+    const char *shims;
+    runtime_cache runtimes;
+    arena arena;
+} host;
+
+/* Fails if no sandbox of `mode` starts. Call host_close even then. */
+bool host_open(host *out, const language_set *languages, sandbox_mode mode, error *err);
+void host_close(host *h);
+
+#endif

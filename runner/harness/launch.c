@@ -1,0 +1,246 @@
+#include "harness/launch.h"
+
+#include "base/buf.h"
+#include "base/path.h"
+
+#include <dirent.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char SYSTEM_PATH[] = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
+static span variable_name(const char *assignment)
+{
+    return span_cut(&(span){assignment, strlen(assignment)}, '=');
+}
+
+/* With `extend`, a search path or a list of options keeps the shim's part in front. */
+static void env_set(arena *a, string_list *env, const char *assignment, bool extend)
+{
+    span name = variable_name(assignment);
+    const char *separator = span_ends(name, SPAN("PATH")) && !span_is(name, "PATH") ? ":"
+                            : span_ends(name, SPAN("OPTIONS")) || span_ends(name, SPAN("OPT"))
+                                ? " "
+                                : NULL;
+    for (size_t i = 0; i < env->len; i++) {
+        if (!span_eq(variable_name(env->items[i]), name))
+            continue;
+        env->items[i] = extend && separator ? arena_printf(a, "%s%s%s", env->items[i], separator,
+                                                           assignment + name.len + 1)
+                                            : assignment;
+        return;
+    }
+    VEC_PUSH(a, env, assignment);
+}
+
+static const char *with_shim(host *h, const language *lang, const char *text)
+{
+    span folder = span_of(path_join(&h->arena, h->shims, lang->name));
+    return span_replace(&h->arena, span_of(text), SPAN("{shim}"), folder).ptr;
+}
+
+static void add_shim_env(string_list *env, host *h, const language *lang, const string_list *from)
+{
+    for (size_t i = 0; i < from->len; i++)
+        env_set(&h->arena, env, with_shim(h, lang, from->items[i]), true);
+}
+
+static string_list environment(host *h, const target *t, const char *program, bool shims)
+{
+    arena *a = &h->arena;
+    string_list env = {0};
+    const char *first = program ? path_join(a, program, "..") : "";
+    VEC_PUSH(a, &env, arena_printf(a, "PATH=%s%s%s", first, *first ? ":" : "", SYSTEM_PATH));
+    VEC_PUSH(a, &env, "LANG=C.UTF-8");
+
+    if (shims && (t->kind == TARGET_ENTRY || t->kind == TARGET_MODULE))
+        add_shim_env(&env, h, t->language, &t->language->env);
+    for (size_t i = 0; shims && t->kind == TARGET_HARNESS && i < h->languages->languages.len; i++) {
+        const language *each = &h->languages->languages.items[i];
+        add_shim_env(&env, h, each, &each->harness_env);
+    }
+
+    for (size_t i = 0; i < t->pass_env.len; i++) {
+        const char *value = getenv(t->pass_env.items[i]);
+        if (value)
+            env_set(a, &env, arena_printf(a, "%s=%s", t->pass_env.items[i], value), true);
+    }
+    for (size_t i = 0; i < t->env.len; i++)
+        env_set(a, &env, t->env.items[i], true);
+    return env;
+}
+
+static void mount(launch *plan, arena *a, const char *path)
+{
+    if (access(path, F_OK) == 0)
+        string_list_add(a, &plan->sandbox.mounts, path);
+}
+
+static void mount_if_outside(launch *plan, arena *a, const char *path)
+{
+    if (!path_within(span_of(path), span_of(plan->target->project)) && !target_exposes_home(path))
+        mount(plan, a, path);
+}
+
+static void mount_ancestors(launch *plan, arena *a, const string_list *names)
+{
+    for (const char *up = plan->target->project; strcmp(up, "/") != 0;) {
+        up = path_join(a, up, "..");
+        for (size_t i = 0; i < names->len; i++)
+            mount(plan, a, path_join(a, up, names->items[i]));
+    }
+}
+
+static void add_mounts(launch *plan, host *h)
+{
+    arena *a = &h->arena;
+    const target *t = plan->target;
+    mount(plan, a, h->shims);
+    for (size_t i = 0; i < t->mounts.len; i++)
+        mount(plan, a, t->mounts.items[i]);
+    for (size_t i = 0; i < t->classpath.len; i++) {
+        const char *entry = t->classpath.items[i];
+        bool wildcard = span_ends(span_of(entry), SPAN("/*"));
+        mount_if_outside(plan, a, wildcard ? path_join(a, entry, "..") : entry);
+    }
+    mount_if_outside(plan, a, t->cwd);
+    if (t->file) {
+        mount_if_outside(plan, a, path_join(a, t->file, ".."));
+        if (target_exposes_home(path_join(a, t->file, "..")))
+            mount_if_outside(plan, a, t->file);
+    }
+    if (t->language)
+        mount_ancestors(plan, a, &t->language->ancestor_mounts);
+}
+
+static bool leads_to(const char *folder, const char *path)
+{
+    return path && path_within(span_of(path), span_of(folder));
+}
+
+/* A project that is the user's home shows only its source files, not the rest of that home. */
+static void narrow_project(launch *plan, host *h)
+{
+    arena *a = &h->arena;
+    const target *t = plan->target;
+    string_list *shown = &plan->sandbox.project_files;
+    VEC_PUSH(a, shown, "nyx-dyn.json"); /* an empty list would show everything */
+    DIR *folder = opendir(t->project);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        const char *name = arena_string(a, span_of(entry->d_name));
+        const char *path = path_join(a, t->project, name);
+        bool source =
+            entry->d_type == DT_REG && name[0] != '.' && language_of_file(h->languages, name);
+        bool needed = string_list_has(&h->languages->dependency_dirs, name) ||
+                      leads_to(path, t->file) || leads_to(path, t->cwd) ||
+                      leads_to(path, plan->argv.len ? plan->argv.items[0] : NULL);
+        if ((source || needed) && !target_exposes_home(path))
+            string_list_add(a, shown, name);
+    }
+    if (folder)
+        closedir(folder);
+    VEC_PUSH(a, &plan->limitations,
+             "The project's folder is or holds your home, so the target saw only the source files "
+             "at its top. Give the project a folder of its own.");
+}
+
+/* The interpreter, or NULL with `plan->unavailable` set. */
+static const char *use_runtime(launch *plan, host *h, const language *lang, const char *wanted)
+{
+    runtime found;
+    error err;
+    if (!runtime_find(&found, lang, wanted, plan->target->project, &h->runtimes, &h->arena, &err)) {
+        plan->unavailable = arena_string(&h->arena, span_of(err.message));
+        return NULL;
+    }
+    for (size_t i = 0; i < found.mounts.len; i++)
+        mount(plan, &h->arena, found.mounts.items[i]);
+    for (size_t i = 0; i < lang->mounts.len; i++) {
+        glob_t matches = {0};
+        glob(lang->mounts.items[i], 0, NULL, &matches);
+        for (size_t j = 0; j < matches.gl_pathc; j++)
+            mount(plan, &h->arena, arena_string(&h->arena, span_of(matches.gl_pathv[j])));
+        globfree(&matches);
+    }
+    return found.program;
+}
+
+/* The first word of a harness, as a path. */
+static bool find_program(const char **out, launch *plan, host *h, error *err)
+{
+    arena *a = &h->arena;
+    const target *t = plan->target;
+    const char *name = t->argv.items[0];
+    bool is_path = strchr(name, '/');
+    *out = is_path ? path_join(a, t->cwd, name) : runtime_on_path(a, name);
+    if (is_path && t->build.len && access(*out, F_OK) != 0)
+        return true;
+
+    const language *lang = language_of_program(h->languages, name);
+    if (lang) {
+        const char *wanted = is_path ? *out : string_list_has(&lang->programs, name) ? NULL : name;
+        *out = use_runtime(plan, h, lang, t->runtime ? t->runtime : wanted);
+        return *out || error_set(err, "%s", plan->unavailable);
+    }
+    if (!*out)
+        return error_set(err, "cannot find the program %s on PATH", name);
+    const char *real = target_real_path(a, *out);
+    if (!real)
+        return error_errno(err, "cannot find the program %s", name);
+    if (!runtime_is_executable(real))
+        return error_set(err, "the program %s is not executable", name);
+    if (!path_within(span_of(real), SPAN("/usr"))) {
+        mount_if_outside(plan, a, real);
+        mount_if_outside(plan, a, *out);
+    }
+    return true;
+}
+
+bool launch_plan(launch *out, host *h, const target *t, unsigned timeout_ms, error *err)
+{
+    arena *a = &h->arena;
+    const language *lang = t->language;
+    *out = (launch){
+        .target = t,
+        .sandbox = {.mode = h->mode,
+                    .scratch = h->scratch,
+                    .project = t->project,
+                    .dependency_dirs = h->languages->dependency_dirs},
+        .records = {&h->languages->sinks, span_of(lang ? lang->name : NULL), t->returns},
+        .timeout_ms = t->timeout_ms ? t->timeout_ms : timeout_ms,
+    };
+
+    const char *interpreter = NULL;
+    if (t->kind == TARGET_HARNESS) {
+        const char *program;
+        if (!find_program(&program, out, h, err))
+            return error_set(err, "%s: %s", t->name, err->message);
+        for (size_t i = 0; i < t->argv.len; i++)
+            VEC_PUSH(a, &out->argv, i ? t->argv.items[i] : program);
+        if (language_of_program(h->languages, t->argv.items[0]))
+            interpreter = program;
+        else if (lang)
+            interpreter = use_runtime(out, h, lang, t->runtime);
+        out->unavailable = NULL; /* a script may name another interpreter */
+    } else if (lang) {
+        interpreter = use_runtime(out, h, lang, t->runtime);
+        if (!interpreter && t->runtime)
+            return error_set(err, "%s: %s", t->name, out->unavailable);
+        for (size_t i = 0; i < lang->built.len && !out->unavailable; i++)
+            if (access(with_shim(h, lang, lang->built.items[i]), F_OK) != 0)
+                out->unavailable =
+                    arena_printf(a, "nyx-dyn was built without its %s shim", lang->name);
+        VEC_PUSH(a, &out->argv, interpreter);
+        for (size_t i = 0; i < lang->worker.len; i++)
+            VEC_PUSH(a, &out->argv, with_shim(h, lang, lang->worker.items[i]));
+    }
+
+    out->env = environment(h, t, interpreter, true);
+    out->build_env = environment(h, t, interpreter, false);
+    add_mounts(out, h);
+    if (target_exposes_home(t->project))
+        narrow_project(out, h);
+    return true;
+}

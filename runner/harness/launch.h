@@ -1,0 +1,25 @@
+/* How to start one target: its sandbox, program and environment, worked out before anything runs.
+ */
+#ifndef NYX_HARNESS_LAUNCH_H
+#define NYX_HARNESS_LAUNCH_H
+
+#include "harness/host.h"
+#include "model/record.h"
+#include "model/target.h"
+
+/* Paths are the host's. The host's arena owns everything. */
+typedef struct {
+    const target *target;
+    sandbox_spec sandbox;
+    string_list argv, env;
+    string_list build_env; /* `env` without the shim's own variables */
+    record_context records;
+    unsigned timeout_ms;
+    const char *unavailable; /* why it cannot run on this machine, or NULL */
+    string_list limitations;
+} launch;
+
+/* An error is a fault in the target's description. A runtime that is not installed is none. */
+bool launch_plan(launch *out, host *h, const target *t, unsigned timeout_ms, error *err);
+
+#endif

@@ -1,0 +1,134 @@
+#include "harness/room.h"
+
+#include "base/buf.h"
+#include "base/clock.h"
+#include "base/file.h"
+
+#include <ctype.h>
+#include <poll.h>
+#include <string.h>
+
+enum { BUILD_TIMEOUT_MS = 10 * 60 * 1000 };
+
+static bool in_name(span text, size_t at)
+{
+    return at < text.len && (isalnum((unsigned char)text.ptr[at]) || text.ptr[at] == '.' ||
+                             text.ptr[at] == '_' || text.ptr[at] == '-');
+}
+
+span room_inward(const room *r, span text, arena *a)
+{
+    span project = span_of(r->plan->target->project);
+    if (r->prefix.len == 0 || !span_has(text, project))
+        return text;
+    span outside = span_of(scratch_path(r->plan->sandbox.scratch));
+    buf out = buf_new(a);
+    size_t from = 0;
+    for (size_t at; (at = span_find(text, project, from)) != SPAN_NONE; from = at + project.len) {
+        buf_add(&out, span_slice(text, from, at));
+        if (!in_name(text, at - 1) && !in_name(text, at + project.len) &&
+            !span_starts(span_from(text, at), outside))
+            buf_add(&out, r->prefix);
+        buf_add(&out, project);
+    }
+    buf_add(&out, span_from(text, from));
+    return (span){buf_string(&out), out.len};
+}
+
+span room_outward(const room *r, span text, arena *a)
+{
+    return span_replace(a, text, r->prefix, SPAN(""));
+}
+
+static string_list all_inward(const room *r, const string_list *texts, arena *a)
+{
+    string_list moved = {0};
+    for (size_t i = 0; i < texts->len; i++)
+        VEC_PUSH(a, &moved, room_inward(r, span_of(texts->items[i]), a).ptr);
+    return moved;
+}
+
+sandbox_command room_command(const room *r, const string_list *argv, const string_list *env,
+                             arena *a)
+{
+    sandbox_command command = {
+        .argv = all_inward(r, argv, a),
+        .env = all_inward(r, env, a),
+        .cwd = room_inward(r, span_of(r->plan->target->cwd), a).ptr,
+        .fds = {-1},
+    };
+    VEC_PUSH(a, &command.env,
+             arena_printf(a, "NYX_PROBE_PATH=%s/" CHANNEL_NAME, sandbox_workdir(r->box)));
+    return command;
+}
+
+void room_stop(observation *out, room *r, wait_result why, arena *a)
+{
+    if (!process_stop(out, &r->process, why, a))
+        r->broken = true;
+    out->error = room_outward(r, span_of(out->error), a).ptr;
+}
+
+wait_result room_await(room *r, int fd, int64_t deadline, unsigned linger_ms)
+{
+    for (uint64_t seen = 0;;) {
+        int64_t next = clock_ms() + linger_ms;
+        bool last = linger_ms == 0 || next >= deadline;
+        wait_result waited = process_wait(&r->process, fd, POLLIN, last ? deadline : next);
+        if (waited != WAIT_TIMEOUT || last)
+            return waited;
+        uint64_t size = channel_size(&r->channel);
+        if (size && size == seen)
+            return WAIT_TIMEOUT;
+        seen = size;
+    }
+}
+
+static bool build(room *r, failure *fail)
+{
+    SCOPED_ARENA a = {0};
+    const target *t = r->plan->target;
+    sandbox_command command = room_command(r, &t->build, &r->plan->build_env, &a);
+    command.cwd = sandbox_project(r->box);
+    error err;
+    if (!process_start(&r->process, r->box, command, &err))
+        return failure_set(fail, "build_failed", "the build did not start: %s", err.message);
+    observation seen = {0};
+    room_stop(&seen, r, process_wait(&r->process, -1, 0, clock_ms() + BUILD_TIMEOUT_MS), &a);
+    return seen.end == END_RETURNED ||
+           failure_set(fail, "build_failed", "the build failed: %s", seen.error);
+}
+
+bool room_open(room *out, const launch *plan, failure *fail)
+{
+    *out = (room){.plan = plan, .channel = {.fd = -1}};
+    error err;
+    if (!sandbox_open(&out->box, &plan->sandbox, &err)) {
+        out->box = NULL;
+        return failure_set(fail, "sandbox_failed", "%s", err.message);
+    }
+    span inside = span_of(sandbox_project(out->box));
+    span project = span_of(plan->target->project);
+    out->prefix = span_ends(inside, project) ? span_slice(inside, 0, inside.len - project.len)
+                                             : inside; /* the project is the root */
+
+    bool ok = channel_open(&out->channel, sandbox_workdir_fd(out->box), &plan->records, out->prefix,
+                           &err) ||
+              failure_set(fail, "sandbox_failed", "%s", err.message);
+    ok = ok && (plan->target->build.len == 0 || build(out, fail));
+    if (!ok)
+        room_close(out);
+    return ok;
+}
+
+void room_close(room *r)
+{
+    if (!r->box)
+        return;
+    if (r->process.box)
+        fd_close(&r->process.output);
+    r->process.box = NULL;
+    channel_close(&r->channel);
+    sandbox_close(r->box);
+    r->box = NULL;
+}

@@ -1,0 +1,50 @@
+/*
+ * One sandbox made ready for a target: built, with its probe channel. The project may lie at
+ * another path in there; this hides that, so that callers deal in the host's paths alone.
+ */
+#ifndef NYX_HARNESS_ROOM_H
+#define NYX_HARNESS_ROOM_H
+
+#include "harness/channel.h"
+#include "harness/launch.h"
+#include "harness/process.h"
+
+/* Why a target cannot go on. `reason` is the word for the report. */
+typedef struct {
+    const char *reason;
+    error cause;
+} failure;
+
+#define failure_set(out, why, ...) ((out)->reason = (why), error_set(&(out)->cause, __VA_ARGS__))
+
+typedef struct {
+    const launch *plan;
+    sandbox *box; /* NULL while closed */
+    span prefix;  /* what the sandbox puts before the project's path */
+    channel channel;
+    process process;
+    bool broken; /* the sandbox is gone, so the room can only be closed */
+} room;
+
+bool room_open(room *out, const launch *plan, failure *fail);
+/* A closed room is fine. */
+void room_close(room *r);
+
+/* `text` with the project's path as the sandbox has it, and the other way round. */
+span room_inward(const room *r, span text, arena *a);
+span room_outward(const room *r, span text, arena *a);
+
+/* The target's command with `argv` and `env`, to which the caller may add. */
+sandbox_command room_command(const room *r, const string_list *argv, const string_list *env,
+                             arena *a);
+
+/* process_stop for the room's process. */
+void room_stop(observation *out, room *r, wait_result why, arena *a);
+
+/*
+ * Waits, as process_wait does, for one input. Given `linger_ms`, it gives up early once records
+ * have come and then stopped for that long.
+ */
+wait_result room_await(room *r, int fd, int64_t deadline, unsigned linger_ms);
+
+#endif

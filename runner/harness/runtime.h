@@ -1,0 +1,27 @@
+/* Finding a language's interpreter, and the folders that it needs in the sandbox. */
+#ifndef NYX_HARNESS_RUNTIME_H
+#define NYX_HARNESS_RUNTIME_H
+
+#include "model/language.h"
+
+typedef struct {
+    const char *program; /* absolute; a venv's link is kept, since it selects the packages */
+    string_list mounts;
+} runtime;
+
+/* Asking a version manager is slow, so each answer is kept. Start from `{0}`. */
+typedef VEC(struct runtime_answer) runtime_cache;
+
+/*
+ * `wanted` is a path, a name on PATH, or NULL for the project's own interpreter and then the usual
+ * one. Nothing from the project is run. Results and the cache live in `a`.
+ */
+bool runtime_find(runtime *out, const language *lang, const char *wanted, const char *project,
+                  runtime_cache *cache, arena *a, error *err);
+
+/* The executable file that `name` stands for in the user's PATH, or NULL. */
+const char *runtime_on_path(arena *a, const char *name);
+
+bool runtime_is_executable(const char *path);
+
+#endif

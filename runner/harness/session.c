@@ -1,0 +1,87 @@
+#include "harness/session.h"
+
+#include "base/path.h"
+#include "harness/oneshot.h"
+
+session session_new(const launch *plan)
+{
+    return (session){.plan = plan, .worker = {-1, -1}};
+}
+
+void session_reset(session *s)
+{
+    room_close(&s->room);
+    worker_release(&s->worker);
+}
+
+static bool is_warm(const session *s)
+{
+    return s->plan->target->kind == TARGET_ENTRY || s->plan->target->kind == TARGET_MODULE;
+}
+
+static bool start(signature *loaded, session *s, arena *a, failure *fail)
+{
+    if (s->plan->unavailable)
+        return failure_set(fail, "runtime_missing", "%s", s->plan->unavailable);
+    if (!s->room.box && !room_open(&s->room, s->plan, fail))
+        return false;
+    if (!is_warm(s) || s->room.process.box)
+        return true;
+    s->used = false;
+    return worker_start(&s->worker, loaded, &s->room, a, fail);
+}
+
+bool session_describe(signature *out, session *s, arena *a, failure *fail)
+{
+    session_reset(s);
+    *out = (signature){.variants = 1};
+    VEC_PUSH(a, &out->params, "input");
+    return start(out, s, a, fail);
+}
+
+bool session_plant(session *s, span path, arena *a)
+{
+    if (!s->room.box || s->room.broken)
+        return false;
+    bool directory = span_ends(path, SPAN("/"));
+    path.len -= directory;
+    /* Records lose the prefix of the project's copy, and so do paths that climbed out of it. */
+    if (!path_within(path, span_of(scratch_path(s->plan->sandbox.scratch))))
+        path = span_of(arena_printf(a, "%.*s%.*s", SPAN_FMT(s->room.prefix), SPAN_FMT(path)));
+    return sandbox_plant(s->room.box, path, directory);
+}
+
+static bool run_once(observation *out, session *s, const stimulus *input, const span_list *plants,
+                     arena *a, failure *fail)
+{
+    if (s->room.box && (s->room.broken || !channel_clear(&s->room.channel)))
+        session_reset(s);
+    bool starting = !s->room.process.box;
+    if (!start(&(signature){0}, s, a, fail))
+        return false;
+    /* Drops what loading wrote. If loading broke the channel, draining will say so. */
+    if (starting)
+        channel_clear(&s->room.channel);
+    for (size_t i = 0; i < plants->len; i++)
+        session_plant(s, plants->items[i], a);
+
+    *out = (observation){0};
+    if (!is_warm(s))
+        return oneshot_run(out, &s->room, input, a, fail);
+    worker_run(out, &s->worker, &s->room, input, a);
+    s->used = true;
+    return true;
+}
+
+bool session_run(observation *out, session *s, const stimulus *input, const span_list *plants,
+                 arena *a, failure *fail)
+{
+    bool worn = s->used && s->room.process.box;
+    if (!run_once(out, s, input, plants, a, fail))
+        return false;
+    /* Earlier inputs may be what ended the worker, perhaps before it even read this one. */
+    bool died = out->end == END_EXITED || out->end == END_SIGNAL;
+    if (worn && died && out->probes.len == 0)
+        return run_once(out, s, input, plants, a, fail);
+    return true;
+}

@@ -1,0 +1,32 @@
+/* The one way to run an input. It opens a sandbox when needed and replaces what an input broke. */
+#ifndef NYX_HARNESS_SESSION_H
+#define NYX_HARNESS_SESSION_H
+
+#include "harness/worker.h"
+
+typedef struct {
+    const launch *plan;
+    room room;
+    worker worker;
+    bool used; /* the worker has had an input */
+} session;
+
+session session_new(const launch *plan);
+
+/* Throws away the processes and files. The session stays usable, and starts afresh. */
+void session_reset(session *s);
+
+/* Loads the target. The signature lives in `a`. */
+bool session_describe(signature *out, session *s, arena *a, failure *fail);
+
+/*
+ * Creates the paths in `plants`, then runs the input. A path that ends in a slash is a directory.
+ * False if the target cannot be started.
+ */
+bool session_run(observation *out, session *s, const stimulus *input, const span_list *plants,
+                 arena *a, failure *fail);
+
+/* Creates one such path now. False if it cannot be created, or is there already. */
+bool session_plant(session *s, span path, arena *a);
+
+#endif

@@ -1,0 +1,211 @@
+#include "harness/worker.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/json_writer.h"
+#include "harness/message.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <unistd.h>
+
+enum {
+    MIN_LOAD_MS = 10000,
+    LOAD_FACTOR = 5, /* times the timeout for one input */
+    EXIT_GRACE_MS = 200,
+    MAX_LIST = 64,
+    MAX_ERROR = 700,
+};
+
+void worker_release(worker *w)
+{
+    fd_close(&w->to);
+    fd_close(&w->from);
+}
+
+static void stop(observation *out, worker *w, room *r, wait_result why, arena *a)
+{
+    /* Its pipes close a moment before its exit status is known. */
+    bool garbled = why == WAIT_ENDED &&
+                   process_wait(&r->process, -1, 0, clock_ms() + EXIT_GRACE_MS) == WAIT_TIMEOUT;
+    room_stop(out, r, why, a);
+    worker_release(w);
+    if (garbled)
+        out->error = "it closed or wrote to the worker's descriptors";
+    if (out->end == END_RETURNED || out->end == END_RAISED)
+        out->end = END_EXITED;
+}
+
+static bool spawn(worker *w, room *r, arena *a, error *err)
+{
+    int down[2] = {-1, -1};
+    int up[2] = {-1, -1};
+    bool piped = pipe2(down, O_CLOEXEC) == 0 && pipe2(up, O_CLOEXEC) == 0;
+    SCOPED_FD reads = down[0];
+    SCOPED_FD writes = up[1];
+    *w = (worker){down[1], up[0]};
+    if (!piped)
+        return error_errno(err, "cannot make a pipe");
+    fcntl(w->to, F_SETFL, O_NONBLOCK);
+    fcntl(w->from, F_SETFL, O_NONBLOCK);
+
+    sandbox_command command = room_command(r, &r->plan->argv, &r->plan->env, a);
+    command.fds[3] = reads;
+    command.fds[4] = writes;
+    command.fd_count = 5;
+    return process_start(&r->process, r->box, command, err);
+}
+
+static span load_message(const room *r, arena *a)
+{
+    const target *t = r->plan->target;
+    buf text = buf_new(a);
+    json_writer w = {.out = &text};
+    json_open(&w, NULL, '{');
+    json_put_text(&w, "type", "load");
+    json_put_text(&w, t->file ? "file" : "module", t->file ? t->file : t->module);
+    json_put_text(&w, t->file ? "function" : "call", t->file ? t->function : t->call);
+    json_put_text(&w, "project", t->project);
+    json_open(&w, "args", '{');
+    JSON_EACH (fixed, t->args)
+        json_put_value(&w, json_key(fixed), fixed);
+    json_close(&w, '}');
+    json_put_bool(&w, "returns", t->returns);
+    json_put_strings(&w, "classpath", &t->classpath);
+    json_put_count(&w, "timeout_ms", r->plan->timeout_ms);
+    json_close(&w, '}');
+    return room_inward(r, buf_span(&text), a);
+}
+
+static const char *their_text(const room *r, const json *value, arena *a)
+{
+    span text = room_outward(r, json_string(value), a);
+    span whole = span_replace(a, span_slice(text, 0, MAX_ERROR), SPAN("\0"), SPAN("\\0"));
+    return whole.ptr;
+}
+
+static string_list their_list(const room *r, const json *list, arena *a)
+{
+    string_list texts = {0};
+    JSON_EACH (item, list)
+        if (texts.len < MAX_LIST && json_string(item).len)
+            string_list_add(a, &texts, their_text(r, item, a));
+    return texts;
+}
+
+static signature read_signature(const room *r, const json *loaded, arena *a)
+{
+    uint64_t variants = 1;
+    uint64_t line = 0;
+    json_uint64(&variants, json_get(loaded, "variants"));
+    json_uint64(&line, json_get(loaded, "line"));
+    return (signature){
+        .params = their_list(r, json_get(loaded, "params"), a),
+        .variants = variants > WORKER_MAX_VARIANTS ? WORKER_MAX_VARIANTS
+                    : variants                     ? (unsigned)variants
+                                                   : 1,
+        .home = room_outward(r, json_string(json_get(loaded, "home")), a),
+        .place = {room_outward(r, json_string(json_get(loaded, "file")), a),
+                  span_of(r->plan->target->function), line <= INT_MAX ? (unsigned)line : 0},
+        .limitations = their_list(r, json_get(loaded, "limitations"), a),
+    };
+}
+
+static bool is_type(const json *message, const char *type)
+{
+    return span_is(json_string(json_get(message, "type")), type);
+}
+
+bool worker_start(worker *out, signature *loaded, room *r, arena *a, failure *fail)
+{
+    error err;
+    if (!spawn(out, r, a, &err)) {
+        worker_release(out);
+        return failure_set(fail, "load_failed", "%s", room_outward(r, span_of(err.message), a).ptr);
+    }
+    unsigned allowed = r->plan->timeout_ms * LOAD_FACTOR;
+    allowed = allowed < MIN_LOAD_MS ? MIN_LOAD_MS : allowed;
+    int64_t deadline = clock_ms() + allowed;
+
+    const json *reply = NULL;
+    uint64_t protocol = 0;
+    wait_result waited = message_receive(&reply, &r->process, out->from, deadline, a);
+    if (waited == WAIT_READY && is_type(reply, "hello"))
+        json_uint64(&protocol, json_get(reply, "protocol"));
+    if (protocol == WORKER_PROTOCOL)
+        waited = message_send(&r->process, out->to, load_message(r, a), SPAN(""), deadline, a);
+    if (protocol == WORKER_PROTOCOL && waited == WAIT_READY)
+        waited = message_receive(&reply, &r->process, out->from, deadline, a);
+    if (protocol == WORKER_PROTOCOL && waited == WAIT_READY && is_type(reply, "loaded")) {
+        *loaded = read_signature(r, reply, a);
+        return true;
+    }
+
+    observation seen = {0};
+    stop(&seen, out, r, waited, a);
+    if (waited == WAIT_TIMEOUT)
+        return failure_set(fail, "load_failed", "loading timed out after %u ms", allowed);
+    if (waited != WAIT_READY)
+        return failure_set(fail, "load_failed", "%s", seen.error);
+    if (is_type(reply, "failed"))
+        return failure_set(fail, "load_failed", "%s", their_text(r, json_get(reply, "error"), a));
+    return failure_set(fail, "load_failed", "the worker does not speak protocol %d",
+                       WORKER_PROTOCOL);
+}
+
+static span run_message(const stimulus *input, arena *a)
+{
+    buf text = buf_new(a);
+    json_writer w = {.out = &text};
+    json_open(&w, NULL, '{');
+    json_put_text(&w, "type", "run");
+    json_put_text(&w, "id", input->id);
+    json_put_text(&w, "param", input->param);
+    json_put_count(&w, "variant", input->variant);
+    json_put_span(&w, "marker", input->marker);
+    json_close(&w, '}');
+    return buf_span(&text);
+}
+
+static void read_done(observation *out, const room *r, const json *done, arena *a)
+{
+    const json *raised = json_get(done, "error");
+    if (json_type_of(raised) == JSON_STRING) {
+        out->end = END_RAISED;
+        out->error = their_text(r, raised, a);
+    }
+    out->refused = json_true(json_get(done, "refused"));
+    out->unsettled = json_true(json_get(done, "unsettled"));
+    out->limitations = their_list(r, json_get(done, "limitations"), a);
+
+    uint64_t written = 0;
+    uint64_t arrived = 0;
+    json_uint64(&written, json_get(done, "records"));
+    for (size_t i = 0; i < out->probes.len; i++)
+        arrived += !out->probes.items[i].child;
+    if (arrived < written || json_true(json_get(done, "lost")))
+        out->lost = true;
+}
+
+void worker_run(observation *out, worker *w, room *r, const stimulus *input, arena *a)
+{
+    int64_t deadline = clock_ms() + r->plan->timeout_ms;
+    const json *done = NULL;
+    wait_result waited = message_send(&r->process, w->to, run_message(input, a),
+                                      room_inward(r, input->input, a), deadline, a);
+    if (waited == WAIT_READY)
+        waited = room_await(r, w->from, deadline, input->linger_ms);
+    if (waited == WAIT_READY)
+        waited = message_receive(&done, &r->process, w->from, deadline, a);
+    if (waited == WAIT_READY && !is_type(done, "done"))
+        waited = WAIT_ENDED;
+    if (waited != WAIT_READY)
+        stop(out, w, r, waited, a);
+
+    channel_drain(out, &r->channel, input->marker, a);
+    if (waited != WAIT_READY)
+        return;
+    read_done(out, r, done, a);
+    if (out->lost || json_true(json_get(done, "restart")))
+        stop(&(observation){0}, w, r, WAIT_READY, a);
+}

@@ -1,0 +1,32 @@
+/* A warm worker: an interpreter in a room, with the target loaded (lang-shims/PROTOCOL.md). */
+#ifndef NYX_HARNESS_WORKER_H
+#define NYX_HARNESS_WORKER_H
+
+#include "harness/room.h"
+
+enum { WORKER_PROTOCOL = 1, WORKER_MAX_VARIANTS = 8 };
+
+/* What a worker says of the target that it loaded. */
+typedef struct {
+    string_list params;
+    unsigned variants;
+    span home;   /* an installed package whose code counts as the target's own */
+    frame place; /* of the function */
+    string_list limitations;
+} signature;
+
+/* Start from `{-1, -1}`. */
+typedef struct {
+    int to, from;
+} worker;
+
+/* The signature lives in `a`. */
+bool worker_start(worker *out, signature *loaded, room *r, arena *a, failure *fail);
+
+/* Runs one input and drains the channel. The worker is stopped if it is unfit for another. */
+void worker_run(observation *out, worker *w, room *r, const stimulus *input, arena *a);
+
+/* Closes our ends of its pipes. */
+void worker_release(worker *w);
+
+#endif

@@ -1,0 +1,168 @@
+#include "model/corpus.h"
+
+#include "base/assets.h"
+#include "base/set.h"
+#include "base/suggest.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char *const TOP_KEYS[] = {"class", "payloads", "schema", "about"};
+static const char *const PAYLOAD_KEYS[] = {"id",    "attack",    "control", "predicates",
+                                           "scout", "languages", "about"};
+static const char *const PREDICATES[] = {
+    [PREDICATE_ARG_CONTAINS] = "ArgContains",
+    [PREDICATE_ARG_EQUALS] = "ArgEquals",
+    [PREDICATE_ANY_ARG_CONTAINS] = "AnyArgContains",
+    [PREDICATE_CALLEE_EQUALS] = "CalleeEquals",
+    [PREDICATE_MIN_ARGS] = "MinArgs",
+};
+
+typedef struct {
+    payload_list *out;
+    const language_set *languages;
+    const string_list *classes;
+    arena *arena;
+    error *err;
+} loader;
+
+static span required_string(document *doc, const json *object, const char *key)
+{
+    return json_string(document_typed(doc, document_require(doc, object, key), JSON_STRING));
+}
+
+static predicate read_predicate(document *doc, const json *object)
+{
+    predicate read = {0};
+    document_keys(doc, object, "a predicate", STRING_LIST(PREDICATES));
+    const json *body = json_first(object);
+    if (!body || json_next(body))
+        document_fail(doc, object, "a predicate has exactly one key, such as \"CalleeEquals\"");
+    if (doc->failed)
+        return read;
+    for (size_t i = 0; i < COUNT_OF(PREDICATES); i++)
+        if (strcmp(PREDICATES[i], json_key(body)) == 0)
+            read.kind = (predicate_kind)i;
+
+    if (read.kind == PREDICATE_MIN_ARGS) {
+        read.number = document_count(doc, body, 0, UINT32_MAX);
+    } else if (read.kind == PREDICATE_ARG_CONTAINS || read.kind == PREDICATE_ARG_EQUALS) {
+        const char *keys[] = {"index", read.kind == PREDICATE_ARG_EQUALS ? "value" : "needle"};
+        document_keys(doc, body, json_key(body), STRING_LIST(keys));
+        read.number = document_count(doc, document_require(doc, body, "index"), 0, UINT32_MAX);
+        read.text = required_string(doc, body, keys[1]);
+    } else {
+        read.text = json_string(document_typed(doc, body, JSON_STRING));
+    }
+    return read;
+}
+
+static payload read_payload(const loader *l, document *doc, const json *object)
+{
+    document_keys(doc, object, "a payload", STRING_LIST(PAYLOAD_KEYS));
+    payload read = {.id = document_text(doc, document_require(doc, object, "id"))};
+    read.attack = required_string(doc, object, "attack");
+    read.control = required_string(doc, object, "control");
+    read.scout = json_true(document_typed(doc, json_get(object, "scout"), JSON_BOOL));
+    JSON_EACH (item, document_typed(doc, json_get(object, "languages"), JSON_ARRAY))
+        VEC_PUSH(l->arena, &read.languages,
+                 document_choice(doc, item, "language", &l->languages->names));
+    JSON_EACH (item, document_typed(doc, json_get(object, "predicates"), JSON_ARRAY))
+        VEC_PUSH(l->arena, &read.predicates, read_predicate(doc, item));
+    if (doc->failed)
+        return read;
+
+    if (!*read.id)
+        document_fail(doc, object, "\"id\" is empty");
+    if (read.attack.len > CORPUS_MAX_INPUT || read.control.len > CORPUS_MAX_INPUT)
+        document_fail(doc, object, "\"%s\" is longer than %d bytes", read.id, CORPUS_MAX_INPUT);
+    if (span_eq(read.attack, read.control))
+        document_fail(doc, object, "\"%s\" has a control that equals its attack", read.id);
+    return read;
+}
+
+/* A write to a prototype is proof in itself; every other oracle looks for the marker. */
+static bool can_fire(const payload *p)
+{
+    return p->predicates.len || span_has(p->attack, MARKER_SLOT) ||
+           strcmp(p->class_name, "prototype-pollution") == 0;
+}
+
+static bool read_document(const loader *l, document *doc)
+{
+    document_schema(doc, CORPUS_SCHEMA);
+    document_keys(doc, doc->root, "a corpus", STRING_LIST(TOP_KEYS));
+    const char *class_name =
+        document_choice(doc, document_require(doc, doc->root, "class"), "class", l->classes);
+    const json *payloads = document_require(doc, doc->root, "payloads");
+    if (document_typed(doc, payloads, JSON_ARRAY) && !json_first(payloads))
+        document_fail(doc, payloads, "\"payloads\" is empty");
+
+    key_set ids = {0};
+    JSON_EACH (object, payloads) {
+        payload read = read_payload(l, doc, object);
+        if (doc->failed)
+            break;
+        read.class_name = class_name;
+        if (!can_fire(&read))
+            document_fail(doc, object, "\"%s\" needs {marker} in its attack, or \"predicates\"",
+                          read.id);
+        if (!set_add(l->arena, &ids, span_hash(0, span_of(read.id))))
+            document_fail(doc, object, "two payloads have the id \"%s\"", read.id);
+        VEC_PUSH(l->arena, l->out, read);
+    }
+    return !doc->failed;
+}
+
+static bool load_curated(const loader *l)
+{
+    for (const asset *file = assets; file->name; file++) {
+        document doc;
+        if (span_starts(span_of(file->name), SPAN("corpus/curated/")) &&
+            !(document_parse(&doc, file->name, asset_content(file), l->arena, l->err) &&
+              read_document(l, &doc)))
+            return false;
+    }
+    return true;
+}
+
+static bool load_file(const loader *l, const char *path)
+{
+    document doc;
+    return document_read(&doc, path, l->arena, l->err) && read_document(l, &doc);
+}
+
+static int is_corpus_file(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && span_ends(span_of(entry->d_name), SPAN(".json"));
+}
+
+static bool load_folder(const loader *l, const char *path)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_corpus_file, alphasort);
+    if (count < 0)
+        return error_errno(l->err, "cannot read %s", path);
+    bool ok = count > 0 || error_set(l->err, "%s holds no corpus file (*.json)", path);
+    for (int i = 0; i < count; i++) {
+        ok = ok && load_file(l, arena_printf(l->arena, "%s/%s", path, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+bool corpus_load(payload_list *out, const char *source, const language_set *languages,
+                 const string_list *classes, arena *a, error *err)
+{
+    loader l = {out, languages, classes, a, err};
+    if (strcmp(source, "curated") == 0)
+        return load_curated(&l);
+    struct stat found;
+    if (stat(source, &found) != 0)
+        return error_errno(err, "the corpus \"%s\" is neither \"curated\" nor a readable path",
+                           source);
+    return S_ISDIR(found.st_mode) ? load_folder(&l, source) : load_file(&l, source);
+}

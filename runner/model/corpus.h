@@ -1,0 +1,44 @@
+/* Payloads: each an attack with its harmless twin. */
+#ifndef NYX_MODEL_CORPUS_H
+#define NYX_MODEL_CORPUS_H
+
+#include "model/language.h"
+
+enum { CORPUS_SCHEMA = 1, CORPUS_MAX_INPUT = 64 * 1024 };
+
+#define MARKER_SLOT SPAN("{marker}")
+
+typedef enum {
+    PREDICATE_ARG_CONTAINS,
+    PREDICATE_ARG_EQUALS,
+    PREDICATE_ANY_ARG_CONTAINS,
+    PREDICATE_CALLEE_EQUALS,
+    PREDICATE_MIN_ARGS,
+} predicate_kind;
+
+typedef struct {
+    predicate_kind kind;
+    size_t number; /* the argument's index, or the least count */
+    span text;     /* may hold {marker} */
+} predicate;
+
+typedef VEC(predicate) predicate_list;
+
+typedef struct {
+    const char *id, *class_name;
+    span attack, control;
+    predicate_list predicates; /* if there are none, the class's oracle judges */
+    string_list languages;     /* empty means all */
+    bool scout;                /* tried even where no harmless input shows a sink of its class */
+} payload;
+
+typedef VEC(payload) payload_list;
+
+/*
+ * Appends the payloads of "curated", of a file, or of each .json file in a folder.
+ * `classes` are the valid names of bug classes. Everything lives in `a`.
+ */
+bool corpus_load(payload_list *out, const char *source, const language_set *languages,
+                 const string_list *classes, arena *a, error *err);
+
+#endif

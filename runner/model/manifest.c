@@ -1,0 +1,224 @@
+#include "model/manifest.h"
+
+#include "base/path.h"
+#include "base/set.h"
+#include "base/suggest.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+static const char *const TOP_KEYS[] = {"targets", "schema"};
+static const char *const TARGET_KEYS[] = {
+    "name",    "entry",     "language",   "module", "call",     "harness", "seeds",
+    "classes", "params",    "args",       "env",    "returns",  "cwd",     "runtime",
+    "build",   "classpath", "timeout_ms", "mounts", "pass_env",
+};
+
+typedef struct {
+    document doc;
+    const char *folder;
+    const language_set *languages;
+    const string_list *classes;
+} reader;
+
+/* A list that would mean "all" if it were empty, which is never what its author wants. */
+static const json *non_empty(document *doc, const json *list)
+{
+    if (document_typed(doc, list, JSON_ARRAY) && !json_first(list))
+        document_fail(doc, list, "\"%s\" is empty", json_key(list));
+    return list;
+}
+
+/* The absolute path that `value` names. It must exist, unless the target's build may make it. */
+static const char *read_path(reader *r, const target *t, const json *value)
+{
+    const char *text = document_text(&r->doc, value);
+    if (!text)
+        return NULL;
+    const char *path = path_join(r->doc.arena, r->folder, text);
+    struct stat found;
+    if (t->build.len == 0 && stat(path, &found) != 0)
+        document_fail(&r->doc, value, "cannot find %s", text);
+    return path;
+}
+
+static void read_build(reader *r, target *t, const json *build)
+{
+    if (json_type_of(build) != JSON_STRING) {
+        t->build = document_texts(&r->doc, non_empty(&r->doc, build));
+        return;
+    }
+    VEC_PUSH(r->doc.arena, &t->build, "sh");
+    VEC_PUSH(r->doc.arena, &t->build, "-c");
+    VEC_PUSH(r->doc.arena, &t->build, document_text(&r->doc, build));
+}
+
+static void read_classpath(reader *r, target *t, const json *classpath)
+{
+    arena *a = r->doc.arena;
+    string_list parts = {0};
+    if (json_type_of(classpath) == JSON_STRING)
+        VEC_PUSH(a, &parts, document_text(&r->doc, classpath));
+    else
+        parts = document_texts(&r->doc, classpath);
+    for (size_t i = 0; i < parts.len; i++)
+        for (span rest = span_of(parts.items[i]); rest.len;)
+            VEC_PUSH(a, &t->classpath,
+                     path_resolve(a, span_of(r->folder), span_cut(&rest, ':')).ptr);
+}
+
+static void read_setting(reader *r, target *t, const json *object)
+{
+    document *doc = &r->doc;
+    read_build(r, t, json_get(object, "build"));
+    read_classpath(r, t, json_get(object, "classpath"));
+    t->env = document_environment(doc, json_get(object, "env"));
+    t->pass_env = document_texts(doc, json_get(object, "pass_env"));
+    t->timeout_ms =
+        (unsigned)document_count(doc, json_get(object, "timeout_ms"), 1, TARGET_MAX_TIMEOUT_MS);
+
+    const char *cwd = read_path(r, t, json_get(object, "cwd"));
+    t->cwd = cwd ? cwd : r->folder;
+    const json *runtime = json_get(object, "runtime");
+    t->runtime = document_text(doc, runtime);
+    if (t->runtime && strchr(t->runtime, '/'))
+        t->runtime = read_path(r, t, runtime);
+    JSON_EACH (item, document_typed(doc, json_get(object, "mounts"), JSON_ARRAY))
+        VEC_PUSH(doc->arena, &t->mounts, read_path(r, t, item));
+}
+
+static void read_inputs(reader *r, target *t, const json *object)
+{
+    document *doc = &r->doc;
+    JSON_EACH (seed, document_typed(doc, json_get(object, "seeds"), JSON_ARRAY))
+        VEC_PUSH(doc->arena, &t->seeds, json_string(document_typed(doc, seed, JSON_STRING)));
+    JSON_EACH (item, non_empty(doc, json_get(object, "classes")))
+        VEC_PUSH(doc->arena, &t->classes, document_choice(doc, item, "class", r->classes));
+
+    t->params = document_texts(doc, non_empty(doc, json_get(object, "params")));
+    t->args = document_typed(doc, json_get(object, "args"), JSON_OBJECT);
+    JSON_EACH (fixed, t->args)
+        if (string_list_has(&t->params, json_key(fixed)))
+            document_fail(doc, fixed, "\"%s\" is in both \"params\" and \"args\"", json_key(fixed));
+
+    string_list names = sink_return_names(doc->arena);
+    t->returns = sink_for_return(document_choice(doc, json_get(object, "returns"), "sink", &names));
+}
+
+static void read_module(reader *r, target *t, const json *object)
+{
+    const json *module = json_get(object, "module");
+    t->kind = TARGET_MODULE;
+    t->module = document_text(&r->doc, module);
+    t->call = document_text(&r->doc, document_require(&r->doc, object, "call"));
+    if (!t->module)
+        return;
+    const language *by_name = language_of_file(r->languages, t->module);
+    if (!t->language)
+        t->language = by_name;
+    if (!t->language)
+        document_require(&r->doc, object, "language");
+    /* Without an extension, only the runtime knows which file is meant. */
+    if (by_name && (t->module[0] == '.' || t->module[0] == '/'))
+        read_path(r, t, module);
+}
+
+static void read_harness(reader *r, target *t, const json *harness)
+{
+    t->kind = TARGET_HARNESS;
+    t->argv = document_texts(&r->doc, non_empty(&r->doc, harness));
+    if (r->doc.failed)
+        return;
+    const language *interpreted = language_of_program(r->languages, t->argv.items[0]);
+    if (!t->language)
+        t->language = interpreted ? interpreted : language_of_file(r->languages, t->argv.items[0]);
+
+    const char *script = interpreted && t->argv.len > 1 ? t->argv.items[1] : "";
+    struct stat found;
+    if (t->build.len == 0 && script[0] != '-' && language_of_file(r->languages, script) &&
+        stat(path_join(r->doc.arena, t->cwd, script), &found) != 0)
+        document_fail(&r->doc, harness, "cannot find %s", script);
+}
+
+static void refuse_key(reader *r, const json *object, const char *key, const char *needs)
+{
+    const json *member = json_get(object, key);
+    if (member)
+        document_fail(&r->doc, member, "\"%s\" goes with %s", key, needs);
+}
+
+static void read_kind(reader *r, target *t, const json *object)
+{
+    const json *entry = json_get(object, "entry");
+    const json *module = json_get(object, "module");
+    const json *harness = json_get(object, "harness");
+    if (!module)
+        refuse_key(r, object, "call", "\"module\"");
+    if (!!entry + !!module + !!harness != 1)
+        document_fail(&r->doc, object,
+                      "a target needs exactly one of \"entry\", \"module\" and \"harness\"");
+    if (!entry) {
+        refuse_key(r, object, "params", "\"entry\"");
+        refuse_key(r, object, "args", "\"entry\"");
+    }
+    const char *spec = document_text(&r->doc, entry);
+    if (r->doc.failed)
+        return;
+
+    error err;
+    if (module) {
+        read_module(r, t, object);
+    } else if (harness) {
+        refuse_key(r, object, "returns", "\"entry\" or \"module\"");
+        read_harness(r, t, harness);
+    } else if (!target_set_entry(t, spec, r->folder, r->languages, r->doc.arena, &err)) {
+        document_fail(&r->doc, entry, "%s", err.message);
+    }
+}
+
+static target read_target(reader *r, const json *object)
+{
+    document *doc = &r->doc;
+    target t = {.project = r->folder};
+    document_keys(doc, object, "a target", STRING_LIST(TARGET_KEYS));
+    t.language = language_named(r->languages, document_choice(doc, json_get(object, "language"),
+                                                              "language", &r->languages->names));
+    read_setting(r, &t, object);
+    read_inputs(r, &t, object);
+    read_kind(r, &t, object);
+
+    const json *name = json_get(object, "name");
+    name = name ? name : json_get(object, "entry");
+    t.name = document_text(doc, name ? name : document_require(doc, object, "name"));
+    if (t.name && !*t.name)
+        document_fail(doc, name, "\"name\" is empty");
+    return t;
+}
+
+bool manifest_load(target_list *out, const char *path, const language_set *languages,
+                   const string_list *classes, arena *a, error *err)
+{
+    reader r = {.languages = languages, .classes = classes};
+    if (!document_read(&r.doc, path, a, err))
+        return false;
+    r.folder = target_real_path(a, arena_string(a, path_dirname(span_of(path))));
+    if (!r.folder)
+        return error_errno(err, "cannot find the folder of %s", path);
+
+    document_schema(&r.doc, MANIFEST_SCHEMA);
+    document_keys(&r.doc, r.doc.root, "the manifest", STRING_LIST(TOP_KEYS));
+    const json *targets = document_require(&r.doc, r.doc.root, "targets");
+    if (document_typed(&r.doc, targets, JSON_ARRAY) && !json_first(targets))
+        document_fail(&r.doc, targets, "\"targets\" is empty, so there are no targets to run");
+
+    key_set names = {0};
+    JSON_EACH (object, targets) {
+        target t = read_target(&r, object);
+        if (r.doc.failed)
+            break;
+        if (!set_add(a, &names, span_hash(0, span_of(t.name))))
+            document_fail(&r.doc, object, "two targets are named \"%s\"", t.name);
+        VEC_PUSH(a, out, t);
+    }
+    return !r.doc.failed;
+}

@@ -1,0 +1,13 @@
+/* The manifest, nyx-dyn.json. */
+#ifndef NYX_MODEL_MANIFEST_H
+#define NYX_MODEL_MANIFEST_H
+
+#include "model/target.h"
+
+enum { MANIFEST_SCHEMA = 1 };
+
+/* `classes` are the valid names of bug classes. Everything lives in `a`. */
+bool manifest_load(target_list *out, const char *path, const language_set *languages,
+                   const string_list *classes, arena *a, error *err);
+
+#endif

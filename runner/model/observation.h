@@ -1,0 +1,38 @@
+/* One execution: what went in, and what was seen. */
+#ifndef NYX_MODEL_OBSERVATION_H
+#define NYX_MODEL_OBSERVATION_H
+
+#include "model/probe.h"
+
+typedef struct {
+    span input;
+    span marker;
+    bool unmarked;      /* the payload has no place for the marker */
+    const char *id;     /* of the payload */
+    const char *param;  /* which parameter takes the input */
+    unsigned variant;   /* how the others are filled */
+    unsigned linger_ms; /* if not 0, stop waiting this long after the last record */
+} stimulus;
+
+typedef enum {
+    END_RETURNED,
+    END_RAISED, /* an exception, or a harness that exits with a failure */
+    END_EXITED, /* a warm worker ended its process */
+    END_SIGNAL,
+    END_TIMEOUT,
+    END_CANCELLED,
+} ending;
+
+/* Its memory belongs to the execution's arena. */
+typedef struct {
+    ending end;
+    const char *error; /* what went wrong, unless it returned; the target's own text */
+    VEC(probe) probes;
+    size_t skipped; /* malformed lines */
+    bool lost;      /* records may be missing */
+    bool refused;   /* a connection failed */
+    bool unsettled; /* work was still pending at the end */
+    string_list limitations;
+} observation;
+
+#endif

@@ -1,0 +1,55 @@
+/* Something to test, as a manifest or the command line describes it. */
+#ifndef NYX_MODEL_TARGET_H
+#define NYX_MODEL_TARGET_H
+
+#include "model/language.h"
+
+enum { TARGET_MAX_TIMEOUT_MS = 3600 * 1000 };
+
+typedef enum { TARGET_ENTRY, TARGET_MODULE, TARGET_HARNESS } target_kind;
+
+/* Paths are absolute, and the loader's arena owns everything. docs/manifest.md has the meanings. */
+typedef struct {
+    const char *name;
+    target_kind kind;
+    const language *language; /* NULL for a harness in no known language */
+    const char *project;
+    const char *cwd;
+
+    const char *file, *function; /* TARGET_ENTRY */
+    const char *module, *call;   /* TARGET_MODULE */
+    string_list argv;            /* TARGET_HARNESS */
+
+    span_list seeds;
+    string_list classes, params; /* empty means all */
+    const json *args;
+    const sink *returns;
+
+    const char *runtime; /* a path, a name on PATH, or NULL */
+    string_list env, pass_env, mounts, classpath, build;
+    unsigned timeout_ms; /* 0 means the run's */
+} target;
+
+typedef VEC(target) target_list;
+
+/* Whether `spec` has the form FILE:FUNCTION. */
+bool target_is_entry(const char *spec);
+
+/*
+ * Fills in `file` and `function` from FILE:FUNCTION, with FILE relative to `base`, and `language`
+ * unless it is set. A missing file is an error unless the target has a build.
+ */
+bool target_set_entry(target *t, const char *spec, const char *base, const language_set *languages,
+                      arena *a, error *err);
+
+/* A target from the command line. Its project is the current folder if that holds the file. */
+bool target_from_spec(target *out, const char *spec, const language_set *languages, arena *a,
+                      error *err);
+
+/* `path` with symbolic links resolved, in `a`; NULL with errno set if it does not exist. */
+const char *target_real_path(arena *a, const char *path);
+
+/* Whether `folder` is the user's home or holds it, and so must not be shown to a target. */
+bool target_exposes_home(const char *folder);
+
+#endif
