@@ -1,4 +1,4 @@
-/* Copies a project, without the folders that hold other people's code. */
+/* Copies a project, without the folders that hold other people's code or Git's objects. */
 #ifndef NYX_SANDBOX_COPY_H
 #define NYX_SANDBOX_COPY_H
 

@@ -30,7 +30,7 @@ typedef struct {
     exposer x;
     const wire_message *request;
     const char *project; /* its real path, or NULL */
-    string_list whole;   /* folders that are in the view with all that they hold */
+    string_list whole;   /* the user's paths that are in the view with all that they hold */
 } builder;
 
 static bool make_skeleton(arena *a, error *err)
@@ -73,6 +73,14 @@ static bool make_skeleton(arena *a, error *err)
     return true;
 }
 
+static bool is_system(const char *path)
+{
+    for (const char *const *dir = system_dirs; *dir; dir++)
+        if (path_within(span_of(path), span_of(*dir)))
+            return true;
+    return false;
+}
+
 static bool is_shown(const builder *b, const char *path)
 {
     for (size_t i = 0; i < b->whole.len; i++)
@@ -84,13 +92,11 @@ static bool is_shown(const builder *b, const char *path)
 static bool add_system(builder *b, error *err)
 {
     arena *a = b->x.arena;
-    for (const char *const *dir = system_dirs; *dir; dir++)
-        VEC_PUSH(a, &b->whole, *dir);
     string_list settings = {0};
     system_settings(&settings, SYSTEM_HOST_ROOT, a);
     for (size_t i = 0; i < settings.len; i++) {
         const char *real = expose_resolve(&b->x, settings.items[i]);
-        if (real && !is_shown(b, real) && !expose_bind(&b->x, real, err))
+        if (real && !is_system(real) && !expose_bind(&b->x, real, err))
             return false;
     }
     return true;
@@ -100,7 +106,7 @@ static bool copy_in(builder *b, error *err)
 {
     /* The project's place is on a read-only mount if it lies under /usr or in a mount. */
     arena *a = b->x.arena;
-    bool in_place = !is_shown(b, b->project);
+    bool in_place = !is_system(b->project) && !is_shown(b, b->project);
     copy_plan plan = {.project = b->project,
                       .from = expose_source(&b->x, b->project),
                       .to = in_place ? b->project : expose_new_layer(&b->x),

@@ -10,14 +10,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A measurement that takes long is repeated less often, to use a tenth of a core at most. */
-enum { INTERVAL_MS = 40, REST_FACTOR = 10, KILOBYTE = 1024, SECTOR = 512 };
+enum { INTERVAL_MS = 40, LONGEST_REST_MS = 1000, REST_FACTOR = 10, KILOBYTE = 1024, SECTOR = 512 };
 
-static int64_t next_turn(int64_t began_ms)
+/* A costly measurement is repeated less often. Wall time would let a busy target delay it. */
+static int64_t next_turn(clock_t began)
 {
-    int64_t now = clock_ms();
-    int64_t rest = (now - began_ms) * REST_FACTOR;
-    return now + (rest > INTERVAL_MS ? rest : INTERVAL_MS);
+    int64_t rest = (int64_t)(clock() - began) * 1000 / CLOCKS_PER_SEC * REST_FACTOR;
+    return clock_ms() + (rest < INTERVAL_MS       ? INTERVAL_MS
+                         : rest < LONGEST_REST_MS ? rest
+                                                  : LONGEST_REST_MS);
 }
 
 static int64_t files_size(const view *v, int64_t enough)
@@ -30,7 +31,7 @@ static int64_t files_size(const view *v, int64_t enough)
 
 watchdog watchdog_start(const confinement *c)
 {
-    int64_t began = clock_ms();
+    clock_t began = clock();
     int64_t size = files_size(&c->view, INT64_MAX / 4);
     return (watchdog){.confinement = c,
                       .disk_allowed = size + c->limits.disk,
@@ -124,14 +125,15 @@ static wire_limit look(watchdog *dog)
 
 wire_limit watchdog_check(watchdog *dog)
 {
-    int64_t began = clock_ms();
-    if (began < dog->next_look_ms)
+    int64_t now = clock_ms();
+    if (now < dog->next_look_ms)
         return LIMIT_NONE;
-    if (began >= dog->next_walk_ms) {
+    clock_t began = clock();
+    if (now >= dog->next_walk_ms) {
         dog->files_size = files_size(&dog->confinement->view, dog->disk_allowed);
         dog->next_walk_ms = next_turn(began);
     }
-    began = clock_ms();
+    began = clock();
     wire_limit passed = look(dog);
     dog->next_look_ms = next_turn(began);
     return passed;

@@ -47,7 +47,7 @@ static void passes_only_what_it_was_given(void **state)
     fixture *f = *state;
     setenv("NYX_TEST_PRIVATE", "1", 1);
     SCOPED_FD stray = fcntl(STDOUT_FILENO, F_DUPFD, 9);
-    for (char name = 'A'; name <= 'C'; name++)
+    for (int name = 'A'; name <= 'C'; name++)
         VEC_PUSH(&f->arena, &f->env, arena_printf(&f->arena, "%c=%0130000d", name, 0));
     assert_string_equal(sh(f, "echo ${NYX_TEST_PRIVATE-unset} ${#A} ${#C}; ls /proc/self/fd;"
                               "ls -A $HOME; touch $HOME/a $TMPDIR/b"),

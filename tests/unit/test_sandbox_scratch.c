@@ -61,5 +61,6 @@ static int group(void)
 
 int main(void)
 {
-    return run_everywhere(&(variant){"scratch", SANDBOX_NONE, 0}, 1, group);
+    static const variant only = {"scratch", SANDBOX_NONE, 0};
+    return run_everywhere(&only, 1, group);
 }
