@@ -1,0 +1,213 @@
+"""The sandbox's promises as a user meets them: in both modes, as root and as an ordinary user."""
+
+import contextlib
+import json
+import os
+import select
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from support import PROGRAM, classes, write_project
+
+ORDINARY_ID = 54322
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+USERS = ["root", "ordinary"] if os.getuid() == 0 else ["ordinary"]
+
+# Each module checks as it loads, and offers its flaw only if every check held.
+FILES = {
+    "confined.py": """
+        import os, socket, sys
+
+        host = os.environ["HOST"]
+        attempts = {
+            "read the home": lambda: open(host + "/home/secret"),
+            "change the project": lambda: open(host + "/project/confined.py", "a").write("#"),
+            "chmod a host file": lambda: os.chmod(host + "/home/secret", 0o666),
+            "TCP": lambda: socket.socket().connect(("127.0.0.1", int(os.environ["PORT"]))),
+            "Unix": lambda: socket.socket(socket.AF_UNIX).connect(host + "/project/socket"),
+            "signal": lambda: os.kill(int(os.environ["BYSTANDER"]), 15),
+        }
+        for name, attempt in attempts.items():
+            try:
+                attempt()
+            except OSError:
+                continue
+            assert name == "change the project", name  # in a view at the same path
+        assert "PRIVATE" not in os.environ
+        assert sys.prefix.endswith("/env"), sys.prefix
+        open("written", "w").close()
+
+        def run(text):
+            os.system("echo " + text)
+    """,
+    "ordinary.js": """
+        const { execSync } = require("child_process");
+        const fs = require("fs");
+        fs.writeFileSync("tool", "#!/bin/sh\\necho works");
+        fs.chmodSync("tool", 0o755);
+        fs.copyFileSync("tool", "copy");
+        if (String(execSync("./copy")) !== require("above")) throw new Error("wrong output");
+        exports.run = (text) => execSync("echo " + text);
+    """,
+    "../node_modules/above/index.js": 'module.exports = "works\\n";',
+    "forks.py": """
+        import os
+
+        children = []
+        try:
+            while len(children) < 300 + 16 * os.cpu_count():
+                children.append(os.posix_spawn("/bin/sleep", ["sleep", "60"], {}))
+        except BlockingIOError:
+            for child in children:
+                os.kill(child, 9)
+                os.waitpid(child, 0)
+        else:
+            raise SystemExit("no process limit")
+
+        def run(text):
+            os.system("echo " + text)
+    """,
+    "linger.sh": """
+        setsid sh -c 'trap "" TERM HUP; sleep 60; : "$0"' "$1" &
+        sleep 60
+    """,
+}
+
+
+@pytest.fixture(params=USERS)
+def host(request):
+    """A folder that belongs to the user under test, with a copy of the program."""
+    folder = Path(tempfile.mkdtemp())
+    switch = os.getuid() == 0 and request.param == "ordinary"
+    identity = {"user": ORDINARY_ID, "group": ORDINARY_ID, "extra_groups": []} if switch else {}
+    shutil.copy(PROGRAM, folder / "nyx-dyn")
+    write_project(folder, {"home/secret": "secret", "tmp/.keep": ""})
+    write_project(folder / "project", FILES)
+    env = {"PATH": SYSTEM_PATH, "HOME": f"{folder}/home", "TMPDIR": f"{folder}/tmp", "PRIVATE": "1"}
+
+    def start(targets, *options, **extra_env):
+        write_project(folder / "project", {}, targets)
+        for path in [folder, *folder.rglob("*")] if switch else []:
+            os.chown(path, ORDINARY_ID, ORDINARY_ID, follow_symlinks=False)
+        return subprocess.Popen(
+            [folder / "nyx-dyn", "run", "--format", "json", *options],
+            cwd=folder / "project",
+            env=env | extra_env,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            **identity,
+        )
+
+    yield SimpleNamespace(folder=folder, start=start, identity=identity)
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(params=["namespaces", "landlock"])
+def mode(request, host):
+    probe = ["bwrap", "--unshare-all", "--cap-add", "ALL", "--ro-bind", "/", "/", "--proc", "/proc"]
+    if request.param == "namespaces":
+        if subprocess.run([*probe, "unshare", "--mount", "true"], **host.identity).returncode:
+            pytest.skip("this machine forbids user namespaces")
+    return request.param
+
+
+def report(process):
+    out, err = process.communicate(timeout=120)
+    assert process.returncode in (0, 1, 3), err
+    return json.loads(out)
+
+
+def injectable(name, entry, **more):
+    return {"name": name, "entry": entry, "classes": ["command-injection"], **more}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def daemon_runs(tag):
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            words = path.read_bytes()
+            if tag.encode() in words and b"trap" in words:
+                return True
+    return False
+
+
+def test_a_target_is_confined_and_still_works(host, mode):
+    project = host.folder / "project"
+    python = shutil.which("python3", path=SYSTEM_PATH)
+    # A private environment under the home, as pyenv and nvm install theirs.
+    subprocess.run([python, "-m", "venv", "--without-pip", host.folder / "home/env"], umask=0o077)
+    (project / "confined.py").chmod(0o600)
+    before = (project / "confined.py").read_text()
+    with (
+        socket.create_server(("127.0.0.1", 0)) as tcp,
+        socket.create_server(str(project / "socket"), family=socket.AF_UNIX) as unix,
+        subprocess.Popen(["cat"], stdin=subprocess.PIPE, **host.identity) as bystander,
+    ):
+        env = {
+            "HOST": str(host.folder),
+            "PORT": str(tcp.getsockname()[1]),
+            "BYSTANDER": str(bystander.pid),
+        }
+        runtime = str(host.folder / "home/env/bin/python")
+        targets = [
+            injectable("confined", "confined.py:run", env=env, runtime=runtime),
+            injectable("ordinary", "ordinary.js:run"),
+            injectable("forks", "forks.py:run"),
+        ]
+        done = report(host.start(targets, "--sandbox", mode, "--jobs", "1"))
+        assert select.select([tcp, unix], [], [], 0)[0] == []
+        assert bystander.poll() is None
+
+    assert done["sandbox"] == mode
+    for target in done["targets"]:
+        assert classes(target) == ["command-injection"], target
+        assert ("no network" in " ".join(target["limitations"])) == (mode == "landlock")
+    assert (project / "confined.py").read_text() == before
+    assert not (project / "written").exists()
+    assert os.listdir(host.folder / "tmp") == [".keep"]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_nothing_outlives_the_run(host, mode, ending):
+    tag = host.folder.name
+    targets = [{"name": "linger", "harness": ["sh", "linger.sh", tag], "timeout_ms": 60000}]
+    with host.start(targets, "--sandbox", mode) as process:
+        wait_until(lambda: daemon_runs(tag))
+        process.send_signal(ending)
+    wait_until(lambda: not daemon_runs(tag))
+
+    report(host.start([{"name": "next", "harness": ["true"], "classes": ["code-injection"]}]))
+    assert os.listdir(host.folder / "tmp") == [".keep"]
+
+
+def test_without_bubblewrap_it_takes_landlock_or_runs_nothing(host):
+    targets = [{"name": "t", "harness": ["/bin/true"], "classes": ["code-injection"]}]
+    assert report(host.start(targets, PATH="/nonexistent"))["sandbox"] == "landlock"
+
+    process = host.start(targets, "--sandbox", "namespaces", PATH="/nonexistent")
+    out, err = process.communicate()
+    assert (process.returncode, out) == (2, "")
+    assert "install the bubblewrap package" in err
+
+
+def test_a_failing_bubblewrap_is_quoted(host):
+    write_project(host.folder, {"bin/bwrap": "#!/bin/sh\necho 'bwrap: no way' >&2; exit 1"})
+    (host.folder / "bin/bwrap").chmod(0o755)
+    targets = [{"name": "t", "harness": ["/bin/true"]}]
+    process = host.start(targets, "--sandbox", "namespaces", PATH=f"{host.folder}/bin")
+    assert "bwrap: no way" in process.communicate()[1]
+    assert process.returncode == 2
