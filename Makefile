@@ -15,7 +15,8 @@ NYX_LDLIBS = $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -pthread
 COMPILE = $(CC) $(NYX_CPPFLAGS) $(CPPFLAGS) $(NYX_CFLAGS) $(CFLAGS) -MMD -MP
 
 MAIN := runner/cli/main.c
-SOURCES := $(filter-out $(MAIN),$(sort $(shell find runner oracle -name '*.c')))
+GRAMMARS := $(sort $(wildcard lang-shims/*/src/grammar.c))
+SOURCES := $(filter-out $(MAIN),$(sort $(shell find runner oracle -name '*.c'))) $(GRAMMARS)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/assets.o
 ASSETS := $(sort $(wildcard corpus/curated/*.json) \
 	$(shell find lang-shims -mindepth 2 -type f -not -path '*/__pycache__/*' \
@@ -43,6 +44,10 @@ $(BUILD)/obj/%.o: %.c | $(BUILD)/libraries-found
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(COMPILE) -c -o $@ $<
+
+$(BUILD)/obj/oracle/lex/code.o: $(GRAMMARS)
+$(BUILD)/obj/oracle/lex/code.o: NYX_CPPFLAGS += \
+	'-DEACH_GRAMMAR(X)=$(GRAMMARS:lang-shims/%/src/grammar.c=X(%))'
 
 # Rewritten only when the list of files changes.
 $(BUILD)/assets.c: FORCE

@@ -4,7 +4,16 @@
 #include "base/buf.h"
 #include "oracle/attack.h"
 
-const code_grammar *const code_grammars[] = {&grammar_python, &grammar_javascript, NULL};
+/* The Makefile defines this as X(name) for each lang-shims/<name>/src/grammar.c. */
+#ifndef EACH_GRAMMAR
+#define EACH_GRAMMAR(X)
+#endif
+#define DECLARE(name) extern const code_grammar grammar_##name;
+#define LIST(name) &grammar_##name,
+
+EACH_GRAMMAR(DECLARE)
+const code_grammar *const code_grammars[] = {&grammar_python, &grammar_javascript,
+                                             EACH_GRAMMAR(LIST) NULL};
 
 const code_grammar *code_grammar_named(span name)
 {
