@@ -47,7 +47,7 @@ $(BUILD)/obj/%.o: %.c | $(BUILD)/libraries-found
 
 $(BUILD)/obj/oracle/lex/code.o: $(GRAMMARS)
 $(BUILD)/obj/oracle/lex/code.o: NYX_CPPFLAGS += \
-	'-DEACH_GRAMMAR(X)=$(GRAMMARS:lang-shims/%/src/grammar.c=X(%))'
+	'-DEACH_GRAMMAR(X)=$(patsubst lang-shims/%/src/grammar.c,X(%),$(GRAMMARS))'
 
 # Rewritten only when the list of files changes.
 $(BUILD)/assets.c: FORCE
