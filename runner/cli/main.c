@@ -14,6 +14,7 @@ static const char HELP[] =
     "\n"
     "Usage:\n"
     "  nyx-dyn run [OPTION]... [TARGET]...   replay a corpus against your code\n"
+    "  nyx-dyn run [OPTION]... -- PROGRAM..  the same for a command\n"
     "  nyx-dyn corpus list|check [PATH]...   show or validate payloads\n"
     "  nyx-dyn doctor                        say what works here, and how to mend the rest\n"
     "  nyx-dyn --help | --version\n"

@@ -15,8 +15,11 @@
 
 static const char HELP[] =
     "Usage: nyx-dyn run [OPTION]... [TARGET]...\n"
+    "       nyx-dyn run [OPTION]... -- PROGRAM [ARG]...\n"
     "\n"
     "TARGET is FILE:FUNCTION, or a name in the manifest. With none, the whole manifest runs.\n"
+    "In an ARG, {input} is the input and @@ a file that holds it; with neither, the input is\n"
+    "the program's standard input.\n"
     "\n"
     "  --corpus curated|PATH  payloads to replay; may be repeated (default: curated)\n"
     "  --config FILE          the manifest (default: nyx-dyn.json)\n"
@@ -65,7 +68,7 @@ static const char *const SANDBOXES[] = {[SANDBOX_AUTO] = "auto",
                                         [SANDBOX_NONE] = "none"};
 
 typedef struct {
-    string_list corpora, words;
+    string_list corpora, words, command;
     const char *config, *output;
     size_t format, sandbox;
     uint64_t jobs, seed, timeout_ms;
@@ -115,11 +118,22 @@ static uint64_t processors(void)
 static bool parse(settings *s, int argc, char **argv, arena *a, error *err)
 {
     *s = (settings){.jobs = processors(), .seed = DEFAULT_SEED, .timeout_ms = DEFAULT_TIMEOUT_MS};
+    int dashes = 1;
+    while (dashes < argc && strcmp(argv[dashes], "--") != 0)
+        dashes++;
+    for (int i = dashes + 1; i < argc; i++)
+        VEC_PUSH(a, &s->command, argv[i]);
+    if (dashes + 1 == argc)
+        return error_set(err, "a program must follow --");
+    argc = dashes;
+
     for (int option; (option = cli_next_option(argc, argv, OPTIONS, err)) != -1;)
         if (!take_option(s, option, a, err))
             return false;
     for (int i = optind; i < argc; i++)
         VEC_PUSH(a, &s->words, argv[i]);
+    if (s->command.len && (s->words.len || s->config))
+        return error_set(err, "a program after -- goes with no TARGET and no --config");
     if (s->corpora.len == 0)
         VEC_PUSH(a, &s->corpora, "curated");
     return true;
@@ -196,7 +210,8 @@ int cli_run(cli *c, int argc, char **argv)
         .timeout_ms = (unsigned)s.timeout_ms,
         .progress = live_progress,
     };
-    if (!select_targets(&targets, c, s.config, &s.words, &err) ||
+    if (!(s.command.len ? select_command(&targets, c, &s.command, &err)
+                        : select_targets(&targets, c, s.config, &s.words, &err)) ||
         !load_corpora(&request.options, c, &s.corpora, &err) ||
         (s.output && !check_output(s.output, &c->arena, &err)) || !cancel_install(&err))
         return cli_fail(&err);

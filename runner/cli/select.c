@@ -67,3 +67,12 @@ bool select_targets(target_list *out, cli *c, const char *config, const string_l
             return false;
     return true;
 }
+
+bool select_command(target_list *out, cli *c, const string_list *argv, error *err)
+{
+    target made;
+    if (!target_from_command(&made, argv, &c->languages, &c->arena, err))
+        return false;
+    VEC_PUSH(&c->arena, out, made);
+    return true;
+}

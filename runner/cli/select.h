@@ -9,4 +9,7 @@
 bool select_targets(target_list *out, cli *c, const char *config, const string_list *words,
                     error *err);
 
+/* The one target that the words after "--" stand for. */
+bool select_command(target_list *out, cli *c, const string_list *argv, error *err);
+
 #endif

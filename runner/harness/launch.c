@@ -55,7 +55,7 @@ static string_list environment(host *h, const target *t, const char *program, bo
     VEC_PUSH(a, &env, arena_printf(a, "PATH=%s%s%s", first, *first ? ":" : "", SYSTEM_PATH));
     VEC_PUSH(a, &env, "LANG=C.UTF-8");
 
-    if (shims && (t->kind == TARGET_ENTRY || t->kind == TARGET_MODULE))
+    if (shims && target_is_warm(t))
         add_shim_env(&env, h, t->language, &t->language->env);
     for (size_t i = 0; shims && t->kind == TARGET_HARNESS && i < h->languages->languages.len; i++) {
         const language *each = &h->languages->languages.items[i];
@@ -167,7 +167,7 @@ static const char *use_runtime(launch *plan, host *h, const language *lang, cons
     return found.program;
 }
 
-/* The first word of a harness, as a path. */
+/* The first word of a harness or a command, as a path. */
 static bool find_program(const char **out, launch *plan, host *h, error *err)
 {
     arena *a = &h->arena;
@@ -213,7 +213,7 @@ bool launch_plan(launch *out, host *h, const target *t, unsigned timeout_ms, err
     };
 
     const char *interpreter = NULL;
-    if (t->kind == TARGET_HARNESS) {
+    if (!target_is_warm(t)) {
         const char *program;
         if (!find_program(&program, out, h, err))
             return error_set(err, "%s: %s", t->name, err->message);

@@ -14,18 +14,13 @@ void session_reset(session *s)
     worker_release(&s->worker);
 }
 
-static bool is_warm(const session *s)
-{
-    return s->plan->target->kind == TARGET_ENTRY || s->plan->target->kind == TARGET_MODULE;
-}
-
 static bool start(signature *loaded, session *s, arena *a, failure *fail)
 {
     if (s->plan->unavailable)
         return failure_set(fail, "runtime_missing", "%s", s->plan->unavailable);
     if (!s->room.box && !room_open(&s->room, s->plan, fail))
         return false;
-    if (!is_warm(s) || s->room.process.box)
+    if (!target_is_warm(s->plan->target) || s->room.process.box)
         return true;
     s->used = false;
     return worker_start(&s->worker, loaded, &s->room, a, fail);
@@ -66,7 +61,7 @@ static bool run_once(observation *out, session *s, const stimulus *input, const 
         session_plant(s, plants->items[i], a);
 
     *out = (observation){0};
-    if (!is_warm(s))
+    if (!target_is_warm(s->plan->target))
         return oneshot_run(out, &s->room, input, a, fail);
     worker_run(out, &s->worker, &s->room, input, a);
     s->used = true;

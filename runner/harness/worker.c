@@ -63,8 +63,13 @@ static span load_message(const room *r, arena *a)
     json_writer w = {.out = &text};
     json_open(&w, NULL, '{');
     json_put_text(&w, "type", "load");
-    json_put_text(&w, t->file ? "file" : "module", t->file ? t->file : t->module);
-    json_put_text(&w, t->file ? "function" : "call", t->file ? t->function : t->call);
+    if (t->kind == TARGET_ENTRY) {
+        json_put_text(&w, "file", t->file ? t->file : t->class_name);
+        json_put_text(&w, "function", t->function);
+    } else {
+        json_put_text(&w, "module", t->module);
+        json_put_text(&w, "call", t->call);
+    }
     json_put_text(&w, "project", t->project);
     json_open(&w, "args", '{');
     JSON_EACH (fixed, t->args)

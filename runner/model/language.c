@@ -93,3 +93,9 @@ const language *language_of_program(const language_set *set, const char *path)
     }
     return NULL;
 }
+
+const language *language_of_command(const language_set *set, const char *path)
+{
+    const language *interpreted = language_of_program(set, path);
+    return interpreted ? interpreted : language_of_file(set, path);
+}

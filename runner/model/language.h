@@ -31,5 +31,7 @@ const language *language_named(const language_set *set, const char *name);
 const language *language_of_file(const language_set *set, const char *path);
 /* By a runtime's name, such as /usr/bin/python3.12. */
 const language *language_of_program(const language_set *set, const char *path);
+/* By either: an interpreter, or a script. */
+const language *language_of_command(const language_set *set, const char *path);
 
 #endif

@@ -9,9 +9,9 @@
 
 static const char *const TOP_KEYS[] = {"targets", "schema"};
 static const char *const TARGET_KEYS[] = {
-    "name",    "entry",     "language",   "module", "call",     "harness", "seeds",
-    "classes", "params",    "args",       "env",    "returns",  "cwd",     "runtime",
-    "build",   "classpath", "timeout_ms", "mounts", "pass_env",
+    "name",    "entry",   "language",  "module",     "call",   "harness",  "command",
+    "seeds",   "classes", "params",    "args",       "env",    "returns",  "cwd",
+    "runtime", "build",   "classpath", "timeout_ms", "mounts", "pass_env",
 };
 
 typedef struct {
@@ -116,6 +116,8 @@ static void read_module(reader *r, target *t, const json *object)
     const language *by_name = language_of_file(r->languages, t->module);
     if (!t->language)
         t->language = by_name;
+    if (!t->language && t->classpath.len)
+        t->language = language_named(r->languages, "java");
     if (!t->language)
         document_require(&r->doc, object, "language");
     /* Without an extension, only the runtime knows which file is meant. */
@@ -123,21 +125,20 @@ static void read_module(reader *r, target *t, const json *object)
         read_path(r, t, module);
 }
 
-static void read_harness(reader *r, target *t, const json *harness)
+static void read_program(reader *r, target *t, const json *argv)
 {
-    t->kind = TARGET_HARNESS;
-    t->argv = document_texts(&r->doc, non_empty(&r->doc, harness));
+    t->argv = document_texts(&r->doc, non_empty(&r->doc, argv));
     if (r->doc.failed)
         return;
     const language *interpreted = language_of_program(r->languages, t->argv.items[0]);
     if (!t->language)
-        t->language = interpreted ? interpreted : language_of_file(r->languages, t->argv.items[0]);
+        t->language = language_of_command(r->languages, t->argv.items[0]);
 
     const char *script = interpreted && t->argv.len > 1 ? t->argv.items[1] : "";
     struct stat found;
     if (t->build.len == 0 && script[0] != '-' && language_of_file(r->languages, script) &&
         stat(path_join(r->doc.arena, t->cwd, script), &found) != 0)
-        document_fail(&r->doc, harness, "cannot find %s", script);
+        document_fail(&r->doc, argv, "cannot find %s", script);
 }
 
 static void refuse_key(reader *r, const json *object, const char *key, const char *needs)
@@ -152,11 +153,13 @@ static void read_kind(reader *r, target *t, const json *object)
     const json *entry = json_get(object, "entry");
     const json *module = json_get(object, "module");
     const json *harness = json_get(object, "harness");
+    const json *command = json_get(object, "command");
     if (!module)
         refuse_key(r, object, "call", "\"module\"");
-    if (!!entry + !!module + !!harness != 1)
-        document_fail(&r->doc, object,
-                      "a target needs exactly one of \"entry\", \"module\" and \"harness\"");
+    if (!!entry + !!module + !!harness + !!command != 1)
+        document_fail(
+            &r->doc, object,
+            "a target needs exactly one of \"entry\", \"module\", \"command\" and \"harness\"");
     if (!entry) {
         refuse_key(r, object, "params", "\"entry\"");
         refuse_key(r, object, "args", "\"entry\"");
@@ -168,9 +171,10 @@ static void read_kind(reader *r, target *t, const json *object)
     error err;
     if (module) {
         read_module(r, t, object);
-    } else if (harness) {
+    } else if (harness || command) {
         refuse_key(r, object, "returns", "\"entry\" or \"module\"");
-        read_harness(r, t, harness);
+        t->kind = harness ? TARGET_HARNESS : TARGET_COMMAND;
+        read_program(r, t, harness ? harness : command);
     } else if (!target_set_entry(t, spec, r->folder, r->languages, r->doc.arena, &err)) {
         document_fail(&r->doc, entry, "%s", err.message);
     }

@@ -1,5 +1,6 @@
 #include "model/target.h"
 
+#include "base/buf.h"
 #include "base/path.h"
 #include "base/suggest.h"
 
@@ -51,8 +52,13 @@ bool target_set_entry(target *t, const char *spec, const char *base, const langu
     const char *colon = entry_colon(spec);
     const char *file = arena_string(a, (span){spec, (size_t)(colon - spec)});
     t->kind = TARGET_ENTRY;
-    t->file = path_join(a, base, file);
     t->function = colon + 1;
+    if (t->classpath.len && !strchr(file, '/') && !language_of_file(languages, file)) {
+        t->class_name = file;
+        t->language = t->language ? t->language : language_named(languages, "java");
+        return t->language || error_set(err, "cannot tell the language of the class %s", file);
+    }
+    t->file = path_join(a, base, file);
 
     struct stat found;
     if (t->build.len == 0 && stat(t->file, &found) != 0)
@@ -111,4 +117,29 @@ bool target_from_spec(target *out, const char *spec, const language_set *languag
     out->project = inside ? here : project_around(a, real);
     out->cwd = out->project;
     return true;
+}
+
+bool target_from_command(target *out, const string_list *argv, const language_set *languages,
+                         arena *a, error *err)
+{
+    const char *here = target_real_path(a, ".");
+    if (!here)
+        return error_errno(err, "cannot find the current folder");
+    buf name = buf_new(a);
+    for (size_t i = 0; i < argv->len; i++)
+        buf_printf(&name, "%s%s", i ? " " : "", argv->items[i]);
+    *out = (target){
+        .name = buf_string(&name),
+        .kind = TARGET_COMMAND,
+        .language = language_of_command(languages, argv->items[0]),
+        .project = here,
+        .cwd = here,
+        .argv = *argv,
+    };
+    return true;
+}
+
+bool target_is_warm(const target *t)
+{
+    return t->kind == TARGET_ENTRY || t->kind == TARGET_MODULE;
 }

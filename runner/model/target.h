@@ -6,7 +6,7 @@
 
 enum { TARGET_MAX_TIMEOUT_MS = 3600 * 1000 };
 
-typedef enum { TARGET_ENTRY, TARGET_MODULE, TARGET_HARNESS } target_kind;
+typedef enum { TARGET_ENTRY, TARGET_MODULE, TARGET_HARNESS, TARGET_COMMAND } target_kind;
 
 /* Paths are absolute, and the loader's arena owns everything. docs/manifest.md has the meanings. */
 typedef struct {
@@ -16,9 +16,10 @@ typedef struct {
     const char *project;
     const char *cwd;
 
-    const char *file, *function; /* TARGET_ENTRY */
+    const char *file, *function; /* TARGET_ENTRY; the file is NULL for a compiled class */
+    const char *class_name;      /* TARGET_ENTRY, found on the classpath */
     const char *module, *call;   /* TARGET_MODULE */
-    string_list argv;            /* TARGET_HARNESS */
+    string_list argv;            /* TARGET_HARNESS and TARGET_COMMAND */
 
     span_list seeds;
     string_list classes, params; /* empty means all */
@@ -45,6 +46,13 @@ bool target_set_entry(target *t, const char *spec, const char *base, const langu
 /* A target from the command line. Its project is the current folder if that holds the file. */
 bool target_from_spec(target *out, const char *spec, const language_set *languages, arena *a,
                       error *err);
+
+/* A command from the command line. Its project is the current folder. */
+bool target_from_command(target *out, const string_list *argv, const language_set *languages,
+                         arena *a, error *err);
+
+/* Whether the target is loaded once, in a worker, and not started for each input. */
+bool target_is_warm(const target *t);
 
 /* `path` with symbolic links resolved, in `a`; NULL with errno set if it does not exist. */
 const char *target_real_path(arena *a, const char *path);
