@@ -7,6 +7,7 @@ import time
 
 from . import patch, signature
 from .load import UsageError
+from .record import run
 from .shapes import NEVER_INPUT, Shape, arrange
 from .signature import EITHER, KEYWORD, KEYWORDS, MISSING, POSITIONAL, REST, Parameter
 
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 _MOST_VARIANTS = 8
 # Tried last, for required parameters about which the code says nothing.
 GUESSES = ("int", "list", "dict", "object")
+# A flag named like this is a protection. Turning it off is no harmless value.
+PROTECTIONS = ("safe", "secur", "quot", "escap", "saniti", "valid", "check", "verif", "strict")
+OPENERS = ("__enter__", "connect", "open", "setup")
 _SLOW_CONSTRUCTOR = 0.02
 
 
@@ -87,6 +91,8 @@ class Arguments:
 
     def _varies(self, param: Parameter) -> bool:
         shape = self.shapes[param.name]
+        if param.default is True and any(word in param.name.lower() for word in PROTECTIONS):
+            return False
         return param.default is None or shape.kind == "bool" or bool(shape.choices)
 
     def _is_unknown(self, param: Parameter) -> bool:
@@ -147,6 +153,7 @@ class Entry:
             self.function = self.function.callback  # The function behind a command-line decorator.
         self.cls = self.instance = self.constructor = None
         self.keep_instance = False
+        self.opener = ""
         self.method = path.rpartition(".")[2]
         if self.method == "__init__" and isinstance(owner, type):
             self.function = owner
@@ -201,6 +208,8 @@ class Entry:
             start = time.monotonic()
             try:
                 self.instance = self.cls(*args, **kwargs)
+                if self.opener:
+                    getattr(self.instance, self.opener)()
             except Exception:
                 if self.instance is None:
                     raise
@@ -230,9 +239,23 @@ class Entry:
             except TypeError as error:
                 if not (self.is_wrapped and self._learn_supplied(str(error))):
                     raise
+            except AttributeError:
+                if run.records or not self._learn_opener():
+                    raise
             return self.prepare(param, variant, text, data)()
 
         return call
+
+    def _learn_opener(self) -> bool:
+        """An object that lacks an attribute may be one that has to be opened before use."""
+        if self.cls is None or self.opener:
+            return False
+        for name in OPENERS:
+            function, _ = signature.unwrap(getattr(self.cls, name, None))
+            if function and name != self.method and function.__code__.co_argcount == 1:
+                self.opener, self.keep_instance = name, False
+                return True
+        return False
 
     def _learn_supplied(self, message: str) -> bool:
         """A decorator may pass an argument itself, which shows only when the call has too many."""

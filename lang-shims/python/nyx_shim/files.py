@@ -31,9 +31,10 @@ OPERATIONS = {
     **dict.fromkeys(("pathlib.Path.glob", "pathlib.Path.rglob"), _BOTH),
 }
 SPELLINGS = {"os.rename": "os.replace", "os.remove": "os.unlink"}
+REMOVALS = {"os.remove", "os.rmdir", "shutil.rmtree"}
 QUESTIONS = {
     *("exists", "lexists", "isfile", "isdir", "islink", "getsize", "getmtime", "getctime"),
-    *("getatime", "is_file", "is_dir", "is_symlink", "stat", "lstat", "samefile"),
+    *("getatime", "is_file", "is_dir", "is_symlink", "stat", "lstat", "samefile", "urlopen"),
 }
 # Library functions that read files for the runtime's own purposes.
 HOUSEKEEPING = {"_get_default_tempdir", "_fill_cache", "_cache_bytecode", "_init_posix"}
@@ -78,6 +79,8 @@ def _on_path(event: str, frame: FrameType | None, *args: Any) -> None:
     calls = frames.library_calls(frame)
     if calls is None:
         return
+    if event in REMOVALS and calls and frames.module_of(calls[-1]) in ("tempfile", "weakref"):
+        return  # Making the temporary file had the record.
     direct = "os.open" if event == "open" and args[1] is None else event
     if event in SPELLINGS:
         direct = frames.spelling(frame, event, SPELLINGS[event])
@@ -117,7 +120,8 @@ def _note_question(direct: str, frame: FrameType | None, path: object) -> None:
     calls = frames.library_calls(frame)
     if calls is None:
         return
-    if not calls or calls[-1].f_code.co_name in QUESTIONS or calls[-1].f_locals.get("strict"):
+    asker = calls[-1] if calls else None
+    if asker is None or asker.f_code.co_name in QUESTIONS or asker.f_locals.get("strict"):
         note(frames.callee(calls, direct), "exists", [path], frame)
 
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import posix
+import stat
 import sys
+import time
 from _weakref import ref
 
 from nyx_probe import encode
@@ -26,6 +28,8 @@ SPELLINGS = {
     "os.posix_spawn": ("os.posix_spawn", "os.posix_spawnp"),
 }
 _MOST_WRITES = 32
+_LONGEST_SCRIPT = 2**16
+_NEW_SECONDS = 2
 
 
 class Replaced(BaseException):
@@ -53,8 +57,38 @@ class Command:
             fields += f',"stdin":{encode(text if text.isascii() else b"".join(self.fed))}'
         record.write(self.name, self.words, frame, fields)
 
+    def note_script(self, frame: FrameType | None, folder: Any = None) -> None:
+        """A script that the target has just written is as much a command as one given with -c."""
+        words = self.words[0].split() if self.kind == "shell" else self.words
+        words = [word.strip("'\"") for word in words if not word.startswith("-")]
+        for at, word in enumerate(words[:2]):
+            runner = os.path.basename(words[0]) if at else ""
+            if _script_fields(runner) or (at == 0 and "/" in word):
+                text = _read_if_new(os.path.join(os.fsdecode(folder or ""), word))
+                if not runner and text.startswith("#!"):
+                    runner = text.partition("\n")[0].replace("/", " ").split()[-1]
+                if text and _script_fields(runner):
+                    record.write(self.name, [text], frame, _script_fields(runner))
+
     def may_be_shell(self) -> bool:
         return any(os.path.basename(part) in SHELLS for part in " ".join(self.words).split())
+
+
+def _script_fields(runner: str) -> str:
+    if runner.startswith("python"):
+        return ',"kind":"code","grammar":"python"'
+    return ',"kind":"shell"' if runner in SHELLS else ""
+
+
+def _read_if_new(path: str) -> str:
+    try:
+        found = posix.stat(path)
+        if not stat.S_ISREG(found.st_mode) or time.time() - found.st_mtime > _NEW_SECONDS:
+            return ""
+        with open(path, encoding="utf-8", errors="surrogateescape", newline="") as file:
+            return file.read(_LONGEST_SCRIPT)
+    except (OSError, ValueError):
+        return ""
 
 
 def has_ended(pid: int) -> bool:
@@ -67,10 +101,14 @@ def has_ended(pid: int) -> bool:
 
 def _on_system(event: str, frame: FrameType | None, command: bytes) -> None:
     record.tell_children(frame)
-    Command(event, "shell", [command]).note(frame)
+    started = Command(event, "shell", [command])
+    started.note(frame)
+    started.note_script(frame)
 
 
-def _on_popen(event: str, frame: FrameType, program: Any, argv: list[Any], *_: object) -> None:
+def _on_popen(
+    event: str, frame: FrameType, program: Any, argv: list[Any], cwd: Any, _env: object
+) -> None:
     record.tell_children(frame)
     calls = frames.library_calls(frame) or []
     name, process = frames.callee(calls, event), frame.f_locals["self"]
@@ -83,6 +121,7 @@ def _on_popen(event: str, frame: FrameType, program: Any, argv: list[Any], *_: o
         call.f_locals["input"] for call in calls if frames.public_name(call) == "subprocess.run"
     ]
     command.note(frame, *given[:1])
+    command.note_script(frame, cwd)
     if process.stdin is not None and command.may_be_shell():
         _watch_writes(process.stdin, command)
 
@@ -197,7 +236,7 @@ HOOKS: dict[str, dict[str, patch.Hook]] = {
     "subprocess": {"Popen._execute_child": _execute_child, "Popen.communicate": _communicate},
     "asyncio.unix_events": {"_UnixWritePipeTransport.write": _write_to_pipe},
 }
-frames.covering.update((_communicate.__code__, _is_idle.__code__))
+frames.covering.update((_communicate.__code__, _is_idle.__code__, _read_if_new.__code__))
 
 
 def attach(name: str, module: Any) -> None:

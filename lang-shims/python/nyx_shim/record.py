@@ -32,6 +32,7 @@ class Run:
         self.descriptor = -1
         self.has_spawned = False
         self.moved = False
+        self.spoiled = False  # The process is no longer fit for another input.
         self.limitations: list[str] = []
         self.begin("")
 

@@ -66,9 +66,17 @@ def _busy_threads() -> set[int]:
     return {ident for ident, frame in threads.items() if not _is_parked(frame)}
 
 
-def ignore_busy_threads() -> None:
+def _ignore_busy_threads() -> None:
     _background.clear()
     _background.update(_busy_threads())
+
+
+def after_load() -> None:
+    """Give the threads that loading started a moment to come to rest."""
+    end = time.monotonic() + _SHORTEST
+    while _busy_threads() and time.monotonic() < end:
+        time.sleep(0.001)
+    _ignore_busy_threads()
 
 
 def wait() -> None:
@@ -93,4 +101,4 @@ def wait() -> None:
     run.unsettled = True
     Patience.expiries += 1
     Patience.latest_record = max(Patience.latest_record, run.last_record - start)
-    ignore_busy_threads()
+    _ignore_busy_threads()

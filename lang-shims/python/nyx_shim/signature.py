@@ -37,8 +37,9 @@ def _inner(function: Any) -> Any:
         except ValueError:
             continue  # The cell is empty.
         # A decorated function has lost its name to the wrapper; a helper has not.
-        if isinstance(held, _FUNCTION) and held is not function and held.__name__ != "<lambda>":
-            if held.__globals__.get(held.__name__) is not held:
+        core = getattr(held, "__wrapped__", held) if callable(held) else None
+        if isinstance(core, _FUNCTION) and held is not function and core.__name__ != "<lambda>":
+            if core.__globals__.get(core.__name__) is not held:
                 return held
     return None
 

@@ -26,8 +26,15 @@ class Errand:
 
 
 def _start_thread(real: Any, frame: FrameType | None, thread: Any, /) -> None:
-    thread._nyx_origin = frames.stack(frame)
+    thread._nyx_origin, thread._nyx_input = frames.stack(frame), run.id
     real(thread)
+
+
+def _thread_died(real: Any, _frame: FrameType | None, death: Any, /) -> None:
+    """Without a thread that served a queue, later inputs would go nowhere and look clean."""
+    thread = death.thread
+    run.spoiled |= thread.daemon or getattr(thread, "_nyx_input", None) != run.id
+    real(death)
 
 
 def _submit(
@@ -70,14 +77,15 @@ def _queue_call(
     return real(owner, Errand(fn, frame).run_errand, *a, **kw)
 
 
-HOOKS: dict[str, tuple[str, patch.Hook]] = {
-    "threading": ("Thread.start", _start_thread),
-    "concurrent.futures.thread": ("ThreadPoolExecutor.submit", _submit),
-    "concurrent.futures.process": ("ProcessPoolExecutor.submit", _submit_to_process),
-    "multiprocessing.process": ("BaseProcess.start", _start_process),
-    "multiprocessing.pool": ("ApplyResult.__init__", _expect_result),
-    "aiosqlite.core": ("Connection._execute", _queue_call),
+HOOKS: dict[str, dict[str, patch.Hook]] = {
+    "threading": {"Thread.start": _start_thread, "excepthook": _thread_died},
+    "concurrent.futures.thread": {"ThreadPoolExecutor.submit": _submit},
+    "concurrent.futures.process": {"ProcessPoolExecutor.submit": _submit_to_process},
+    "multiprocessing.process": {"BaseProcess.start": _start_process},
+    "multiprocessing.pool": {"ApplyResult.__init__": _expect_result},
+    "aiosqlite.core": {"Connection._execute": _queue_call},
 }
+frames.covering.add(_thread_died.__code__)
 frames.origins["run_errand"] = lambda frame: frame.f_locals["self"].origin
 frames.origins["_bootstrap_inner"] = lambda frame: getattr(
     frame.f_locals["self"], "_nyx_origin", None
@@ -85,4 +93,5 @@ frames.origins["_bootstrap_inner"] = lambda frame: getattr(
 
 
 def attach(name: str, module: Any) -> None:
-    patch.replace(module, *HOOKS[name])
+    for path, hook in HOOKS[name].items():
+        patch.replace(module, path, hook)

@@ -33,6 +33,9 @@ CONSUMERS = {
     **dict.fromkeys(("join", "extend"), "list"),
     **dict.fromkeys(("quote", "match", "fullmatch", "search", "loads", "eval", "exec"), "text"),
 }
+# What being passed on under these keywords says. None stands for `**`.
+OPTION_KINDS = {None: "dict", "env": "dict", "timeout": "int"}
+OPTION_VALUES = {"encoding": "utf-8", "mode": "r", "cwd": "."}
 PASS_THROUGH = {"sorted", "list", "tuple", "reversed", "dict", "map", "filter"}
 CHARACTER_NAMES = {"c", "ch", "char", "character", "letter", "symbol"}
 # When the evidence disagrees, the first of these wins.
@@ -138,7 +141,10 @@ class Reader:
             return [each for each in found if isinstance(each.ctx, ast.Load)]
         if not isinstance(target, ast.Name):
             return []
-        binding = scope = target.parent  # type: ignore[attr-defined]
+        binding = target.parent  # type: ignore[attr-defined]
+        while isinstance(binding, (ast.Tuple, ast.List, ast.Starred)):
+            binding = binding.parent  # type: ignore[union-attr]
+        scope = binding
         if not isinstance(binding, ast.Assign):
             return self._uses(scope if isinstance(scope, ast.For) else scope.parent, target.id)
         while hasattr(scope, "parent") and not isinstance(scope, _FUNCTIONS):
@@ -147,9 +153,13 @@ class Reader:
 
     def _aliases(self, node: Any) -> list[Any]:
         """Other expressions that have the value of `node`."""
-        parent = node.parent
+        parent, outer = node.parent, getattr(node.parent, "parent", None)
         if isinstance(parent, ast.Assign):
             return self._bound(parent.targets[0])
+        if isinstance(parent, ast.Tuple) and isinstance(outer, ast.Assign):
+            targets = getattr(outer.targets[0], "elts", ())
+            at = parent.elts.index(node)
+            return self._bound(targets[at]) if at < len(targets) else []
         if isinstance(parent, ast.BoolOp) or (
             isinstance(parent, ast.IfExp) and parent.test != node
         ):
@@ -170,6 +180,11 @@ class Reader:
     def _shape(self, uses: list[Any], name: str, depth: int) -> Shape:
         shape = Shape(name=name)
         if depth > _DEEPEST:
+            return shape
+        if uses and isinstance(uses[0], ast.Tuple):  # As in `for key, value in pairs`.
+            shape.kind, shape.container = "list", tuple
+            for at, target in enumerate(uses[0].elts):
+                shape.fields[at] = self._shape(self._bound(target), "", depth + 1)
             return shape
         for node in uses:
             uses += [alias for alias in self._aliases(node) if alias not in uses]
@@ -214,6 +229,8 @@ class Reader:
             elif isinstance(_constant(parent.slice), str):
                 return part("dict", _constant(parent.slice), [parent])
         elif isinstance(parent, (ast.For, ast.comprehension)) and parent.iter is node:
+            if isinstance(parent.target, ast.Tuple):
+                return part("list", None, [parent.target])
             items = self._bound(parent.target)
             if _is_character(shape.name, items) or _is_run_together(parent):
                 return "text"
@@ -221,6 +238,8 @@ class Reader:
         elif isinstance(parent, ast.Call):
             if parent.func is node:
                 return part("callable", None, [parent])
+            if getattr(parent.func, "id", "") == "open" and node in parent.args[1:2]:
+                shape.choices.append("r")
             return self._as_argument(parent)
         elif isinstance(parent, ast.BinOp):
             return self._as_operand(node, parent)
@@ -233,8 +252,10 @@ class Reader:
         elif isinstance(parent, ast.FormattedValue):
             spec = [_constant(each) for each in getattr(parent.format_spec, "values", ())]
             return "int" if spec and str(spec[-1]).endswith(("d", "f", "x")) else "shown"
-        elif isinstance(parent, ast.keyword) and parent.arg is None:
-            return "dict"
+        elif isinstance(parent, ast.keyword):
+            if parent.arg in OPTION_VALUES:
+                shape.choices.append(OPTION_VALUES[parent.arg])
+            return OPTION_KINDS.get(parent.arg, "any")
         elif isinstance(parent, ast.Starred):
             return "list"
         elif getattr(parent, "test", None) is node or isinstance(parent, ast.UnaryOp):

@@ -110,7 +110,7 @@ def _decode(data: bytes) -> str:
 
 def _describe(error: BaseException) -> str:
     try:
-        message = str(error)[:_LONGEST_ERROR]
+        message = str(error.msg if isinstance(error, SyntaxError) else error)[:_LONGEST_ERROR]
     except Exception:
         message = ""
     text = f"{type(error).__name__}: {message}".removesuffix(": ")
@@ -179,7 +179,7 @@ class Session:
         if _thread._count():
             from . import settle
 
-            settle.ignore_busy_threads()
+            settle.after_load()
 
     def run(self, request: dict[str, Any], data: bytes) -> str:
         run.begin(request["id"])
@@ -198,7 +198,7 @@ class Session:
         if run.pending or _thread._count():
             self._settle()
         run.recording = False
-        restart = not self._restore()
+        restart = not self._restore() or run.spoiled
         reply = f'{{"type":"done","records":{run.records}'
         news, self.told = run.limitations[self.told :], len(run.limitations)
         if error or restart or news or run.lost or run.refused or run.unsettled:
