@@ -162,7 +162,9 @@ async function run(target, settings, { id, param, variant = 0, marker = '' }, bo
   if (text !== undefined) recorder.write('return', [text], []);
   const mended = writes.every(prototypes.isUndone);
   if (writes.length > 0 && mended && !stuck) await prototypes.locate(writes, attempt);
-  writes.forEach(prototypes.report);
+  // What the input does once it runs as code is part of that flaw, not another.
+  const injected = code.takeSources().some((source) => source.includes(body.toString()));
+  writes.filter((write) => !(injected && write.evaluated)).forEach(prototypes.report);
   if (process.cwd() !== folder) process.chdir(folder);
 
   const { records, lost } = recorder.tally();

@@ -23,6 +23,7 @@ ENTRIES = {
     "shapes.js:merged": [COMMAND],
     "shapes.js:wrapped": [COMMAND],
     "shapes.js:twoCallers": [COMMAND, COMMAND],
+    "shapes.js:posted": [COMMAND],
     "shapes.js:lazy": [COMMAND],
     "shapes.js:piped": [COMMAND],
     "shapes.js:locale": [PATH],

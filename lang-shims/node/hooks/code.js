@@ -7,7 +7,7 @@
 
 const vm = require('node:vm');
 const { parseExpression } = require('../internals');
-const { isRecording, record } = require('../recorder');
+const recorder = require('../recorder');
 const { callSites, callerOf, fileOf, sourceOf } = require('../stack');
 const { hook } = require('./wrap');
 
@@ -23,6 +23,17 @@ const syntaxChecks = new Map();
 /** @type {any} */
 let session;
 
+/** @type {string[]} Sources with the marker in them, since the last `takeSources`. */
+const markedSources = [];
+
+/** @type {typeof recorder.record} */
+function record(callee, args, sites, details) {
+  if (recorder.holdsMarker(`${args[0]}`)) markedSources.push(`${args[0]}`);
+  recorder.record(callee, args, sites, details);
+}
+
+const takeSources = () => markedSources.splice(0);
+
 /** @param {() => unknown} compile */
 function fails(compile) {
   try {
@@ -33,7 +44,7 @@ function fails(compile) {
   }
 }
 
-function installVm() {
+function install() {
   for (const name of RUN_METHODS) {
     hook(vm, name, ([code], sites) => {
       record(`vm.${name}`, [`${code}`], sites, { failed: fails(() => new Script(code)) });
@@ -86,7 +97,7 @@ function isSyntaxCheck(site) {
  * @param {boolean} failed
  */
 function onScript(script, failed) {
-  if (!isRecording() || (script.url !== '' && !script.hasSourceURL)) return;
+  if (!recorder.isRecording() || (script.url !== '' && !script.hasSourceURL)) return;
   const all = callSites(onScript).filter((site) => fileOf(site) !== 'node:internal/async_hooks');
   const sites = all.slice(all.findLastIndex((site) => fileOf(site) === 'node:inspector') + 1);
   const builtin = fileOf(sites[0]) === '' && !sites[0]?.isEval() && sites[0]?.getFunctionName();
@@ -120,4 +131,4 @@ function startDebugger() {
   return true;
 }
 
-module.exports = { install: installVm, startDebugger };
+module.exports = { install, startDebugger, takeSources };

@@ -76,7 +76,7 @@ function observer(name) {
     if (name === 'fork') return recordPaths(callee, [args[0]], sites);
     if (typeof args[0] !== 'string') return undefined;
 
-    const words = [args[0], ...(Array.isArray(args[1]) ? args[1].map(String) : [])];
+    const words = [args[0], ...(!takesString && Array.isArray(args[1]) ? args[1].map(String) : [])];
     const shell = takesString || Boolean(options.shell);
     const values = shell ? [words.join(' ')] : words;
     const kind = shell ? 'shell' : 'argv';

@@ -4,11 +4,19 @@
 
 const { toText } = require('../helper/nyx-probe');
 const recorder = require('../recorder');
-const { callSites } = require('../stack');
+const { callSites, callerOf } = require('../stack');
 
 /** @typedef {import('../stack').Frame} Frame */
 /** @typedef {{name: string, object: any, saved: Map<PropertyKey, PropertyDescriptor>}} Watched */
-/** @typedef {{name: string, object: any, key: PropertyKey, value: string, stack: Frame[]}} Write */
+/**
+ * @typedef {object} Write
+ * @property {string} name
+ * @property {any} object
+ * @property {PropertyKey} key
+ * @property {string} value
+ * @property {Frame[]} stack
+ * @property {boolean} [evaluated] It was made by code from a string, not from a file.
+ */
 
 // A polluted prototype can break any method, so the ones needed to mend it are kept here.
 const { defineProperty, deleteProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
@@ -116,7 +124,11 @@ function trap(write) {
    * @param {unknown} value
    */
   function set(value) {
-    if (this === object) write.stack = recorder.stackOf(callSites(set));
+    if (this === object) {
+      const sites = callSites(set);
+      write.stack = recorder.stackOf(sites);
+      write.evaluated = !callerOf(sites).startsWith('/');
+    }
     const property = { value, writable: true, enumerable: true, configurable: true };
     defineProperty(this, key, setPrototypeOf(property, null));
   }

@@ -143,6 +143,9 @@ class Builder {
     const kind = shape.kind ?? guess;
     // A function that insists on a number is given one at least once, so that it runs.
     if (kind === 'number' && this.variant.others === 'number') return parseFloat(text) || 1;
+    if (shape.parsed && hasFields(shape.parsed) && this.variant.eager && !parseStructure(text)) {
+      return JSON.stringify(this.spread(shape.parsed));
+    }
     if (kind === 'bytes') return request.body;
     if (kind === 'anything' || (kind === 'map' && guess === 'anything')) return anything(text);
     if (kind !== 'list' && kind !== 'map') return text;
@@ -151,6 +154,16 @@ class Builder {
     if (parsed) return parsed;
     const harmless = hasFields(shape) ? this.object(shape) : {};
     return { ...harmless, ...(request.variant === 1 ? { name: text } : { [text]: text }) };
+  }
+
+  /**
+   * @param {Shape} shape
+   * @returns {unknown} Data of that shape, with the input in every field that is not a choice.
+   */
+  spread(shape) {
+    if (!hasFields(shape))
+      return shape.choices[0] ?? (shape.kind === 'list' ? [this.text] : this.text);
+    return Object.fromEntries([...shape.fields].map(([key, field]) => [key, this.spread(field)]));
   }
 
   /**
@@ -224,7 +237,7 @@ class Builder {
     }
     const hint = this.variant.eager && !isBehaviour(shape) ? undefined : kindByName(shape);
     const harmless = {
-      text: () => '1',
+      text: () => (shape.parsed ? '{}' : '1'),
       bytes: () => Buffer.from('1'),
       number: () => 1,
       flag: () => true,

@@ -15,6 +15,7 @@ const { parseExpression } = require('../internals');
  * @property {boolean} [destructured] Its fields are parameters in their own right.
  * @property {boolean} [merged] It is laid over defaults, so any field can be left out.
  * @property {boolean} [printed] It is put into a string, so it is no object or list.
+ * @property {Shape} [parsed] What the body expects of it after JSON.parse.
  * @property {boolean} [rest]
  */
 /** @typedef {'text' | 'bytes' | 'number' | 'flag' | 'list' | 'map' | 'function'} Kind */
@@ -138,6 +139,13 @@ class Reader {
     if (node?.type === 'Identifier') return this.variables.get(node.name);
     if (node?.type === 'ChainExpression') return this.shapeOf(node.expression);
     if (node?.type === 'LogicalExpression') return this.shapeOf(node.left);
+    if (
+      node?.callee &&
+      `${node.callee.object?.name}.${node.callee.property?.name}` === 'JSON.parse'
+    ) {
+      const text = this.shapeOf(node.arguments[0]);
+      return text && (text.parsed ??= newShape(text.name));
+    }
     const merged =
       node &&
       mergedParts(node)

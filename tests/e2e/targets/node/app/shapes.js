@@ -72,6 +72,11 @@ exports.twoCallers = (name) => {
   later(`echo goodbye ${name}`);
 };
 
+exports.posted = (body) => {
+  const { action, name } = JSON.parse(body);
+  return action === 'greet' ? execSync(`echo ${name}`) : ''; // sink
+};
+
 exports.lazy = function* (name) {
   yield 'first';
   yield execSync(`echo ${name}`); // sink

@@ -8,8 +8,11 @@ db.exec("CREATE TABLE items (id INTEGER, name TEXT); INSERT INTO items VALUES (1
 export function unsafe(name) {
   assert.ok(db instanceof Database);
   const { id } = db.prepare('SELECT id FROM items WHERE name = ?').get('lamp');
-  db.prepare(`SELECT ${id} FROM items WHERE name = '${name}'`).all(); // sink
-  db.exec(`SELECT id FROM items WHERE name = '${name}'`); // sink
+  try {
+    db.prepare(`SELECT ${id} FROM items WHERE name = '${name}'`).all(); // sink
+  } finally {
+    db.exec(`SELECT id FROM items WHERE name = '${name}'`); // sink
+  }
 }
 
 export const safe = (name) => db.prepare('SELECT id FROM items WHERE name = ?').all(name);
