@@ -6,6 +6,10 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 LIBRARIES := libcjson libseccomp
+PACKAGES := gcc:cc libc6-dev pkg-config:pkg-config libcjson-dev libseccomp-dev bubblewrap:bwrap \
+	python3:python3 nodejs:node
+JOBS = $(shell nproc)
+MAKEFLAGS += --no-print-directory
 
 NYX_CPPFLAGS = -D_GNU_SOURCE -I. -Irunner $(shell pkg-config --silence-errors --cflags-only-I \
 	$(LIBRARIES) | sed 's/-I/-isystem /g')
@@ -24,7 +28,7 @@ ASSETS := $(sort $(wildcard corpus/curated/*.json) \
 # A shim's build.mk adds files under $(BUILD)/lang-shims/ here, if this machine can build them.
 BUILT_ASSETS :=
 
-.PHONY: all clean demo FORCE
+.PHONY: all bench clean demo FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -65,6 +69,16 @@ $(BUILD)/libraries-found:
 		echo "nyx-dyn needs pkg-config and the headers of cJSON and libseccomp."; \
 		echo "On Debian or Ubuntu, 'make demo' installs them."; exit 1; } >&2
 	@mkdir -p $(@D) && touch $@
+
+# The examples are flawed on purpose, so status 1, "confirmed", is success here.
+demo:
+	@tools/packages.sh $(PACKAGES)
+	@$(MAKE) -j$(JOBS) all
+	@echo; echo '$$ $(BUILD)/nyx-dyn run --corpus curated --config examples/nyx-dyn.json'
+	@$(BUILD)/nyx-dyn run --corpus curated --config examples/nyx-dyn.json; test $$? = 1
+
+bench: all
+	python3 bench/speed.py $(BUILD)/nyx-dyn
 
 clean:
 	rm -rf $(BUILD)

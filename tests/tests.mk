@@ -2,12 +2,30 @@
 
 # The linters and pytest, shared by every BUILD.
 TOOLS := build/tools
+VENV := $(TOOLS)/venv/bin
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# A language's lint.mk adds its own.
+TEST_PACKAGES := $(PACKAGES) g++:g++ npm:npm python3-venv git:git dash libcmocka-dev clang-format \
+	clang-tidy shellcheck:shellcheck postgresql libpq5 mariadb-server-core
+SHIM_LINTS := $(wildcard lang-shims/*/lint.mk)
+include tools/node.mk $(SHIM_LINTS)
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/unit/support/*.c))
+C_FILES = $(shell find runner oracle lang-shims tests bench -name '*.[ch]' -not -path '*/targets/*')
+TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
-.PHONY: test-unit test-sanitized
+.PHONY: test test-built test-unit test-sanitized test-e2e lint lint-c lint-python lint-shell
+
+# Each step is a make of its own, so that it sees what the one before has installed.
+test:
+	@tools/packages.sh $(TEST_PACKAGES)
+	@$(MAKE) -j$(JOBS) -Otarget test-built lint
+	@$(MAKE) -j$(JOBS) -Otarget test-unit test-sanitized
+	@$(MAKE) test-e2e
+
+test-built: all $(UNIT_TESTS)
 
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/libnyx.a
 	@mkdir -p $(@D)
@@ -17,4 +35,31 @@ test-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
 
 test-sanitized:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all test-unit
+	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-unit
+
+test-e2e: all $(TOOLS)/python.stamp $(TOOLS)/node.stamp
+	NYX_DYN=$(BUILD)/nyx-dyn $(VENV)/pytest -q -n 2 --dist loadfile
+
+$(TOOLS)/python.stamp: tools/requirements.txt
+	python3 -m venv $(TOOLS)/venv
+	$(VENV)/pip install --quiet -r $<
+	@touch $@
+
+lint: lint-c lint-python lint-shell lint-node $(SHIM_LINTS:lang-shims/%/lint.mk=lint-%)
+
+lint-c: $(TIDY_STAMPS)
+	@clang-format --dry-run --Werror $(C_FILES)
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- -std=c11 $(NYX_CPPFLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@$(CC) $(NYX_CPPFLAGS) $(NYX_CFLAGS) -Werror -fsyntax-only $<
+	@mv $@.log $@
+
+lint-python: $(TOOLS)/python.stamp
+	$(VENV)/ruff check --quiet
+	$(VENV)/ruff format --quiet --check
+	$(VENV)/mypy
+
+lint-shell:
+	shellcheck .ci/run tools/*.sh

@@ -135,7 +135,7 @@ static void narrow_project(launch *plan, host *h)
             entry->d_type == DT_REG && name[0] != '.' && language_of_file(h->languages, name);
         bool needed = string_list_has(&h->languages->dependency_dirs, name) ||
                       leads_to(path, t->file) || leads_to(path, t->cwd) ||
-                      leads_to(path, plan->argv.len ? plan->argv.items[0] : NULL);
+                      leads_to(path, t->argv.len ? path_join(a, t->cwd, t->argv.items[0]) : NULL);
         if ((source || needed) && !target_exposes_home(path))
             string_list_add(a, shown, name);
     }
