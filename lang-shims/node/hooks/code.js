@@ -101,9 +101,11 @@ function onScript(script, failed) {
   const all = callSites(onScript).filter((site) => fileOf(site) !== 'node:internal/async_hooks');
   const sites = all.slice(all.findLastIndex((site) => fileOf(site) === 'node:inspector') + 1);
   const builtin = fileOf(sites[0]) === '' && !sites[0]?.isEval() && sites[0]?.getFunctionName();
-  const callee = builtin && builtin.endsWith('Function') ? builtin : 'eval';
+  const callee = builtin || 'eval';
+  // V8 also announces the text that JSON.parse refuses.
+  if (!/^(eval|\w*Function)$/.test(callee)) return;
   // Node compiles modules and vm scripts, unless it was handed eval or Function to call.
-  if (callerOf(sites).startsWith('node:') && callee !== builtin) return;
+  if (callerOf(sites).startsWith('node:') && !builtin) return;
   if (callee === 'Function' && isSyntaxCheck(sites[1])) return;
   session.post(
     'Debugger.getScriptSource',

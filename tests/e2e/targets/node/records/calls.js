@@ -53,6 +53,7 @@ module.exports = {
   onlyCompiled(word) {
     new vm.Script(word);
     new Function(word);
+    assert.throws(() => JSON.parse(word), SyntaxError);
   },
   scripts() {
     const script = new vm.Script('1');
