@@ -37,10 +37,37 @@ extent extent_of_input(span text, size_t at, const sighting *seen)
     return best;
 }
 
+/* What the input has before its first marker and after its last. */
+static bool surroundings(span *head, span *tail, const sighting *seen)
+{
+    size_t at = span_find_fold(seen->input, seen->marker, 0);
+    if (at == SPAN_NONE)
+        return false;
+    *head = span_slice(seen->input, 0, at);
+    for (; at != SPAN_NONE; at = span_find_fold(seen->input, seen->marker, at + 1))
+        *tail = span_from(seen->input, at + seen->marker.len);
+    return true;
+}
+
+/* The input less what the twin's input starts and ends with too: the seed around the payload. */
+static sighting without_seed(const sighting *seen, const sighting *twin)
+{
+    span head = {0};
+    span tail = {0};
+    span twin_head = {0};
+    span twin_tail = {0};
+    if (!twin || !surroundings(&head, &tail, seen) || !surroundings(&twin_head, &twin_tail, twin))
+        return *seen;
+    size_t start = agree_after(head, 0, twin_head, 0);
+    size_t end = seen->input.len - agree_before(tail, tail.len, twin_tail, twin_tail.len);
+    return (sighting){seen->probe, span_slice(seen->input, start, end), seen->marker};
+}
+
 extent extent_added(span text, size_t at, const sighting *seen, span twin_text,
                     const sighting *twin)
 {
-    const extent whole = extent_of_input(text, at, seen);
+    const sighting payload = without_seed(seen, twin);
+    const extent whole = extent_of_input(text, at, &payload);
     const size_t end = at + seen->marker.len;
     extent added = whole;
     size_t other = 0;

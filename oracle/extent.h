@@ -16,8 +16,8 @@ typedef struct {
 extent extent_of_input(span text, size_t at, const sighting *seen);
 
 /*
- * The same, less either side of the marker that is the target's own text: one that `twin`, which
- * may be NULL, shows beside its marker too.
+ * The same, less what `twin`, which may be NULL, shows to be there anyway: the seed that both
+ * inputs share, and either side of the marker that is the target's own text.
  */
 extent extent_added(span text, size_t at, const sighting *seen, span twin_text,
                     const sighting *twin);

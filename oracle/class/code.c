@@ -51,19 +51,22 @@ static addition addition_of(span text, const token_list *tokens, extent added)
 
 /* What the bytes around the marker at `at` do to the source, or NULL if they are only data. */
 static const char *effect_of(span text, const token_list *tokens, size_t at, extent added,
-                             span input)
+                             const sighting *attack)
 {
     size_t holder = token_index(tokens, at);
     if (holder == tokens->len)
         return NULL;
     addition adds = addition_of(text, tokens, added);
-    if (tokens_left_enclosure(tokens, added.start, at) &&
+    extent input = extent_of_input(text, at, attack);
+    /* Only the target's own literal counts: a seed's is part of an expression that it accepts. */
+    if (tokens_left_enclosure(tokens, input.start, at) &&
+        tokens_left_enclosure(tokens, added.start, at) &&
         (adds != ADDS_DATA || !token_encloses(&tokens->items[holder])))
         return tokens->items[token_index(tokens, added.start)].kind == TOKEN_COMMENT
                    ? "leaves its comment and is run as code"
                    : "leaves its literal and is run as code";
     /* Arithmetic on names that is all a filter left of an attack is what that filter allows. */
-    bool unfiltered = added.end - added.start >= span_trim(input).len;
+    bool unfiltered = input.end - input.start >= span_trim(attack->input).len;
     if (adds == ADDS_CODE || (adds == ADDS_OPERATOR && unfiltered))
         return "is run as code";
     return NULL;
@@ -83,7 +86,7 @@ static bool judge_as(evidence *out, const code_grammar *grammar, span text, cons
     offset_list markers = extent_markers(text, attack->marker, a);
     for (size_t i = 0; i < markers.len; i++) {
         extent added = extent_added(text, markers.items[i], attack, twin_text, twin);
-        const char *effect = effect_of(text, &tokens, markers.items[i], added, attack->input);
+        const char *effect = effect_of(text, &tokens, markers.items[i], added, attack);
         if (effect) {
             *out = (evidence){text, added.start, added.end, effect};
             return true;
@@ -127,6 +130,7 @@ const oracle oracle_code = {
     .cwe = 94,
     .advice = "Parse the input as data, or pass it to fixed code as a value; never put it in "
               "source.",
+    .takes_over = true,
     .watches = watches,
     .judge = judge,
     .build = build,

@@ -98,6 +98,11 @@ static void leave_quotes(span_list *out, const statement *sql, span closer, cons
     /* A backslash undoes the escape that the code puts before the quote, or its doubling. */
     attack_add(out, a, "1\\%s%s OR {marker} -- ", end, parentheses);
     attack_add(out, a, "1\\%s%s{marker}", end, join);
+    /* For a replacement that stops at the first quote. */
+    attack_add(out, a, "1%s%s%s OR {marker} -- ", end, end, parentheses);
+    /* Where the input is used twice, escaping the first literal's end exposes the second's text. */
+    if (byte_among(*end, sql->dialect->backslash_in))
+        attack_add(out, a, "%s OR {marker} -- \\", parentheses);
     if (closer.len > 1) {
         /* Removing the tag once leaves another. */
         attack_add(out, a, "1$%s%s OR {marker} -- ", end, end + 1);

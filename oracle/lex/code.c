@@ -64,5 +64,7 @@ void code_leave_string(span_list *out, const code_place *place, const char *join
     const char *quote = arena_string(a, place->tokens->items[place->index].closer);
     attack_add(out, a, "%s%s{marker}()%s%s", quote, join, join, quote);
     attack_add(out, a, "%s-{marker}-%s", quote, quote);
+    /* For a replacement that stops at the first quote. */
+    attack_add(out, a, "%s%s%s{marker}()%s%s", quote, quote, join, join, quote);
     attack_add(out, a, "\\%s%s{marker}()%s%s", quote, join, line_tail(place, a), line_comment);
 }

@@ -200,8 +200,9 @@ static void leave_code(span_list *out, const code_place *place, arena *a)
     if (code_follows(place, "function")) {
         attack_add(out, a, "x(){};{marker}();function y");
         attack_add(out, a, "x(){},{marker}(),function y");
-        /* For a name that is also used as an expression, as in `function f(){}; return f`. */
-        attack_add(out, a, "x(x={marker}())\n{}\nfunction y(){}//");
+        /* Where the name is used again, in the body or after it, a template swallows that use. */
+        attack_add(out, a, "x(x={marker}()){`//");
+        attack_add(out, a, "x(x={marker}()){}`//");
     } else if (code_follows(place, "class")) {
         attack_add(out, a, "x{};{marker}();class y");
         attack_add(out, a, "x{},{marker}(),class y");

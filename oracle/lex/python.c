@@ -159,6 +159,9 @@ static void leave_code(span_list *out, const code_place *place, const char *inde
         else if (declarations[i].new_line && code_follows(place, keyword))
             attack_add(out, a, "%s\n%s%s y", finish, indent, keyword);
     }
+    /* Where a declared name is used again, one long string swallows all up to its second use. */
+    if (code_follows(place, "def class"))
+        attack_add(out, a, "x(x={marker}()):'''#");
     if (code_follows(place, "import as"))
         attack_add(out, a, "path;{marker}()#");
     attack_add(out, a, "{marker}()");

@@ -87,6 +87,21 @@ static void a_client_is_judged_by_the_statement_that_it_is_given(void **state)
     assert_judged(&oracle_sql, SINK_SHELL, calls, COUNT_OF(calls));
 }
 
+static void the_syntax_of_a_seed_is_not_the_attacks(void **state)
+{
+    (void)state;
+    SCOPED_ARENA a = {0};
+    evidence why;
+    sighting twin = made_up_twin(SINK_SQL, "", "SELECT name = '@@'", "name = '@@'", &a);
+    sighting inside =
+        made_up_attack(SINK_SQL, "", "SELECT name = '1 OR @@'", "name = '1 OR @@'", &a);
+    sighting out =
+        made_up_attack(SINK_SQL, "", "SELECT name = ''||@@||''", "name = ''||@@||''", &a);
+    assert_false(oracle_sql.judge(&why, &inside, &twin, &a));
+    assert_true(oracle_sql.judge(&why, &out, &twin, &a));
+    assert_span_equal(span_slice(why.text, why.start, why.start + 3), SPAN("'||"));
+}
+
 static void bound_values_are_not_watched(void **state)
 {
     (void)state;
@@ -122,6 +137,7 @@ int main(void)
         cmocka_unit_test(data_and_validated_names_are_not),
         cmocka_unit_test(each_dialect_has_its_own_quoting),
         cmocka_unit_test(a_client_is_judged_by_the_statement_that_it_is_given),
+        cmocka_unit_test(the_syntax_of_a_seed_is_not_the_attacks),
         cmocka_unit_test(bound_values_are_not_watched),
         cmocka_unit_test(attacks_leave_the_exact_context),
     };
