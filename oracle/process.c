@@ -8,6 +8,8 @@
 
 /* These bound the work that a hostile record can cause. */
 enum { MAX_DEPTH = 8, MAX_STRINGS = 64, MAX_VARIABLES = 64, MAX_EXPANDED_BYTES = 1 << 20 };
+/* Twice the longest argument that Linux accepts. */
+enum { MAX_PARSED_BYTES = 256 * 1024 };
 
 typedef struct {
     span name, value;
@@ -24,7 +26,7 @@ typedef struct {
     arena *arena;
     process_tree tree;
     unsigned depth;
-    size_t expanded_bytes;
+    size_t expanded_bytes, parsed_bytes;
 } walk;
 
 static void add_invocation(walk *w, invocation call, const scope *caller);
@@ -127,11 +129,15 @@ static span input_of(walk *w, const sh_command *command, const scope *s, span in
 static void add_string(walk *w, span text, scope s, span stdin_text)
 {
     text = span_cut(&text, '\0');
-    if (!text.len || w->tree.strings.len >= MAX_STRINGS)
+    if (!text.len || w->tree.strings.len >= MAX_STRINGS ||
+        w->parsed_bytes + text.len > MAX_PARSED_BYTES)
         return;
+    w->parsed_bytes += text.len;
     sh_script parsed = sh_parse(text, s.dialect, w->arena);
-    /* sh is bash on many systems, and a string that only bash can read was written for it. */
-    if (!parsed.complete && s.dialect == SH_POSIX) {
+    /* A record may not name its shell, and a string with bash's syntax was written for bash. */
+    bool bash_syntax =
+        !parsed.complete || span_has(text, SPAN("$'")) || span_has(text, SPAN("[[ "));
+    if (bash_syntax && s.dialect == SH_POSIX) {
         sh_script as_bash = sh_parse(text, SH_BASH, w->arena);
         if (as_bash.complete)
             parsed = as_bash;

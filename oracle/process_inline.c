@@ -4,7 +4,6 @@
 
 typedef struct {
     const char *names;
-    sink_kind kind;
     const char *grammar;
     option_syntax syntax;
     const char *source_options; /* each value is source */
@@ -12,40 +11,31 @@ typedef struct {
     bool operands_are_source;   /* those after the first */
 } interpreter;
 
+static sink_kind kind_of(const interpreter *row)
+{
+    return words_have("sqlite postgres mysql", span_of(row->grammar)) ? SINK_SQL : SINK_CODE;
+}
+
 static const interpreter interpreters[] = {
-    {"python pypy",
-     SINK_CODE,
-     "python",
-     {"-cmWX", 1, .final = "-c -m"},
-     "-c",
-     .other_source = "-m"},
+    {"python pypy", "python", {"-cmWX", 1, .final = "-c -m"}, "-c", .other_source = "-m"},
     {"node nodejs",
-     SINK_CODE,
      "node",
      {"-e -p -pe -r --eval --print --require --import --input-type", 1, .whole_words = true},
      "-e -p -pe --eval --print",
      .other_source = "-c --check"},
-    {"php",
-     SINK_CODE,
-     "php",
-     {"-cdfrBRE", .last_operand = 1},
-     "-r -B -R -E",
-     .other_source = "-f -l"},
-    {"ruby", SINK_CODE, "ruby", {"-eCEIr", .last_operand = 1}, "-e", .other_source = "-c"},
+    {"php", "php", {"-cdfrBRE", .last_operand = 1}, "-r -B -R -E", .other_source = "-f -l"},
+    {"ruby", "ruby", {"-eCEIr", .last_operand = 1}, "-e", .other_source = "-c"},
     {"sqlite",
-     SINK_SQL,
      "sqlite",
      {"-cmd -init -separator -newline -nullvalue -vfs", .whole_words = true},
      "-cmd",
      .operands_are_source = true},
     {"psql",
-     SINK_SQL,
      "postgres",
      {.valued = "-cdfFhLoPpRTUv --command --dbname --file --host --port --username --set"},
      "-c --command",
      .other_source = "-f --file"},
     {"mysql mariadb",
-     SINK_SQL,
      "mysql",
      {.valued = "-eDhPSu --execute --database --host --port --socket --user", .attached = "p"},
      .source_options = "-e --execute"},
@@ -63,13 +53,14 @@ static void add_programs(inline_program_list *out, const interpreter *row, invoc
     for (size_t i = 1; row->operands_are_source && i < args.operands.len; i++)
         VEC_PUSH(a, &sources, argv.items[args.operands.items[i]]);
 
-    bool has_script = row->kind == SINK_CODE && args.operands.len &&
+    bool has_script = kind_of(row) == SINK_CODE && args.operands.len &&
                       !span_is(argv.items[args.operands.items[0]], "-");
     if (!sources.len && !has_script && !options_find(&args, row->other_source))
         VEC_PUSH(a, &sources, call.stdin_text);
     for (size_t i = 0; i < sources.len; i++)
         if (sources.items[i].len)
-            VEC_PUSH(a, out, (inline_program){row->kind, span_of(row->grammar), sources.items[i]});
+            VEC_PUSH(a, out,
+                     (inline_program){kind_of(row), span_of(row->grammar), sources.items[i]});
 }
 
 inline_program_list process_inline_programs(const probe *p, arena *a)

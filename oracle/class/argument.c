@@ -132,6 +132,8 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
 /* The first argument that holds the marker and that the program may still take for an option. */
 static size_t marked_word(const usage *u, span marker)
 {
+    if (!u->row->attacks[0])
+        return SPAN_NONE;
     unsigned last = u->row->syntax.last_operand;
     size_t end =
         last && u->args.operands.len >= last ? u->args.operands.items[last - 1] + 1 : u->argv.len;

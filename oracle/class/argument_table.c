@@ -5,10 +5,10 @@
 #include "oracle/class/argument_table.h"
 
 #define GIT_REVISION_VALUES                                                                        \
-    "-nSGLOIl --output --max-count --skip --since --after --until --before --author --committer "  \
+    "-SGLO --output --max-count --skip --since --after --until --before --author --committer "     \
     "--grep --grep-reflog --date --glob --exclude --encoding --diff-filter --find-object "         \
     "--src-prefix --dst-prefix --line-prefix --word-diff-regex --ignore-matching-lines "           \
-    "--anchored --diff-algorithm --decorate-refs --decorate-refs-exclude --contents --ignore-rev"
+    "--anchored --diff-algorithm --decorate-refs --decorate-refs-exclude"
 #define GIT_TRANSFER_VALUES                                                                        \
     "--upload-pack --upload-pac --depth --deepen --shallow-since --shallow-exclude --filter "      \
     "--jobs --server-option"
@@ -47,9 +47,13 @@ const argument_row argument_rows[] = {
      .runs = "--receive-pack --exec",
      .attacks = {"--receive-pack=echo {marker}", "--exec=echo {marker}"}},
     {"git",
-     "log show diff whatchanged rev-list shortlog blame annotate reflog diff-tree diff-index "
-     "diff-files range-diff",
-     {.valued = GIT_REVISION_VALUES},
+     "log show diff whatchanged rev-list reflog diff-tree diff-index diff-files range-diff",
+     {.valued = "-nIl " GIT_REVISION_VALUES},
+     .writes = "--output",
+     .attacks = {"--output={marker}"}},
+    {"git",
+     "shortlog blame annotate",
+     {.valued = "--contents --ignore-rev --group " GIT_REVISION_VALUES},
      .writes = "--output",
      .attacks = {"--output={marker}"}},
     {"git",
@@ -78,12 +82,6 @@ const argument_row argument_rows[] = {
      {.valued = "-xt --extcmd --tool"},
      .runs = "--extcmd -x",
      .attacks = {"--extcmd=echo {marker}"}},
-    {"git",
-     "config",
-     {"-ft --file --blob --type --default", .last_operand = 1},
-     .writes = "--file -f",
-     .disarmed_by = "--get --get-all --get-regexp --list -l",
-     .attacks = {"--file={marker}"}},
     {"git",
      "init",
      {.valued = "-b --initial-branch --separate-git-dir --template"},
@@ -209,12 +207,17 @@ const argument_row argument_rows[] = {
                 "--passphrase --passphrase-file --log-file --comment",
                 1},
      .writes = "-o --output --log-file", .attacks = {"--output={marker}", "-o{marker}"}},
+    {.programs = "openssl", .syntax = {.last_operand = 1, .whole_words = true}},
     {"openssl",
-     .syntax = {"-in -out -keyout -key -inkey -subj -pass -passin -passout -k -K -iv -hmac "
-                "-connect -servername -CAfile -config -days -addext -name -sign -verify -signature "
-                "-engine -writerand",
-                2, .whole_words = true},
-     .runs = "-engine", .writes = "-out -keyout -writerand", .attacks = {"-out={marker}"}},
+     "dgst md5 sha1 sha256 sha512 enc base64 x509 req rsa pkey genrsa genpkey rand pkcs12",
+     {"-in -out -keyout -key -inkey -newkey -subj -pass -passin -passout -password -k -kfile -K -S "
+      "-iv -md -iter -hmac -CA -CAkey -CAfile -certfile -config -days -addext -extfile -name -sign "
+      "-verify -signature -signkey -set_serial -checkend -checkhost -inform -outform -algorithm "
+      "-pkeyopt -engine -writerand",
+      1, .whole_words = true},
+     .runs = "-engine",
+     .writes = "-out -keyout -writerand",
+     .attacks = {"-out={marker}"}},
     {"nmap",
      .syntax = {"-p -e -iL -oN -oX -oG -oA --script --script-args --exclude --top-ports",
                 .whole_words = true},

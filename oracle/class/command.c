@@ -96,13 +96,24 @@ static bool opens_substitution(span text, size_t opener)
     return span_starts(rest, SPAN("`")) || words_have("$( <( >(", span_slice(rest, 0, 2));
 }
 
+/* As in "echo echo", where a word of the input is an argument of the target's own command. */
+static bool repeats_name(const sh_command *command)
+{
+    for (size_t i = 1; i < command->words.len; i++)
+        if (span_eq_fold(command->words.items[i].text, command->words.items[0].text))
+            return true;
+    return false;
+}
+
 /* "a command" or the like, or NULL. */
 static const char *added_at(const shell_string *string, const authorship *who)
 {
     const sh_script *parsed = &string->parsed;
     for (size_t i = 0; i < parsed->commands.len; i++) {
         const sh_command *command = parsed->commands.items[i];
-        if (command->words.len && input_wrote(who, command->opener, command->start))
+        if (!command->words.len || (command->start > who->at && repeats_name(command)))
+            continue;
+        if (input_wrote(who, command->opener, command->start))
             return opens_substitution(string->text, command->opener) ? "a command substitution"
                                                                      : "a command";
     }
@@ -301,6 +312,12 @@ static void offer_ways_out(span_list *out, way_out way, arena *a)
             offer(out, arena_printf(a, "x%s%s%s", leave, additions[i], enter), a);
         /* A backslash before a quote fails in single quotes, and where it can itself be escaped. */
         offer(out, arena_printf(a, "x%s%s;echo {marker} #", way.expands ? "\\" : "", leave), a);
+        /* For a replacement that stops after its first match. */
+        offer(out, arena_printf(a, "x%s%s;echo {marker} #", leave, leave), a);
+        if (way.expands)
+            offer(out, "x$$(echo {marker})", a);
+        /* For a check that one line satisfies, and for one that refuses spaces. */
+        offer(out, arena_printf(a, "x\n%s;echo {marker}%s", leave, enter), a);
         offer(out, arena_printf(a, "{marker}%s;echo%s", leave, enter), a);
     }
 }
@@ -324,7 +341,8 @@ static void build(span_list *out, const sighting *harmless, arena *a)
         offer(out, prefix.len ? "../../../../{marker}" : "echo {marker}", a);
         offer(out, prefix.len ? "/../../../../{marker}" : "./{marker}", a);
     }
-    for (size_t i = 0; i < c.tree.strings.len; i++) {
+    /* The innermost string first: code that quotes at all mostly does so for the outer shell. */
+    for (size_t i = c.tree.strings.len; i-- > 0;) {
         const shell_string *string = &c.tree.strings.items[i];
         occurrence_list found = process_occurrences(string->text, harmless, a);
         for (size_t k = 0; k < found.len; k++) {

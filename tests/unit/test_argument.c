@@ -19,6 +19,7 @@ static void confirms_harmful_options(void **state)
         FOUND("git clone {} copy", "--upload-pack=echo @@"),
         FOUND("git log -n 5 '{}' -- file", "--output=@@"),
         FOUND("git log --author={}", "x --output=@@"),
+        FOUND("git shortlog -sn '{}'", "--output=@@"),
         FOUND("git log '--{}'", "output=@@"),
         FOUND("sudo /usr/bin/ssh -p 22 '{}' uptime", "-oProxyCommand=echo @@"),
         FOUND("ssh -o '{}' host.test", "ProxyCommand=echo @@"),
@@ -61,6 +62,7 @@ static void passes_values_and_operands(void **state)
         {"awk '{print}' '{}'", "-f@@"},
         {"python3 tool.py '{}'", "-m@@"},
         {"python3 -m tool '{}'", "-m@@"},
+        {"openssl passwd -salt '{}'", "-out=@@"},
         {"wc '{}'", "--output=@@"},
     };
     SCOPED_ARENA a = {0};
@@ -99,12 +101,14 @@ static void confirms_an_attack_of_each_row(void **state)
     (void)state;
     SCOPED_ARENA a = {0};
     for (const argument_row *row = argument_rows; row->programs; row++) {
+        if (!row->attacks[0])
+            continue;
         span programs = span_of(row->programs);
         span subcommands = span_of(row->subcommands);
         span program = span_cut(&programs, ' ');
         span subcommand = span_cut(&subcommands, ' ');
         const char *call = arena_printf(&a, "%.*s %.*s", SPAN_FMT(program), SPAN_FMT(subcommand));
-        span marker;
+        span marker = {0};
         if (!confirmed_command(arena_printf(&a, "%s \"{}\"", call), &marker, &a) &&
             !confirmed_command(arena_printf(&a, "%s {}", call), &marker, &a))
             fail_msg("no attack on %s is confirmed", call);
@@ -137,7 +141,7 @@ static void real_programs_obey_the_attacks(void **state)
     SCOPED_ARENA a = {0};
     confined *box = confined_open();
     for (size_t i = 0; i < COUNT_OF(sinks); i++) {
-        span marker;
+        span marker = {0};
         const char *command = confirmed_command(sinks[i], &marker, &a);
         assert_non_null(command);
         /* git shows the first four bytes that a false server sends. */

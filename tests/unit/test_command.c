@@ -40,6 +40,7 @@ static void passes_what_stays_data(void **state)
         {"", "a $(echo {})", "x$(echo @@)", "@@)", NULL},
         {"", "cd x;echo {}", "x;echo @@", "@@", NULL},
         {"", "a {};echo done", "@@;echo", "@@", NULL},
+        {"", "echo {}", "@@;echo", "@@;echo echo", NULL},
         {"", "cat <{}", "<@@", "@@", NULL},
         {"", "echo {}", "x\necho @@", "x\necho echo\necho @@", NULL},
         {"", "cat <<'E'\n{}\nE", "x$(echo @@)", NULL, NULL},

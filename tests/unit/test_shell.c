@@ -1,6 +1,7 @@
 /* The shell lexer, and the programs that a process sink is found to start. */
 #include "base/buf.h"
 #include "oracle/process.h"
+#include "tests/unit/support/judging.h"
 #include "tests/unit/support/unit.h"
 
 typedef struct {
@@ -151,6 +152,33 @@ static void finds_inline_programs(void **state)
     }
 }
 
+/* Worth most under the sanitizers. Nothing here is run. */
+static void survives_random_text(void **state)
+{
+    (void)state;
+    static const char *const fragments[] = {
+        "sh -c ", "bash -c ", "eval ", "ssh h ",      "xargs -I{} ", "echo ", "v=",  "$v",
+        "\"$@\"", "$1",       "'",     "\"",          "\\",          "`",     "$(",  "$((",
+        "${",     "$'",       "<(",    ")",           "}",           "{}",    "<<E", "<<<",
+        "\nE\n",  "\n",       " ",     ";",           "|",           "&",     "#",   "case ",
+        "in ",    "[[ ",      "\\x",   "find -exec ", "env ",        "-",
+    };
+    uint64_t seed = 1;
+    for (int round = 0; round < 20000; round++) {
+        SCOPED_ARENA a = {0};
+        buf text = buf_new(&a);
+        for (size_t left = seeded_choice(&seed, 12); left; left--)
+            buf_text(&text, fragments[seeded_choice(&seed, COUNT_OF(fragments))]);
+        probe p = shell_probe(buf_string(&text), &a);
+        process_tree tree = process_tree_of(&p, &a);
+        for (size_t i = 0; i < tree.strings.len; i++) {
+            const shell_string *string = &tree.strings.items[i];
+            for (size_t k = 0; k < string->parsed.commands.len; k++)
+                assert_true(string->parsed.commands.items[k]->start < string->text.len);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +187,7 @@ int main(void)
         cmocka_unit_test(refuses_endless_nesting),
         cmocka_unit_test(follows_wrappers_to_the_last_program),
         cmocka_unit_test(finds_inline_programs),
+        cmocka_unit_test(survives_random_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
