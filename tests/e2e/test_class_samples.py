@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-
 from support import classes, run_targets, write_project
 
 SAMPLES = Path(__file__).parent / "targets" / "oracles"
