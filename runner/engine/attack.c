@@ -2,11 +2,11 @@
 
 #include "engine/prove.h"
 
-enum { PLANT_ROUNDS = 2, MAX_BUILT = 32, MAX_BUILT_AGAIN = 2 };
+enum { PLANT_ROUNDS = 2, MAX_BUILT = 32, MAX_BUILT_AGAIN = 1 };
 
 /* How much of the corpus a lead gets, beyond the classes whose sinks it is known to reach. */
 typedef enum {
-    TRY_BUILT,  /* no corpus at all: earlier leads cover its sites, so a few built inputs do */
+    TRY_BUILT,  /* no corpus at all: earlier leads cover its sites, so one built input does */
     TRY_KNOWN,  /* nothing beyond them */
     TRY_SCOUTS, /* the few payloads of each class that may reveal a sink */
     TRY_ALL,
@@ -47,7 +47,7 @@ static bool run_control(observation *out, const assault *s, attempt *try)
     exam *e = s->exam;
     for (int round = 0; exam_run(out, e, &e->warm, &try->control, s->arena); round++)
         if (round == PLANT_ROUNDS || try->attack.plants.len == 0 ||
-            !exam_plant(e, &try->control, out, s->lead->directories, s->arena))
+            !exam_plant(e, &try->control, out, s->lead->planting, s->arena))
             return true;
     return false;
 }
@@ -69,7 +69,7 @@ static void try_curated(const assault *s, const payload *p)
         if (hits.len)
             prove_hits(e, &try, &hits, a);
         lead_learn(s->lead, e, &try.attack, &seen, false, a);
-        if (round == PLANT_ROUNDS || !exam_plant(e, &try.attack, &seen, s->lead->directories, a))
+        if (round == PLANT_ROUNDS || !exam_plant(e, &try.attack, &seen, s->lead->planting, a))
             return;
     }
 }
@@ -114,30 +114,28 @@ static void try_corpus(const assault *s, breadth extent, bool scouts)
             !fits_language(e, p))
             continue;
         bool proved = judge_settled(e, s->lead->param, s->class, ANY_SITE);
-        bool exploring =
-            extent == TRY_ALL || (blind && !s->lead->spawns) || (extent == TRY_SCOUTS && p->scout);
+        bool exploring = extent == TRY_ALL ||
+                         (extent == TRY_SCOUTS && (p->scout || (blind && !s->lead->spawns)));
         if ((exploring && !proved) || any_open(s))
             try_curated(s, p);
     }
 }
 
-/* An input that starts no process costs microseconds, so then nothing is held back. */
-static breadth breadth_for(const lead *l, bool first)
+/* An input that starts no process costs microseconds, so then little is held back. */
+static breadth breadth_for(const exam *e, const lead *l, bool first)
 {
+    bool slow = l->spawns || e->cold;
     if (first)
-        return l->spawns ? TRY_SCOUTS : TRY_ALL;
-    if (l->form.seeded)
-        return l->spawns && l->flows.len ? TRY_KNOWN : TRY_SCOUTS;
-    return l->novel || !l->spawns ? TRY_KNOWN : TRY_BUILT;
+        return slow ? TRY_SCOUTS : TRY_ALL;
+    if (l->form.seeded || (l->variant && l->flows.len == 0))
+        return slow ? TRY_KNOWN : TRY_SCOUTS;
+    return l->novel ? TRY_KNOWN : TRY_BUILT;
 }
 
 static void attack_lead(exam *e, lead *l, bool first)
 {
     SCOPED_ARENA a = {0};
-    breadth extent = breadth_for(l, first);
-    /* A fresh start for each input is as slow as a process. */
-    if (e->cold && extent != TRY_BUILT)
-        extent = first ? TRY_SCOUTS : l->novel || l->form.seeded ? TRY_KNOWN : TRY_BUILT;
+    breadth extent = breadth_for(e, l, first);
     for (const oracle *const *each = oracle_classes; *each && !e->stopped; each++) {
         assault s = {e, l, *each, &(key_set){0}, &a};
         if (!class_wanted(e, s.class->name))

@@ -19,6 +19,8 @@ enum {
     SHORTEST_UNMARKED = 4,
 };
 
+static const char *const OBSERVERS[] = {[OBSERVER_PROBE] = "probe", [OBSERVER_SYSCALL] = "syscall"};
+
 span exam_keep(exam *e, span text)
 {
     arena *a = &e->result->arena;
@@ -126,7 +128,7 @@ reached_sink exam_list_sink(exam *e, const probe *p, arena *a)
 {
     frame_list frames = site_frames(&e->scope, p, a);
     frame place = frames.len ? frames.items[0] : (frame){0};
-    reached_sink call = {p->callee, "probe", place};
+    reached_sink call = {p->callee, OBSERVERS[p->seen_by], place};
     uint64_t key = span_hash(span_hash(place.line, place.file), p->callee);
     if (e->result->sinks.len == MAX_SINKS || !set_add(&e->arena, &e->listed, key))
         return call;
@@ -159,7 +161,7 @@ static bool list_sinks(exam *e, const stimulus *input, const observation *seen, 
         const probe *p = &seen->probes.items[i];
         if (e->options->trace)
             trace(e, input, p, a);
-        bool flows = p->kind == SINK_PROTOTYPE;
+        bool flows = p->kind == SINK_PROTOTYPE || p->kind == SINK_CRASH;
         for (size_t j = 0; !flows && j < traces.len; j++)
             flows = marker_in(p, traces.items[j]);
         if (flows && p->kind != SINK_EXISTS) {
@@ -268,21 +270,22 @@ static bool is_planted(const step *what, span path)
     return false;
 }
 
-bool exam_plant(exam *e, step *what, const observation *seen, bool directories, arena *a)
+bool exam_plant(exam *e, step *what, const observation *seen, planting how, arena *a)
 {
     size_t before = what->plants.len;
     /* Last first: a walk down a path asks about its folders before the file in them. */
     for (size_t i = seen->probes.len; i-- && what->plants.len < MAX_PLANTS;) {
         const probe *p = &seen->probes.items[i];
         span asked = probe_text(p, 0);
-        bool wanted = p->kind == SINK_EXISTS || (p->kind == SINK_PATH && seen->end == END_RAISED);
+        bool wanted = p->kind == SINK_EXISTS ||
+                      (how.on_open && p->kind == SINK_PATH && seen->end == END_RAISED);
         if (!wanted || what->input.marker.len == 0 || span_has(asked, SPAN("\0")) ||
             span_find_fold(asked, what->input.marker, 0) == SPAN_NONE)
             continue;
         span path = path_resolve(a, p->cwd.len ? p->cwd : span_of(e->plan->target->cwd), asked);
         if (is_planted(what, path))
             continue;
-        if (p->directory || directories)
+        if (p->directory || how.directories)
             path = span_of(arena_printf(a, "%.*s/", SPAN_FMT(path)));
         if (session_plant(&e->warm, path, a))
             VEC_PUSH(a, &what->plants, path);

@@ -56,11 +56,16 @@ void exam_end(exam *e);
  */
 bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a);
 
+typedef struct {
+    bool on_open;     /* also where the code raised on opening the path */
+    bool directories; /* whatever it asked for */
+} planting;
+
 /*
- * Where the code asked about a marked path, or raised on opening one, creates it in the warm
- * session and adds it to the step. True if the step is worth running again.
+ * Where the code asked about a marked path, creates it in the warm session and adds it to the
+ * step. True if the step is worth running again.
  */
-bool exam_plant(exam *e, step *what, const observation *seen, bool directories, arena *a);
+bool exam_plant(exam *e, step *what, const observation *seen, planting how, arena *a);
 
 /* Adds the call to the result's sinks, once. What it returns points into the probe. */
 reached_sink exam_list_sink(exam *e, const probe *p, arena *a);

@@ -19,8 +19,8 @@ typedef struct {
     const char *param;
     unsigned variant;
     form form;
-    bool twice;       /* as in a step */
-    bool directories; /* what is planted is a directory */
+    bool twice; /* as in a step */
+    planting planting;
 
     flow_list flows;
     bool spawns; /* it starts a process, which makes each input slow */

@@ -40,8 +40,13 @@ static bool walk(exam *e, lead *l, step *harmless, observation *seen, arena *a)
     if (!lead_step(harmless, e, l, text, "harmless", a))
         return false;
     for (int round = 0; exam_run(seen, e, &e->warm, harmless, a); round++) {
+        lead before = *l;
         lead_learn(l, e, harmless, seen, true, a);
-        if (round == PLANT_ROUNDS || !exam_plant(e, harmless, seen, l->directories, a))
+        /* Attacks plant after a failed open only if that leads to a further sink. */
+        for (size_t i = before.flows.len; round && i < l->flows.len; i++)
+            l->planting.on_open |= !lead_reaches(&before, l->flows.items[i].site);
+        planting how = {.on_open = true, .directories = l->planting.directories};
+        if (round == PLANT_ROUNDS || !exam_plant(e, harmless, seen, how, a))
             break;
     }
     return harmless->plants.len > 0;
@@ -61,7 +66,7 @@ static void try_directories(search *s, lead l, arena *a)
 {
     step harmless;
     observation seen;
-    l.directories = true;
+    l.planting.directories = true;
     l.flows = (flow_list){0};
     l.novel = false;
     walk(s->exam, &l, &harmless, &seen, a);

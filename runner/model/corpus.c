@@ -83,11 +83,12 @@ static payload read_payload(const loader *l, document *doc, const json *object)
     return read;
 }
 
-/* A write to a prototype is proof in itself; every other oracle looks for the marker. */
+/* A write to a prototype or a crash is proof in itself; other oracles look for the marker. */
 static bool can_fire(const payload *p)
 {
     return p->predicates.len || span_has(p->attack, MARKER_SLOT) ||
-           strcmp(p->class_name, "prototype-pollution") == 0;
+           strcmp(p->class_name, "prototype-pollution") == 0 ||
+           strcmp(p->class_name, "memory-error") == 0;
 }
 
 static bool read_document(const loader *l, document *doc)

@@ -15,7 +15,12 @@ typedef enum {
     SINK_EXISTS,    /* args[0] is a path that is only asked about */
     SINK_MODULE,    /* args[0] is the name, not the path, of a module to load */
     SINK_PROTOTYPE, /* args[0] names a built-in prototype, args[1] the key written to it */
+    SINK_FORMAT,    /* args[0] is a printf format */
+    SINK_CRASH,     /* args[0] describes a sanitizer's report or a fatal memory signal */
+    SINK_NETWORK,   /* args[0] is a URL, or a host and port, that is connected to */
 } sink_kind;
+
+typedef enum { OBSERVER_PROBE, OBSERVER_SYSCALL } observer;
 
 typedef enum { ARG_STRING, ARG_BYTES, ARG_INT } arg_kind;
 
@@ -35,6 +40,7 @@ typedef VEC(frame) frame_list;
 typedef struct {
     span callee;
     sink_kind kind;
+    observer seen_by;
     span grammar; /* an SQL dialect ("sqlite", "postgres", "mysql", "mssql") or a language name */
     VEC(probe_arg) args;
     span cwd;         /* where a relative path starts; empty if unknown */

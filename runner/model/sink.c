@@ -4,9 +4,10 @@
 #include <string.h>
 
 static const char *const KINDS[] = {
-    [SINK_SHELL] = "shell",   [SINK_ARGV] = "argv",           [SINK_SQL] = "sql",
-    [SINK_CODE] = "code",     [SINK_PATH] = "path",           [SINK_EXISTS] = "exists",
-    [SINK_MODULE] = "module", [SINK_PROTOTYPE] = "prototype",
+    [SINK_SHELL] = "shell",     [SINK_ARGV] = "argv",           [SINK_SQL] = "sql",
+    [SINK_CODE] = "code",       [SINK_PATH] = "path",           [SINK_EXISTS] = "exists",
+    [SINK_MODULE] = "module",   [SINK_PROTOTYPE] = "prototype", [SINK_FORMAT] = "format",
+    [SINK_NETWORK] = "network",
 };
 
 #define TEXT(literal)                                                                              \
