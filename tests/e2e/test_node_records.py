@@ -153,6 +153,12 @@ def test_a_child_that_does_not_end_is_left_running(tmp_path):
             assert node.run()[0] == {"type": "done", "records": 1, "unsettled": True}
 
 
+def test_input_that_ends_in_a_stand_in_is_not_a_pass(tmp_path):
+    with worker(tmp_path, "injected") as node:
+        assert node.loaded["params"] == ["word"]
+        assert "stand-in for query()" in node.run()[0]["error"]
+
+
 def test_parameters_come_from_the_source(tmp_path):
     with worker(tmp_path, "signature", args={"fixed": 3}) as node:
         names = ["first", "host", "port", "request.query", "request.body", "rest"]

@@ -3,6 +3,7 @@
 
 const { isUtf8 } = require('node:buffer');
 const { isProxy } = require('node:util').types;
+const { toText } = require('../helper/nyx-probe');
 const { holdsMarker } = require('../recorder');
 const { kindByName, newShape } = require('./signature');
 
@@ -188,26 +189,23 @@ class Builder {
     const object = {};
     for (const [key, field] of shape.fields) {
       const isFixed = shape.destructured && Object.hasOwn(this.fixed, key);
-      const standIn =
-        field.kind === 'function' && !kindByName(field) && field !== this.request.slot;
       if (isFixed) object[key] = structuredClone(this.fixed[key]);
-      else if (standIn) object[key] = this.standIn(`${shape.name}.${key}`);
       else if (this.isNeeded(field, shape)) object[key] = this.value(field);
     }
     return object;
   }
 
   /**
-   * A method of an object that the caller should have supplied. It lets the call go on, but if
-   * the input ends up here the real method might have been a sink, so the call has not passed.
+   * A function or method that the caller should have supplied. It lets the call go on, but if
+   * the input ends up here the real one might have been a sink, so the call has not passed.
    * @param {string} name
    * @returns {Function}
    */
   standIn(name) {
     const method = (/** @type {unknown[]} */ ...args) => {
-      if (args.some((value) => typeof value === 'string' && holdsMarker(value))) {
+      if (args.some((value) => holdsMarker(toText(value)))) {
         const advice = 'pass the real object with "module" and "call"';
-        this.request.fail(new TypeError(`the input went to a stand-in for ${name}; ${advice}`));
+        this.request.fail(new TypeError(`the input went to a stand-in for ${name}(); ${advice}`));
       }
       return chain;
     };
@@ -225,6 +223,7 @@ class Builder {
   value(shape) {
     const { slot, variant, fail } = this.request;
     if (shape === slot) return this.input(shape);
+    if (shape.kind === 'function' && !isBehaviour(shape)) return this.standIn(shape.name);
     if (hasFields(shape)) {
       // A seed can spell out the whole object.
       const whole = contains(shape, slot) && parseStructure(this.text);

@@ -89,6 +89,7 @@ module.exports = {
   rejects: () => void Promise.reject(new TypeError('unhandled')),
   emitsError: () => void setImmediate(() => new EventEmitter().emit('error', new Error('event'))),
   callsBack: (word, callback) => void setImmediate(callback, new Error('passed on')),
+  injected: (database, word) => database.query({ text: word }),
   exits(word) {
     try {
       process.exit(2);
