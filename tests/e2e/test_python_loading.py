@@ -8,7 +8,7 @@ import pytest
 from support import ROOT, classes, run_targets, write_project
 
 FLAW = "\ndef run(text):\n    eval(text)\n"
-SHADOW = "raise SystemExit('a module of the project stood in for one of the shim')"
+SHADOW = "raise SystemExit('a module of the project stood in for another')"
 
 FILES = {
     "shop/__init__.py": "READY = True",
@@ -17,7 +17,8 @@ FILES = {
     "spaced/names.py": "",
     "spaced/part.py": "from . import names" + FLAW,
     "bare/names.py": "",
-    "bare/part.py": "import bare.names" + FLAW,
+    "bare/shlex.py": SHADOW,
+    "bare/part.py": "import bare.names\nimport shlex" + FLAW,
     "src/laid/__init__.py": "from laid.core import run",
     "src/laid/core.py": "import laid" + FLAW,
     "tools/sibling.py": "",
@@ -63,6 +64,7 @@ FILES = {
             except OSError:
                 pass
     """,
+    "handed.py": "def run(store, text):\n    store.search(text)",
     "faulty.py": "import os\nos.environ['MISSING']",
     "garbled.py": "def run(:",
 }
@@ -85,6 +87,7 @@ OTHERS = {
     "call-alone": {"language": "python", "module": "shlex", "call": "lib.quote(input)"},
     "returns": {"entry": "fixed.py:quote", "returns": "shell"},
     "offline": {"entry": "offline.py:run"},
+    "handed": {"entry": "handed.py:run"},
     "faulty": {"entry": "faulty.py:run"},
     "garbled": {"entry": "garbled.py:run"},
     "misspelt": {"entry": "fixed.py:qoute"},
@@ -111,6 +114,19 @@ def test_the_call_expression_is_no_sink(results):
 
 def test_returned_value_is_a_sink(results):
     assert classes(results["returns"]) == ["command-injection"]
+
+
+def test_input_handed_to_a_made_up_object_is_not_clean(results):
+    assert results["handed"]["status"] == "inconclusive"
+    assert any("search()" in sentence for sentence in results["handed"]["limitations"])
+
+
+@pytest.mark.parametrize("sandbox", ["namespaces", "landlock"])
+def test_project_that_is_itself_a_package(tmp_path, sandbox):
+    files = {"__init__.py": "", "names.py": "", "app.py": "from . import names" + FLAW}
+    project = write_project(tmp_path / "shop", files)
+    (target,) = run_targets(project, "--sandbox", sandbox, "app.py:run").values()
+    assert classes(target) == ["code-injection"], target
 
 
 def test_caught_connection_error_is_not_clean(results):

@@ -74,7 +74,11 @@ def _run(
 ) -> Any:
     name, code = real.__name__, source
     if globals is None and frame is not None:
-        globals, locals = frame.f_globals, frame.f_locals if locals is None else locals
+        globals = frame.f_globals
+        if locals is None:
+            # From Python 3.13 a function's f_locals writes through, which exec must not do.
+            locals = frame.f_locals
+            locals = dict(locals) if type(locals).__name__ == "FrameLocalsProxy" else locals
     if isinstance(source, (str, bytes, bytearray)):
         text = source
         if name == "eval":

@@ -8,7 +8,7 @@ import time
 from . import patch, signature
 from .load import UsageError
 from .record import run
-from .shapes import NEVER_INPUT, Shape, arrange
+from .shapes import Shape, arrange
 from .signature import EITHER, KEYWORD, KEYWORDS, MISSING, POSITIONAL, REST, Parameter
 
 TYPE_CHECKING = False
@@ -76,7 +76,7 @@ class Arguments:
         return [each for each in self.params if each.name not in self.fixed]
 
     def inputs(self) -> list[str]:
-        return [each.name for each in self.free() if self.shapes[each.name].kind not in NEVER_INPUT]
+        return [each.name for each in self.free() if self.shapes[each.name].can_hold_input()]
 
     def ways(self, takes_input: bool) -> tuple[int, bool]:
         """How many variants the shapes call for, and whether guesses may help after those."""

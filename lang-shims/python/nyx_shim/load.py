@@ -49,19 +49,29 @@ def _is_package(folder: str) -> bool:
     return os.path.isfile(os.path.join(folder, "__init__.py"))
 
 
-def _relative_depth(file: str) -> int:
-    """The most dots that a relative import in `file` has."""
-    with open(file, "rb") as source:
-        lines = [line.split() for line in source if b"from ." in line]
-    names = [words[1] for words in lines if words[0] == b"from" and b"import" in words]
-    return max((len(name) - len(name.lstrip(b".")) for name in names), default=0)
+def _package_depth(file: str) -> int:
+    """How many of the folders above `file` its own imports treat as packages."""
+    with open(file, encoding="latin-1") as source:
+        lines = [line.split() for line in source if "import " in line]
+    names = [
+        words[1]
+        for words in lines
+        if words[1:] and words[0] in ("from", "import") and "import" in words[:3]
+    ]
+    depths = [len(name) - len(name.lstrip(".")) for name in names]
+    folder = os.path.dirname(file)
+    above = folder.removeprefix(_project).split("/")[:0:-1]
+    for top in {name.partition(".")[0] for name in names}.intersection(above):
+        if not any(os.path.exists(os.path.join(folder, top + end)) for end in ("", ".py")):
+            depths.append(above.index(top) + 1)
+    return max(depths, default=0)
 
 
 def _import_root(file: str) -> str:
     """The folder that the file's dotted name starts from."""
     folder = root = os.path.dirname(file)
     # A folder without __init__.py is still a package if it lies in one, or is imported from as one.
-    for _ in range(_relative_depth(file)):
+    for _ in range(_package_depth(file)):
         root = os.path.dirname(root)
     while folder != "/" and (folder.startswith(_project + "/") or _is_package(folder)):
         if not os.path.basename(folder).isidentifier():
@@ -99,11 +109,16 @@ def _import_file(file: str) -> Any:
     sys.argv = [file]
     stem, extension = os.path.splitext(os.path.relpath(file, root))
     parts = stem.removesuffix("/__init__").split("/")
-    if extension == ".py" and "." not in stem and _resolves_to(parts[0], root):
+    homes = _homes(parts[0])
+    if (
+        extension == ".py"
+        and "." not in stem
+        and any(each.startswith(root + "/") for each in homes)
+    ):
         return _import(".".join(parts))
     # The name cannot be imported, or belongs to a module that is built in or already loaded.
     machinery: Any = sys.modules["_frozen_importlib_external"]
-    alias = "_target_" + parts[0].replace(".", "_")
+    alias = ("_target_" if homes else "") + parts[0].replace(".", "_")
     top = file if len(parts) == 1 else os.path.join(root, parts[0], "__init__.py")
     spec = machinery.spec_from_file_location(
         alias, top, loader=machinery.SourceFileLoader(alias, top)
@@ -114,12 +129,12 @@ def _import_file(file: str) -> Any:
     return _import(".".join([alias, *parts[1:]]))
 
 
-def _resolves_to(name: str, root: str) -> bool:
+def _homes(name: str) -> list[str]:
+    """Where importing a top-level `name` leads."""
     if name in sys.modules:
-        return str(getattr(sys.modules[name], "__file__", "")).startswith(root + "/")
+        return [str(getattr(sys.modules[name], "__file__", ""))]
     spec = sys.modules["_frozen_importlib"]._find_spec(name, None)
-    found = [spec.origin or "", *(spec.submodule_search_locations or ())] if spec else []
-    return any(each.startswith(root + "/") for each in found)
+    return [spec.origin or "", *(spec.submodule_search_locations or ())] if spec else []
 
 
 class Expression:

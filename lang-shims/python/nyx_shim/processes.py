@@ -27,6 +27,7 @@ SPELLINGS = {
     "os.exec": ("os.execv", "os.execve"),
     "os.posix_spawn": ("os.posix_spawn", "os.posix_spawnp"),
 }
+_WORDS = (str, bytes, os.PathLike)
 _MOST_WRITES = 32
 _LONGEST_SCRIPT = 2**16
 _NEW_SECONDS = 2
@@ -109,6 +110,9 @@ def _on_system(event: str, frame: FrameType | None, command: bytes) -> None:
 def _on_popen(
     event: str, frame: FrameType, program: Any, argv: list[Any], cwd: Any, _env: object
 ) -> None:
+    words = [program, *argv]
+    if not all(isinstance(each, _WORDS) and "\0" not in os.fsdecode(each) for each in words):
+        return  # Popen is about to refuse them.
     record.tell_children(frame)
     calls = frames.library_calls(frame) or []
     name, process = frames.callee(calls, event), frame.f_locals["self"]

@@ -36,8 +36,9 @@ class Run:
         self.limitations: list[str] = []
         self.begin("")
 
-    def begin(self, payload_id: str) -> None:
-        self.id = payload_id
+    def begin(self, payload_id: str, marker: str = "") -> None:
+        self.id, self.marker, self.started = payload_id, marker, time.monotonic()
+        self.swallowed = ""  # The method of a made-up object that was handed the input.
         self.records = 0
         self.last_record = 0.0
         self.lost = False

@@ -81,7 +81,8 @@ def after_load() -> None:
 
 def wait() -> None:
     start, nap = time.monotonic(), 0.0001
-    allowed = Patience.full
+    # A slow call leaves less of the runner's timeout, which is twice the full wait.
+    allowed = min(Patience.full, run.started + 1.7 * Patience.full - start)
     if Patience.expiries >= 2:
         allowed = min(allowed, _SHORTEST + 1.5 * Patience.latest_record)
     while True:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from . import patch
+from .record import limit, run
 from .signature import EITHER, KEYWORDS, MISSING, POSITIONAL, REST
 
 TYPE_CHECKING = False
@@ -20,6 +21,9 @@ FOLDER_WORDS = {"dir", "directory", "folder", "root", "base", "basedir", "workdi
 # Kinds that no input can be.
 NEVER_INPUT = {"callable", "connection", "cursor", "choice"}
 
+# Methods of made-up objects that have been handed an input. Later ones may not show their marker.
+_swallowers: set[object] = set()
+
 
 class Shape:
     """`kind` is a key of MAKERS. "any" means that nothing is known, and text is the first guess."""
@@ -32,6 +36,12 @@ class Shape:
         self.build: Callable[[dict[str, Any]], Any] | None = None  # Makes an instance of `fields`.
         self.container: Any = list
         self.is_inferred = False  # If so, the input is also tried as plain text.
+
+    def can_hold_input(self) -> bool:
+        if self.kind == "object" and self.fields:
+            parts = self.fields.values()
+            return any(each.item or each.can_hold_input() for each in parts)
+        return self.kind not in NEVER_INPUT
 
     def ways(self, has_input: bool) -> int:
         """How many variants make a difference to the value."""
@@ -55,16 +65,23 @@ class Shape:
 class Anything:
     """Stands for an object of unknown type: it has `fields`, and accepts any other use."""
 
-    def __init__(self, fields: dict[str, Any]) -> None:
-        vars(self).update(fields)
+    def __init__(self, fields: dict[str, Any], method: str = "", result: Any = MISSING) -> None:
+        vars(self).update(fields, _method=method, _result=result)
 
     def __getattr__(self, name: str) -> Anything:
         if name.startswith("__"):
             raise AttributeError(name)
-        return Anything({})
+        return Anything({}, name)
 
-    def __call__(self, *_args: object, **_kwargs: object) -> Anything:
-        return self
+    def __call__(self, *args: object, **kwargs: object) -> Any:
+        # The real method might be a sink, so swallowing the input must not pass for safety.
+        texts = [each.lower() for each in (*args, *kwargs.values()) if isinstance(each, str)]
+        if self._method and run.marker and any(run.marker in text for text in texts):
+            _swallowers.add(self._method)
+            limit(f"{self._method}() belongs to a made-up argument; the real one is not observed.")
+        if self._method in _swallowers:
+            run.swallowed = str(self._method)
+        return self if self._result is MISSING else self._result
 
     def __enter__(self) -> Anything:
         return self
@@ -117,19 +134,27 @@ def _object(shape: Shape, variant: int, given: Input | None) -> Any:
         except Exception:
             if given is not None:
                 raise  # The class refuses this input, and a stand-in would let it through.
+    for name, field in fields.items():
+        if isinstance(field, Anything):
+            vars(field)["_method"] = name
     return Anything(fields)
 
 
 def _callable(shape: Shape, variant: int, given: Input | None) -> Any:
     if shape.item is None or (given is None and shape.item.kind == "any"):
         return Anything({})
-    result = shape.item.make(variant, given)
-    return lambda *_args, **_kwargs: result
+    return Anything({}, result=shape.item.make(variant, given))
 
 
 def _connection(*_: object) -> Any:
     sqlite3 = patch.library("sqlite3")
-    return sqlite3.connect(":memory:", check_same_thread=False)
+    limit("A connection argument was given an empty SQLite database, so SQL is read as SQLite's.")
+    # Code that was written for another driver uses a cursor in a `with` statement.
+    managed = {"__enter__": lambda self: self, "__exit__": lambda *_: None}
+    cursor_class = type("Cursor", (sqlite3.Cursor,), managed)
+    methods = {"cursor": lambda self, *_args, **_kwargs: cursor_class(self)}
+    factory = type("Connection", (sqlite3.Connection,), methods)
+    return sqlite3.connect(":memory:", check_same_thread=False, factory=factory)
 
 
 def _number(harmless: object) -> Callable[[Shape, int, Input | None], Any]:

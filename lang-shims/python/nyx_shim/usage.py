@@ -195,6 +195,8 @@ class Reader:
         if shape.choices or kinds != {"bool"}:
             kinds.discard("bool")
         shape.kind = next((kind for kind in PRECEDENCE if kind in kinds), "any")
+        if shape.kind == "any" and "shown" in kinds:
+            shape.kind = "text"
         if shape.kind == "text" and shape.choices:
             shape.kind = "any"
         for key, inner in parts.get(shape.kind, {}).items():
@@ -237,7 +239,8 @@ class Reader:
             return part("list", None, items)
         elif isinstance(parent, ast.Call):
             if parent.func is node:
-                return part("callable", None, [parent])
+                is_used = not isinstance(parent.parent, (ast.Expr, ast.Return))  # type: ignore[attr-defined]
+                return part("callable", None, [parent]) if is_used else "callable"
             if getattr(parent.func, "id", "") == "open" and node in parent.args[1:2]:
                 shape.choices.append("r")
             return self._as_argument(parent)

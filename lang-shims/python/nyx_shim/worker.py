@@ -182,7 +182,7 @@ class Session:
             settle.after_load()
 
     def run(self, request: dict[str, Any], data: bytes) -> str:
-        run.begin(request["id"])
+        run.begin(request["id"], request.get("marker", ""))
         if run.has_spawned:
             record.tell_children()
         error = None
@@ -198,6 +198,8 @@ class Session:
         if run.pending or _thread._count():
             self._settle()
         run.recording = False
+        if run.swallowed and not (run.records or error):
+            error = f"NotObserved: the input went to {run.swallowed}() of a made-up argument"
         restart = not self._restore() or run.spoiled
         reply = f'{{"type":"done","records":{run.records}'
         news, self.told = run.limitations[self.told :], len(run.limitations)

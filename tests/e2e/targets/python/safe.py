@@ -24,6 +24,8 @@ BASE = tempfile.mkdtemp()
 def eval_sees_its_caller(text):
     local = 2
     assert eval(" local * len(BASE)") == 2 * len(BASE)
+    exec("local = 3")
+    assert local == 2
     scope = {}
     exec("def typed(value: int): pass", scope)
     assert scope["typed"].__annotations__ == {"value": int}
@@ -68,6 +70,13 @@ def imports_from_a_table(text):
 
 def list_with_punctuation(text):
     subprocess.run(("echo", ";", "|", text))
+
+
+def refused_by_popen(text):
+    try:
+        subprocess.run(["echo", 1, text])
+    except TypeError:
+        pass
 
 
 def extra_words_for_a_shell(text):

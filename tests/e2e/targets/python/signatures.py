@@ -40,7 +40,8 @@ def mode(text, kind):
 
 
 def given_connection(connection, text):
-    connection.cursor().execute(f"SELECT '{text}'")  # sql-injection sqlite3.Cursor.execute
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT '{text}'")  # sql-injection sqlite3.Cursor.execute
 
 
 def undeclared_bytes(data):
