@@ -1,0 +1,9 @@
+# RuboCop on all Ruby code but the flawed samples, and Ruby's own warnings on the shim.
+
+TEST_PACKAGES += ruby rubocop ruby-sqlite3 ruby-pg ruby-mysql2 ruby-sequel ruby-activerecord
+
+.PHONY: lint-ruby
+lint-ruby:
+	rubocop --cache false --format quiet --config lang-shims/ruby/src/rubocop.yml lang-shims/ruby
+	@for file in $$(find lang-shims/ruby -name '*.rb'); do \
+		! ruby --disable-gems -wc $$file 2>&1 | grep -v '^Syntax OK' || exit 1; done

@@ -1,0 +1,50 @@
+# frozen_string_literal: true
+
+require 'rbconfig'
+
+module NyxShim
+  # Whose code each frame of a stack is.
+  module Frames
+    SHIM = "#{File.dirname(__dir__)}/".freeze
+    WRAPPER = File.join(__dir__, 'wrap.rb')
+    LIBRARY = ['<internal:', "#{RbConfig::CONFIG['rubylibdir']}/", "#{RbConfig::CONFIG['rubyarchdir']}/",
+               *("#{Gem::RUBYGEMS_DIR}/rubygems" if defined?(Gem::RUBYGEMS_DIR))].freeze
+
+    @owners = { WRAPPER => :wrapper }
+
+    class << self
+      # Counts a file that defines sinks, such as a database driver's, as part of the library.
+      # @param path [String]
+      # @return [void]
+      def cover(path)
+        @owners[path] = :library unless path.start_with?(SHIM)
+      end
+
+      # @param places [Array<Thread::Backtrace::Location>] the callers of a sink
+      # @return [Boolean] whether another sink made the call, and so has been recorded in its place
+      def inner?(places)
+        outside = places.find { |place| owner(place) != :library }
+        !outside.nil? && owner(outside) == :wrapper
+      end
+
+      # @param places [Array<Thread::Backtrace::Location>]
+      # @return [Array<Thread::Backtrace::Location>] those in the files of the target and its gems
+      def visible(places)
+        own = places.select { |place| owner(place) == :target && (place.absolute_path || place.path).start_with?('/') }
+        # A method written in C has a frame with its caller's file and line.
+        own.reject.with_index(1) { |place, after| own[after]&.lineno == place.lineno && own[after].path == place.path }
+      end
+
+      private
+
+      def owner(place)
+        path = place.path || '<internal:'
+        @owners[path] ||= if path.start_with?(SHIM) then :shim
+                          elsif path.start_with?(*LIBRARY) then :library
+                          else
+                            :target
+                          end
+      end
+    end
+  end
+end

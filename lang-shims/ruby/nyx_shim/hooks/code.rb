@@ -1,0 +1,34 @@
+# frozen_string_literal: true
+
+module NyxShim
+  # Source that is evaluated. It is traced, since a wrapper would hide the caller's locals from it.
+  module Code
+    EVALUATORS = %i[eval instance_eval class_eval module_eval].freeze
+
+    class << self
+      # @return [void]
+      def install
+        TracePoint.new(:script_compiled) { |event| note(event, event.eval_script) if Recorder.recording }.enable
+        TracePoint.new(:raise) do |event|
+          error = event.raised_exception
+          note(event, quoted_source(error), ',"failed":true') if Recorder.recording && error.is_a?(SyntaxError)
+        end.enable
+      end
+
+      private
+
+      def note(event, source, fields = '')
+        return unless source && EVALUATORS.include?(event.method_id)
+
+        name = event.defined_class == Binding ? 'Binding#eval' : event.method_id.to_s
+        Recorder.write(name, [source], Kernel.caller_locations(2), %(,"kind":"code","grammar":"ruby"#{fields}))
+      end
+
+      # Of source that does not compile, Ruby shows only the lines that its message quotes.
+      def quoted_source(error)
+        lines = error.message.b.lines(chomp: true).grep_v(/\A\S.*:\d+: |\A[\s.|]*\^/)
+        lines.map { |line| line.sub(/\A[> ] +\d+ \| /, '') }.uniq.join("\n")
+      end
+    end
+  end
+end

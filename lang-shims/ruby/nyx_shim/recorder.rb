@@ -1,0 +1,90 @@
+# frozen_string_literal: true
+
+require_relative '../helper/nyx_probe'
+require_relative 'frames'
+require_relative 'json'
+
+module NyxShim
+  # The state of the input that is running, and the writing of its records.
+  module Recorder
+    @limitations = []
+    @origin = []
+    @pid = Process.pid
+
+    class << self
+      # @return [Boolean]
+      attr_accessor :recording, :refused
+      # @return [Array<String>] sentences on what cannot be observed
+      attr_reader :limitations
+
+      # @return [void]
+      def open_probes
+        @probes = File.new(ENV.fetch('NYX_PROBE_PATH'), File::WRONLY | File::APPEND, binmode: true)
+        NyxProbe.writer = ->(callee, args, places) { write(callee, args, places) }
+      end
+
+      # @param id [String]
+      # @param marker [String]
+      # @return [void]
+      def start(id, marker)
+        @id = id
+        @marker = marker
+        @records = 0
+        @lost = @refused = false
+      end
+
+      # @return [Hash] the fields of a `done` message that the records decide
+      def summary = { records: @records, lost: @lost, refused: @refused }
+
+      # @return [Boolean] whether this is any process but the worker
+      def child? = Process.pid != @pid
+
+      # @param text [String]
+      # @return [Boolean] whether the input has a part in it
+      def marked?(text) = text.b.downcase.include?(@marker)
+
+      # @param callee [String]
+      # @param args [Array]
+      # @param places [Array<Thread::Backtrace::Location>]
+      # @param fields [String] JSON text, each member after a comma
+      # @return [void]
+      def write(callee, args, places, fields = '')
+        return unless @recording
+
+        fields = %(#{fields}#{',"child":true' if child?},"stack":[#{stack(places).join(',')}])
+        line = NyxProbe.line(callee, args, @id, fields)
+        @records += 1
+        @lost = true if @probes.syswrite(line) != line.bytesize
+      rescue SystemCallError, IOError
+        @lost = true
+      end
+
+      # Tells the processes that start next which input is running, and which stack started them.
+      # @param places [Array<Thread::Backtrace::Location>]
+      # @return [void]
+      def tell_children(places)
+        ENV['NYX_RUBY_RUN'] = [@id, @marker, *stack(places)].join("\n")
+      end
+
+      # Carries on with the input of the process that started this interpreter.
+      # @return [void]
+      def join_parent
+        id, marker, *@origin = NyxProbe.utf8(ENV.fetch('NYX_RUBY_RUN', '')).split("\n")
+        @pid = nil
+        return unless marker
+
+        open_probes
+        start(id, marker)
+        @recording = true
+      rescue SystemCallError
+        @recording = false
+      end
+
+      private
+
+      def stack(places)
+        (Frames.visible(places).map { |place| NyxProbe.frame(place) } + @origin).first(NyxProbe::MOST_FRAMES)
+      end
+    end
+  end
+end

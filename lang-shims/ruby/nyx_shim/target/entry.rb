@@ -1,0 +1,72 @@
+# frozen_string_literal: true
+
+require_relative 'lookup'
+require_relative 'signature'
+
+module NyxShim
+  # A manifest's `entry`: a method, and the object to call it on.
+  class Entry
+    MOST_VARIANTS = 8
+    # Seconds. An object that takes longer to build is kept for later inputs.
+    SLOW = 0.02
+
+    # @param spec [String] the method's name
+    # @param file [String]
+    # @param fixed [Hash{String => Object}] the manifest's `args`
+    def initialize(spec, file, fixed)
+      @found = Lookup.find(spec, file)
+      scope = @found.scope
+      @signature = Signature.new(@found.definition, scope, fixed)
+      return unless @found.on_instance && scope.is_a?(Class) && !shared?
+
+      @constructor = Signature.new(scope.instance_method(:initialize), scope, fixed)
+      # A method without parameters works on what its object was made from.
+      @through_constructor = @signature.names.empty? && @constructor.inputs.any?
+    end
+
+    # @return [Hash] the fields of the `loaded` message
+    def about
+      file, line = @found.definition.source_location
+      signature = @through_constructor ? @constructor : @signature
+      variants = [signature.variants, @constructor&.variants || 1].max
+      { params: signature.inputs, variants: [variants, MOST_VARIANTS].min, file: file, line: line }
+    end
+
+    # @param param [String, nil]
+    # @param variant [Integer]
+    # @param input [String]
+    # @return [Proc] the call with this input
+    def prepare(param, variant, input)
+      return @signature.bind(receiver(variant), @found.name, param, variant, input) unless @through_constructor
+
+      construct = @constructor.bind(@found.scope, :new, param, variant, input)
+      -> { @signature.bind(construct.call, @found.name, nil, variant, nil).call }
+    end
+
+    private
+
+    def shared? = @found.scope.respond_to?(:instance) && !@found.scope.respond_to?(:new)
+
+    def receiver(variant)
+      scope = @found.scope
+      return scope unless @found.on_instance
+      return Object.new.extend(scope) unless scope.is_a?(Class)
+
+      shared? ? scope.instance : construct(variant)
+    end
+
+    def construct(variant)
+      return @object if @keep
+
+      started = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+      is_first = @object.nil?
+      @object = @constructor.bind(@found.scope, :new, nil, variant, nil).call
+      # The first one may be slow only because it loads libraries.
+      @keep = !is_first && Process.clock_gettime(Process::CLOCK_MONOTONIC) - started > SLOW
+      @object
+    rescue StandardError
+      # It may work only once, as when it creates a table.
+      @object or Kernel.raise
+    end
+  end
+end

@@ -1,0 +1,90 @@
+# frozen_string_literal: true
+
+require_relative 'entry'
+
+module NyxShim
+  # The manifest names something that is not there.
+  UsageError = Class.new(StandardError)
+
+  # A manifest's `call`: an expression over `lib` and `input`.
+  Expression = Struct.new(:function, :lib, :home) do
+    # @return [Hash] the fields of the `loaded` message
+    def about = { params: ['input'], home: home }
+
+    # @return [Proc] the call with this input
+    def prepare(_param, _variant, input) = -> { function.call(lib, input) }
+  end
+
+  # Loads a target as its project would.
+  module Loader
+    MAIN = TOPLEVEL_BINDING.receiver
+
+    class << self
+      # @param request [Hash] the `load` message
+      # @return [Entry, Expression]
+      def target(request)
+        project = request.fetch('project')
+        file = request['file']
+        prepare(file ? folders(file, project) : [project])
+        return expression(request.fetch('module'), request.fetch('call'), project) unless file
+
+        file.end_with?('.rb') ? require_feature(file) : Kernel.load(file)
+        Entry.new(request.fetch('function'), file, request['args'] || {})
+      end
+
+      private
+
+      # RubyGems extends only the instance method, and the target may define a `require` of its own.
+      def require_feature(name) = Kernel.instance_method(:require).bind_call(MAIN, name)
+
+      # From the file's folder up to the project's.
+      def folders(file, project)
+        list = [File.dirname(file)]
+        list << File.dirname(list.last) while list.last.start_with?("#{project}/")
+        list | [project]
+      end
+
+      def prepare(folders)
+        gemfile = folders.product(%w[Gemfile gems.rb]).map { |parts| File.join(parts) }.find { |path| File.file?(path) }
+        use_bundle(gemfile) if gemfile
+        $LOAD_PATH.unshift(*folders.map { |folder| File.join(folder, 'lib') }.select { |path| File.directory?(path) })
+        $LOAD_PATH.push("#{Frames::SHIM}helper")
+      end
+
+      def use_bundle(gemfile)
+        before = ENV.to_h
+        ENV['BUNDLE_GEMFILE'] ||= gemfile
+        require_feature('bundler')
+        Bundler.ui.silence { Bundler.setup }
+      rescue StandardError, ScriptError => e
+        ENV.replace(before)
+        Gem::Specification.reset
+        Recorder.limitations << "The Gemfile was not used, so gems have their newest installed versions: #{e.message[/.+/]}"
+      end
+
+      def expression(name, call, project)
+        local = name.start_with?('.', '/')
+        feature = local ? File.expand_path(name, project) : name
+        require_feature(feature)
+        function = TOPLEVEL_BINDING.eval("->(lib, input) do\n#{call}\nend", '(call)', 0)
+        Expression.new(function, namespace(local ? File.basename(name, '.rb') : name), (home(name) unless local))
+      end
+
+      # The module that is named after a feature, as Net::HTTP is after net/http; else the top level.
+      def namespace(name)
+        name.split(%r{[/-]}).reduce(Object) do |scope, part|
+          constant = scope.constants.find { |each| each.to_s.casecmp?(part.delete('_')) }
+          found = constant && scope.const_get(constant)
+          return MAIN unless found.is_a?(Module)
+
+          found
+        end
+      end
+
+      def home(name)
+        path = $LOAD_PATH.resolve_feature_path(name)&.last
+        File.dirname(path) if path
+      end
+    end
+  end
+end

@@ -1,0 +1,135 @@
+# frozen_string_literal: true
+
+require_relative 'channel'
+require_relative 'hooks'
+require_relative 'target/loader'
+
+module NyxShim
+  # The worker's side of the protocol: load the target, then call it with each input.
+  #
+  # The shim calls Kernel's functions by their full names, since a top-level method of the target
+  # would take the place of any other.
+  class Worker
+    MOST_ITEMS = 1000
+    MOST_THREADS = 64
+    LONGEST_ERROR = 1000
+    EXIT = Process.method(:exit!)
+
+    def initialize
+      @channel = Channel.new
+      @channel.reply(type: 'hello', protocol: 1)
+      Recorder.open_probes
+      Hooks.install
+      follow_children
+    end
+
+    # Never returns: the target's threads and exit handlers must not hold the runner up.
+    # @return [void]
+    def serve
+      @channel.reply(load_target(@channel.receive.first))
+      while @target && (message = @channel.receive)
+        @channel.reply(run_input(*message))
+      end
+      leave(0)
+    end
+
+    private
+
+    def follow_children
+      { 'RUBYLIB' => [':', "#{Frames::SHIM}child"], 'RUBYOPT' => [' ', '-rnyx_child'] }.each do |name, (glue, ours)|
+        ENV[name] = [*ENV.fetch(name, nil), ours].join(glue)
+      end
+      Wrap.around(%w[Process._fork]) do |real, _|
+        real.call.tap { |pid| pid.zero? ? @channel.close : Pending.add_process(pid) }
+      end
+    end
+
+    def leave(status)
+      @streams&.drop(1)&.each(&:flush)
+    ensure
+      EXIT.call(status)
+    end
+
+    def load_target(request)
+      @target = Loader.target(request)
+      @returns = request['returns']
+      @folder = Dir.pwd
+      @streams = [$stdin, $stdout, $stderr]
+      Pending.patience = request.fetch('timeout_ms', 2000) / 2000.0
+      Pending.ignore_current
+      { type: 'loaded', **@target.about, limitations: Recorder.limitations.slice!(0..) }
+    rescue Exception => e
+      @target = nil
+      { type: 'failed', error: e.is_a?(UsageError) ? e.message : describe(e) + position(e), usage: e.is_a?(UsageError) }
+    ensure
+      leave(0) if Recorder.child?
+    end
+
+    def run_input(request, input)
+      Recorder.start(request['id'], request['marker'])
+      error = attempt { call_target(request, input) }
+      leave(error ? 1 : 0) if Recorder.child?
+      settled = true
+      # A thread's exception arrives here under Thread.abort_on_exception.
+      late_error = attempt { settled = Pending.settle }
+      Recorder.recording = false
+      news = Recorder.limitations.slice!(0..)
+      { type: 'done', **Recorder.summary, error: error || late_error, unsettled: !settled, restart: !restore,
+        limitations: news.any? && news }
+    end
+
+    def attempt
+      yield
+      nil
+    rescue Exception => e
+      describe(e)
+    end
+
+    def call_target(request, input)
+      call = @target.prepare(request['param'], request.fetch('variant', 0), input)
+      Recorder.recording = true
+      result = finish(call.call)
+      note_return(result) if @returns
+    end
+
+    # Runs the part of a call that its result still holds.
+    def finish(result)
+      case result
+      when Enumerator then result.first(MOST_ITEMS)
+      when Fiber then MOST_ITEMS.times.filter_map { result.resume if result.alive? }
+      when Enumerable then query?(result) ? result.to_a : result
+      else result
+      end
+    end
+
+    # A relation of Active Record or a dataset of Sequel, which runs when its rows are asked for.
+    def query?(result) = result.respond_to?(:to_sql) || result.respond_to?(:select_sql)
+
+    # An array is a statement with its values, as Active Record takes it, or a list of results.
+    def note_return(result)
+      items = result.is_a?(Array) ? result : [result]
+      items = items.first(1) if items.first.is_a?(String) && items.first.b.match?(/\?(?:[\s,)]|\z)|\$1/)
+      items.filter_map { |item| Files.path_of(item) }.each { |text| Recorder.write('return', [text], []) }
+    end
+
+    # Undoes what would make the next input behave differently. False if that cannot be done.
+    def restore
+      $stdin, $stdout, $stderr = @streams
+      Dir.chdir(@folder) unless Dir.pwd == @folder
+      @streams.grep(IO).none?(&:closed?) && Thread.list.size <= MOST_THREADS
+    rescue SystemCallError
+      false
+    end
+
+    def describe(error)
+      "#{error.class}: #{NyxProbe.utf8(error.message.to_s).scrub[0, LONGEST_ERROR].strip.gsub("\0") { '\0' }}"
+    rescue StandardError
+      error.class.to_s
+    end
+
+    def position(error)
+      place = Frames.visible(error.backtrace_locations || []).first
+      place && !error.is_a?(SyntaxError) ? " (#{place.path.delete_prefix("#{Dir.pwd}/")}:#{place.lineno})" : ''
+    end
+  end
+end

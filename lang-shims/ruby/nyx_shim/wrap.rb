@@ -1,0 +1,101 @@
+# frozen_string_literal: true
+
+require_relative 'recorder'
+
+module NyxShim
+  # One call of a hooked method. A hook may change +args+ and +block+, and sets +after+ to see the result.
+  Call = Struct.new(:name, :receiver, :args, :block, :places, :after) do
+    # @param values [Array]
+    # @param fields [String] JSON text, each member after a comma
+    # @return [void]
+    def record(values, fields = '') = Recorder.write(name, values, places, fields)
+
+    # @return [Hash] the keyword arguments, or a final hash
+    def options = args.last.is_a?(Hash) ? args.last : {}
+  end
+
+  # Puts hooks on methods. A frame of this file on a stack means that a sink is running.
+  module Wrap
+    @done = {}
+
+    class << self
+      # Calls the hook before each outermost call of the methods, while an input runs.
+      # @param names [Array<String>] such as "File.read" and "Kernel#system"
+      # @yieldparam call [Call]
+      # @return [void]
+      def observe(names, &hook)
+        names.each do |name|
+          replace(name) do |real|
+            proc do |*args, &block|
+              call = Wrap.announce(hook, name, self, args, block) if Recorder.recording
+              result = real.bind_call(self, *args, &(call ? call.block : block))
+              call&.after&.call(result)
+              result
+            end
+          end
+        end
+      end
+
+      # Runs the hook in place of each call of the methods, at any time.
+      # @param names [Array<String>]
+      # @yieldparam real [Proc] makes the call
+      # @yieldparam args [Array]
+      # @return [void]
+      def around(names, &hook)
+        names.each do |name|
+          replace(name) do |real|
+            proc { |*args, &block| hook.call(-> { real.bind_call(self, *args, &block) }, args) }
+          end
+        end
+      end
+
+      # @return [Call, nil] nil if the call is part of another sink's
+      def announce(hook, name, receiver, args, block)
+        places = Kernel.caller_locations(2)
+        return if Frames.inner?(places)
+
+        call = Call.new(name, receiver, args, block, places)
+        hook.call(call)
+        call
+      rescue StandardError
+        # Arguments that a hook cannot read are the real method's to refuse.
+        nil
+      end
+
+      # @param names [Array<String>]
+      # @return [Array<String>] the first time that each names a method that exists
+      def fresh(names) = names.select { |name| !@done[name] && locate(name) && (@done[name] = true) }
+
+      private
+
+      # The method is redefined where it is: a prepended module would loop with a later alias chain.
+      def replace(name)
+        owner, method = locate(name)
+        return unless owner
+
+        real = owner.instance_method(method)
+        Frames.cover(real.source_location.first) if real.source_location
+        hidden = owner.private_method_defined?(method)
+        quietly { owner.define_method(method, &yield(real).ruby2_keywords) }
+        owner.__send__(:private, method) if hidden
+      end
+
+      def locate(name)
+        path, separator, method = name.partition(/[.#]/)
+        return unless Object.const_defined?(path)
+
+        owner = Object.const_get(path)
+        owner = owner.singleton_class if separator == '.'
+        [owner, method] if owner.method_defined?(method) || owner.private_method_defined?(method)
+      end
+
+      def quietly
+        verbose = $VERBOSE
+        $VERBOSE = nil
+        yield
+      ensure
+        $VERBOSE = verbose
+      end
+    end
+  end
+end

@@ -1,0 +1,20 @@
+AllCops:
+  TargetRubyVersion: 3.0
+  NewCops: enable
+  SuggestExtensions: false
+
+# The worker reports whatever the target raises, SystemExit included.
+Lint/RescueException:
+  Exclude: ['**/nyx_shim/worker.rb']
+
+# Counts of branches say little about code that reads a syntax tree; lengths are still bounded.
+Metrics/AbcSize:
+  Enabled: false
+Metrics/CyclomaticComplexity:
+  Enabled: false
+Metrics/PerceivedComplexity:
+  Enabled: false
+Metrics/MethodLength:
+  Max: 20
+Metrics/ClassLength:
+  Max: 150
