@@ -47,6 +47,15 @@ frame exam_keep_frame(exam *e, const frame *place)
     return (frame){exam_keep(e, place->file), exam_keep(e, place->function), place->line};
 }
 
+const execution *exam_keep_record(exam *e, const execution *record)
+{
+    if (!record)
+        return NULL;
+    execution *kept = ARENA_NEW(&e->result->arena, execution, 1);
+    *kept = *record;
+    return kept;
+}
+
 void exam_doubt(exam *e, const char *reason, const char *format, ...)
 {
     if (e->result->reason)

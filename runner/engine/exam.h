@@ -83,5 +83,6 @@ void exam_note(exam *e, const char *format, ...) __attribute__((format(printf, 2
 /* A copy for the result, with what differs from run to run taken out. */
 span exam_keep(exam *e, span text);
 frame exam_keep_frame(exam *e, const frame *place);
+const execution *exam_keep_record(exam *e, const execution *record);
 
 #endif

@@ -35,6 +35,7 @@ void finding_add(exam *e, const attempt *try, const hit *proved, const step *ear
         .payload_id = exam_keep(e, span_of(input->id)).ptr,
         .input = exam_keep(e, input->input),
         .control = exam_keep(e, try->control.input.input),
+        .record = exam_keep_record(e, proved->record),
         .advice = advice(e->plan->target, try->class),
     };
     f.at.sink = exam_keep(e, f.at.sink);

@@ -108,7 +108,7 @@ hit_list judge_run(const exam *e, const attempt *try, const observation *attack,
         bool consequence = taken_over && (p->child || p->kind == try->class->blind);
         if (consequence || !is_candidate(try, p, try->attack.input.marker))
             continue;
-        hit found = {.probe = p, .site = site_key(&e->scope, p, a)};
+        hit found = {.probe = p, .site = site_key(&e->scope, p, a), .record = attack->record};
         taken_over |= is_taken_over(e, try->lead->param, found.site);
         if (set_has(&sites, found.site))
             continue;

@@ -16,6 +16,7 @@ typedef struct {
     const probe *probe;
     uint64_t site;
     evidence evidence;
+    const execution *record;
 } hit;
 
 typedef VEC(hit) hit_list;

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const char *const TOP_KEYS[] = {"targets", "schema"};
+static const char *const TOP_KEYS[] = {"targets", "schema", "suppressions"};
 static const char *const TARGET_KEYS[] = {
     "name",    "entry",   "language",  "module",     "call",   "harness",  "command",
     "seeds",   "classes", "params",    "args",       "env",    "returns",  "cwd",

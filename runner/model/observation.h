@@ -2,6 +2,7 @@
 #ifndef NYX_MODEL_OBSERVATION_H
 #define NYX_MODEL_OBSERVATION_H
 
+#include "model/execution.h"
 #include "model/probe.h"
 
 typedef struct {
@@ -33,6 +34,7 @@ typedef struct {
     bool refused;   /* a connection failed */
     bool unsettled; /* work was still pending at the end */
     string_list limitations;
+    const execution *record; /* NULL unless it was asked for */
 } observation;
 
 #endif

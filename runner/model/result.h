@@ -2,6 +2,7 @@
 #ifndef NYX_MODEL_RESULT_H
 #define NYX_MODEL_RESULT_H
 
+#include "model/execution.h"
 #include "model/target.h"
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
     span argument;
     size_t start, end; /* the injected part of `argument` */
     const char *effect, *advice;
+    const execution *record; /* of the replay; may be NULL */
 } finding;
 
 typedef enum { STATUS_NOT_CONFIRMED, STATUS_CONFIRMED, STATUS_INCONCLUSIVE } target_status;

@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/json_writer.h"
+#include "report/execution.h"
 
 static const char *const STATUS[] = {
     [STATUS_NOT_CONFIRMED] = "not_confirmed",
@@ -70,6 +71,7 @@ static void put_finding(json_writer *w, const finding *f)
     json_close(w, ']');
     put_spans(w, "preceded_by", &f->preceded_by);
     put_spans(w, "planted", &f->planted);
+    execution_put_json(w, f->record);
     json_close(w, '}');
 }
 

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "base/path.h"
+#include "report/execution.h"
 
 /* Bytes shown on each side of the injected part, of that part, and of a source line. */
 enum { CONTEXT = 100, LONGEST = 300, MOST_LISTED = 4 };
@@ -122,6 +123,8 @@ static void add_finding(const writer *w, const finding *f)
     add_data_row(w, "input:", f->input);
     add_data_row(w, "sink:", f->at.sink);
     add_argument(w, f);
+    if (f->record)
+        add_row(w, "replay:", execution_describe(f->record, w->arena));
     add_row(w, "fix:", span_of(f->advice));
     add_row(w, "id:", span_of(f->id));
 }
