@@ -5,9 +5,9 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
-LIBRARIES := libcjson libseccomp
-PACKAGES := gcc:cc libc6-dev pkg-config:pkg-config libcjson-dev libseccomp-dev bubblewrap:bwrap \
-	python3:python3 nodejs:node
+LIBRARIES := libcjson libseccomp libdw libgit2
+PACKAGES := gcc:cc libc6-dev pkg-config:pkg-config libcjson-dev libseccomp-dev libdw-dev \
+	libgit2-dev bubblewrap:bwrap python3:python3 nodejs:node
 JOBS = $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
@@ -15,7 +15,7 @@ NYX_CPPFLAGS = -D_GNU_SOURCE -I. -Irunner $(shell pkg-config --silence-errors --
 	$(LIBRARIES) | sed 's/-I/-isystem /g')
 NYX_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla -fstack-protector-strong
-NYX_LDLIBS = $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -pthread
+NYX_LDLIBS = -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -pthread
 COMPILE = $(CC) $(NYX_CPPFLAGS) $(CPPFLAGS) $(NYX_CFLAGS) $(CFLAGS) -MMD -MP
 
 MAIN := runner/cli/main.c
@@ -66,7 +66,7 @@ $(BUILD)/obj/assets.o: $(BUILD)/assets.c $(ASSETS) $(BUILT_ASSETS)
 
 $(BUILD)/libraries-found:
 	@pkg-config --exists $(LIBRARIES) || { \
-		echo "nyx-dyn needs pkg-config and the headers of cJSON and libseccomp."; \
+		echo "nyx-dyn needs pkg-config and the headers of cJSON, libseccomp, libdw and libgit2."; \
 		echo "On Debian or Ubuntu, 'make demo' installs them."; exit 1; } >&2
 	@mkdir -p $(@D) && touch $@
 
@@ -83,6 +83,6 @@ bench: all
 clean:
 	rm -rf $(BUILD)
 
-include tests/tests.mk
+include tests/tests.mk $(wildcard packaging/install.mk)
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

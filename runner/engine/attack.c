@@ -28,8 +28,11 @@ static bool class_wanted(const exam *e, const char *class_name)
 
 static bool fits_language(const exam *e, const payload *p)
 {
-    const language *lang = e->plan->target->language;
-    return p->languages.len == 0 || !lang || string_list_has(&p->languages, lang->name);
+    const target *t = e->plan->target;
+    /* A harness that is no script may start anything. */
+    if (p->languages.len == 0 || (!t->language && t->kind == TARGET_HARNESS))
+        return true;
+    return string_list_has(&p->languages, t->language ? t->language->name : NATIVE_LANGUAGE);
 }
 
 static bool prepare(attempt *out, const assault *s, const payload *p)

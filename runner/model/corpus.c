@@ -22,7 +22,7 @@ static const char *const PREDICATES[] = {
 
 typedef struct {
     payload_list *out;
-    const language_set *languages;
+    string_list languages;
     const string_list *classes;
     arena *arena;
     error *err;
@@ -68,7 +68,7 @@ static payload read_payload(const loader *l, document *doc, const json *object)
     read.scout = json_true(document_typed(doc, json_get(object, "scout"), JSON_BOOL));
     JSON_EACH (item, document_typed(doc, json_get(object, "languages"), JSON_ARRAY))
         VEC_PUSH(l->arena, &read.languages,
-                 document_choice(doc, item, "language", &l->languages->names));
+                 document_choice(doc, item, "language", &l->languages));
     JSON_EACH (item, document_typed(doc, json_get(object, "predicates"), JSON_ARRAY))
         VEC_PUSH(l->arena, &read.predicates, read_predicate(doc, item));
     if (doc->failed)
@@ -158,7 +158,10 @@ static bool load_folder(const loader *l, const char *path)
 bool corpus_load(payload_list *out, const char *source, const language_set *languages,
                  const string_list *classes, arena *a, error *err)
 {
-    loader l = {out, languages, classes, a, err};
+    loader l = {out, {0}, classes, a, err};
+    for (size_t i = 0; i < languages->names.len; i++)
+        VEC_PUSH(a, &l.languages, languages->names.items[i]);
+    VEC_PUSH(a, &l.languages, NATIVE_LANGUAGE);
     if (strcmp(source, "curated") == 0)
         return load_curated(&l);
     struct stat found;

@@ -6,6 +6,7 @@
 
 enum { CORPUS_SCHEMA = 1, CORPUS_MAX_INPUT = 64 * 1024 };
 
+#define NATIVE_LANGUAGE "native"
 #define MARKER_SLOT SPAN("{marker}")
 
 typedef enum {
@@ -28,7 +29,7 @@ typedef struct {
     const char *id, *class_name;
     span attack, control;
     predicate_list predicates; /* if there are none, the class's oracle judges */
-    string_list languages;     /* empty means all */
+    string_list languages;     /* empty means all; NATIVE_LANGUAGE is a program in no other */
     bool scout;                /* tried even where no harmless input shows a sink of its class */
 } payload;
 
