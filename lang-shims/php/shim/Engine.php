@@ -1,0 +1,154 @@
+<?php
+
+/**
+ * Puts listeners in front of the Zend engine's own function pointers.
+ *
+ * An exception may not pass through an FFI callback, so a listener cannot wrap the real function.
+ * Each pointer is aimed at a few instructions that call the listener and then jump to the real
+ * function, which runs on its original frame: references, named arguments, strict_types, warnings
+ * and exceptions are all as they were.
+ */
+
+declare(strict_types=1);
+
+namespace NyxDyn;
+
+use FFI;
+use FFI\CData;
+use RuntimeException;
+
+final class Engine
+{
+    /** Only the leading fields that all of PHP 8 shares. */
+    private const DECLARATIONS = '
+        typedef struct { char head[28]; uint32_t count; } table;
+        typedef struct { char head[16]; size_t length; } text;
+        typedef struct { char head[64]; table methods; } class_entry;
+        typedef union { intptr_t address; intptr_t *words; class_entry *entry; } value;
+        typedef struct { char head[56]; table *functions; table *classes; } compiler;
+        typedef union { void (*call)(void *first, intptr_t listener); intptr_t address; } callback;
+        extern compiler compiler_globals;
+        extern table module_registry;
+        extern intptr_t zend_compile_string[1];
+        extern intptr_t zend_resolve_path[1];
+        value *zend_hash_str_find(table *in, const char *key, size_t length);';
+
+    /**
+     * By processor. Three words follow each: the listener's number, the callback and the real function.
+     * The first three arguments are kept, and the first is passed on.
+     */
+    private const DETOURS = [
+        'x86_64' => [
+            'f30f1efa',       // endbr64
+            '575652',         // push rdi; push rsi; push rdx
+            '488b3512000000', // mov rsi, [listener]
+            'ff1514000000',   // call [callback]
+            '5a5e5f',         // pop rdx; pop rsi; pop rdi
+            'ff2513000000',   // jmp [real]
+            'cccccc',         // padding
+        ],
+        'aarch64' => [
+            'e007bea9', // stp x0, x1, [sp, #-32]!
+            'e27b01a9', // stp x2, x30, [sp, #16]
+            '01010058', // ldr x1, listener
+            '30010058', // ldr x16, callback
+            '00023fd6', // blr x16
+            'e27b41a9', // ldp x2, x30, [sp, #16]
+            'e007c2a8', // ldp x0, x1, [sp], #32
+            'f0000058', // ldr x16, real
+            '00021fd6', // br x16
+            '1f2003d5', // padding
+        ],
+    ];
+
+    private const TEXT_HEADER = 24;
+
+    private static FFI $zend;
+    private static CData $functions;
+    private static CData $classes;
+    private static int $handlerWord;
+
+    /** @var list<array{CData, int, int}> The array that holds a pointer, its index, and the listener. */
+    private static array $planned = [];
+
+    public static function open(): void
+    {
+        if (PHP_ZTS || !isset(self::DETOURS[php_uname('m')])) {
+            throw new RuntimeException('nyx-dyn needs a PHP that is not thread-safe (NTS), on x86-64 or AArch64');
+        }
+        self::$zend = FFI::cdef(self::DECLARATIONS);
+        self::$functions = self::$zend->compiler_globals->functions;
+        self::$classes = self::$zend->compiler_globals->classes;
+        self::$handlerWord = self::findHandlerWord();
+    }
+
+    /** Plans a listener for a built-in function or `Class::method`, if this PHP has it. */
+    public static function beforeCall(string $name, int $listener): void
+    {
+        [$class, $function] = str_contains($name, '::') ? explode('::', $name) : [null, $name];
+        $entry = $class === null ? null : self::find(self::$classes, $class)?->entry;
+        $table = $entry === null ? self::$functions : FFI::addr($entry->methods);
+        $found = $class !== null && $entry === null ? null : self::find($table, $function);
+        if ($found !== null) {
+            self::$planned[] = [$found->words, self::$handlerWord, $listener];
+        }
+    }
+
+    /** Plans a listener for one of the engine's global function pointers. */
+    public static function beforePointer(string $name, int $listener): void
+    {
+        self::$planned[] = [self::$zend->$name, 0, $listener];
+    }
+
+    /** @param callable(?CData, int): void $dispatch Gets the first C argument and the listener. */
+    public static function install(callable $dispatch): void
+    {
+        $callback = self::$zend->new('callback');
+        $callback->call = $dispatch;
+        $detour = (string) hex2bin(implode(self::DETOURS[php_uname('m')]));
+        $code = [];
+        foreach (self::$planned as [$words, $index, $listener]) {
+            $code[] = $detour . pack('q3', $listener, $callback->address, $words[$index]);
+        }
+        $start = Native::executable(implode($code));
+        foreach (self::$planned as $number => [$words, $index]) {
+            $words[$index] = $start + $number * strlen($code[0]);
+        }
+        self::$planned = [];
+    }
+
+    /** The bytes of a zend_string. */
+    public static function text(CData $pointer): string
+    {
+        $text = self::$zend->cast('text *', $pointer);
+        return FFI::string(self::$zend->cast('char *', $pointer) + self::TEXT_HEADER, $text->length);
+    }
+
+    public static function functionCount(): int
+    {
+        return self::$functions->count;
+    }
+
+    public static function classCount(): int
+    {
+        return self::$classes->count;
+    }
+
+    private static function find(CData $table, string $name): ?CData
+    {
+        return self::$zend->zend_hash_str_find($table, strtolower($name), strlen($name));
+    }
+
+    /** The handler moves between versions, but always stands just before the function's module. */
+    private static function findHandlerWord(): int
+    {
+        $module = self::find(FFI::addr(self::$zend->module_registry), 'standard')?->address;
+        $words = self::find(self::$functions, 'implode')?->words;
+        for ($word = 1; $words !== null && $word < 20; $word++) {
+            if ($words[$word] === $module) {
+                return $word - 1;
+            }
+        }
+        throw new RuntimeException('nyx-dyn does not know how PHP ' . PHP_VERSION . ' lays out its functions');
+    }
+}

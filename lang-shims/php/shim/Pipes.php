@@ -1,0 +1,77 @@
+<?php
+
+/**
+ * Messages to and from the runner.
+ */
+
+declare(strict_types=1);
+
+namespace NyxDyn;
+
+use FFI;
+use FFI\CData;
+
+final class Pipes
+{
+    private const CHUNK = 65536;
+
+    private int $requests;
+    private int $replies;
+    private CData $chunk;
+
+    public function __construct()
+    {
+        $this->requests = Native::hide(3);
+        $this->replies = Native::hide(4);
+        $this->chunk = Native::$c->new('char[' . self::CHUNK . ']');
+    }
+
+    /** @param array<string, mixed> $header */
+    public static function frame(array $header): string
+    {
+        $json = __nyx_json($header, JSON_INVALID_UTF8_SUBSTITUTE);
+        return pack('VV', strlen($json), 0) . $json;
+    }
+
+    /** @param array<string, mixed> $header */
+    public function send(array $header): void
+    {
+        for ($rest = self::frame($header); $rest !== ''; $rest = substr($rest, max($count, 0))) {
+            $count = Native::$c->write($this->replies, $rest, strlen($rest));
+            if ($count < 0 && !Native::interrupted()) {
+                return;
+            }
+        }
+    }
+
+    /** @return ?array{array<string, mixed>, string} The header and the body, or null at the end. */
+    public function receive(): ?array
+    {
+        $lengths = $this->read(8);
+        if ($lengths === null) {
+            return null;
+        }
+        [1 => $header, 2 => $body] = unpack('V2', $lengths);
+        $message = $this->read($header + $body);
+        if ($message === null) {
+            return null;
+        }
+        $flags = JSON_THROW_ON_ERROR | JSON_INVALID_UTF8_SUBSTITUTE;
+        return [json_decode(substr($message, 0, $header), true, 512, $flags), substr($message, $header)];
+    }
+
+    /** Reads no further than asked, since the next message may be for another process. */
+    private function read(int $size): ?string
+    {
+        $bytes = '';
+        while (strlen($bytes) < $size) {
+            $count = Native::$c->read($this->requests, $this->chunk, min(self::CHUNK, $size - strlen($bytes)));
+            if ($count > 0) {
+                $bytes .= FFI::string($this->chunk, $count);
+            } elseif ($count === 0 || !Native::interrupted()) {
+                return null;
+            }
+        }
+        return $bytes;
+    }
+}

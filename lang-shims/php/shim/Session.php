@@ -1,0 +1,118 @@
+<?php
+
+/**
+ * Runs one input after another against a loaded target, and says how each went.
+ */
+
+declare(strict_types=1);
+
+namespace NyxDyn;
+
+use Fiber;
+use Generator;
+use Stringable;
+use Throwable;
+
+final class Session
+{
+    private const MOST_ITEMS = 1000;
+    private const LONGEST_ERROR = 1000;
+    private const NO_CONNECTION = '/getaddrinfo|Connection refused|Unable to connect|Network is unreachable/';
+
+    private bool $returns;
+    private float $patience;
+    private int $bufferLevel;
+
+    /** @param array<string, mixed> $request */
+    public function __construct(private Target $target, array $request)
+    {
+        $this->returns = $request['returns'] ?? false;
+        $this->patience = ($request['timeout_ms'] ?? 2000) / 2000;
+        $this->bufferLevel = ob_get_level();
+    }
+
+    /** @return array<string, mixed> */
+    public static function reply(?string $error): array
+    {
+        return [
+            'type' => 'done',
+            'records' => Recorder::$tally->records,
+            'lost' => Recorder::$tally->lost,
+        ] + ($error === null ? [] : ['error' => strtr(substr($error, 0, self::LONGEST_ERROR), ["\0" => '\0'])]);
+    }
+
+    /**
+     * @param array<string, mixed> $request
+     * @return ?string What the call threw.
+     */
+    public function call(array $request, string $input): ?string
+    {
+        // The runner plants files between inputs.
+        clearstatcache(true);
+        error_clear_last();
+        Lifetime::begin();
+        Recorder::begin($request['id'], $request['marker'] ?? '');
+        try {
+            $result = self::complete($this->target->call($request['param'] ?? '', $request['variant'] ?? 0, $input));
+            if ($this->returns) {
+                self::recordReturn($result);
+            }
+            $result = null;
+            return null;
+        } catch (Throwable $error) {
+            return get_debug_type($error) . ': ' . $error->getMessage();
+        }
+    }
+
+    /**
+     * Does what the end of a request would.
+     *
+     * @return array<string, mixed>
+     */
+    public function finish(?string $error): array
+    {
+        try {
+            Lifetime::runShutdownFunctions();
+            while (ob_get_level() > $this->bufferLevel && @ob_end_flush()) {
+                continue;
+            }
+        } catch (Throwable $late) {
+            $error ??= get_debug_type($late) . ': ' . $late->getMessage();
+        }
+        Recorder::$on = false;
+        $reply = self::reply($error);
+        $reply['unsettled'] = !Processes::settle($this->patience);
+        $reply['refused'] = Sql::takeRefusal() || preg_match(self::NO_CONNECTION, error_get_last()['message'] ?? '');
+        $reply['limitations'] = array_keys(Recorder::$limitations);
+        Recorder::$limitations = [];
+        return $reply;
+    }
+
+    /** Runs the part of a call that its result still holds. */
+    private static function complete(mixed $result): mixed
+    {
+        if ($result instanceof Generator) {
+            for ($items = []; count($items) < self::MOST_ITEMS && $result->valid(); $result->next()) {
+                $items[] = $result->current();
+            }
+            return implode(array_filter($items, 'is_string'));
+        }
+        if ($result instanceof Fiber) {
+            for ($turn = 0; $turn < self::MOST_ITEMS && $result->isSuspended(); $turn++) {
+                $result->resume();
+            }
+            return $result->isTerminated() ? $result->getReturn() : null;
+        }
+        return $result;
+    }
+
+    /** A function may return a list of results, or a statement with an array of its values. */
+    private static function recordReturn(mixed $result): void
+    {
+        foreach (is_array($result) ? $result : [$result] as $item) {
+            if (is_string($item) || $item instanceof Stringable) {
+                Recorder::write('return', [(string) $item], []);
+            }
+        }
+    }
+}

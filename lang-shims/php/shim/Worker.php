@@ -1,0 +1,137 @@
+<?php
+
+/**
+ * The worker's side of the protocol.
+ *
+ * PHP cannot go on after exit or a fatal error, nor forget a declaration. So the process that loads
+ * the target takes no input itself: a forked copy does, until it is spent, and then another.
+ */
+
+declare(strict_types=1);
+
+namespace NyxDyn;
+
+use FFI;
+use FFI\CData;
+
+final class Worker
+{
+    private const FATAL = E_ERROR | E_PARSE | E_CORE_ERROR | E_COMPILE_ERROR | E_USER_ERROR | E_RECOVERABLE_ERROR;
+    private const SIGNAL_BITS = 0x7f;
+
+    /** What the copy is doing. */
+    private const WAITING = 0;
+    private const RUNNING = 1;
+    private const SPENT = 2;
+
+    public static Loader $loader;
+
+    private static Pipes $pipes;
+    private static CData $copy;
+    private static ?Session $session = null;
+
+    /** @var array<string, mixed> */
+    private static array $request;
+
+    public static function start(): void
+    {
+        self::requireExtensions();
+        Native::open();
+        self::$pipes = new Pipes();
+        self::$pipes->send(['type' => 'hello', 'protocol' => 1]);
+        Recorder::$owner = (int) getmypid();
+        self::$request = self::$pipes->receive()[0] ?? Native::$c->_exit(0);
+        Recorder::open();
+        Hooks::install();
+        register_shutdown_function([self::class, 'atShutdown']);
+        self::$loader = new Loader(self::$request);
+    }
+
+    public static function serve(): void
+    {
+        $target = self::$loader->target();
+        self::leaveIfChild();
+        self::$session = new Session($target, self::$request);
+        self::$copy = Native::shared('int state;');
+        self::$pipes->send(['type' => 'loaded'] + $target->about());
+        $status = Native::$c->new('int');
+        while (($pid = Native::$c->fork()) > 0) {
+            while (Native::$c->waitpid($pid, FFI::addr($status), 0) < 0 && Native::interrupted()) {
+                continue;
+            }
+            $signal = $status->cdata & self::SIGNAL_BITS;
+            if ($signal || self::$copy->state === self::WAITING) {
+                Native::$c->_exit($signal ? 128 + $signal : 0);
+            }
+            if (self::$copy->state === self::RUNNING) {
+                self::$pipes->send(Session::reply('exit: the process ended with status ' . ($status->cdata >> 8)));
+            }
+            self::$copy->state = self::WAITING;
+        }
+        if ($pid === 0) {
+            self::takeInputs(self::$session);
+        }
+        Native::$c->_exit($pid === 0 ? 0 : 1);
+    }
+
+    public static function fail(string $error): void
+    {
+        self::leaveIfChild();
+        self::$pipes->send(['type' => 'failed', 'error' => $error]);
+        Native::$c->_exit(0);
+    }
+
+    /** Comes before the target's own shutdown functions, of which those from loading must not run. */
+    public static function atShutdown(): void
+    {
+        if (Recorder::inChild()) {
+            return;
+        }
+        $last = error_get_last();
+        $fatal = $last && $last['type'] & self::FATAL
+            ? "Fatal error: {$last['message']} ({$last['file']}:{$last['line']})"
+            : null;
+        if (self::$session === null) {
+            self::fail($fatal ?? 'exit: the file called exit or die while it was loading');
+        }
+        ini_set('memory_limit', '-1');
+        $reply = self::$session->finish($fatal ?? 'exit: the call ended with exit or die');
+        self::$copy->state = self::SPENT;
+        self::$pipes->send($reply);
+        Native::$c->_exit(0);
+    }
+
+    private static function takeInputs(Session $session): void
+    {
+        Recorder::$owner = (int) getmypid();
+        while (self::$copy->state === self::WAITING && $message = self::$pipes->receive()) {
+            self::$copy->state = self::RUNNING;
+            $error = $session->call(...$message);
+            self::leaveIfChild();
+            $reply = $session->finish($error);
+            self::$copy->state = Lifetime::isOver() ? self::SPENT : self::WAITING;
+            self::$pipes->send($reply);
+        }
+    }
+
+    /** A process that the target forked has come back from the target's code. */
+    private static function leaveIfChild(): void
+    {
+        if (Recorder::inChild()) {
+            Native::$c->_exit(0);
+        }
+    }
+
+    /** Without FFI, the reason has to go out through PHP's own streams. */
+    private static function requireExtensions(): void
+    {
+        $missing = array_filter(['ffi', 'tokenizer'], fn (string $name) => !extension_loaded($name));
+        if ($missing) {
+            $error = 'nyx-dyn cannot observe this PHP without these extensions: ' . implode(', ', $missing);
+            $hello = Pipes::frame(['type' => 'hello', 'protocol' => 1]);
+            file_put_contents('php://fd/4', $hello . Pipes::frame(['type' => 'failed', 'error' => $error]));
+            file_get_contents('php://fd/3');
+            exit(0);
+        }
+    }
+}

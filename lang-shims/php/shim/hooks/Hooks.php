@@ -1,0 +1,100 @@
+<?php
+
+/**
+ * Installs the hook tables and hands each call to its listener.
+ *
+ * A table, the constant HOOKS of a class, has rows of the form [method, names, settings...]. The
+ * method is given the Call and the settings before each of the space-separated names runs. A name is
+ * a function, a Class::method or one of the engine's zend_ pointers.
+ */
+
+declare(strict_types=1);
+
+namespace NyxDyn;
+
+use FFI\CData;
+use RuntimeException;
+use Throwable;
+
+final class Hooks
+{
+    private const TABLES = [Processes::class, Files::class, Sql::class, Code::class, Lifetime::class];
+    private const DEEPEST = 48;
+
+    /** @var list<array{string, callable, list<mixed>}> */
+    private static array $listeners = [];
+    private static bool $listening = false;
+    private static bool $heard = false;
+
+    public static function install(): void
+    {
+        Engine::open();
+        foreach (self::TABLES as $table) {
+            foreach ($table::HOOKS as $row) {
+                foreach (explode(' ', $row[1]) as $name) {
+                    self::plan($name, [$table, $row[0]], array_slice($row, 2));
+                }
+            }
+        }
+        Engine::install([self::class, 'dispatch']);
+        file_exists(__FILE__);
+        if (!self::$heard) {
+            throw new RuntimeException('the hooks of nyx-dyn have no effect on PHP ' . PHP_VERSION);
+        }
+    }
+
+    /** Called by the engine. Nothing may be thrown from here. */
+    public static function dispatch(?CData $first, int $number): void
+    {
+        self::$heard = true;
+        if (!Recorder::$on || self::$listening) {
+            return;
+        }
+        self::$listening = true;
+        try {
+            [$name, $listener, $settings] = self::$listeners[$number];
+            $trace = debug_backtrace(DEBUG_BACKTRACE_PROVIDE_OBJECT, self::DEEPEST);
+            // This function's own frame has a place only if no built-in function is in between.
+            $listener(new Call($name, isset($trace[0]['file']) ? $trace : array_slice($trace, 1), $first), ...$settings);
+        } catch (Throwable $error) {
+            Recorder::$limitations["A call of $name was not observed: " . get_class($error) . '.'] = true;
+        }
+        self::$listening = false;
+    }
+
+    /** @param list<mixed> $settings */
+    private static function plan(string $name, callable $listener, array $settings): void
+    {
+        $number = count(self::$listeners);
+        self::$listeners[] = [$name, $listener, $settings];
+        if (str_starts_with($name, 'zend_')) {
+            Engine::beforePointer($name, $number);
+            return;
+        }
+        Engine::beforeCall($name, $number);
+        [$class, $method] = explode('::', $name) + [1 => ''];
+        foreach ($method === '' ? [] : self::heirs($class) as $heir) {
+            if ((new \ReflectionMethod($heir, $method))->class === $class) {
+                Engine::beforeCall("$heir::$method", $number);
+            }
+        }
+    }
+
+    /**
+     * Built-in subclasses hold their own copies of the methods that they inherit.
+     *
+     * @return list<string>
+     */
+    private static function heirs(string $class): array
+    {
+        static $heirs = null;
+        if ($heirs === null) {
+            foreach (get_declared_classes() as $each) {
+                for ($parent = get_parent_class($each); $parent; $parent = get_parent_class($parent)) {
+                    $heirs[$parent][] = $each;
+                }
+            }
+        }
+        return $heirs[$class] ?? [];
+    }
+}

@@ -1,0 +1,128 @@
+<?php
+
+/**
+ * Shells and programs. Backticks compile to a call of shell_exec.
+ */
+
+declare(strict_types=1);
+
+namespace NyxDyn;
+
+final class Processes
+{
+    public const HOOKS = [
+        ['command', 'system exec shell_exec passthru'],
+        ['piped', 'popen proc_open'],
+        ['replacement', 'pcntl_exec'],
+        ['mail', 'mail mb_send_mail'],
+        ['input', 'fwrite fputs'],
+        ['fork', 'pcntl_fork'],
+    ];
+
+    private const LONGEST_INPUT = 65536;
+    private const WITHOUT_WAITING = 1;
+
+    /** The latest process with a pipe, and what has been written to pipes since it started. */
+    private static ?Call $piped = null;
+    private static string $written = '';
+
+    private static bool $started = false;
+    private static bool $mayRecord = false;
+
+    public static function command(Call $call): void
+    {
+        self::record($call, []);
+    }
+
+    public static function piped(Call $call): void
+    {
+        self::record($call, []);
+        // The arguments of callers must not outlive them: their destructors would run late.
+        $trace = array_map(fn (array $frame) => ['args' => [], 'object' => null] + $frame, $call->trace);
+        $trace[0]['args'] = array_slice($call->args, 0, 1);
+        self::$piped = new Call($call->name, $trace, null);
+        self::$written = '';
+    }
+
+    public static function replacement(Call $call): void
+    {
+        $call->args[0] = [$call->args[0] ?? null, ...array_values((array) ($call->args[1] ?? []))];
+        self::record($call, []);
+    }
+
+    /** PHP appends the fifth argument to sendmail's command line, through escapeshellcmd. */
+    public static function mail(Call $call): void
+    {
+        $options = $call->text(4);
+        if ($options && !str_contains($options, "\0") && !ini_get('mail.force_extra_parameters')) {
+            $call->record([ini_get('sendmail_path') . ' ' . escapeshellcmd($options)]);
+        }
+    }
+
+    public static function input(Call $call): void
+    {
+        $stream = $call->args[0] ?? null;
+        if (!self::$piped || !is_resource($stream) || strlen(self::$written) > self::LONGEST_INPUT) {
+            return;
+        }
+        $about = get_resource_type($stream) === 'stream' ? stream_get_meta_data($stream) : null;
+        if ($about && $about['stream_type'] === 'STDIO' && !isset($about['uri'])) {
+            self::$written .= $call->text(1);
+            if (Recorder::isMarked(self::$written)) {
+                self::record(self::$piped, ['stdin' => __nyx_argument(self::$written)]);
+            }
+        }
+    }
+
+    public static function fork(): void
+    {
+        self::$mayRecord = true;
+    }
+
+    /** Waits for the children that may still write records. False if some outlast `$seconds`. */
+    public static function settle(float $seconds): bool
+    {
+        $waiting = self::$mayRecord;
+        if (self::$started) {
+            putenv('NYX_PHP_RUN');
+        }
+        self::$piped = null;
+        self::$started = self::$mayRecord = false;
+        $deadline = $waiting ? microtime(true) + $seconds : 0;
+        while ($waiting && Native::$c->waitpid(-1, null, self::WITHOUT_WAITING) >= 0) {
+            if (microtime(true) > $deadline) {
+                return false;
+            }
+            usleep(500);
+        }
+        return true;
+    }
+
+    /** @param array<string, mixed> $fields */
+    private static function record(Call $call, array $fields): void
+    {
+        $command = $call->args[0] ?? null;
+        $isList = is_array($command) && in_array($call->name, ['proc_open', 'pcntl_exec'], true);
+        $words = array_map([Call::class, 'textOf'], $isList ? $command : [$command]);
+        // PHP refuses a NUL before it starts anything.
+        if (!$words || in_array(null, $words, true) || str_contains(implode($words), "\0")) {
+            return;
+        }
+        $call->record($words, ['kind' => $isList ? 'argv' : 'shell'] + $fields);
+        self::$mayRecord = self::$mayRecord || preg_match('~(^|[\s/\'"])php[\d.]*\b~', implode(' ', $words));
+        self::tellChildren();
+    }
+
+    private static function tellChildren(): void
+    {
+        $shim = dirname(__DIR__, 2);
+        $folders = (string) getenv('PHP_INI_SCAN_DIR');
+        if (!str_contains($folders, $shim)) {
+            // An empty entry stands for the folder that PHP reads by default.
+            putenv("PHP_INI_SCAN_DIR=$folders:$shim/ini");
+            putenv("NYX_PHP_SHIM=$shim");
+        }
+        putenv('NYX_PHP_RUN=' . __nyx_json([Recorder::$id, Recorder::$marker]));
+        self::$started = true;
+    }
+}

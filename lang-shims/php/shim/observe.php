@@ -1,0 +1,21 @@
+<?php
+
+/**
+ * Loads the parts that observe a process. An autoloader would be visible to the target.
+ */
+
+declare(strict_types=1);
+
+namespace NyxDyn;
+
+require __DIR__ . '/../helper/nyx_probe.php';
+require __DIR__ . '/Native.php';
+require __DIR__ . '/Engine.php';
+require __DIR__ . '/Recorder.php';
+require __DIR__ . '/hooks/Call.php';
+require __DIR__ . '/hooks/Hooks.php';
+require __DIR__ . '/hooks/Processes.php';
+require __DIR__ . '/hooks/Files.php';
+require __DIR__ . '/hooks/Sql.php';
+require __DIR__ . '/hooks/Code.php';
+require __DIR__ . '/hooks/Lifetime.php';

@@ -1,0 +1,202 @@
+<?php
+
+/**
+ * Values of a declared type that are harmless, or that carry the input.
+ */
+
+declare(strict_types=1);
+
+namespace NyxDyn;
+
+use BackedEnum;
+use ReflectionClass;
+use ReflectionMethod;
+use ReflectionNamedType;
+use ReflectionParameter;
+use Throwable;
+use UnitEnum;
+
+final class Values
+{
+    public const HARMLESS = '1';
+
+    private const DEEPEST = 4;
+    private const ALIASES = [
+        'iterable' => 'array', 'object' => 'stdClass', 'Closure' => 'callable', 'false' => 'bool', 'true' => 'bool',
+        'DateTimeInterface' => 'DateTimeImmutable', 'Throwable' => 'Exception', 'Stringable' => 'SplFileInfo',
+    ];
+
+    /** Built-in classes, with arguments that need no server. */
+    private const ARGUMENTS = ['PDO' => ['sqlite::memory:'], 'SQLite3' => [':memory:'], 'SplFileObject' => ['php://memory']];
+
+    /** One type for the parameter: of a union, the one that best carries text. */
+    public static function typeOf(ReflectionParameter $parameter, Usage $usage): string
+    {
+        $declared = $parameter->getType();
+        $names = $declared === null ? ['mixed'] : (preg_split('/[?|&()]/', (string) $declared, -1, PREG_SPLIT_NO_EMPTY));
+        $type = current(array_intersect(['string', 'array'], $names)) ?: $names[0];
+        if ($type === 'mixed') {
+            $default = $parameter->isDefaultValueAvailable() ? $parameter->getDefaultValue() : null;
+            $byDefault = is_array($default) || is_bool($default) ? get_debug_type($default) : null;
+            $type = $parameter->isVariadic() ? 'string' : $byDefault ?? $usage->type($parameter->name) ?? 'string';
+        }
+        return $type === 'self' ? (string) $parameter->getDeclaringClass()?->name : self::ALIASES[$type] ?? $type;
+    }
+
+    /** An object carries text if it is a mere value: a request or a name, but not a service. */
+    public static function holdsText(string $type): bool
+    {
+        if (in_array($type, ['string', 'array', 'SplFileInfo'], true)) {
+            return true;
+        }
+        $class = class_exists($type) ? new ReflectionClass($type) : null;
+        if (!$class?->isUserDefined() || $class->isAbstract() || is_a($type, UnitEnum::class, true)) {
+            return false;
+        }
+        $isValue = $class->getProperties(\ReflectionProperty::IS_PUBLIC) || $class->hasMethod('__toString');
+        return $isValue || preg_match('/(Request|Input|Form|Dto|Query|Params|Name|Data)$/i', $type);
+    }
+
+    /** @return list<mixed> */
+    public static function choices(ReflectionParameter $parameter, string $type, Usage $usage): array
+    {
+        $default = $parameter->isDefaultValueAvailable() ? $parameter->getDefaultValue() : null;
+        $choices = match (true) {
+            $type === 'bool' => [!$default],
+            $type === 'string' => $usage->choices($parameter->name) ?: ($parameter->allowsNull() && $parameter->isOptional() && !$default ? [self::HARMLESS] : []),
+            is_a($type, UnitEnum::class, true) => array_slice($type::cases(), $default === null ? 1 : 0),
+            default => [],
+        };
+        return array_values(array_filter($choices, fn (mixed $choice) => $choice !== $default));
+    }
+
+    /** A value from the manifest, as its parameter wants it. */
+    public static function convert(mixed $value, string $type): mixed
+    {
+        return match (true) {
+            is_scalar($value) && is_a($type, BackedEnum::class, true) => $type::from($value),
+            is_array($value) && $type === 'stdClass' => (object) $value,
+            is_array($value) && class_exists($type) => self::instance(new ReflectionClass($type), $value),
+            default => $value,
+        };
+    }
+
+    /** With no `$input`, the value is harmless. */
+    public static function make(ReflectionParameter $parameter, string $type, ?string $input, int $depth): mixed
+    {
+        $text = $input ?? self::HARMLESS;
+        $isOutput = $input === null && $parameter->isPassedByReference();
+        return match ($type) {
+            'string' => $text,
+            'int' => (int) $text,
+            'float' => (float) $text,
+            'bool' => $input !== null,
+            'null' => null,
+            'array' => $isOutput ? [] : self::items($text),
+            'callable' => static fn (mixed $first = null) => $first,
+            'SplFileInfo' => new \SplFileInfo($text),
+            default => self::objectFor($parameter, $type, $input, $depth),
+        };
+    }
+
+    /** @param array<string, mixed> $fixed Arguments of the constructor, by name. */
+    public static function instance(ReflectionClass $class, array $fixed, ?string $input = null, int $depth = 0): object
+    {
+        static $signatures = [];
+        if ($depth > self::DEEPEST) {
+            return $class->newInstanceWithoutConstructor();
+        }
+        if (is_a($class->name, UnitEnum::class, true)) {
+            return $class->name::cases()[0];
+        }
+        $class = self::concrete($class);
+        $constructor = $class->getConstructor();
+        if ($constructor === null || $constructor->isInternal() && !$constructor->getNumberOfRequiredParameters()) {
+            return $class->newInstance();
+        }
+        if (isset(self::ARGUMENTS[$constructor->class])) {
+            return $class->newInstanceArgs(self::ARGUMENTS[$constructor->class]);
+        }
+        $signature = $fixed
+            ? new Signature($constructor, $fixed, $depth + 1)
+            : $signatures[$class->name][$depth] ??= new Signature($constructor, [], $depth + 1);
+        return self::construct($class, $signature->arguments($input === null ? '' : '*', 0, $input ?? ''));
+    }
+
+    /**
+     * Works with a private constructor too.
+     *
+     * @param array<mixed> $args
+     */
+    public static function construct(ReflectionClass $class, array $args): object
+    {
+        $class = self::concrete($class);
+        if ($class->isInstantiable()) {
+            return $class->newInstanceArgs($args);
+        }
+        $object = $class->newInstanceWithoutConstructor();
+        $class->getConstructor()?->getClosure($object)(...$args);
+        return $object;
+    }
+
+    /** @return array<mixed> */
+    private static function items(string $text): array
+    {
+        $decoded = str_starts_with($text, '{') ? json_decode($text, true) : null;
+        return is_array($decoded) ? $decoded : [$text];
+    }
+
+    private static function objectFor(ReflectionParameter $parameter, string $type, ?string $input, int $depth): ?object
+    {
+        try {
+            $class = new ReflectionClass($type);
+            $input = self::holdsText($type) ? $input : null;
+            $object = self::instance($class, [], $input, $depth);
+        } catch (Throwable $error) {
+            return $parameter->allowsNull() && $input === null ? null : throw $error;
+        }
+        foreach ($input === null || $class->getConstructor() ? [] : $class->getProperties() as $property) {
+            $takesText = in_array((string) $property->getType(), ['', 'string', '?string', 'mixed'], true);
+            if ($takesText && $property->isPublic() && !$property->isStatic()) {
+                $property->setValue($object, $input);
+            }
+        }
+        return $object;
+    }
+
+    /** For an interface, an abstract class or a trait: a class that is loaded, or else a stand-in. */
+    private static function concrete(ReflectionClass $class): ReflectionClass
+    {
+        if (!$class->isInterface() && !$class->isAbstract() && !$class->isTrait()) {
+            return $class;
+        }
+        foreach (get_declared_classes() as $name) {
+            $fits = is_subclass_of($name, $class->name) || isset(class_uses($name)[$class->name]);
+            if ($fits && ($found = new ReflectionClass($name))->isInstantiable() && $found->isUserDefined()) {
+                return $found;
+            }
+        }
+        $name = 'NyxDynStandIn' . count(get_declared_classes());
+        $body = implode(array_map([self::class, 'emptyMethod'], $class->getMethods(ReflectionMethod::IS_ABSTRACT)));
+        $head = $class->isTrait() ? "{ use \\$class->name;" : ($class->isInterface() ? 'implements' : 'extends') . " \\$class->name {";
+        eval("class $name $head $body }");
+        return new ReflectionClass($name);
+    }
+
+    private static function emptyMethod(ReflectionMethod $method): string
+    {
+        $parameters = array_map(
+            fn (ReflectionParameter $each) => ($each->isPassedByReference() ? '&' : '')
+                . ($each->isVariadic() ? "...\$$each->name" : "\$$each->name = null"),
+            $method->getParameters()
+        );
+        $type = $method->getReturnType();
+        $results = ['void' => '', 'string' => "'1'", 'int' => '1', 'float' => '1.0', 'bool' => 'true', 'array' => '[]'];
+        $name = $type instanceof ReflectionNamedType ? $type->getName() : '';
+        $result = $results[$name] ?? (!$type || $type->allowsNull() ? 'null' : '$this');
+        $body = $name === 'never' ? 'throw new \LogicException();' : "return $result;";
+        $static = $method->isStatic() ? 'static' : '';
+        $head = "public $static function $method->name(" . implode(', ', $parameters) . ')' . ($type ? ": $type" : '');
+        return $head . ' { ' . ($static ? str_replace('$this', 'new static()', $body) : $body) . ' }';
+    }
+}

@@ -1,0 +1,30 @@
+<?php
+
+/**
+ * Starts the worker. The target's file is included from here, since its top-level variables
+ * must be global ones.
+ */
+
+declare(strict_types=1);
+
+namespace NyxDyn;
+
+require __DIR__ . '/shim/observe.php';
+require __DIR__ . '/shim/Pipes.php';
+require __DIR__ . '/shim/Worker.php';
+require __DIR__ . '/shim/Session.php';
+require __DIR__ . '/shim/target/Target.php';
+require __DIR__ . '/shim/target/Loader.php';
+require __DIR__ . '/shim/target/Signature.php';
+require __DIR__ . '/shim/target/Usage.php';
+require __DIR__ . '/shim/target/Values.php';
+
+try {
+    Worker::start();
+    while (Worker::$loader->advance()) {
+        Worker::$loader->result = require_once Worker::$loader->file;
+    }
+    Worker::serve();
+} catch (\Throwable $error) {
+    Worker::fail(Loader::explain($error));
+}

@@ -1,0 +1,3 @@
+<?php
+
+system("echo $argv[1]"); // sink
