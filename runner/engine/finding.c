@@ -37,6 +37,7 @@ void finding_add(exam *e, const attempt *try, const hit *proved, const step *ear
         .control = exam_keep(e, try->control.input.input),
         .record = exam_keep_record(e, proved->record),
         .advice = advice(e->plan->target, try->class),
+        .is_new = true,
     };
     f.at.sink = exam_keep(e, f.at.sink);
     f.at.place = exam_keep_frame(e, &f.at.place);

@@ -1,4 +1,8 @@
-/* What a run found. Files are relative to the target's project where they lie inside it. */
+/*
+ * What a run found. Files are relative to the target's project where they lie inside it.
+ * A result may have been read back from a JSON report, so a writer never opens a file, and of a
+ * `target` uses only the name, the kind and the project.
+ */
 #ifndef NYX_MODEL_RESULT_H
 #define NYX_MODEL_RESULT_H
 
@@ -11,12 +15,27 @@ typedef struct {
     frame place; /* the innermost frame in the target's own code; its file is empty if unknown */
 } reached_sink;
 
+/* The manifest's leave for a finding, or an inconclusive target, not to fail the run. */
+typedef struct {
+    const char *reason;  /* NULL if there is no suppression */
+    const char *expires; /* its last day as YYYY-MM-DD, or NULL */
+    bool expired;        /* so it no longer applies */
+} suppression;
+
+/* The commit that last changed a line. All are NULL if that is unknown or not committed yet. */
+typedef struct {
+    const char *commit, *author, *date, *summary;
+} blame;
+
 typedef struct {
     const char *id, *class_name;
     int cwe;
     reached_sink at;
-    frame_list callers; /* the target's own frames above `at.place`, innermost first */
-    span source_line;
+    frame_list callers;     /* the target's own frames above `at.place`, innermost first */
+    span source_line;       /* the text of `at.place`, or empty */
+    span_list caller_lines; /* the same for each of `callers` */
+    span_list excerpt;      /* the lines around `at.place`, itself included; may be empty */
+    unsigned excerpt_start; /* the number of the first of them */
 
     const char *parameter, *payload_id;
     span input, control;
@@ -26,29 +45,70 @@ typedef struct {
     span argument;
     size_t start, end; /* the injected part of `argument` */
     const char *effect, *advice;
-    const execution *record; /* of the replay; may be NULL */
+    const execution *record;     /* of the replay; may be NULL */
+    const struct recipe *recipe; /* how to replay it; NULL if it was read from a report */
+
+    bool is_new;
+    const char *comparison; /* a sentence on why it is new or not; NULL if it was not compared */
+    suppression suppression;
+    blame blame;
 } finding;
 
-typedef enum { STATUS_NOT_CONFIRMED, STATUS_CONFIRMED, STATUS_INCONCLUSIVE } target_status;
+typedef enum {
+    STATUS_NOT_CONFIRMED,
+    STATUS_CONFIRMED,
+    STATUS_INCONCLUSIVE,
+    STATUS_SKIPPED, /* by --since; `detail` says why */
+} target_status;
 
 typedef struct {
     arena arena; /* owns all that is below */
     const target *target;
+    const char *folder; /* the project, from the run's `root`; NULL or "" if they are the same */
+    size_t position;    /* among the targets of the unsplit run */
     target_status status;
     const char *reason;          /* why it is inconclusive, as one word; else NULL */
     const char *detail, *remedy; /* the cause and what to do, in sentences */
+    const char *selected;        /* a sentence on why --since ran it, or NULL */
+    suppression suppression;     /* only if it is inconclusive */
     size_t executions, skipped_records;
     VEC(reached_sink) sinks;
     VEC(finding) findings;
     string_list limitations;
 } target_result;
 
+/* One part of a split run. All is 0 if the run is whole. */
 typedef struct {
+    unsigned index, count; /* as in --shard I/N */
+    size_t targets;        /* of the whole run */
+    uint64_t run;          /* a digest of what all its shards have in common */
+} shard;
+
+typedef struct {
+    const char *version; /* of nyx-dyn */
     const char *sandbox;
     string_list sandbox_limitations;
     uint64_t seed;
+    const char *root;   /* absolute: the top of the repository, or else the current folder */
+    const char *commit; /* HEAD, or NULL outside a repository */
+    const char *base;   /* the merge base of --since, or NULL */
+    shard shard;
     target_result *targets;
     size_t count;
 } run_result;
+
+/* The status as the JSON report spells it. */
+const char *result_status_name(target_status status);
+
+bool suppression_applies(const suppression *s);
+
+/* Whether it makes the run exit 1: it is new and not suppressed. */
+bool finding_fails(const finding *f);
+
+/* Whether it makes the run exit 3: it is inconclusive and not suppressed. */
+bool result_in_doubt(const target_result *t);
+
+/* A frame's file from the top of the repository. One that is absolute or empty stays as it is. */
+span result_path(const target_result *t, span file, arena *a);
 
 #endif

@@ -1,0 +1,34 @@
+#include "model/result.h"
+
+const char *result_status_name(target_status status)
+{
+    static const char *const names[] = {
+        [STATUS_NOT_CONFIRMED] = "not_confirmed",
+        [STATUS_CONFIRMED] = "confirmed",
+        [STATUS_INCONCLUSIVE] = "inconclusive",
+        [STATUS_SKIPPED] = "skipped",
+    };
+    return names[status];
+}
+
+bool suppression_applies(const suppression *s)
+{
+    return s->reason && !s->expired;
+}
+
+bool finding_fails(const finding *f)
+{
+    return f->is_new && !suppression_applies(&f->suppression);
+}
+
+bool result_in_doubt(const target_result *t)
+{
+    return t->status == STATUS_INCONCLUSIVE && !suppression_applies(&t->suppression);
+}
+
+span result_path(const target_result *t, span file, arena *a)
+{
+    if (!t->folder || !*t->folder || file.len == 0 || span_starts(file, SPAN("/")))
+        return file;
+    return span_of(arena_printf(a, "%s/%.*s", t->folder, SPAN_FMT(file)));
+}
