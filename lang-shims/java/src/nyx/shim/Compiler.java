@@ -1,0 +1,147 @@
+package nyx.shim;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import nyx.shim.Errors.LoadFailure;
+
+/** Runs javac inside the worker, on one file and whatever that needs. */
+final class Compiler {
+    private static final List<String> OPTIONS = List.of("-g", "-parameters", "-proc:none",
+            "-nowarn", "-Xlint:none", "-encoding", "UTF-8", "-XDstringConcat=inline");
+    private static final String MAVEN_ROOT = "/src/main/java/";
+
+    private static String output;
+
+    private Compiler() { }
+
+    /** The folder of compiled classes. It is this worker's own: a target may have changed another. */
+    static String output() {
+        if (output == null) {
+            File folder = new File(System.getenv("TMPDIR"), "nyx-classes-" + System.nanoTime());
+            folder.mkdirs();
+            output = folder.getPath();
+        }
+        return output;
+    }
+
+    static String read(File file) throws IOException {
+        return new String(Files.readAllBytes(file.toPath()), StandardCharsets.UTF_8);
+    }
+
+    /** The package that a source file declares, or the empty string. */
+    static String packageOf(File file) throws IOException {
+        Matcher next = Pattern.compile(
+                "//[^\\n]*|/\\*.*?\\*/|\\bpackage\\s+([^;\\s]+)\\s*;|\\{", Pattern.DOTALL)
+                .matcher(read(file));
+        while (next.find() && !next.group().equals("{")) {
+            if (next.group(1) != null) {
+                return next.group(1);
+            }
+        }
+        return "";
+    }
+
+    /** Notes where the siblings and the other packages of {@code file} are. */
+    static void addRootOf(File file) throws IOException {
+        String folder = file.getParent();
+        String tail = "/" + packageOf(file).replace('.', '/');
+        Sources.ROOTS.add(new File(folder.endsWith(tail)
+                ? folder.substring(0, folder.length() - tail.length() + 1) : folder));
+        Sources.FOLDERS.add(file.getParentFile());
+    }
+
+    static void compile(List<File> files, ClassPath classPath) throws IOException, LoadFailure {
+        String complaint = javac(files, classPath);
+        if (complaint != null && !Sources.FOLDERS.isEmpty()) {
+            int roots = Sources.ROOTS.size();
+            addOtherModules();
+            List<File> more = withNamedSiblings(files);
+            if (more.size() > files.size() || Sources.ROOTS.size() > roots) {
+                complaint = javac(more, classPath);
+            }
+        }
+        if (complaint != null) {
+            throw new LoadFailure(firstError(complaint));
+        }
+    }
+
+    private static void addOtherModules() {
+        for (File each : Sources.all()) {
+            int at = each.getPath().indexOf(MAVEN_ROOT);
+            File root = at < 0 ? null : new File(each.getPath().substring(0, at) + MAVEN_ROOT);
+            if (root != null && !Sources.ROOTS.contains(root)) {
+                Sources.ROOTS.add(root);
+            }
+        }
+    }
+
+    /** Adds the files that javac cannot find by name: they lie in another folder or hold two types. */
+    private static List<File> withNamedSiblings(List<File> files) throws IOException {
+        Pattern declaration = Pattern.compile(
+                "(?m)^(?:(?:public|final|abstract|sealed) )*(?:class|interface|enum|record) +(\\w+)");
+        List<File> chosen = new ArrayList<>(files);
+        for (int i = 0; i < chosen.size(); i++) {
+            String text = read(chosen.get(i));
+            for (File other : Sources.all()) {
+                if (chosen.contains(other) || !Sources.FOLDERS.contains(other.getParentFile())) {
+                    continue;
+                }
+                Matcher declared = declaration.matcher(read(other));
+                while (declared.find() && !chosen.contains(other)) {
+                    if (Pattern.compile("\\b" + declared.group(1) + "\\b").matcher(text).find()) {
+                        chosen.add(other);
+                    }
+                }
+            }
+        }
+        return chosen;
+    }
+
+    /** What javac said if it failed, else null. */
+    private static String javac(List<File> files, ClassPath classPath) throws LoadFailure {
+        // Sources go on the class path: on a source path, a module-info.java would hide the jars.
+        List<String> path = new ArrayList<>();
+        for (File root : Sources.ROOTS) {
+            path.add(root.getPath());
+        }
+        path.addAll(classPath.entries());
+        path.add(ClassPath.shimJar);
+        List<String> args = new ArrayList<>(OPTIONS);
+        args.addAll(List.of("-d", output(), "-cp", String.join(":", path)));
+        for (File file : files) {
+            args.add(file.getPath());
+        }
+        StringWriter said = new StringWriter();
+        try {
+            Object status = ClassLoader.getSystemClassLoader().loadClass("com.sun.tools.javac.Main")
+                    .getMethod("compile", String[].class, PrintWriter.class)
+                    .invoke(null, args.toArray(new String[0]), new PrintWriter(said));
+            return status.equals(0) ? null : said.toString();
+        } catch (ReflectiveOperationException error) {
+            throw new LoadFailure("this Java runtime has no compiler; install a JDK, or name a"
+                    + " compiled class and its \"classpath\"");
+        }
+    }
+
+    private static String firstError(String said) {
+        Matcher error = Pattern.compile("(?m)^(.*?):(\\d+): error: (.*)(?:\\n.*\\n.*\\n +symbol: +(.*))?")
+                .matcher(said);
+        if (!error.find()) {
+            return "CompileError: " + said.strip();
+        }
+        String message = error.group(3) + (error.group(4) == null ? "" : ": " + error.group(4));
+        String file = error.group(1).replace(Sources.project + "/", "");
+        String place = file.endsWith(CallTarget.CLASS + ".java")
+                ? "in \"call\"" : file + ":" + error.group(2);
+        return "CompileError: " + message + " (" + place + ")"
+                + (message.endsWith("does not exist") ? "; add its jar to \"classpath\"" : "");
+    }
+}

@@ -1,0 +1,70 @@
+package nyx.shim;
+
+import java.lang.StackWalker.StackFrame;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The call stack as the hooks see it. */
+final class Frames {
+    private static final StackWalker WALKER =
+            StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+    private static final ClassLoader PLATFORM = ClassLoader.getPlatformClassLoader();
+    private static final String LAMBDA = "lambda$";
+
+    private Frames() { }
+
+    /** Innermost first, without the shim's frames. In a hook, the first is the hooked method. */
+    static List<StackFrame> current() {
+        List<StackFrame> frames = new ArrayList<>();
+        WALKER.forEach(frame -> {
+            if (!isShim(frame.getDeclaringClass())) {
+                frames.add(frame);
+            }
+        });
+        return frames;
+    }
+
+    /** The JDK's frames between the hooked method and the code that called into the JDK. */
+    static List<StackFrame> insideJdk(List<StackFrame> frames) {
+        int end = 1;
+        while (end < frames.size() && isJdk(frames.get(end).getDeclaringClass())) {
+            end++;
+        }
+        return frames.subList(1, end);
+    }
+
+    static boolean isJdk(Class<?> type) {
+        String module = type.getModule().getName();
+        return isJdk(type.getClassLoader()) || module != null && module.startsWith("jdk.");
+    }
+
+    static boolean isJdk(ClassLoader loader) {
+        return loader == null || loader == PLATFORM;
+    }
+
+    private static boolean isShim(Class<?> type) {
+        return type.getClassLoader() == null && !type.getModule().isNamed();
+    }
+
+    static boolean startsWithAny(String name, List<String> prefixes) {
+        for (String prefix : prefixes) {
+            if (name.startsWith(prefix)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The name in sinks.json: a constructor goes by its class. */
+    static String callee(StackFrame frame) {
+        String method = frame.getMethodName();
+        return frame.getClassName() + (method.equals("<init>") ? "" : "." + method);
+    }
+
+    /** The method's name. A lambda's loses its number, which unrelated edits change. */
+    static String function(StackFrame frame) {
+        String name = frame.getMethodName();
+        int number = name.lastIndexOf('$');
+        return name.startsWith(LAMBDA) && number > LAMBDA.length() ? name.substring(0, number) : name;
+    }
+}

@@ -1,0 +1,149 @@
+package nyx.shim;
+
+import java.io.ByteArrayOutputStream;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.lang.StackWalker.StackFrame;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import nyx.Probe;
+
+/** Processes. Java never adds a shell, and Runtime.exec has split its string by this point. */
+final class ProcessHooks {
+    private static final String BUILDER = "java.lang.ProcessBuilder";
+    /** The private method that every way to start a process goes through. */
+    private static final String START = "start([Ljava/lang/ProcessBuilder$Redirect;)";
+    private static final Set<String> FRONTS =
+            Set.of("java.lang.Runtime.exec", BUILDER + ".startPipeline");
+
+    private static final ThreadLocal<Launch> STARTING = new ThreadLocal<>();
+    private static final Map<Object, Launch> LAUNCHES =
+            Collections.synchronizedMap(new WeakHashMap<>());
+
+    private ProcessHooks() { }
+
+    static List<Hook> rows() {
+        return List.of(
+                Hook.before(BUILDER, START, ProcessHooks::starting),
+                Hook.of(Hook.When.AFTER, BUILDER, START, ProcessHooks::started),
+                Hook.of(Hook.When.AFTER, "java.lang.ProcessImpl", "getOutputStream",
+                        ProcessHooks::watchInput));
+    }
+
+    private static void starting(Object self, Object[] args) {
+        Object[] argv = ((ProcessBuilder) self).command().toArray();
+        STARTING.remove();
+        for (Object each : argv) {
+            // The JDK refuses these, so nothing starts.
+            if (!(each instanceof String text) || text.indexOf(0) >= 0) {
+                return;
+            }
+        }
+        if (argv.length == 0) {
+            return;
+        }
+        if (("/" + argv[0]).endsWith("/java")) {
+            Recorder.limitation("The target starts another JVM, whose sinks are not seen.");
+        }
+        Launch launch = new Launch(argv);
+        launch.record("");
+        STARTING.set(launch);
+    }
+
+    private static void started(Object self, Object[] result) {
+        Launch launch = STARTING.get();
+        STARTING.remove();
+        if (launch != null && Recorder.recording) {
+            Process process = (Process) result[0];
+            LAUNCHES.put(process, launch);
+            Pending.add(() -> !process.isAlive());
+        }
+    }
+
+    private static void watchInput(Object process, Object[] result) {
+        Launch launch = LAUNCHES.get(process);
+        if (launch != null) {
+            result[0] = launch.input((OutputStream) result[0]);
+        }
+    }
+
+    /** One process as it was started. */
+    private static final class Launch {
+        private final Object[] argv;
+        private final List<StackFrame> frames = Frames.current();
+        private String callee = BUILDER + ".start";
+        private OutputStream input;
+
+        Launch(Object[] argv) {
+            this.argv = argv;
+            for (StackFrame frame : Frames.insideJdk(frames)) {
+                callee = FRONTS.contains(Frames.callee(frame)) ? Frames.callee(frame) : callee;
+            }
+        }
+
+        void record(String fields) {
+            Recorder.write(callee, argv, fields, frames);
+        }
+
+        synchronized OutputStream input(OutputStream real) {
+            if (input == null) {
+                input = new Input(real, this);
+            }
+            return input;
+        }
+    }
+
+    /** A child's standard input. It may be a script, so each flush records it as it stands. */
+    private static final class Input extends FilterOutputStream {
+        private static final int MOST_BYTES = 1 << 16;
+        private static final int MOST_RECORDS = 16;
+
+        private final ByteArrayOutputStream seen = new ByteArrayOutputStream();
+        private final Launch launch;
+        private int recorded;
+        private int records;
+
+        Input(OutputStream real, Launch launch) {
+            super(real);
+            this.launch = launch;
+        }
+
+        @Override
+        public void write(int value) throws IOException {
+            write(new byte[] {(byte) value}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] data, int start, int size) throws IOException {
+            seen.write(data, start, Math.min(size, Math.max(MOST_BYTES - seen.size(), 0)));
+            out.write(data, start, size);
+        }
+
+        @Override
+        public void flush() throws IOException {
+            if (records < MOST_RECORDS) {
+                record();
+            }
+            out.flush();
+        }
+
+        @Override
+        public void close() throws IOException {
+            record();
+            out.close();
+        }
+
+        private void record() {
+            if (seen.size() > recorded) {
+                recorded = seen.size();
+                records++;
+                Hooks.guarded(
+                        () -> launch.record(",\"stdin\":" + Probe.argument(seen.toByteArray())));
+            }
+        }
+    }
+}

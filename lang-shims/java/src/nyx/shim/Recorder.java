@@ -1,0 +1,83 @@
+package nyx.shim;
+
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.lang.StackWalker.StackFrame;
+import java.util.ArrayList;
+import java.util.List;
+import nyx.Probe;
+
+/** Writes records, and holds what the worker reports about the current input. */
+final class Recorder {
+    private static final int MOST_FRAMES = 32;
+    private static final List<String> LIMITATIONS = new ArrayList<>();
+
+    static volatile boolean recording;
+    static volatile boolean refused;
+    static volatile boolean lost;
+
+    private static FileOutputStream channel;
+    private static String id = "";
+    private static int count;
+    private static int told;
+
+    private Recorder() { }
+
+    static void open() throws IOException {
+        channel = new FileOutputStream(System.getenv("NYX_PROBE_PATH"), true);
+        Probe.redirect((callee, args) ->
+                Hooks.guarded(() -> write(callee, args, "", Frames.current())));
+    }
+
+    static synchronized void begin(String payloadId) {
+        id = payloadId;
+        count = 0;
+        refused = false;
+        lost = false;
+    }
+
+    static synchronized int count() {
+        return count;
+    }
+
+    /** {@code fields} is JSON text, each member after a comma. */
+    static void write(String callee, Object[] args, String fields, List<StackFrame> frames) {
+        List<Object> stack = new ArrayList<>();
+        for (StackFrame frame : frames) {
+            String file = Sources.of(frame.getDeclaringClass(), frame.getFileName());
+            if (file != null && stack.size() < MOST_FRAMES) {
+                stack.add(List.of(file, Math.max(frame.getLineNumber(), 0), Frames.function(frame)));
+            }
+        }
+        append(callee, args, fields + ",\"stack\":" + Json.write(stack));
+    }
+
+    private static synchronized void append(String callee, Object[] args, String fields) {
+        if (!recording) {
+            return;
+        }
+        try {
+            channel.write(Probe.line(callee, args, id, fields));
+            count++;
+        } catch (IOException error) {
+            lost = true;
+        }
+    }
+
+    static void limitation(String sentence) {
+        synchronized (LIMITATIONS) {
+            if (!LIMITATIONS.contains(sentence)) {
+                LIMITATIONS.add(sentence);
+            }
+        }
+    }
+
+    /** Those that the runner has not been told of, or null. */
+    static List<String> newLimitations() {
+        synchronized (LIMITATIONS) {
+            List<String> news = new ArrayList<>(LIMITATIONS.subList(told, LIMITATIONS.size()));
+            told = LIMITATIONS.size();
+            return news.isEmpty() ? null : news;
+        }
+    }
+}

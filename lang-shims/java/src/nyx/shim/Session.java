@@ -1,0 +1,103 @@
+package nyx.shim;
+
+import java.io.File;
+import java.lang.instrument.Instrumentation;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.stream.BaseStream;
+
+/** A loaded target, and the steps of one input. */
+final class Session {
+    private static final int MOST_ITEMS = 1000;
+    /** The sandbox allows 256 threads, and code that never shuts its pools down adds some a call. */
+    private static final int MOST_THREADS = 128;
+
+    private final Target target;
+    private final boolean returns;
+
+    Session(Map<?, ?> request, Instrumentation instrumentation) throws Exception {
+        returns = Boolean.TRUE.equals(request.get("returns"));
+        Pending.setPatience(((Number) request.get("timeout_ms")).longValue() / 2);
+        Loader loader = new Loader(request);
+        // After the compiler has run, and before the first class of the target is loaded.
+        Weaver.install(instrumentation);
+        target = loader.target();
+    }
+
+    String loaded() {
+        Class<?> owner = target.owner();
+        return Json.object("type", "loaded", "params", target.params(),
+                "variants", target.variants(), "home", Sources.home(),
+                "file", Sources.of(owner, ClassFacts.of(owner).sourceFile()), "line", target.line(),
+                "limitations", Recorder.newLimitations());
+    }
+
+    String run(Map<?, ?> request, byte[] input) {
+        Recorder.begin((String) request.get("id"));
+        int variant = request.get("variant") instanceof Number number ? number.intValue() : 0;
+        String error = null;
+        boolean returned = false;
+        boolean exhausted = false;
+        for (Callable<Callable<Object>> each
+                : target.calls((String) request.get("param"), variant, input)) {
+            try {
+                Recorder.recording = false;
+                Callable<Object> call = each.call();
+                Recorder.recording = true;
+                finish(call.call());
+                returned = true;
+            } catch (Throwable thrown) {
+                error = Errors.ofCall(thrown);
+                exhausted |= Errors.unwrap(thrown) instanceof OutOfMemoryError;
+            }
+            Thread.interrupted();
+        }
+        boolean settled = Pending.settle();
+        Recorder.recording = false;
+        String exit = RuntimeHooks.takeExit();
+        return Json.object("type", "done", "records", Recorder.count(),
+                "error", exit != null ? exit : returned ? null : error,
+                "refused", Recorder.refused, "lost", Recorder.lost, "unsettled", !settled,
+                "restart", exhausted || Thread.activeCount() > MOST_THREADS,
+                "limitations", Recorder.newLimitations());
+    }
+
+    /** Runs the part of a call that its result still holds, and records that result. */
+    private void finish(Object result) throws Exception {
+        if (result instanceof Future<?> future) {
+            if (Pending.await(future)) {
+                finish(future.get());
+            }
+        } else if (result instanceof Optional<?> optional) {
+            finish(optional.orElse(null));
+        } else if (result instanceof BaseStream<?, ?> stream) {
+            try (stream) {
+                finishEach(stream.iterator());
+            }
+        } else if (result instanceof Collection<?> items) {
+            finishEach(new ArrayList<>(items).iterator());
+        } else if (result instanceof Object[] items) {
+            finishEach(Arrays.asList(items).iterator());
+        } else if (returns && (result instanceof CharSequence || result instanceof byte[]
+                || result instanceof Path || result instanceof File)) {
+            Recorder.write("return", new Object[] {result}, "", List.of());
+        }
+    }
+
+    private void finishEach(Iterator<?> items) throws Exception {
+        for (int i = 0; i < MOST_ITEMS && items.hasNext(); i++) {
+            Object item = items.next();
+            if (!(item instanceof Collection || item instanceof Object[])) {
+                finish(item);
+            }
+        }
+    }
+}

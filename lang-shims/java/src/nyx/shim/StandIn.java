@@ -1,0 +1,49 @@
+package nyx.shim;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.List;
+
+/** An object for a parameter whose type is an interface. It does nothing and answers harmlessly. */
+final class StandIn implements InvocationHandler {
+    /** Saying yes to these would keep a loop going or turn a call away. */
+    private static final List<String> DENIED =
+            List.of("next", "hasNext", "hasMore", "getMore", "isClosed", "isEmpty", "wasNull");
+
+    private final Values values;
+
+    private StandIn(Values values) {
+        this.values = values;
+    }
+
+    static Object of(Class<?> type, Values values) {
+        if (type.getName().equals("java.sql.Connection")) {
+            Recorder.limitation("A Connection that reaches no database was passed in, so statements"
+                    + " were judged with standard quoting and returned no rows. To use a real one,"
+                    + " write a \"call\".");
+        }
+        return Proxy.newProxyInstance(
+                ClassLoader.getSystemClassLoader(), new Class<?>[] {type}, new StandIn(values));
+    }
+
+    @Override
+    public Object invoke(Object self, Method method, Object[] args) throws Throwable {
+        String name = method.getName();
+        if (method.getDeclaringClass() == Object.class) {
+            return switch (name) {
+                case "equals" -> self == args[0];
+                case "hashCode" -> System.identityHashCode(self);
+                default -> "1";
+            };
+        } else if (method.isDefault() && !Frames.isJdk(method.getDeclaringClass())) {
+            return MethodHandles.privateLookupIn(method.getDeclaringClass(), MethodHandles.lookup())
+                    .unreflectSpecial(method, method.getDeclaringClass())
+                    .bindTo(self).invokeWithArguments(args == null ? new Object[0] : args);
+        } else if (method.getReturnType() == boolean.class) {
+            return !Frames.startsWithAny(name, DENIED);
+        }
+        return values.make(method.getGenericReturnType(), "");
+    }
+}

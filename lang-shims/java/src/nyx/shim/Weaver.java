@@ -1,0 +1,183 @@
+package nyx.shim;
+
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.nio.charset.StandardCharsets;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+
+/**
+ * Puts calls to {@link Hooks} into the methods that the table names. The added code has no
+ * branches, so a class keeps its stack map frames and none has to be loaded to compute them.
+ */
+final class Weaver implements ClassFileTransformer {
+    private static final String HOOKS = "nyx/shim/Hooks";
+    private static final int EXTRA_STACK = 7;
+
+    /** Row numbers by {@link Hook#owner}. */
+    private final Map<String, List<Integer>> rows = new HashMap<>();
+
+    /** Hooks the classes that are loaded now, and the others when they are. */
+    static void install(Instrumentation instrumentation) throws UnmodifiableClassException {
+        Hooks.fill();
+        Weaver weaver = new Weaver();
+        for (int row = 0; row < Hooks.TABLE.size(); row++) {
+            String owner = Hooks.TABLE.get(row).owner();
+            weaver.rows.putIfAbsent(owner, new ArrayList<>());
+            weaver.rows.get(owner).add(row);
+        }
+        // A class that is first needed inside a hook could be the one whose loading called it.
+        Hooks.guarded(Frames::current);
+        instrumentation.addTransformer(weaver, true);
+        List<Class<?>> loaded = new ArrayList<>();
+        for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+            if (Frames.isJdk(type.getClassLoader())
+                    && weaver.rows.containsKey(type.getName().replace('.', '/'))) {
+                loaded.add(type);
+            }
+        }
+        instrumentation.retransformClasses(loaded.toArray(new Class<?>[0]));
+    }
+
+    @Override
+    public byte[] transform(ClassLoader loader, String name, Class<?> redefined,
+            ProtectionDomain domain, byte[] bytes) {
+        try {
+            if (Frames.isJdk(loader)) {
+                return name != null && rows.containsKey(name) ? weave(bytes, rows.get(name)) : null;
+            }
+            boolean jdbc = new String(bytes, StandardCharsets.ISO_8859_1).contains("java/sql/");
+            return jdbc ? weave(bytes, rows.get(null)) : null;
+        } catch (RuntimeException | LinkageError error) {
+            Recorder.limitation("The class " + String.valueOf(name).replace('/', '.')
+                    + " could not be hooked, so sinks in it are not seen: " + error + ".");
+            return null;
+        }
+    }
+
+    private static byte[] weave(byte[] bytes, List<Integer> candidates) {
+        ClassReader reader = ClassFacts.reader(bytes);
+        ClassWriter writer = new ClassWriter(reader, 0);
+        ClassWeaver weaver = new ClassWeaver(writer, candidates);
+        reader.accept(weaver, 0);
+        if (!weaver.changed) {
+            return null;
+        }
+        byte[] woven = writer.toByteArray();
+        System.arraycopy(bytes, 0, woven, 0, ClassFacts.HEADER_SIZE);
+        return woven;
+    }
+
+    private static final class ClassWeaver extends ClassVisitor {
+        private final List<Integer> candidates;
+        private boolean changed;
+
+        ClassWeaver(ClassVisitor next, List<Integer> candidates) {
+            super(Opcodes.ASM9, next);
+            this.candidates = candidates;
+        }
+
+        @Override
+        public MethodVisitor visitMethod(int access, String name, String descriptor,
+                String signature, String[] exceptions) {
+            MethodVisitor method = super.visitMethod(access, name, descriptor, signature, exceptions);
+            for (int row : candidates) {
+                if (Hooks.TABLE.get(row).matches(name, descriptor)
+                        && (access & (Opcodes.ACC_ABSTRACT | Opcodes.ACC_NATIVE)) == 0) {
+                    method = new MethodWeaver(method, row, access, name, descriptor);
+                    changed = true;
+                }
+            }
+            return method;
+        }
+    }
+
+    private static final class MethodWeaver extends MethodVisitor {
+        private final int row;
+        private final boolean after;
+        private final boolean isStatic;
+        private final boolean hasSelf;
+        private final String descriptor;
+
+        MethodWeaver(MethodVisitor next, int row, int access, String name, String descriptor) {
+            super(Opcodes.ASM9, next);
+            this.row = row;
+            this.descriptor = descriptor;
+            after = Hooks.TABLE.get(row).when() == Hook.When.AFTER;
+            isStatic = (access & Opcodes.ACC_STATIC) != 0;
+            hasSelf = !isStatic && !name.equals("<init>");
+        }
+
+        private void pushRowAndSelf() {
+            super.visitIntInsn(Opcodes.SIPUSH, row);
+            if (hasSelf) {
+                super.visitVarInsn(Opcodes.ALOAD, 0);
+            } else {
+                super.visitInsn(Opcodes.ACONST_NULL);
+            }
+        }
+
+        /** Objects as they are, an int or a long boxed, and null for any other primitive. */
+        private void pushArgument(Type type, int slot) {
+            if (type.getSort() >= Type.ARRAY) {
+                super.visitVarInsn(Opcodes.ALOAD, slot);
+            } else if (type.getSort() == Type.INT || type.getSort() == Type.LONG) {
+                String box = type.getSort() == Type.INT ? "java/lang/Integer" : "java/lang/Long";
+                super.visitVarInsn(type.getOpcode(Opcodes.ILOAD), slot);
+                super.visitMethodInsn(Opcodes.INVOKESTATIC, box, "valueOf",
+                        "(" + type.getDescriptor() + ")L" + box + ";", false);
+            } else {
+                super.visitInsn(Opcodes.ACONST_NULL);
+            }
+        }
+
+        @Override
+        public void visitCode() {
+            super.visitCode();
+            if (after) {
+                return;
+            }
+            pushRowAndSelf();
+            Type[] types = Type.getArgumentTypes(descriptor);
+            super.visitIntInsn(Opcodes.SIPUSH, types.length);
+            super.visitTypeInsn(Opcodes.ANEWARRAY, "java/lang/Object");
+            int slot = isStatic ? 0 : 1;
+            for (int i = 0; i < types.length; i++) {
+                super.visitInsn(Opcodes.DUP);
+                super.visitIntInsn(Opcodes.SIPUSH, i);
+                pushArgument(types[i], slot);
+                super.visitInsn(Opcodes.AASTORE);
+                slot += types[i].getSize();
+            }
+            super.visitMethodInsn(Opcodes.INVOKESTATIC, HOOKS, "enter",
+                    "(ILjava/lang/Object;[Ljava/lang/Object;)V", false);
+        }
+
+        @Override
+        public void visitInsn(int opcode) {
+            if (after && opcode == Opcodes.ARETURN) {
+                pushRowAndSelf();
+                super.visitMethodInsn(Opcodes.INVOKESTATIC, HOOKS, "leave",
+                        "(Ljava/lang/Object;ILjava/lang/Object;)Ljava/lang/Object;", false);
+                super.visitTypeInsn(
+                        Opcodes.CHECKCAST, Type.getReturnType(descriptor).getInternalName());
+            }
+            super.visitInsn(opcode);
+        }
+
+        @Override
+        public void visitMaxs(int stack, int locals) {
+            super.visitMaxs(stack + EXTRA_STACK, locals);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package nyx.shim;
+
+import java.io.BufferedInputStream;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.lang.instrument.Instrumentation;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+
+/** The worker's side of the protocol: load the target, then call it with each input. */
+public final class Worker {
+    private static final int LENGTHS = 8;
+    private static Instrumentation instrumentation;
+
+    private final InputStream requests;
+    private final OutputStream replies;
+
+    private record Message(Map<?, ?> header, byte[] body) { }
+
+    private Worker() throws ReflectiveOperationException {
+        requests = new BufferedInputStream(new FileInputStream(Internals.descriptor(3)));
+        replies = new FileOutputStream(Internals.descriptor(4));
+    }
+
+    /** Called by the JVM, with the path of the agent's jar. */
+    public static void premain(String jar, Instrumentation given) {
+        instrumentation = given;
+        ClassPath.shimJar = jar;
+    }
+
+    /** Serves the runner until it closes its pipe. */
+    public static void main(String[] args) throws IOException, ReflectiveOperationException {
+        Internals.open(instrumentation);
+        Recorder.open();
+        RuntimeHooks.useSandboxFolders();
+        new Worker().serve();
+    }
+
+    private void serve() throws IOException {
+        send(Json.object("type", "hello", "protocol", 1));
+        Map<?, ?> request = receive().header();
+        Session session;
+        try {
+            session = new Session(request, instrumentation);
+        } catch (Throwable error) {
+            send(Json.object("type", "failed", "error", Errors.ofLoad(error)));
+            RuntimeHooks.halt();
+            return;
+        }
+        send(session.loaded());
+        while (true) {
+            Message next = receive();
+            send(session.run(next.header(), next.body()));
+        }
+    }
+
+    private byte[] read(int size) throws IOException {
+        byte[] data = requests.readNBytes(size);
+        if (data.length < size) {
+            RuntimeHooks.halt();
+        }
+        return data;
+    }
+
+    private Message receive() throws IOException {
+        ByteBuffer lengths = ByteBuffer.wrap(read(LENGTHS)).order(ByteOrder.LITTLE_ENDIAN);
+        String header = new String(read(lengths.getInt()), StandardCharsets.UTF_8);
+        return new Message(Json.parse(header), read(lengths.getInt()));
+    }
+
+    private void send(String header) throws IOException {
+        byte[] data = header.getBytes(StandardCharsets.UTF_8);
+        replies.write(ByteBuffer.allocate(LENGTHS + data.length).order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(data.length).putInt(0).put(data).array());
+    }
+}
