@@ -12,8 +12,7 @@
 #define LIST(name) &grammar_##name,
 
 EACH_GRAMMAR(DECLARE)
-const code_grammar *const code_grammars[] = {&grammar_python, &grammar_javascript,
-                                             EACH_GRAMMAR(LIST) NULL};
+const code_grammar *const code_grammars[] = {EACH_GRAMMAR(LIST) NULL};
 
 const code_grammar *code_grammar_named(span name)
 {

@@ -22,9 +22,7 @@ typedef struct {
     void (*escapes)(span_list *out, const code_place *place, arena *a);
 } code_grammar;
 
-extern const code_grammar grammar_python, grammar_javascript;
-
-/* Ends with NULL. */
+/* One for each lang-shims/<name>/src/grammar.c. Ends with NULL. */
 extern const code_grammar *const code_grammars[];
 
 /* NULL if no grammar has that name. */

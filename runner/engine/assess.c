@@ -7,33 +7,45 @@
 #include "engine/verdict.h"
 
 /* The parameters that take the input. A name that the function lacks must not pass for clean. */
-static const string_list *untrusted_parameters(exam *e)
+static string_list untrusted_parameters(exam *e)
 {
     const string_list *asked = &e->plan->target->params;
     const string_list *actual = &e->loaded.params;
     if (actual->len == 0)
         exam_doubt(e, "no_parameters", "it has no parameter that could take the input");
-    for (size_t i = 0; i < asked->len; i++)
-        if (!string_list_has(actual, asked->items[i]))
+    string_list chosen = {0};
+    for (size_t i = 0; i < asked->len; i++) {
+        /* "req" stands for its fields too, such as "req.query.name". */
+        span fields = span_of(arena_printf(&e->arena, "%s.", asked->items[i]));
+        bool found = false;
+        for (size_t j = 0; j < actual->len; j++) {
+            span name = span_of(actual->items[j]);
+            if (span_is(name, asked->items[i]) || span_starts(name, fields)) {
+                string_list_add(&e->arena, &chosen, actual->items[j]);
+                found = true;
+            }
+        }
+        if (!found)
             exam_doubt(e, "unknown_parameter", "%s",
                        suggest_unknown(&e->arena, "parameter", asked->items[i], actual));
+    }
     e->stopped = e->result->reason != NULL;
-    return asked->len ? asked : actual;
+    return asked->len ? chosen : *actual;
 }
 
 static void examine(exam *e)
 {
-    const string_list *params = untrusted_parameters(e);
+    string_list params = untrusted_parameters(e);
     form_list forms = e->options->curated.len ? reach_forms(e) : (form_list){0};
-    for (size_t i = 0; i < params->len && !e->stopped; i++) {
-        const char *param = params->items[i];
+    for (size_t i = 0; i < params.len && !e->stopped; i++) {
+        const char *param = params.items[i];
         tally before = e->tally;
         if (e->options->curated.len) {
             lead_list leads = reach_parameter(e, param, &forms);
             attack_leads(e, &leads);
         }
         attack_as_written(e, param);
-        if (params->len > 1 && e->tally.raised > before.raised &&
+        if (params.len > 1 && e->tally.raised > before.raised &&
             e->tally.returned == before.returned && e->tally.reached == before.reached)
             exam_note(e, "Every input to \"%s\" was rejected before any sink.", param);
     }

@@ -32,19 +32,19 @@ static bool is_candidate(const attempt *try, const probe *p, span marker)
     return p->kind == try->class->blind || marker_in(p, marker);
 }
 
-static sighting sighting_of(const probe *p, const step *what)
-{
-    return (sighting){p, what->input.input, what->input.marker};
-}
-
 typedef VEC(sighting) twin_list;
+
+static bool same_sink(const probe *x, const probe *y)
+{
+    return x->kind == y->kind && span_eq(x->callee, y->callee);
+}
 
 static twin_list harmless_twins(const lead *l, const probe *p, uint64_t site, arena *a)
 {
     twin_list twins = {0};
     for (size_t i = 0; i < l->flows.len; i++) {
         const flow *known = &l->flows.items[i];
-        if (known->harmless && known->site == site && known->seen.probe->kind == p->kind)
+        if (known->harmless && known->site == site && same_sink(known->seen.probe, p))
             VEC_PUSH(a, &twins, known->seen);
     }
     return twins;
@@ -59,18 +59,17 @@ static twin_list find_twins(const exam *e, const attempt *try, const probe *p, u
     for (size_t i = 0; control && i < control->probes.len && twins.len < MAX_TWINS; i++) {
         const probe *other = &control->probes.items[i];
         bool marked = marker_in(other, try->control.input.marker);
-        if (other->kind != p->kind || (!marked && unmarked) ||
-            site_key(&e->scope, other, a) != site)
+        if (!same_sink(other, p) || (!marked && unmarked) || site_key(&e->scope, other, a) != site)
             continue;
         if (marked)
-            VEC_PUSH(a, &twins, sighting_of(other, &try->control));
+            VEC_PUSH(a, &twins, lead_sighting(other, &try->control, a));
         else
             unmarked = other;
     }
     if (twins.len == 0)
         twins = harmless_twins(try->lead, p, site, a);
     if (twins.len == 0 && unmarked)
-        VEC_PUSH(a, &twins, sighting_of(unmarked, &try->control));
+        VEC_PUSH(a, &twins, lead_sighting(unmarked, &try->control, a));
     return twins;
 }
 
@@ -112,7 +111,7 @@ hit_list judge_run(const exam *e, const attempt *try, const observation *attack,
         taken_over |= is_taken_over(e, try->lead->param, found.site);
         if (set_has(&sites, found.site))
             continue;
-        sighting seen = sighting_of(p, &try->attack);
+        sighting seen = lead_sighting(p, &try->attack, a);
         twin_list twins = find_twins(e, try, p, found.site, control, a);
         if (!fires(&found.evidence, try, &seen, &twins, a))
             continue;
@@ -130,7 +129,7 @@ bool judge_needs_control(const exam *e, const attempt *try, const observation *a
         const probe *p = &attack->probes.items[i];
         if (!is_candidate(try, p, try->attack.input.marker))
             continue;
-        sighting seen = sighting_of(p, &try->attack);
+        sighting seen = lead_sighting(p, &try->attack, a);
         if (harmless_twins(try->lead, p, site_key(&e->scope, p, a), a).len == 0 &&
             try->class->watches(&seen, a))
             return true;
@@ -143,8 +142,8 @@ bool judge_collides(const attempt *try, const observation *control, arena *a)
     const twin_list none = {0};
     for (size_t i = 0; i < control->probes.len; i++) {
         const probe *p = &control->probes.items[i];
-        sighting as_attack = sighting_of(p, &try->attack);
-        sighting as_control = sighting_of(p, &try->control);
+        sighting as_attack = lead_sighting(p, &try->attack, a);
+        sighting as_control = lead_sighting(p, &try->control, a);
         evidence unused;
         if (try->payload->predicates.len
                 ? fires(&unused, try, &as_attack, &none, a) ||

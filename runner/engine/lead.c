@@ -1,6 +1,6 @@
 #include "engine/lead.h"
 
-#include "base/buf.h"
+#include "base/encoding.h"
 
 enum { MAX_FLOWS = 256, MAX_FLOWS_AT_SITE = 8 };
 
@@ -17,6 +17,15 @@ bool lead_step(step *out, exam *e, const lead *l, span text, const char *id, are
         .twice = l->twice,
     };
     return form_fill(&out->input.input, &l->form, span_replace(a, text, MARKER_SLOT, marker), a);
+}
+
+sighting lead_sighting(const probe *p, const step *what, arena *a)
+{
+    sighting seen = {p, what->input.input, what->input.marker};
+    span decoded;
+    if (!span_has(seen.input, seen.marker) && base64_decode(&decoded, seen.input, a))
+        seen.input = decoded;
+    return seen;
 }
 
 static size_t flows_at(const lead *l, uint64_t site)
@@ -46,8 +55,9 @@ void lead_learn(lead *l, exam *e, const step *what, const observation *seen, boo
             continue;
         probe *kept = ARENA_NEW(&e->arena, probe, 1);
         *kept = probe_copy(&e->arena, p, SPAN(""));
-        sighting copy = {kept, arena_copy(&e->arena, what->input.input),
-                         arena_copy(&e->arena, what->input.marker)};
+        sighting copy = lead_sighting(kept, what, a);
+        copy.input = arena_copy(&e->arena, copy.input);
+        copy.marker = arena_copy(&e->arena, copy.marker);
         VEC_PUSH(&e->arena, &l->flows, (flow){site, copy, harmless});
     }
 }

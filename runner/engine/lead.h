@@ -39,6 +39,9 @@ bool lead_step(step *out, exam *e, const lead *l, span text, const char *id, are
 void lead_learn(lead *l, exam *e, const step *what, const observation *seen, bool harmless,
                 arena *a);
 
+/* A call as the oracles see it: beside the step's input, decoded if its form encoded it. */
+sighting lead_sighting(const probe *p, const step *what, arena *a);
+
 bool lead_reaches(const lead *l, uint64_t site);
 
 #endif

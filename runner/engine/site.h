@@ -17,7 +17,7 @@ typedef struct {
  */
 frame_list site_frames(const site_scope *scope, const probe *p, arena *a);
 
-/* Equal for calls of one sink from one place by one chain of callers. */
+/* Equal for calls from one line by one chain of callers; with no stack, for calls of one sink. */
 uint64_t site_key(const site_scope *scope, const probe *p, arena *a);
 
 /* The text of a frame's line, or an empty span. Only the target's own files are ever read. */

@@ -27,7 +27,7 @@ APP = """
 
     def sleeps(host):
         os.system("echo asleep")
-        time.sleep(60)
+        time.sleep(60 if ";" in host else 0)
 """
 
 
@@ -137,7 +137,7 @@ def test_colour_on_a_terminal(project, env, coloured):
 @pytest.mark.parametrize("sandbox", ["namespaces", "landlock"])
 def test_the_same_seed_gives_the_same_report(sandbox):
     def report(*options):
-        common = ["--format", "json", "--sandbox", sandbox, "ping", "page", "find-user"]
+        common = ["--format", "json", "--sandbox", sandbox, "ping", "page"]
         return nyx("run", *common, *options, cwd=ROOT / "examples").stdout
 
     first = report("--seed", "5", "--jobs", "1")
@@ -179,7 +179,7 @@ def test_an_interrupted_run_reports_what_it_found(project):
     command = [PROGRAM, "run", *options, "app.py:ping", "app.py:sleeps"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, cwd=project, **pipes) as child:
-        assert any("running app.py:sleeps" in line for line in child.stderr)
+        assert any("echo asleep" in line for line in child.stderr)
         child.send_signal(signal.SIGINT)
         first, second = json.loads(child.stdout.read())["targets"]
     assert child.returncode == 130

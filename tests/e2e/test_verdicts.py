@@ -4,7 +4,7 @@ import pytest
 from support import classes, run_targets, write_project
 
 APP = """
-    import base64, json, os, re, shlex, signal, socket, time
+    import base64, ctypes, json, os, re, shlex, signal, socket, time
 
     CHANNEL = os.environ["NYX_PROBE_PATH"]
     calls, kept = [], []
@@ -60,6 +60,9 @@ APP = """
     def recurses(text, depth=3):
         return recurses(text, depth - 1) if depth else say(text)
 
+    def twice_on_a_line(text):
+        os.system("echo " + text); os.popen("echo " + text).close()
+
     def encodes(text):
         say(base64.b64encode(text.encode()).decode())
 
@@ -90,7 +93,8 @@ APP = """
         os._exit(0)
 
     def closes_descriptors(text):
-        os.closerange(3, 1024)
+        for fd in range(3, 1024):
+            ctypes.CDLL(None).close(fd)
 
     def stops_itself(text):
         os.kill(os.getpid(), signal.SIGSTOP)
@@ -125,7 +129,7 @@ APP = """
 SEEDS = {"wants_its_json": ['{"kind": "report", "title": "a", "owner": {"name": "b"}}']}
 CONFIRMED = """first_call_only on_the_next_call after_warming_up keeps_every_input wants_a_url
     wants_base64 wants_an_extension wants_a_file wants_a_directory wants_its_json recurses
-    hangs_after crashes_after floods_first""".split()
+    twice_on_a_line hangs_after crashes_after floods_first""".split()
 INCONCLUSIVE = {
     "hangs_after_safely": "timeout",
     "hangs_on_one": "timeout",

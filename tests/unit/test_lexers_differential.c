@@ -140,7 +140,7 @@ static void python_agrees(void **state)
                         "1~'1'%'1'~f'{1%1}'",
                         "'~'~\"~'''~\\~\\\\~{~}~{{~}}~{1~1}~:~#~\n~\r~1~1~ ~f'~\\N{DIGIT ONE}",
                         {"python3", "-c", script, NULL},
-                        grammar_python.lex});
+                        code_grammar_named(SPAN("python"))->lex});
 }
 
 static void node_agrees(void **state)
@@ -159,7 +159,7 @@ static void node_agrees(void **state)
                         "~x={}/1%1~/*%*/~//%\n",
                         "'~\"~`~\\~\\\\~${~${1~1}~}~/~/~[~]~//~/*~*/~\n~\xe2\x80\xa8~1~1~ ~<!--",
                         {"node", "-e", script, NULL},
-                        grammar_javascript.lex});
+                        code_grammar_named(SPAN("node"))->lex});
 }
 
 int main(int argc, char **argv)

@@ -242,4 +242,4 @@ static void escapes(span_list *out, const code_place *place, arena *a)
     }
 }
 
-const code_grammar grammar_javascript = {"node", lex, escapes};
+const code_grammar grammar_node = {"node", lex, escapes};
