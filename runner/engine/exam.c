@@ -19,7 +19,10 @@ enum {
     SHORTEST_UNMARKED = 4,
 };
 
-static const char *const OBSERVERS[] = {[OBSERVER_PROBE] = "probe", [OBSERVER_SYSCALL] = "syscall"};
+static const char *const OBSERVERS[] = {[OBSERVER_PROBE] = "probe",
+                                        [OBSERVER_SYSCALL] = "syscall",
+                                        [OBSERVER_LISTENER] = "listener",
+                                        [OBSERVER_TLS] = "tls"};
 
 span exam_keep(exam *e, span text)
 {

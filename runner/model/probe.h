@@ -18,9 +18,18 @@ typedef enum {
     SINK_FORMAT,    /* args[0] is a printf format */
     SINK_CRASH,     /* args[0] describes a sanitizer's report or a fatal memory signal */
     SINK_NETWORK,   /* args[0] is a URL, or a host and port, that is connected to */
+    SINK_REQUEST,   /* args[0] is the head of an HTTP request as it is sent */
+    SINK_RESPONSE,  /* an HTTP response's body, status and header lines; or only HTML */
+    SINK_TEMPLATE,  /* args[0] is a template's source, which is rendered */
+    SINK_DECODE,    /* args[0] is given to a decoder of objects */
+    SINK_RESOLVE,   /* args[0] names a class or callable that such a decoder looked up */
+    SINK_XML,       /* args[0] is a document that is parsed */
+    SINK_ENTITY,    /* args[0] is an external entity that an XML parser fetches */
+    SINK_XPATH,     /* args[0] is an expression */
+    SINK_LDAP,      /* args[0] is a search filter */
 } sink_kind;
 
-typedef enum { OBSERVER_PROBE, OBSERVER_SYSCALL } observer;
+typedef enum { OBSERVER_PROBE, OBSERVER_SYSCALL, OBSERVER_LISTENER, OBSERVER_TLS } observer;
 
 typedef enum { ARG_STRING, ARG_BYTES, ARG_INT } arg_kind;
 

@@ -4,10 +4,13 @@
 #include <string.h>
 
 static const char *const KINDS[] = {
-    [SINK_SHELL] = "shell",     [SINK_ARGV] = "argv",           [SINK_SQL] = "sql",
-    [SINK_CODE] = "code",       [SINK_PATH] = "path",           [SINK_EXISTS] = "exists",
-    [SINK_MODULE] = "module",   [SINK_PROTOTYPE] = "prototype", [SINK_FORMAT] = "format",
-    [SINK_NETWORK] = "network",
+    [SINK_SHELL] = "shell",       [SINK_ARGV] = "argv",           [SINK_SQL] = "sql",
+    [SINK_CODE] = "code",         [SINK_PATH] = "path",           [SINK_EXISTS] = "exists",
+    [SINK_MODULE] = "module",     [SINK_PROTOTYPE] = "prototype", [SINK_FORMAT] = "format",
+    [SINK_NETWORK] = "network",   [SINK_REQUEST] = "request",     [SINK_RESPONSE] = "response",
+    [SINK_TEMPLATE] = "template", [SINK_DECODE] = "decode",       [SINK_RESOLVE] = "resolve",
+    [SINK_XML] = "xml",           [SINK_ENTITY] = "entity",       [SINK_XPATH] = "xpath",
+    [SINK_LDAP] = "ldap",
 };
 
 #define TEXT(literal)                                                                              \
@@ -19,6 +22,7 @@ static const struct {
     const char *name;
     sink sink;
 } RETURNS[] = {
+    {"html", {.kind = SINK_RESPONSE}},
     {"shell", {.kind = SINK_SHELL}},
     {"path", {.kind = SINK_PATH}},
     {"sql", {.kind = SINK_SQL}},
