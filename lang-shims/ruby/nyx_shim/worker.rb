@@ -36,8 +36,11 @@ module NyxShim
     private
 
     def follow_children
-      { 'RUBYLIB' => [':', "#{Frames::SHIM}child"], 'RUBYOPT' => [' ', '-rnyx_child'] }.each do |name, (glue, ours)|
-        ENV[name] = [*ENV.fetch(name, nil), ours].join(glue)
+      # RUBYOPT has no quoting.
+      if Frames::SHIM.match?(/\s/)
+        Recorder.limitations << "Child interpreters are not observed, since the temporary folder's path has a space."
+      else
+        ENV['RUBYOPT'] = [*ENV.fetch('RUBYOPT', nil), "-r#{Frames::SHIM}child.rb"].join(' ')
       end
       Wrap.around(%w[Process._fork]) do |real, _|
         real.call.tap { |pid| pid.zero? ? @channel.close : Pending.add_process(pid) }

@@ -76,7 +76,9 @@ module NyxShim
         real = owner.instance_method(method)
         Frames.cover(real.source_location.first) if real.source_location
         hidden = owner.private_method_defined?(method)
-        quietly { owner.define_method(method, &yield(real).ruby2_keywords) }
+        wrapper = yield(real)
+        wrapper.ruby2_keywords
+        quietly { owner.define_method(method, &wrapper) }
         owner.__send__(:private, method) if hidden
       end
 

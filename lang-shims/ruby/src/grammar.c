@@ -253,6 +253,7 @@ static void leave_code(span_list *out, const code_place *place, arena *a)
     attack_add(out, a, "x+{marker}()");
     attack_add(out, a, "{marker}().x");
     attack_add(out, a, "x;{marker}();x");
+    attack_add(out, a, "x:{marker}()");
     attack_add(out, a, "x:{marker}(),y");
 }
 

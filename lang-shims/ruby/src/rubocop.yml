@@ -7,6 +7,10 @@ AllCops:
 Lint/RescueException:
   Exclude: ['**/nyx_shim/worker.rb']
 
+# It fails on Proc#ruby2_keywords.
+Lint/UselessRuby2Keywords:
+  Enabled: false
+
 # Counts of branches say little about code that reads a syntax tree; lengths are still bounded.
 Metrics/AbcSize:
   Enabled: false

@@ -59,14 +59,14 @@ module NyxShim
       rescue StandardError, ScriptError => e
         ENV.replace(before)
         Gem::Specification.reset
-        Recorder.limitations << "The Gemfile was not used, so gems have their newest installed versions: #{e.message[/.+/]}"
+        Recorder.limitations << "The Gemfile was not used, and any installed gem may load. #{e.message[/.+/]}"
       end
 
       def expression(name, call, project)
         local = name.start_with?('.', '/')
         feature = local ? File.expand_path(name, project) : name
         require_feature(feature)
-        function = TOPLEVEL_BINDING.eval("->(lib, input) do\n#{call}\nend", '(call)', 0)
+        function = TOPLEVEL_BINDING.eval(['->(lib, input) do', call, 'end'].join("\n"), '(call)', 0)
         Expression.new(function, namespace(local ? File.basename(name, '.rb') : name), (home(name) unless local))
       end
 

@@ -18,7 +18,7 @@ module NyxShim
     def initialize(method, scope, fixed)
       @fixed = fixed
       syntax = Syntax.new(method)
-      blocks, listed = method.parameters.reject { |kind, _| kind == :nokey }.partition { |kind, _| kind == :block }
+      blocks, listed = (method.parameters - [[:nokey]]).partition { |kind, _| kind == :block }
       @block = Values.build(Usage.new, 0, nil, shape: :callable) if blocks.any? || syntax.yields?
       @parameters = listed.each_with_index.map do |(kind, name), index|
         usage = syntax.usage(name)

@@ -143,7 +143,8 @@ module NyxShim
       note(%i[to_s to_sym downcase].include?(name) ? comparisons(usage) : usage.results[name], call, depth)
     end
 
-    def key?(value) = value.is_a?(String) || value.is_a?(Symbol)
+    # Punctuation in brackets is a search within text.
+    def key?(value) = value.is_a?(Symbol) || (value.is_a?(String) && value.b.match?(/\A\w/))
 
     def keyed(usage, name, arguments)
       path = items(arguments).map { |item| literal(item) }

@@ -17,7 +17,7 @@ module NyxShim
       # @return [Symbol] the name of the function below that builds such a value
       def shape(usage, default = nil)
         calls = usage.calls - Object.instance_methods
-        return :table if usage.keys.any? || usage.signs.include?(:pairs)
+        return :table if usage.signs.include?(:pairs) || (usage.keys.any? && calls.none? { |name| text_only?(name) })
         return DEFAULTS[default.class] if DEFAULTS.key?(default.class)
         return :list if usage.signs.include?(:splatted) && calls.empty?
         return :number if usage.signs.include?(:numeric)
@@ -46,6 +46,8 @@ module NyxShim
       end
 
       private
+
+      def text_only?(name) = String.method_defined?(name) && !Hash.method_defined?(name)
 
       def shape_with(calls)
         known = CLASSES.find { |_, type| calls.all? { |name| type.method_defined?(name) } }

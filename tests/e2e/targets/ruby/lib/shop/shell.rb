@@ -1,0 +1,3 @@
+module Shop
+  SHELL = 'echo'.freeze
+end
