@@ -1,0 +1,236 @@
+/* One self-contained page, with no script. All foreign text goes through MARKUP. */
+#include "report/formats.h"
+
+#include "report/digest.h"
+#include "report/html_style.h"
+#include "report/markup.h"
+#include "report/weakness.h"
+
+enum { SHOWN = 2000, MOST_CALLERS = 30 };
+
+typedef struct {
+    const char *tone, *badge;
+} look;
+
+static const struct {
+    look look;
+    const char *heading;
+} GROUPS[GROUP_COUNT] = {
+    [GROUP_NEW] = {{"bad", "new"}, "New findings"},
+    [GROUP_OLD] = {{"warn", "old"}, "Old findings"},
+    [GROUP_SUPPRESSED] = {{"quiet", "suppressed"}, "Suppressed findings"},
+};
+
+static const look ENDINGS[ENDING_COUNT] = {
+    [ENDING_CONFIRMED] = {"bad", "confirmed"},    [ENDING_INCONCLUSIVE] = {"warn", "inconclusive"},
+    [ENDING_EXCUSED] = {"quiet", "inconclusive"}, [ENDING_SKIPPED] = {"quiet", "skipped"},
+    [ENDING_CLEAN] = {"good", "not confirmed"},
+};
+
+static void add_badge(buf *out, look how)
+{
+    buf_printf(out, "<span class=\"badge %s\">%s</span>", how.tone, how.badge);
+}
+
+static void add_tile(buf *out, size_t count, const char *tone, const char *label)
+{
+    buf_printf(out, "<li class=\"%s\"><b>%zu</b>%s</li>\n", count ? tone : "quiet", count, label);
+}
+
+static void add_summary(buf *out, const digest *d)
+{
+    const run_result *run = d->run;
+    const size_t *ended = d->endings;
+    const char *calm = ended[ENDING_INCONCLUSIVE] ? "warn" : "good";
+    buf_printf(out, "<header class=\"%s\">\n<p class=\"brand\">nyx-dyn</p>\n<h1>%s</h1>\n",
+               d->groups[GROUP_NEW].len ? "bad" : calm, digest_headline(d));
+    buf_printf(out, "<p class=\"soft\">Targets: %zu &#183; Executions: %zu", run->count,
+               d->executions);
+    if (run->shard.count)
+        buf_printf(out, " &#183; Shard %u of %u", run->shard.index, run->shard.count);
+    if (run->commit)
+        MARKUP(out, " &#183; Commit <code>%</code>", digest_words(d, run->commit));
+    if (run->base)
+        MARKUP(out, " &#183; Base <code>%</code>", digest_words(d, run->base));
+    buf_text(out, "</p>\n<ul class=\"tiles\">\n");
+    for (size_t i = 0; i < GROUP_COUNT; i++)
+        add_tile(out, d->groups[i].len, GROUPS[i].look.tone, GROUPS[i].heading);
+    add_tile(out, ended[ENDING_INCONCLUSIVE] + ended[ENDING_EXCUSED], "warn", "Inconclusive");
+    add_tile(out, ended[ENDING_CLEAN], "good", "Not confirmed");
+    add_tile(out, ended[ENDING_SKIPPED], "quiet", "Skipped");
+    buf_text(out, "</ul>\n</header>\n");
+}
+
+static void add_source(buf *out, const digest *d, const finding *f)
+{
+    const span *lines = f->excerpt.len ? f->excerpt.items : &f->source_line;
+    size_t count = f->excerpt.len ? f->excerpt.len : f->source_line.len > 0;
+    size_t first = f->excerpt.len ? f->excerpt_start : f->at.place.line;
+    if (count == 0)
+        return;
+    buf_text(out, "<h4>Source</h4>\n<pre class=\"source\">");
+    for (size_t i = 0; i < count; i++) {
+        buf_printf(out, "<span%s><i>%zu</i>", first + i == f->at.place.line ? " class=\"hit\"" : "",
+                   first + i);
+        MARKUP(out, "%</span>", digest_source(d, lines[i]));
+    }
+    buf_text(out, "</pre>\n");
+}
+
+static void add_block(buf *out, const char *title, excerpt text)
+{
+    MARKUP(out, "<h4>%</h4>\n<pre>%", span_of(title), text.before);
+    if (text.marked.len)
+        MARKUP(out, "<mark>%</mark>", text.marked);
+    MARKUP(out, "%</pre>\n", text.after);
+}
+
+/* Marks what lies between the start and the end that the two have in common. */
+static void add_pair(buf *out, const digest *d, span attack, span control)
+{
+    size_t most = attack.len < control.len ? attack.len : control.len;
+    size_t head = 0;
+    size_t tail = 0;
+    while (head < most && attack.ptr[head] == control.ptr[head])
+        head++;
+    while (head + tail < most &&
+           attack.ptr[attack.len - 1 - tail] == control.ptr[control.len - 1 - tail])
+        tail++;
+    buf_text(out, "<div class=\"pair\">\n<div class=\"bad\">");
+    add_block(out, "Attack input", digest_excerpt(d, attack, head, attack.len - tail, SHOWN));
+    buf_text(out, "</div>\n<div class=\"good\">");
+    add_block(out, "Harmless control", digest_excerpt(d, control, head, control.len - tail, SHOWN));
+    buf_text(out, "</div>\n</div>\n");
+}
+
+static void add_callers(buf *out, const digest *d, listed_finding item)
+{
+    const finding *f = item.finding;
+    if (f->callers.len == 0)
+        return;
+    buf_text(out, "<h4>Called from</h4>\n<ol>\n");
+    for (size_t i = 0; i < f->callers.len && i < MOST_CALLERS; i++) {
+        const frame *caller = &f->callers.items[i];
+        MARKUP(out, "<li><code>%</code>", digest_place(d, item.owner, caller));
+        if (caller->function.len)
+            MARKUP(out, " in <code>%</code>", digest_source(d, caller->function));
+        if (i < f->caller_lines.len)
+            MARKUP(out, "<br><code class=\"soft\">%</code>",
+                   digest_source(d, span_trim(f->caller_lines.items[i])));
+        buf_text(out, "</li>\n");
+    }
+    if (f->callers.len > MOST_CALLERS)
+        buf_printf(out, "<li>and %zu more</li>\n", f->callers.len - MOST_CALLERS);
+    buf_text(out, "</ol>\n");
+}
+
+static void add_finding(buf *out, const digest *d, listed_finding item, look how)
+{
+    const finding *f = item.finding;
+    MARKUP(out, "<article class=\"%\" id=\"finding-%\">\n<header><h3>%</h3> ", span_of(how.tone),
+           digest_words(d, f->id), digest_words(d, weakness_of(f->class_name).title));
+    add_badge(out, how);
+    buf_printf(out, " <span class=\"soft\">CWE-%d</span>", f->cwe);
+    MARKUP(out, " <code>%</code></header>\n<p>The input %.</p>\n",
+           digest_place(d, item.owner, &f->at.place), digest_words(d, f->effect));
+    add_source(out, d, f);
+    add_pair(out, d, f->input, f->control);
+    buf_text(out, "<div class=\"bad\">");
+    add_block(out, "What the sink received",
+              digest_excerpt(d, f->argument, f->start, f->end, SHOWN));
+    buf_text(out, "</div>\n");
+    add_callers(out, d, item);
+
+    buf_text(out, "<dl>\n");
+    fact_list facts = digest_facts(d, item);
+    for (size_t i = 0; i < facts.len; i++) {
+        const fact *each = &facts.items[i];
+        MARKUP(out,
+               each->is_code ? "<dt>%</dt><dd><code>%</code></dd>\n" : "<dt>%</dt><dd>%</dd>\n",
+               span_of(each->label), each->text);
+    }
+    buf_text(out, "</dl>\n</article>\n");
+}
+
+static void add_row(buf *rows, const digest *d, const char *name, look how, span text)
+{
+    MARKUP(rows, "<tr><td><code>%</code></td><td>", digest_words(d, name));
+    add_badge(rows, how);
+    MARKUP(rows, "</td><td>%</td></tr>\n", text);
+}
+
+static void add_ending(buf *rows, const digest *d, target_ending ending)
+{
+    for (size_t i = 0; i < d->run->count; i++) {
+        const target_result *t = &d->run->targets[i];
+        if (digest_ending(t) == ending)
+            add_row(rows, d, t->target->name, ENDINGS[ending], digest_reason(d, t));
+    }
+}
+
+static void add_limitations(buf *rows, const digest *d)
+{
+    const run_result *run = d->run;
+    const look limited = {"quiet", "limitation"};
+    for (size_t i = 0; i < run->count; i++) {
+        span_list notes = digest_notes(d, &run->targets[i]);
+        for (size_t j = 0; j < notes.len; j++)
+            add_row(rows, d, run->targets[i].target->name, limited, notes.items[j]);
+    }
+    for (size_t i = 0; i < run->sandbox_limitations.len; i++)
+        add_row(rows, d, "all", limited, digest_words(d, run->sandbox_limitations.items[i]));
+}
+
+static void add_table(buf *out, const char *heading, const buf *rows, const char *if_empty)
+{
+    buf_printf(out, "<h2>%s</h2>\n", heading);
+    if (rows->len == 0) {
+        buf_printf(out, "<p class=\"soft\">%s</p>\n", if_empty);
+        return;
+    }
+    buf_text(out, "<div class=\"panel\"><table>\n"
+                  "<tr><th>Target</th><th>Status</th><th>Detail</th></tr>\n");
+    buf_add(out, buf_span(rows));
+    buf_text(out, "</table></div>\n");
+}
+
+static void add_targets(buf *out, const digest *d)
+{
+    buf missed = buf_new(d->arena);
+    add_ending(&missed, d, ENDING_INCONCLUSIVE);
+    add_ending(&missed, d, ENDING_EXCUSED);
+    add_limitations(&missed, d);
+    add_ending(&missed, d, ENDING_SKIPPED);
+    add_table(out, "What was not exercised", &missed,
+              "Every target ran, with no limitation noted.");
+
+    buf ran = buf_new(d->arena);
+    add_ending(&ran, d, ENDING_CONFIRMED);
+    add_ending(&ran, d, ENDING_CLEAN);
+    add_table(out, "Targets with a verdict", &ran, "None.");
+}
+
+void report_html(buf *out, const run_result *run)
+{
+    digest d = digest_of(run, out->arena);
+    buf_text(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n");
+    html_add_style(out);
+    buf_printf(out,
+               "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+               "<title>nyx-dyn: %s</title>\n</head>\n<body>\n",
+               digest_headline(&d));
+    add_summary(out, &d);
+    buf_text(out, "<main>\n");
+    for (size_t group = 0; group < GROUP_COUNT; group++) {
+        if (d.groups[group].len)
+            buf_printf(out, "<h2>%s</h2>\n", GROUPS[group].heading);
+        for (size_t i = 0; i < d.groups[group].len; i++)
+            add_finding(out, &d, d.groups[group].items[i], GROUPS[group].look);
+    }
+    add_targets(out, &d);
+    MARKUP(out,
+           "</main>\n<footer class=\"soft\">&#8220;Not confirmed&#8221; means that no input tried "
+           "bent a sink; code that no input reached was not tested.<br>nyx-dyn %, sandbox: %, ",
+           digest_words(&d, run->version), digest_words(&d, run->sandbox));
+    buf_printf(out, "seed: %ju</footer>\n</body>\n</html>\n", (uintmax_t)run->seed);
+}
