@@ -3,6 +3,7 @@
 #include "base/buf.h"
 #include "base/cancel.h"
 #include "base/path.h"
+#include "model/secret.h"
 
 #include <ctype.h>
 
@@ -28,6 +29,7 @@ span exam_keep(exam *e, span text)
 {
     arena *a = &e->result->arena;
     span folder = span_of(scratch_path(e->plan->sandbox.scratch));
+    text = secret_redact(e->plan->target, text, a);
     if (!span_has(text, folder))
         return arena_copy(a, text);
     /* Below the scratch folder, each sandbox has one of its own. */
@@ -38,7 +40,7 @@ span exam_keep(exam *e, span text)
         buf_text(&out, "/sandbox");
         from = at + folder.len;
         from += span_starts(span_from(text, from), SPAN("/"));
-        while (from < text.len && (isalnum((unsigned char)text.ptr[from]) || text.ptr[from] == '-'))
+        while (from < text.len && (isalnum((unsigned char)text.ptr[from]) || text.ptr[from] == '.'))
             from++;
     }
     buf_add(&out, span_from(text, from));

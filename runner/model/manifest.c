@@ -3,15 +3,18 @@
 #include "base/path.h"
 #include "base/set.h"
 #include "base/suggest.h"
+#include "model/secret.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 static const char *const TOP_KEYS[] = {"targets", "schema", "suppressions"};
 static const char *const TARGET_KEYS[] = {
-    "name",    "entry",   "language",  "module",     "call",   "harness",  "command",
-    "seeds",   "classes", "params",    "args",       "env",    "returns",  "cwd",
-    "runtime", "build",   "classpath", "timeout_ms", "mounts", "pass_env",
+    "name",    "entry",           "language",  "module",     "call",   "harness",  "command",
+    "seeds",   "classes",         "params",    "args",       "env",    "returns",  "cwd",
+    "runtime", "build",           "classpath", "timeout_ms", "mounts", "pass_env", "pty",
+    "steps",   "idle_timeout_ms",
 };
 
 typedef struct {
@@ -67,13 +70,53 @@ static void read_classpath(reader *r, target *t, const json *classpath)
                      path_resolve(a, span_of(r->folder), span_cut(&rest, ':')).ptr);
 }
 
+/* A string, or an object that has it under `key` and may mark it secret. */
+static const char *read_markable(bool *secret, document *doc, const json *value, const char *key)
+{
+    *secret = false;
+    if (json_type_of(value) != JSON_OBJECT)
+        return document_text(doc, value);
+    const char *const keys[] = {key, "secret"};
+    document_keys(doc, value, "a variable", STRING_LIST(keys));
+    *secret = json_true(document_typed(doc, json_get(value, "secret"), JSON_BOOL));
+    return document_text(doc, document_require(doc, value, key));
+}
+
+static void read_variables(document *doc, target *t, const json *object)
+{
+    arena *a = doc->arena;
+    bool secret;
+    const json *env = document_typed(doc, json_get(object, "env"), JSON_OBJECT);
+    JSON_EACH (member, env) {
+        const char *name = json_key(member);
+        const char *value = read_markable(&secret, doc, member, "value");
+        if (!*name || strchr(name, '='))
+            document_fail(doc, member, "\"%s\" cannot name an environment variable", name);
+        if (json_get(env, name) != member)
+            document_fail(doc, member, "\"%s\" is given twice", name);
+        if (doc->failed)
+            return;
+        VEC_PUSH(a, &t->env, arena_printf(a, "%s=%s", name, value));
+        if (secret)
+            secret_add(t, name, value, a);
+    }
+    JSON_EACH (item, document_typed(doc, json_get(object, "pass_env"), JSON_ARRAY)) {
+        const char *name = read_markable(&secret, doc, item, "name");
+        if (doc->failed)
+            return;
+        VEC_PUSH(a, &t->pass_env, name);
+        if (secret)
+            secret_add(t, name, getenv(name), a);
+    }
+}
+
 static void read_setting(reader *r, target *t, const json *object)
 {
     document *doc = &r->doc;
     read_build(r, t, json_get(object, "build"));
     read_classpath(r, t, json_get(object, "classpath"));
-    t->env = document_environment(doc, json_get(object, "env"));
-    t->pass_env = document_texts(doc, json_get(object, "pass_env"));
+    read_variables(doc, t, object);
+    t->dialogue = dialogue_read(doc, object);
     t->timeout_ms =
         (unsigned)document_count(doc, json_get(object, "timeout_ms"), 1, TARGET_MAX_TIMEOUT_MS);
 
@@ -163,6 +206,11 @@ static void read_kind(reader *r, target *t, const json *object)
     if (!entry) {
         refuse_key(r, object, "params", "\"entry\"");
         refuse_key(r, object, "args", "\"entry\"");
+    }
+    if (!command) {
+        refuse_key(r, object, "pty", "\"command\"");
+        refuse_key(r, object, "steps", "\"command\"");
+        refuse_key(r, object, "idle_timeout_ms", "\"command\"");
     }
     const char *spec = document_text(&r->doc, entry);
     if (r->doc.failed)

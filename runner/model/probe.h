@@ -58,6 +58,7 @@ typedef struct {
     bool directory;   /* SINK_EXISTS asks for a directory */
     bool child;       /* from a process that the target started */
     frame_list stack; /* innermost first */
+    uint64_t origin;  /* tells apart the call sites of system calls, which have no stack */
     span payload_id;
     uint64_t captured_at_ns;
 } probe;

@@ -2,6 +2,7 @@
 #ifndef NYX_MODEL_TARGET_H
 #define NYX_MODEL_TARGET_H
 
+#include "model/dialogue.h"
 #include "model/language.h"
 
 enum { TARGET_MAX_TIMEOUT_MS = 3600 * 1000 };
@@ -29,6 +30,10 @@ typedef struct {
     const char *runtime; /* a path, a name on PATH, or NULL */
     string_list env, pass_env, mounts, classpath, build;
     unsigned timeout_ms; /* 0 means the run's */
+    dialogue dialogue;   /* TARGET_COMMAND */
+
+    string_list secret_names; /* of variables in `env` and `pass_env` */
+    span_list secret_forms;   /* their values, plain and encoded; see model/secret.h */
 } target;
 
 typedef VEC(target) target_list;
