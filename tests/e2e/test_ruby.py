@@ -37,6 +37,7 @@ CALLS = [
     "Shop::Store#both",
     "Store.load",
     "Store.hidden",
+    "Shapes.bounded",
     *(f"Shop::Shapes.{name}" for name in SHAPES.split()),
 ]
 COMMANDS = {"classes": ["command-injection"]}

@@ -63,7 +63,7 @@ module NyxShim
       { type: 'loaded', **@target.about, limitations: Recorder.limitations.slice!(0..) }
     rescue Exception => e
       @target = nil
-      { type: 'failed', error: e.is_a?(UsageError) ? e.message : describe(e) + position(e), usage: e.is_a?(UsageError) }
+      { type: 'failed', error: e.is_a?(UsageError) ? e.message : describe(e) + position(e) }
     ensure
       leave(0) if Recorder.child?
     end

@@ -30,7 +30,7 @@ module NyxShim
     CALLS = %i[CALL QCALL OPCALL].freeze
     LOOKUPS = %i[[] fetch dig].freeze
     ITERATORS = %i[each map flat_map collect select reject filter_map each_pair].freeze
-    ARITHMETIC = %i[+ - / < > <= >=].freeze
+    ARITHMETIC = %i[+ - / < > <= >= clamp between?].freeze
     # Defaults that can be evaluated without doing anything.
     PLAIN = (LITERALS + %i[CONST COLON2 TRUE FALSE NIL ZLIST LIST HASH FLOAT]).freeze
     DEEPEST = 4

@@ -62,6 +62,7 @@ module Shop
     def yielding(text) = yield(1) && `echo #{text}`
     def listed(mode, text) = (`echo #{text}` if MODES.key?(mode))
     def fixed(token, text) = (`echo #{text}` if token.sum == 294)
+    def bounded(size, text) = `echo #{size.clamp(1, 50).to_i} #{text}`
     def passed_on(params) = say(params)
     def say(given) = `echo #{given[:name]}`
 
