@@ -18,6 +18,7 @@ require __DIR__ . '/shim/target/Loader.php';
 require __DIR__ . '/shim/target/Signature.php';
 require __DIR__ . '/shim/target/Usage.php';
 require __DIR__ . '/shim/target/Values.php';
+require __DIR__ . '/shim/target/Scratch.php';
 
 try {
     Worker::start();

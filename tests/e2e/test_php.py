@@ -16,16 +16,19 @@ SHAPES = {
     COMMAND: (
         "variable indirect mapped first_class aliased named replaced piped forked child generated "
         "dies guarded fatal redeclares nested once defines options listed request value flagged "
-        "by_enum by_mode by_reference Job.start",
+        "by_enum by_mode by_reference Job.start rows nested_key passed_on last_byte in_folder",
         "piped_data listed_safely number",
     ),
     PATH: (
         "spl spl_info listing moved required required_if filtered stripped sibling Scratch.keep",
         "contained not_a_file autoloads",
     ),
-    SQL: ("global_handle slashed subclass untyped columns", "escaped"),
+    SQL: (
+        "global_handle slashed subclass untyped columns second_statement",
+        "escaped unknown_table",
+    ),
     CODE: (
-        "formula interpolated json_literal template heredoc assigned cached",
+        "formula interpolated json_literal template heredoc assigned called tagged cached",
         "arithmetic slashed_literal template_escaped parsed",
     ),
 }

@@ -55,11 +55,23 @@ final class Hooks
             [$name, $listener, $settings] = self::$listeners[$number];
             $trace = debug_backtrace(DEBUG_BACKTRACE_PROVIDE_OBJECT, self::DEEPEST);
             // This function's own frame has a place only if no built-in function is in between.
-            $listener(new Call($name, isset($trace[0]['file']) ? $trace : array_slice($trace, 1), $first), ...$settings);
+            $trace = isset($trace[0]['file']) ? $trace : array_slice($trace, 1);
+            $listener(new Call($name, $trace, $first), ...$settings);
         } catch (Throwable $error) {
             Recorder::$limitations["A call of $name was not observed: " . get_class($error) . '.'] = true;
         }
         self::$listening = false;
+    }
+
+    /** Does work of the shim's own in the middle of a call. */
+    public static function unobserved(callable $work): void
+    {
+        self::$listening = true;
+        try {
+            $work();
+        } finally {
+            self::$listening = false;
+        }
     }
 
     /** @param list<mixed> $settings */

@@ -52,7 +52,8 @@ final class Lifetime
             $callback = array_shift($args);
             if (is_array($callback) && !is_callable($callback)) {
                 // It was registered from inside its class, where it may be private.
-                $callback = (new \ReflectionMethod(...$callback))->getClosure(is_object($callback[0]) ? $callback[0] : null);
+                $object = is_object($callback[0]) ? $callback[0] : null;
+                $callback = (new \ReflectionMethod(...$callback))->getClosure($object);
             }
             $callback(...$args);
         }

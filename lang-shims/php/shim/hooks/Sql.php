@@ -37,6 +37,9 @@ final class Sql
         'sqlite' => 'sqlite', 'mysql' => 'mysql', 'pgsql' => 'postgres', 'sqlsrv' => 'mssql', 'dblib' => 'mssql',
     ];
 
+    /** @var ?\WeakMap<object, callable(object, string): void> Readies a database that the shim made. */
+    public static ?\WeakMap $preparers = null;
+
     private static string $latest = '';
     private static bool $connecting = false;
 
@@ -50,6 +53,9 @@ final class Sql
         self::$connecting = false;
         $last = end($call->args);
         $call->record([$statement, ...self::texts(is_array($last) ? $last : [])], self::dialect($call->object));
+        if ($call->object && isset(self::$preparers[$call->object])) {
+            self::$preparers[$call->object]($call->object, $statement);
+        }
     }
 
     /** Shows that the input got to the database safely. A statement that holds it has its own record. */

@@ -69,7 +69,8 @@ final class Signature
     public function variants(): int
     {
         $open = array_diff_key($this->choices, $this->fixed);
-        $count = count($this->params()) > 1 || count($open) > 1 ? count($open, COUNT_RECURSIVE) - count($open) : 0;
+        // The only parameter always holds the input.
+        $count = count($this->params()) > 1 || count($open) > 1 ? array_sum(array_map('count', $open)) : 0;
         return min(self::MOST_VARIANTS, 1 + $count + (int) ($count > 1));
     }
 
@@ -104,7 +105,8 @@ final class Signature
         }
         foreach (self::REQUEST as $name) {
             if ($this->fields[$name] && $this->depth === 0) {
-                $GLOBALS[$name] = $this->fixed[$name] ?? $this->members($name, $field, $name === $taker ? $input : null);
+                $given = $name === $taker ? $input : null;
+                $GLOBALS[$name] = $this->fixed[$name] ?? $this->members($name, $field, $given);
             }
         }
         return $args;
@@ -133,19 +135,38 @@ final class Signature
             return Values::make($this->parameters[$name], $this->types[$name], $input, $this->depth);
         }
         $members = $this->members($name, $field, $input);
-        return $this->types[$name] === 'array' ? $members : (object) $members;
+        return $this->types[$name] === 'array'
+            ? $members
+            : json_decode(__nyx_json($members, JSON_INVALID_UTF8_SUBSTITUTE));
     }
 
-    /** @return array<string, string> */
+    /** @return array<mixed> */
     private function members(string $name, ?string $field, ?string $input): array
     {
         $members = [];
-        foreach ($this->fields[$name] as $each) {
-            $members[$each === '*' ? 'name' : $each] = Values::HARMLESS;
+        foreach (array_diff($this->fields[$name], ['*']) as $path) {
+            self::put($members, explode('.', $path), $path === $field ? $input : null);
         }
-        if ($input === null) {
-            return $members;
+        if ($field === '*' && $input !== null) {
+            return [$input => Values::HARMLESS] + $members;
         }
-        return $field === '*' ? [$input => Values::HARMLESS] : array_replace($members, [$field ?? 'name' => $input]);
+        // A function that walks the keys gets one of our choosing.
+        $isWalked = in_array('*', $this->fields[$name], true) && (!$members || $field === null);
+        return $isWalked ? $members + ['name' => $input ?? Values::HARMLESS] : $members;
+    }
+
+    /**
+     * @param array<mixed> $members
+     * @param list<string> $path
+     */
+    private static function put(array &$members, array $path, ?string $input): void
+    {
+        $key = array_shift($path);
+        if ($path) {
+            $members[$key] = is_array($members[$key] ?? null) ? $members[$key] : [];
+            self::put($members[$key], $path, $input);
+        } else {
+            $members[$key] = $input ?? $members[$key] ?? Values::harmlessText($key);
+        }
     }
 }

@@ -57,27 +57,20 @@ final class Target
         $method->setAccessible(true);
         $signature = new Signature($method, $fixed);
         $constructor = $method->isStatic() ? null : $class->getConstructor();
-        $viaConstructor = $constructor && ($method->isConstructor() || !$signature->params());
-        $taker = $viaConstructor ? new Signature($constructor, $fixed) : $signature;
-        $isKept = !$method->isStatic() && !$viaConstructor && !$class->hasMethod('__destruct');
-        $kept = $isKept ? Values::instance($class, $fixed) : null;
-
-        $call = function (string $param, int $variant, string $input) use (
-            $class,
-            $method,
-            $fixed,
-            $signature,
-            $taker,
-            $kept
-        ): mixed {
-            if ($taker === $signature) {
-                $object = $method->isStatic() ? null : $kept ?? Values::instance($class, $fixed);
-                return self::invoke($class, $method, $object, $signature->arguments($param, $variant, $input));
-            }
-            $object = Values::construct($class, $taker->arguments($param, $variant, $input));
-            return $method->isConstructor() ? $object : $method->invokeArgs($object, $signature->arguments('', 0, ''));
-        };
-        return new self($call, self::describe($method, $taker));
+        if ($constructor && ($method->isConstructor() || !$signature->params())) {
+            $taker = new Signature($constructor, $fixed);
+            $finish = fn (object $object) => $method->isConstructor()
+                ? $object
+                : $method->invokeArgs($object, $signature->arguments('', 0, ''));
+            $call = fn (string $param, int $variant, string $input)
+                => $finish(Values::construct($class, $taker->arguments($param, $variant, $input)));
+            return new self($call, self::describe($method, $taker));
+        }
+        $build = fn () => $method->isStatic() ? null : Values::instance($class, $fixed);
+        $kept = $class->hasMethod('__destruct') ? null : $build();
+        $call = fn (string $param, int $variant, string $input)
+            => self::invoke($class, $method, $kept ?? $build(), $signature->arguments($param, $variant, $input));
+        return new self($call, self::describe($method, $signature));
     }
 
     /** @return array<string, mixed> */
@@ -96,11 +89,11 @@ final class Target
      *
      * @param array<mixed> $args
      */
-    private static function invoke(ReflectionClass $class, ReflectionMethod $method, ?object $object, array $args): mixed
+    private static function invoke(ReflectionClass $class, ReflectionMethod $method, ?object $on, array $args): mixed
     {
-        return $object === null && $method->isPublic()
+        return $on === null && $method->isPublic()
             ? call_user_func_array([$class->name, $method->name], $args)
-            : $method->invokeArgs($object, $args);
+            : $method->invokeArgs($on, $args);
     }
 
     /** @return array<string, mixed> */

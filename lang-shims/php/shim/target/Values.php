@@ -26,14 +26,20 @@ final class Values
         'DateTimeInterface' => 'DateTimeImmutable', 'Throwable' => 'Exception', 'Stringable' => 'SplFileInfo',
     ];
 
-    /** Built-in classes, with arguments that need no server. */
-    private const ARGUMENTS = ['PDO' => ['sqlite::memory:'], 'SQLite3' => [':memory:'], 'SplFileObject' => ['php://memory']];
+    /** Text that suits a parameter's name. An empty one stands for a folder that exists. */
+    private const BY_NAME = [
+        '/(dir|directory|folder|root|(?<!data)base|(base|root|storage|upload)_?path)$/i' => '',
+        '/dsn$/i' => 'sqlite::memory:',
+        '/(table|column|field)(_?name)?$/i' => 'name',
+        '/e?mail$/i' => 'user@example.test',
+        '/url$/i' => 'http://example.test/',
+    ];
 
     /** One type for the parameter: of a union, the one that best carries text. */
     public static function typeOf(ReflectionParameter $parameter, Usage $usage): string
     {
         $declared = $parameter->getType();
-        $names = $declared === null ? ['mixed'] : (preg_split('/[?|&()]/', (string) $declared, -1, PREG_SPLIT_NO_EMPTY));
+        $names = $declared === null ? ['mixed'] : preg_split('/[?|&()]/', "$declared", -1, PREG_SPLIT_NO_EMPTY);
         $type = current(array_intersect(['string', 'array'], $names)) ?: $names[0];
         if ($type === 'mixed') {
             $default = $parameter->isDefaultValueAvailable() ? $parameter->getDefaultValue() : null;
@@ -61,9 +67,10 @@ final class Values
     public static function choices(ReflectionParameter $parameter, string $type, Usage $usage): array
     {
         $default = $parameter->isDefaultValueAvailable() ? $parameter->getDefaultValue() : null;
+        $isUnset = $parameter->isDefaultValueAvailable() && !$default;
         $choices = match (true) {
             $type === 'bool' => [!$default],
-            $type === 'string' => $usage->choices($parameter->name) ?: ($parameter->allowsNull() && $parameter->isOptional() && !$default ? [self::HARMLESS] : []),
+            $type === 'string' => $usage->choices($parameter->name) ?: ($isUnset ? [self::HARMLESS] : []),
             is_a($type, UnitEnum::class, true) => array_slice($type::cases(), $default === null ? 1 : 0),
             default => [],
         };
@@ -81,10 +88,20 @@ final class Values
         };
     }
 
+    public static function harmlessText(string $name): string
+    {
+        foreach (self::BY_NAME as $pattern => $text) {
+            if (preg_match($pattern, $name)) {
+                return $text ?: self::folder();
+            }
+        }
+        return self::HARMLESS;
+    }
+
     /** With no `$input`, the value is harmless. */
     public static function make(ReflectionParameter $parameter, string $type, ?string $input, int $depth): mixed
     {
-        $text = $input ?? self::HARMLESS;
+        $text = $input ?? ($type === 'string' ? self::harmlessText($parameter->name) : self::HARMLESS);
         $isOutput = $input === null && $parameter->isPassedByReference();
         return match ($type) {
             'string' => $text,
@@ -95,6 +112,7 @@ final class Values
             'array' => $isOutput ? [] : self::items($text),
             'callable' => static fn (mixed $first = null) => $first,
             'SplFileInfo' => new \SplFileInfo($text),
+            'SplFileObject' => new \SplTempFileObject(),
             default => self::objectFor($parameter, $type, $input, $depth),
         };
     }
@@ -114,8 +132,8 @@ final class Values
         if ($constructor === null || $constructor->isInternal() && !$constructor->getNumberOfRequiredParameters()) {
             return $class->newInstance();
         }
-        if (isset(self::ARGUMENTS[$constructor->class])) {
-            return $class->newInstanceArgs(self::ARGUMENTS[$constructor->class]);
+        if (isset(Scratch::PLACES[$constructor->class])) {
+            return Scratch::open($class, $constructor->class);
         }
         $signature = $fixed
             ? new Signature($constructor, $fixed, $depth + 1)
@@ -137,6 +155,13 @@ final class Values
         $object = $class->newInstanceWithoutConstructor();
         $class->getConstructor()?->getClosure($object)(...$args);
         return $object;
+    }
+
+    private static function folder(): string
+    {
+        $folder = sys_get_temp_dir() . '/nyx-dyn/files';
+        Hooks::unobserved(fn () => is_dir($folder) || mkdir($folder, recursive: true));
+        return $folder;
     }
 
     /** @return array<mixed> */
@@ -178,8 +203,12 @@ final class Values
         }
         $name = 'NyxDynStandIn' . count(get_declared_classes());
         $body = implode(array_map([self::class, 'emptyMethod'], $class->getMethods(ReflectionMethod::IS_ABSTRACT)));
-        $head = $class->isTrait() ? "{ use \\$class->name;" : ($class->isInterface() ? 'implements' : 'extends') . " \\$class->name {";
-        eval("class $name $head $body }");
+        $head = match (true) {
+            $class->isTrait() => "{ use $class->name;",
+            $class->isInterface() => "implements $class->name {",
+            default => "extends $class->name {",
+        };
+        Hooks::unobserved(fn () => eval("class $name $head $body }"));
         return new ReflectionClass($name);
     }
 

@@ -80,6 +80,12 @@ function flagged(string $text, bool $loud = false) { $loud && system("echo $text
 function by_enum(string $text, Format $format) { $format === Format::Raw && system("echo $text"); } // sink
 function by_mode($mode, $text) { switch ($mode) { case 'a': break; case 'b': system("echo $text"); } } // sink
 function by_reference(string $text, ?array &$lines) { exec("echo $text", $lines); } // sink
+function rows(array $rows) { foreach ($rows as $row) { system("echo {$row['name']}"); } } // sink
+function nested_key($request) { system("echo {$request['query']['name']}"); } // sink
+function passed_on(array $job) { say_host($job); }
+function say_host($options) { system('echo ' . $options['host']); } // sink
+function last_byte($text) { $text[strlen($text) - 1] !== '/' && system("echo $text"); } // sink
+function in_folder(string $baseDir, string $text) { is_dir($baseDir) && system("echo $text"); } // sink
 function number(int $count) { system("echo $count"); }
 
 function spl($name) { new \SplFileObject(__DIR__ . "/pages/$name"); } // sink
@@ -108,6 +114,12 @@ function escaped($name) { global $store; $store->query("SELECT '" . \SQLite3::es
 function slashed(\PDO $db, $name) { $db->query("SELECT '" . addslashes($name) . "'"); } // sink
 function subclass(Database $db, $name) { $db->exec("SELECT '$name'"); } // sink
 function untyped($link, $order) { $link->query("SELECT 1 ORDER BY $order"); } // sink
+function second_statement(\PDO $db, $name)
+{
+    $db->query('SELECT count(*) FROM users WHERE active')->fetch();
+    $db->query("SELECT id FROM users WHERE name = '$name'"); // sink
+}
+function unknown_table(\SQLite3 $db, $name) { $db->prepare('INSERT INTO notes (body) VALUES (?)')->bindValue(1, $name); }
 function columns(\PDO $db, array $filters)
 {
     foreach ($filters as $column => $value) {
@@ -124,6 +136,8 @@ function template($text) { eval("?><p>$text</p>"); } // sink
 function template_escaped($text) { eval('?><p>' . htmlspecialchars($text) . '</p>'); }
 function heredoc($text) { eval("return <<<'END'\n$text\nEND;"); } // sink
 function assigned($name) { eval("\$$name = 1;"); } // sink
+function called($name) { eval("return $name('a');"); } // sink
+function tagged($text) { str_contains($text, '<?') && eval("?>$text"); } // sink
 function cached($text)
 {
     $file = tempnam(sys_get_temp_dir(), 'cache');
