@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 
 import databases
 import pytest
@@ -16,11 +17,13 @@ SHAPES = {
     COMMAND: (
         "variable indirect mapped first_class aliased named replaced piped forked child generated "
         "dies guarded fatal redeclares nested once defines options listed request value flagged "
-        "by_enum by_mode by_reference Job.start rows nested_key passed_on last_byte in_folder",
+        "by_enum by_mode by_reference Job.start rows nested_key passed_on last_byte in_folder "
+        "later Tool.run",
         "piped_data listed_safely number",
     ),
     PATH: (
-        "spl spl_info listing moved required required_if filtered stripped sibling Scratch.keep",
+        "spl spl_info listing moved required required_if filtered stripped sibling Scratch.keep "
+        "redirected",
         "contained not_a_file autoloads",
     ),
     SQL: (
@@ -158,3 +161,16 @@ def test_bound_and_escaped_values_reach_the_server_safely(drivers, server):
     project, results = drivers
     check(project, results[f"{server}_safe"], [])
     assert len(results[f"{server}_safe"]["sinks"]) >= 3
+
+
+def test_every_hook_has_a_row_in_the_sink_table():
+    shim = ROOT / "lang-shims" / "php"
+    program = """
+        namespace NyxDyn;
+        require $argv[1];
+        echo json_encode([...Processes::HOOKS, ...Files::HOOKS, ...Sql::HOOKS]);
+    """
+    rows = json.loads(subprocess.check_output(["php", "-r", program, shim / "shim/observe.php"]))
+    silent = {"input", "fork", "connect"}
+    hooked = {name for row in rows if row[0] not in silent for name in row[1].split()}
+    assert hooked - set(json.loads((shim / "sinks.json").read_text())) == set()

@@ -8,8 +8,10 @@ declare(strict_types=1);
 
 namespace NyxDyn;
 
+use Closure;
 use Fiber;
 use Generator;
+use ReflectionFunction;
 use Stringable;
 use Throwable;
 
@@ -91,6 +93,9 @@ final class Session
     /** Runs the part of a call that its result still holds. */
     private static function complete(mixed $result): mixed
     {
+        if ($result instanceof Closure && !(new ReflectionFunction($result))->getNumberOfRequiredParameters()) {
+            $result = $result();
+        }
         if ($result instanceof Generator) {
             for ($items = []; count($items) < self::MOST_ITEMS && $result->valid(); $result->next()) {
                 $items[] = $result->current();

@@ -42,6 +42,10 @@ final class Processes
         $trace[0]['args'] = array_slice($call->args, 0, 1);
         self::$piped = new Call($call->name, $trace, null);
         self::$written = '';
+        $call->name = 'proc_open/file';
+        foreach (array_filter((array) ($call->args[1] ?? []), 'is_array') as $descriptor) {
+            Files::record($call, ($descriptor[0] ?? '') === 'file' ? [Call::textOf($descriptor[1] ?? null)] : []);
+        }
     }
 
     public static function replacement(Call $call): void

@@ -37,12 +37,21 @@ final class Usage
 
     public function __construct(private ReflectionFunctionAbstract $function)
     {
+        Hooks::unobserved(fn () => $this->read($function));
+    }
+
+    private function read(ReflectionFunctionAbstract $function): void
+    {
         $file = (string) $function->getFileName();
         if (!is_file($file)) {
             return;
         }
-        $count = $function->getEndLine() - $function->getStartLine() + 1;
-        $lines = array_slice(file($file) ?: [], $function->getStartLine() - 1, $count);
+        // What a constructor is given is used all over its class, as a property of the same name.
+        $isConstructor = $function instanceof \ReflectionMethod && $function->isConstructor();
+        $extent = $isConstructor ? $function->getDeclaringClass() : $function;
+        $count = $extent->getEndLine() - $extent->getStartLine() + 1;
+        $lines = array_slice(file($file) ?: [], $extent->getStartLine() - 1, $count);
+        $lines = $isConstructor ? str_replace('$this->', '$', $lines) : $lines;
         $inBody = false;
         foreach (PhpToken::tokenize('<?php ' . implode($lines)) as $token) {
             $inBody = $inBody || $token->is(['{', T_DOUBLE_ARROW]);

@@ -48,6 +48,18 @@ final class Scratch
     }
 }
 
+final class Tool
+{
+    public function __construct(private array $config)
+    {
+    }
+
+    public function run(string $text): void
+    {
+        isset($this->config['program']) && system("{$this->config['program']} $text"); // sink
+    }
+}
+
 final class Database extends \PDO
 {
 }
@@ -86,8 +98,10 @@ function passed_on(array $job) { say_host($job); }
 function say_host($options) { system('echo ' . $options['host']); } // sink
 function last_byte($text) { $text[strlen($text) - 1] !== '/' && system("echo $text"); } // sink
 function in_folder(string $baseDir, string $text) { is_dir($baseDir) && system("echo $text"); } // sink
+function later($text) { return fn () => system("echo $text"); } // sink
 function number(int $count) { system("echo $count"); }
 
+function redirected($name) { proc_close(proc_open(['true'], [1 => ['file', "pages/$name", 'w']], $pipes)); } // sink
 function spl($name) { new \SplFileObject(__DIR__ . "/pages/$name"); } // sink
 function spl_info($name) { (new \SplFileInfo(__DIR__ . "/pages/$name"))->openFile(); } // sink
 function listing($name) { is_dir("pages/$name") && scandir("pages/$name"); } // sink
