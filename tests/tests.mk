@@ -40,9 +40,9 @@ test-sanitized:
 test-e2e: all $(TOOLS)/python.stamp $(TOOLS)/node.stamp
 	NYX_DYN=$(BUILD)/nyx-dyn $(VENV)/pytest -q -n 2 --dist loadfile
 
-$(TOOLS)/python.stamp: tools/requirements.txt
+$(TOOLS)/python.stamp: $(wildcard tools/requirements*.txt)
 	python3 -m venv $(TOOLS)/venv
-	$(VENV)/pip install --quiet -r $<
+	$(VENV)/pip install --quiet $(addprefix -r ,$^)
 	@touch $@
 
 lint: lint-c lint-python lint-shell lint-node $(SHIM_LINTS:lang-shims/%/lint.mk=lint-%)
