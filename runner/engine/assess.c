@@ -3,7 +3,6 @@
 #include "base/suggest.h"
 #include "engine/attack.h"
 #include "engine/finding.h"
-#include "engine/reach.h"
 #include "engine/verdict.h"
 
 /* The parameters that take the input. A name that the function lacks must not pass for clean. */
@@ -36,15 +35,10 @@ static string_list untrusted_parameters(exam *e)
 static void examine(exam *e)
 {
     string_list params = untrusted_parameters(e);
-    form_list forms = e->options->curated.len ? reach_forms(e) : (form_list){0};
     for (size_t i = 0; i < params.len && !e->stopped; i++) {
         const char *param = params.items[i];
         tally before = e->tally;
-        if (e->options->curated.len) {
-            lead_list leads = reach_parameter(e, param, &forms);
-            attack_leads(e, &leads);
-        }
-        attack_as_written(e, param);
+        attack_parameter(e, param, &e->plan->target->seeds);
         if (params.len > 1 && e->tally.raised > before.raised &&
             e->tally.returned == before.returned && e->tally.reached == before.reached)
             exam_note(e, "Every input to \"%s\" was rejected before any sink.", param);

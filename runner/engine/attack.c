@@ -1,6 +1,7 @@
 #include "engine/attack.h"
 
 #include "engine/prove.h"
+#include "engine/reach.h"
 
 enum { PLANT_ROUNDS = 2, MAX_BUILT = 32, MAX_BUILT_AGAIN = 1 };
 
@@ -61,7 +62,7 @@ static void try_curated(const assault *s, const payload *p)
     arena *a = s->arena;
     arena_reset(a);
     attempt try;
-    if (!set_add(&e->arena, s->tried, span_hash(0, p->attack)) || !prepare(&try, s, p))
+    if (!set_add(s->lead->arena, s->tried, span_hash(0, p->attack)) || !prepare(&try, s, p))
         return;
 
     observation seen;
@@ -151,7 +152,7 @@ static void attack_lead(exam *e, lead *l, bool first)
     }
 }
 
-void attack_leads(exam *e, lead_list *leads)
+static void attack_leads(exam *e, lead_list *leads)
 {
     /* Those that reach a sink go first, before hangs can use up the exam's patience. */
     for (int reaching = 1; reaching >= 0; reaching--)
@@ -188,7 +189,7 @@ static void try_custom(const assault *s, const payload *p)
         prove_hits(e, &try, &hits, a);
 }
 
-void attack_as_written(exam *e, const char *param)
+static void attack_as_written(exam *e, const char *param)
 {
     SCOPED_ARENA a = {0};
     lead bare = {.param = param};
@@ -199,4 +200,14 @@ void attack_as_written(exam *e, const char *param)
         if (class_wanted(e, p->class_name) && fits_language(e, p))
             try_custom(&s, p);
     }
+}
+
+void attack_parameter(exam *e, const char *param, const span_list *seeds)
+{
+    if (e->options->curated.len) {
+        SCOPED_ARENA a = {0};
+        lead_list leads = reach_parameter(e, param, seeds, &a);
+        attack_leads(e, &leads);
+    }
+    attack_as_written(e, param);
 }

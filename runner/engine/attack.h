@@ -4,10 +4,8 @@
 
 #include "engine/lead.h"
 
-/* Tries built inputs and the curated corpus through the leads of one parameter. */
-void attack_leads(exam *e, lead_list *leads);
-
-/* Tries each custom payload on one parameter, as it is written. */
-void attack_as_written(exam *e, const char *param);
+/* Tries the run's corpora on one parameter: the curated one through its leads, others as written.
+ */
+void attack_parameter(exam *e, const char *param, const span_list *seeds);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <ctype.h>
 
-enum { MAX_EXTENSIONS = 6, LONGEST_EXTENSION = 6, MAX_SEED_FORMS = 128, SHORTEST_BASE64 = 8 };
+enum { MAX_EXTENSIONS = 6, LONGEST_EXTENSION = 8, MAX_SEED_FORMS = 128, SHORTEST_BASE64 = 8 };
 
 static const struct {
     const char *before, *after;
@@ -94,6 +94,8 @@ void form_add_extensions(form_list *out, span source, arena *a)
          added < MAX_EXTENSIONS && (dot = span_find(source, SPAN("."), dot)) != SPAN_NONE; dot++) {
         char opening = source.ptr[dot - 1];
         size_t end = word_end(source, dot + 1);
+        if (end > dot + 1 && span_starts(span_from(source, end), SPAN("."))) /* .tar.gz */
+            end = word_end(source, end + 1);
         if (end == dot + 1 || end - dot > LONGEST_EXTENSION || end == source.len)
             continue;
         bool quoted = (opening == '"' || opening == '\'') && source.ptr[end] == opening;

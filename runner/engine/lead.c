@@ -53,11 +53,11 @@ void lead_learn(lead *l, exam *e, const step *what, const observation *seen, boo
         uint64_t site = site_key(&e->scope, p, a);
         if (flows_at(l, site) >= (harmless ? MAX_FLOWS_AT_SITE : 1))
             continue;
-        probe *kept = ARENA_NEW(&e->arena, probe, 1);
-        *kept = probe_copy(&e->arena, p, SPAN(""));
+        probe *kept = ARENA_NEW(l->arena, probe, 1);
+        *kept = probe_copy(l->arena, p, SPAN(""));
         sighting copy = lead_sighting(kept, what, a);
-        copy.input = arena_copy(&e->arena, copy.input);
-        copy.marker = arena_copy(&e->arena, copy.marker);
-        VEC_PUSH(&e->arena, &l->flows, (flow){site, copy, harmless});
+        copy.input = arena_copy(l->arena, copy.input);
+        copy.marker = arena_copy(l->arena, copy.marker);
+        VEC_PUSH(l->arena, &l->flows, (flow){site, copy, harmless});
     }
 }

@@ -22,6 +22,7 @@ typedef struct {
     bool twice; /* as in a step */
     planting planting;
 
+    arena *arena; /* for its flows */
     flow_list flows;
     bool spawns; /* it starts a process, which makes each input slow */
     bool novel;  /* it reaches a site that no earlier lead of its parameter does */
@@ -33,7 +34,7 @@ typedef VEC(lead) lead_list;
 bool lead_step(step *out, exam *e, const lead *l, span text, const char *id, arena *a);
 
 /*
- * Adds the calls of `seen` that hold the step's marker, copied into the exam's arena. An attack's
+ * Adds the calls of `seen` that hold the step's marker, copied into the lead's arena. An attack's
  * calls are added only at sites that the lead does not have.
  */
 void lead_learn(lead *l, exam *e, const step *what, const observation *seen, bool harmless,

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { RANDOM_LETTERS = 6, SHORTEST_TRACE = 6 };
+enum { SHORTEST_TRACE = 6 };
 
 marker_source marker_source_new(uint64_t seed, const char *name)
 {
@@ -20,9 +20,9 @@ span marker_next(marker_source *source, arena *a)
 {
     static const char letters[] = "bcdfghjklmpqrstvwz";
     buf out = buf_new(a);
-    buf_text(&out, "nyx");
+    buf_add(&out, MARKER_PREFIX);
     uint64_t bits = draw(source);
-    for (int i = 0; i < RANDOM_LETTERS; i++, bits /= sizeof letters - 1)
+    for (; out.len < MARKER_LENGTH; bits /= sizeof letters - 1)
         buf_char(&out, letters[bits % (sizeof letters - 1)]);
     return buf_span(&out);
 }
@@ -40,6 +40,14 @@ bool marker_in(const probe *p, span marker)
         if (span_find_fold(probe_text(p, i), marker, 0) != SPAN_NONE)
             return true;
     return span_find_fold(p->stdin_text, marker, 0) != SPAN_NONE;
+}
+
+bool marker_seen(const observation *seen, span marker)
+{
+    for (size_t i = 0; i < seen->probes.len; i++)
+        if (marker_in(&seen->probes.items[i], marker))
+            return true;
+    return false;
 }
 
 span_list marker_traces(span marker, arena *a)

@@ -2,7 +2,10 @@
 #ifndef NYX_ENGINE_MARKER_H
 #define NYX_ENGINE_MARKER_H
 
-#include "model/probe.h"
+#include "model/observation.h"
+
+#define MARKER_PREFIX SPAN("nyx")
+enum { MARKER_LENGTH = 9 };
 
 /* The same seed and name give the same markers in the same order. */
 typedef struct {
@@ -18,6 +21,8 @@ span marker_next_number(marker_source *source, arena *a);
 
 /* Whether the call holds the marker, in any case. */
 bool marker_in(const probe *p, span marker);
+/* Whether any call does. */
+bool marker_seen(const observation *seen, span marker);
 
 /* The forms in which a marker still shows that it came through: trimmed, hex and base64. */
 span_list marker_traces(span marker, arena *a);

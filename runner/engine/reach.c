@@ -8,28 +8,21 @@ typedef struct {
     exam *exam;
     lead_list leads;
     key_set sites;
+    arena *arena;
 } search;
 
-form_list reach_forms(exam *e)
+static form_list gather_forms(const target *t, const span_list *seeds, arena *a)
 {
-    const target *t = e->plan->target;
     form_list forms = {0};
-    for (size_t i = 0; i < t->seeds.len; i++)
-        form_add_seed(&forms, t->seeds.items[i], &e->arena);
-    form_add_shapes(&forms, &e->arena);
+    for (size_t i = 0; i < seeds->len; i++)
+        form_add_seed(&forms, seeds->items[i], a);
+    form_add_shapes(&forms, a);
     span source;
     error ignored;
-    if (t->file && file_read(&source, t->file, MAX_SOURCE_BYTES, &e->arena, &ignored))
-        form_add_extensions(&forms, source, &e->arena);
+    if (t->kind == TARGET_ENTRY && t->file &&
+        file_read(&source, t->file, MAX_SOURCE_BYTES, a, &ignored))
+        form_add_extensions(&forms, source, a);
     return forms;
-}
-
-static bool holds_marker(const observation *seen, span marker)
-{
-    for (size_t i = 0; i < seen->probes.len; i++)
-        if (marker_in(&seen->probes.items[i], marker))
-            return true;
-    return false;
 }
 
 /* Runs the lead's harmless input, planting what the code asks for. Says whether it did plant. */
@@ -56,9 +49,9 @@ static bool walk(exam *e, lead *l, step *harmless, observation *seen, arena *a)
 static void keep(search *s, lead *l, bool blind)
 {
     for (size_t i = 0; i < l->flows.len; i++)
-        l->novel |= set_add(&s->exam->arena, &s->sites, l->flows.items[i].site);
+        l->novel |= set_add(s->arena, &s->sites, l->flows.items[i].site);
     if (l->flows.len || blind)
-        VEC_PUSH(&s->exam->arena, &s->leads, *l);
+        VEC_PUSH(s->arena, &s->leads, *l);
 }
 
 /* The code may have wanted a directory where it was given a file. */
@@ -92,19 +85,19 @@ static lead try_word(search *s, const char *param)
 {
     SCOPED_ARENA a = {0};
     exam *e = s->exam;
-    lead first = {.param = param};
+    lead first = {.param = param, .arena = s->arena};
     lead second = first;
     step one;
     step two;
     observation seen;
     bool planted = walk(e, &first, &one, &seen, &a);
     bool complete = !seen.lost && (seen.end == END_RETURNED || seen.end == END_RAISED);
-    bool direct = holds_marker(&seen, one.input.marker);
+    bool direct = marker_seen(&seen, one.input.marker);
     if (complete)
         walk(e, &second, &two, &seen, &a);
 
-    if (complete && !direct && holds_marker(&seen, one.input.marker)) {
-        first = (lead){.param = param, .twice = true};
+    if (complete && !direct && marker_seen(&seen, one.input.marker)) {
+        first = (lead){.param = param, .twice = true, .arena = s->arena};
         planted = walk(e, &first, &one, &seen, &a);
     } else {
         for (size_t i = 0; complete && i < first.flows.len; i++)
@@ -113,13 +106,12 @@ static lead try_word(search *s, const char *param)
     keep(s, &first, true);
     if (planted)
         try_directories(s, first, &a);
-    return (lead){.param = param, .twice = first.twice};
+    return (lead){.param = param, .twice = first.twice, .arena = s->arena};
 }
 
 /* A seed as it is shows that the target can complete at all. */
-static void run_seeds(exam *e, const char *param)
+static void run_seeds(exam *e, const char *param, const span_list *seeds)
 {
-    const span_list *seeds = &e->plan->target->seeds;
     for (size_t i = 0; i < seeds->len; i++) {
         SCOPED_ARENA a = {0};
         observation seen;
@@ -143,18 +135,19 @@ static void try_forms(search *s, lead base, const form_list *forms)
     }
 }
 
-lead_list reach_parameter(exam *e, const char *param, const form_list *forms)
+lead_list reach_parameter(exam *e, const char *param, const span_list *seeds, arena *a)
 {
-    search s = {.exam = e};
+    search s = {.exam = e, .arena = a};
+    form_list forms = gather_forms(e->plan->target, seeds, a);
     /* First, so that a target which acts only on its first call spends that on a marker. */
     lead base = try_word(&s, param);
-    run_seeds(e, param);
-    try_forms(&s, base, forms);
+    run_seeds(e, param, seeds);
+    try_forms(&s, base, &forms);
     while (++base.variant < e->loaded.variants && !e->stopped && !exam_troubled(e)) {
         bool searching = s.sites.count == 0;
         try_form(&s, base, &(form){0}, true);
         if (searching)
-            try_forms(&s, base, forms);
+            try_forms(&s, base, &forms);
     }
     return s.leads;
 }

@@ -5,8 +5,8 @@
 static const struct {
     const char *reason, *remedy;
 } REMEDIES[] = {
-    {"load_failed", "The sandbox shows only the project and the runtime: put its packages in the "
-                    "project, or set \"runtime\", \"mounts\" or \"env\"."},
+    {"load_failed", "If a package is missing: the sandbox shows only the project and the runtime, "
+                    "so install it in the project, or set \"runtime\", \"mounts\" or \"env\"."},
     {"build_failed", "The build runs in the sandbox, with no network: fetch what it needs first, "
                      "and list it in \"mounts\"."},
     {"sandbox_failed", "Run `nyx-dyn doctor`."},

@@ -42,8 +42,8 @@ static void quoted_extensions_become_shapes(void **state)
     (void)state;
     SCOPED_ARENA a = {0};
     form_list forms = {0};
-    form_add_extensions(&forms, SPAN("x.endswith(('.md', \".csv\")) or /\\.pdf$/ or a.b or '.'"),
-                        &a);
+    form_add_extensions(&forms,
+                        SPAN("x.endswith(('.tar.gz', \".csv\")) or /\\.pdf$/ or a.b or '.'"), &a);
     assert_int_equal(forms.len, 3);
     assert_span_equal(forms.items[2].after, SPAN(".pdf"));
 }
