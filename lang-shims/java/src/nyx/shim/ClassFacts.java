@@ -93,6 +93,8 @@ final class ClassFacts extends ClassVisitor {
         Set<String> words = new LinkedHashSet<>(code(member).words);
         words.addAll(of(member.getDeclaringClass()).methods
                 .getOrDefault("<clinit>()V", new Code()).words);
+        // For checks that want a letter, or a relative name.
+        words.add("name");
         return new ArrayList<>(words);
     }
 

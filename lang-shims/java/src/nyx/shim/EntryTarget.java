@@ -1,10 +1,12 @@
 package nyx.shim;
 
+import java.io.File;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -127,7 +129,10 @@ final class EntryTarget implements Target {
         for (int i = 0; i < parameters.length; i++) {
             String name = overloads.get(member).get(i);
             if (!fixed.containsKey(name)) {
-                if (Shapes.carries(parameters[i].getParameterizedType(), 0)) {
+                if (isBaseFolder(member, i)) {
+                    Recorder.limitation("The folder \"" + name + "\" was taken to be trusted. To give"
+                            + " it the input, write a \"call\".");
+                } else if (Shapes.carries(parameters[i].getParameterizedType(), 0)) {
                     params.add(name);
                     carriers++;
                 }
@@ -137,6 +142,18 @@ final class EntryTarget implements Target {
         }
         int words = texts > 0 && carriers > 1 ? ClassFacts.words(member).size() : 0;
         variants = Math.min(Math.max(variants, choices * (1 + words)), MOST_VARIANTS);
+    }
+
+    /** As in {@code read(Path root, String name)}, where choosing the root is the caller's right. */
+    private boolean isBaseFolder(Executable member, int at) {
+        Class<?>[] types = member.getParameterTypes();
+        List<String> names = overloads.get(member);
+        boolean otherText = false;
+        for (int i = 0; i < types.length; i++) {
+            otherText |= types[i] == String.class && !fixed.containsKey(names.get(i));
+        }
+        return otherText && (types[at] == Path.class || types[at] == File.class)
+                && Values.isFolderName(names.get(at));
     }
 
     @Override

@@ -18,7 +18,7 @@ final class Pending {
     private static final long GRACE_MS = 50;
 
     private static final Queue<BooleanSupplier> WORK = new ConcurrentLinkedQueue<>();
-    private static final Map<Object, BooleanSupplier> POOLS = new ConcurrentHashMap<>();
+    private static final Map<Object, BooleanSupplier> WORKERS = new ConcurrentHashMap<>();
 
     private static long fullPatience;
     private static long patience;
@@ -41,7 +41,11 @@ final class Pending {
         WORK.add(isDone);
     }
 
-    /** The same for a timer, unless it is due too late to wait for. */
+    static boolean isEmpty() {
+        return WORK.isEmpty();
+    }
+
+    /** Like {@link #add}, for a timer, unless it is due too late to wait for. */
     static void addTimer(long delayMillis, BooleanSupplier isDone) {
         if (delayMillis <= fullPatience) {
             lastTimer = Math.max(lastTimer, now() + delayMillis);
@@ -49,9 +53,9 @@ final class Pending {
         }
     }
 
-    /** Tests of whether a pool is at rest, by pool. A pool can wake again, so they are all kept. */
-    static Map<Object, BooleanSupplier> pools() {
-        return POOLS;
+    /** For each thread and pool, whether it is at rest. One may wake again, so all are kept. */
+    static Map<Object, BooleanSupplier> workers() {
+        return WORKERS;
     }
 
     /** Whether a future that the call returned ended in time. */
@@ -62,13 +66,13 @@ final class Pending {
 
     /** Waits for everything, then forgets it. False if some of it was still going on. */
     static boolean settle() {
-        boolean settled = WORK.isEmpty() && POOLS.isEmpty() || waitFor(Pending::isQuiet);
+        boolean settled = WORK.isEmpty() && WORKERS.isEmpty() || waitFor(Pending::isQuiet);
         if (!settled) {
             // Work that never ends would otherwise cost the whole wait for every input.
             patience = Math.max(patience / 2, Math.min(LEAST_PATIENCE_MS, fullPatience));
         }
         WORK.clear();
-        POOLS.clear();
+        WORKERS.clear();
         deadline = 0;
         return settled;
     }
@@ -76,8 +80,8 @@ final class Pending {
     private static boolean isQuiet() {
         WORK.removeIf(BooleanSupplier::getAsBoolean);
         boolean quiet = WORK.isEmpty();
-        for (BooleanSupplier pool : POOLS.values()) {
-            quiet &= pool.getAsBoolean();
+        for (BooleanSupplier worker : WORKERS.values()) {
+            quiet &= worker.getAsBoolean();
         }
         return quiet && WORK.isEmpty();
     }

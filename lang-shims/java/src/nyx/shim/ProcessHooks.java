@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.function.BooleanSupplier;
 import nyx.Probe;
 
 /** Processes. Java never adds a shell, and Runtime.exec has split its string by this point. */
@@ -28,14 +29,16 @@ final class ProcessHooks {
 
     static List<Hook> rows() {
         return List.of(
-                Hook.before(BUILDER, START, ProcessHooks::starting),
+                // Also while loading: a shell that starts then may be given the input later.
+                Hook.of(Hook.When.ALWAYS, BUILDER, START,
+                        (self, args) -> Hooks.guarded(() -> starting((ProcessBuilder) self))),
                 Hook.of(Hook.When.AFTER, BUILDER, START, ProcessHooks::started),
                 Hook.of(Hook.When.AFTER, "java.lang.ProcessImpl", "getOutputStream",
                         ProcessHooks::watchInput));
     }
 
-    private static void starting(Object self, Object[] args) {
-        Object[] argv = ((ProcessBuilder) self).command().toArray();
+    private static void starting(ProcessBuilder builder) {
+        Object[] argv = builder.command().toArray();
         STARTING.remove();
         for (Object each : argv) {
             // The JDK refuses these, so nothing starts.
@@ -57,10 +60,28 @@ final class ProcessHooks {
     private static void started(Object self, Object[] result) {
         Launch launch = STARTING.get();
         STARTING.remove();
-        if (launch != null && Recorder.recording) {
-            Process process = (Process) result[0];
-            LAUNCHES.put(process, launch);
-            Pending.add(() -> !process.isAlive());
+        if (launch == null) {
+            return;
+        }
+        Process process = (Process) result[0];
+        LAUNCHES.put(process, launch);
+        if (Recorder.recording) {
+            BooleanSupplier unfed = TaskHooks.steadily(() -> launch.input == null);
+            Pending.add(() -> {
+                if (unfed.getAsBoolean()) {
+                    endInput(process);
+                }
+                return !process.isAlive();
+            });
+        }
+    }
+
+    /** A child that reads a pipe which nobody holds would last until the JVM's end closed it. */
+    private static void endInput(Process process) {
+        try {
+            process.getOutputStream().close();
+        } catch (IOException error) {
+            process.destroy();
         }
     }
 
@@ -75,8 +96,9 @@ final class ProcessHooks {
     private static final class Launch {
         private final Object[] argv;
         private final List<StackFrame> frames = Frames.current();
+        private final int turn = Recorder.turn();
         private String callee = BUILDER + ".start";
-        private OutputStream input;
+        private volatile OutputStream input;
 
         Launch(Object[] argv) {
             this.argv = argv;
@@ -86,7 +108,7 @@ final class ProcessHooks {
         }
 
         void record(String fields) {
-            Recorder.write(callee, argv, fields, frames);
+            Recorder.write(callee, argv, fields, turn == Recorder.turn() ? frames : Frames.current());
         }
 
         synchronized OutputStream input(OutputStream real) {
@@ -106,6 +128,7 @@ final class ProcessHooks {
         private final Launch launch;
         private int recorded;
         private int records;
+        private int turn;
 
         Input(OutputStream real, Launch launch) {
             super(real);
@@ -119,6 +142,12 @@ final class ProcessHooks {
 
         @Override
         public void write(byte[] data, int start, int size) throws IOException {
+            if (turn != Recorder.turn()) {
+                turn = Recorder.turn();
+                seen.reset();
+                recorded = 0;
+                records = 0;
+            }
             seen.write(data, start, Math.min(size, Math.max(MOST_BYTES - seen.size(), 0)));
             out.write(data, start, size);
         }

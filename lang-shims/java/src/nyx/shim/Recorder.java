@@ -20,6 +20,7 @@ final class Recorder {
     private static String id = "";
     private static int count;
     private static int told;
+    private static int turn;
 
     private Recorder() { }
 
@@ -31,9 +32,15 @@ final class Recorder {
 
     static synchronized void begin(String payloadId) {
         id = payloadId;
+        turn++;
         count = 0;
         refused = false;
         lost = false;
+    }
+
+    /** A number that changes with each input. */
+    static synchronized int turn() {
+        return turn;
     }
 
     static synchronized int count() {

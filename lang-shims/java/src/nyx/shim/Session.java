@@ -2,6 +2,7 @@ package nyx.shim;
 
 import java.io.File;
 import java.lang.instrument.Instrumentation;
+import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -66,8 +67,12 @@ final class Session {
         return Json.object("type", "done", "records", Recorder.count(),
                 "error", exit != null ? exit : returned ? null : error,
                 "refused", Recorder.refused, "lost", Recorder.lost, "unsettled", !settled,
-                "restart", exhausted || Thread.activeCount() > MOST_THREADS,
+                "restart", exhausted || threads() > MOST_THREADS,
                 "limitations", Recorder.newLimitations());
+    }
+
+    private static int threads() {
+        return Thread.currentThread().getThreadGroup().getParent().activeCount();
     }
 
     /** Runs the part of a call that its result still holds, and records that result. */
@@ -85,11 +90,29 @@ final class Session {
         } else if (result instanceof Collection<?> items) {
             finishEach(new ArrayList<>(items).iterator());
         } else if (result instanceof Object[] items) {
-            finishEach(Arrays.asList(items).iterator());
-        } else if (returns && (result instanceof CharSequence || result instanceof byte[]
-                || result instanceof Path || result instanceof File)) {
-            Recorder.write("return", new Object[] {result}, "", List.of());
+            // Items of mixed types are a statement and the values that are bound to it.
+            boolean mixed = items.getClass() == Object[].class && items.length > 0;
+            finishEach(Arrays.asList(items).subList(0, mixed ? 1 : items.length).iterator());
+        } else if (returns && result != null) {
+            noteReturn(result);
         }
+    }
+
+    /** Records text, or the first text field of an object such as a statement with its values. */
+    private static void noteReturn(Object result) throws IllegalAccessException {
+        if (result instanceof CharSequence || result instanceof byte[] || result instanceof Path
+                || result instanceof File) {
+            Recorder.write("return", new Object[] {result}, "", List.of());
+            return;
+        }
+        for (Field field : Shapes.fields(result.getClass())) {
+            if (field.trySetAccessible() && field.get(result) instanceof CharSequence text) {
+                noteReturn(text);
+                return;
+            }
+        }
+        Recorder.limitation("A returned " + result.getClass().getName()
+                + " holds no text, so it was not judged.");
     }
 
     private void finishEach(Iterator<?> items) throws Exception {

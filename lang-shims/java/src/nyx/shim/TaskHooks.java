@@ -53,11 +53,12 @@ final class TaskHooks {
         }
         Thread thread = (Thread) self;
         BooleanSupplier idle = steadily(() -> waitsForWork(thread));
-        Pending.add(() -> thread.getState() == Thread.State.TERMINATED || idle.getAsBoolean());
+        Pending.workers().put(
+                thread, () -> thread.getState() == Thread.State.TERMINATED || idle.getAsBoolean());
     }
 
     /** True once {@code test} has held for a while. */
-    private static BooleanSupplier steadily(BooleanSupplier test) {
+    static BooleanSupplier steadily(BooleanSupplier test) {
         long[] since = {0};
         return () -> {
             since[0] = !test.getAsBoolean() ? 0 : since[0] == 0 ? Pending.now() : since[0];
@@ -65,13 +66,13 @@ final class TaskHooks {
         };
     }
 
-    /** Whether it is blocked with no time limit, so that only other work could wake it. */
+    /** Whether it is blocked with no time limit, and no other work is left to wake it. */
     private static boolean waitsForWork(Thread thread) {
-        return thread.getState() == Thread.State.WAITING;
+        return thread.getState() == Thread.State.WAITING && Pending.isEmpty();
     }
 
     private static void forked(Object self, Object[] args) {
-        Pending.pools().putIfAbsent(self, ((ForkJoinPool) self)::isQuiescent);
+        Pending.workers().putIfAbsent(self, ((ForkJoinPool) self)::isQuiescent);
     }
 
     private static void pooled(Object self, Object[] args) {
@@ -79,7 +80,7 @@ final class TaskHooks {
         List<StackFrame> callers = Frames.insideJdk(Frames.current());
         // The JDK's reaper waits for a process, which is followed already.
         if (callers.isEmpty() || !callers.get(0).getClassName().equals("java.lang.ProcessHandleImpl")) {
-            ((Pool) Pending.pools().computeIfAbsent(pool, key -> new Pool(pool))).expect();
+            ((Pool) Pending.workers().computeIfAbsent(pool, key -> new Pool(pool))).expect();
         }
     }
 

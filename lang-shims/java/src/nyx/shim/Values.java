@@ -100,7 +100,7 @@ final class Values {
         }
     }
 
-    private static boolean isFolderName(String name) {
+    static boolean isFolderName(String name) {
         String lower = name.toLowerCase(Locale.ROOT);
         for (String ending : FOLDER_NAMES) {
             if (lower.endsWith(ending) && !lower.endsWith("database")) {
@@ -112,7 +112,7 @@ final class Values {
 
     private String harmlessText(Class<?> type, String name) throws Exception {
         String lower = name.toLowerCase(Locale.ROOT);
-        if (type == Path.class || type == File.class || isFolderName(name)) {
+        if (type == Path.class || type == File.class || isFolderName(name) && word == null) {
             File folder = new File(System.getenv("TMPDIR"), "values/folder");
             folder.mkdirs();
             File file = new File(folder, "1");
