@@ -39,6 +39,9 @@ class Language:
 LANGUAGES = {
     "python": Language("python3", ("-c", "pass"), "sample.py", 150, 20),
     "node": Language("node", ("-e", "0"), "sample.js", 150, 20),
+    "php": Language("php", ("-r", ""), "sample.php", 100),
+    "ruby": Language("ruby", ("-e", ""), "sample.rb", 100),
+    "java": Language("java", ("-version",), "Sample.java", 100),
 }
 
 

@@ -133,7 +133,7 @@ static breadth breadth_for(const exam *e, const lead *l, bool first)
         return slow ? TRY_SCOUTS : TRY_ALL;
     if (l->form.seeded || (l->variant && l->flows.len == 0))
         return slow ? TRY_KNOWN : TRY_SCOUTS;
-    return l->novel ? TRY_KNOWN : TRY_BUILT;
+    return l->novel || l->form.fallback ? TRY_KNOWN : TRY_BUILT;
 }
 
 static void attack_lead(exam *e, lead *l, bool first)

@@ -31,6 +31,10 @@ void form_add_shapes(form_list *out, arena *a);
 /* Appends a file name for each extension that `source` quotes, such as ".pdf". */
 void form_add_extensions(form_list *out, span source, arena *a);
 
+/* Appends a query string and a JSON object for each key that `source` looks up, as in data["id"].
+ */
+void form_add_keys(form_list *out, span source, arena *a);
+
 /* Appends a form for each part of `seed`. They point into it. */
 void form_add_seed(form_list *out, span seed, arena *a);
 

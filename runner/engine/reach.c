@@ -20,8 +20,10 @@ static form_list gather_forms(const target *t, const span_list *seeds, arena *a)
     span source;
     error ignored;
     if (t->kind == TARGET_ENTRY && t->file &&
-        file_read(&source, t->file, MAX_SOURCE_BYTES, a, &ignored))
+        file_read(&source, t->file, MAX_SOURCE_BYTES, a, &ignored)) {
         form_add_extensions(&forms, source, a);
+        form_add_keys(&forms, source, a);
+    }
     return forms;
 }
 
@@ -126,12 +128,15 @@ static void try_forms(search *s, lead base, const form_list *forms)
 {
     exam *e = s->exam;
     bool reached = false;
+    bool guessing = true; /* forms guessed from the source are for when no other gets through */
     for (size_t i = 0; i < forms->len && !e->stopped; i++) {
         const form *f = &forms->items[i];
         if (exam_troubled(e) && s->sites.count)
             return;
-        if (!f->fallback || !(f->seeded ? reached : s->sites.count > 0))
+        if (!f->fallback || (f->seeded ? !reached : guessing))
             reached = try_form(s, base, f, f->seeded && base.variant == 0);
+        if (!f->fallback)
+            guessing = s->sites.count == 0;
     }
 }
 

@@ -4,7 +4,7 @@ import pytest
 from support import classes, run_targets, write_project
 
 APP = """
-    import base64, ctypes, json, os, re, shlex, signal, socket, time
+    import base64, ctypes, json, os, re, shlex, signal, socket, time, urllib.parse
 
     CHANNEL = os.environ["NYX_PROBE_PATH"]
     calls, kept = [], []
@@ -56,6 +56,10 @@ APP = """
         job = json.loads(text)
         assert job["kind"] == "report"
         os.system(f"echo {shlex.quote(job['title'])} '{job['owner']['name']}'")
+
+    def wants_a_query(text):
+        fields = dict(urllib.parse.parse_qsl(text))
+        os.system(f"echo {shlex.quote(fields['title'])} {fields['owner']}")
 
     def recurses(text, depth=3):
         return recurses(text, depth - 1) if depth else say(text)
@@ -129,7 +133,7 @@ APP = """
 SEEDS = {"wants_its_json": ['{"kind": "report", "title": "a", "owner": {"name": "b"}}']}
 CONFIRMED = """first_call_only on_the_next_call after_warming_up keeps_every_input wants_a_url
     wants_base64 wants_an_extension wants_a_file wants_a_directory wants_its_json recurses
-    twice_on_a_line hangs_after crashes_after floods_first""".split()
+    wants_a_query twice_on_a_line hangs_after crashes_after floods_first""".split()
 INCONCLUSIVE = {
     "hangs_after_safely": "timeout",
     "hangs_on_one": "timeout",

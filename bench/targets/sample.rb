@@ -1,0 +1,3 @@
+def query(name)
+  "SELECT id FROM users WHERE name = '#{name.gsub("'", "''")}'"
+end
