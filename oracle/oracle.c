@@ -1,8 +1,8 @@
 #include "oracle/oracle.h"
 
 const oracle *const oracle_classes[] = {
-    &oracle_command, &oracle_argument,  &oracle_sql, &oracle_code,
-    &oracle_path,    &oracle_prototype, NULL,
+    &oracle_command,   &oracle_argument, &oracle_sql,    &oracle_code, &oracle_path,
+    &oracle_prototype, &oracle_format,   &oracle_memory, NULL,
 };
 
 const oracle *oracle_named(span name)

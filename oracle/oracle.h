@@ -46,7 +46,7 @@ typedef struct {
 } oracle;
 
 extern const oracle oracle_command, oracle_argument, oracle_sql, oracle_code, oracle_path,
-    oracle_prototype;
+    oracle_prototype, oracle_format, oracle_memory;
 
 /* Every class, in the order in which they are tried. Ends with NULL. */
 extern const oracle *const oracle_classes[];

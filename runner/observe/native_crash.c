@@ -84,7 +84,7 @@ bool crash_is_record(const probe *record)
 bool crash_from_record(probe *out, const probe *record, arena *a)
 {
     if (span_is(record->callee, UNDEFINED_RECORD))
-        *out = crash(UNDEFINED_SANITIZER, probe_text(record, 0), a);
+        *out = crash(UNDEFINED_SANITIZER, probe_text(record, 1), a);
     else if (record->args.len == 0 ||
              !crash_from_signal(out, (int)record->args.items[0].number, probe_text(record, 1), a))
         return false;

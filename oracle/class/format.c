@@ -1,0 +1,68 @@
+/* Format string: the input adds a conversion to a printf format. */
+#include "oracle/extent.h"
+#include "oracle/lex/printf.h"
+
+/* Each conversion is compared with all the others, so this bounds the work. */
+enum { MAX_SUSPECTS = 64 };
+
+static bool watches(const sighting *harmless, arena *a)
+{
+    (void)a;
+    return harmless->probe->kind == SINK_FORMAT;
+}
+
+static size_t count_of(span conversion, const span_list *all)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < all->len; i++)
+        count += span_eq(all->items[i], conversion);
+    return count;
+}
+
+/* Whether the percent sign at `at` is the input's, though the target decoded or encoded the rest.
+ */
+static bool sign_is_inputs(span format, size_t at, const offset_list *markers, const sighting *seen)
+{
+    for (size_t i = 0; i < markers->len; i++) {
+        extent given = extent_of_input(format, markers->items[i], seen);
+        if (at >= given.start && at < given.end)
+            return true;
+    }
+    return false;
+}
+
+static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+{
+    span format = probe_text(attack->probe, 0);
+    offset_list markers = extent_markers(format, attack->marker, a);
+    if (attack->probe->kind != SINK_FORMAT || markers.len == 0)
+        return false;
+    span twin_format = twin ? probe_text(twin->probe, 0) : (span){0};
+    /* Only a twin with its input in the same format shows which conversions are the target's. */
+    bool comparable = twin && extent_markers(twin_format, twin->marker, a).len;
+    span_list conversions = printf_conversions(format, a);
+    span_list usual = printf_conversions(twin_format, a);
+
+    for (size_t i = 0, suspects = 0; i < conversions.len && suspects < MAX_SUSPECTS; i++) {
+        span conversion = conversions.items[i];
+        size_t at = (size_t)(conversion.ptr - format.ptr);
+        bool beside = sign_is_inputs(format, at, &markers, attack);
+        bool copied = span_find_fold(attack->input, conversion, 0) != SPAN_NONE;
+        if (!(comparable ? beside || copied : beside && copied))
+            continue;
+        suspects++;
+        if (!comparable || count_of(conversion, &conversions) > count_of(conversion, &usual)) {
+            *out = (evidence){format, at, at + conversion.len, "adds a conversion to the format"};
+            return true;
+        }
+    }
+    return false;
+}
+
+const oracle oracle_format = {
+    .name = "format-string",
+    .cwe = 134,
+    .advice = "Keep the format constant, and pass the input as an argument: printf(\"%s\", text).",
+    .watches = watches,
+    .judge = judge,
+};

@@ -1,0 +1,50 @@
+/* Memory error: the input draws a sanitizer's report or a fatal memory signal. */
+#include "oracle/oracle.h"
+
+static bool watches(const sighting *harmless, arena *a)
+{
+    (void)a;
+    return harmless->probe->kind == SINK_CRASH;
+}
+
+/* This sanitizer reports and lets the program go on. */
+static bool is_survived(const probe *crash)
+{
+    return span_is(crash->callee, "UndefinedBehaviorSanitizer");
+}
+
+static bool same_place(const probe *x, const probe *y)
+{
+    if (x->stack.len == 0 || y->stack.len == 0)
+        return true;
+    return x->stack.items[0].line == y->stack.items[0].line &&
+           span_eq(x->stack.items[0].file, y->stack.items[0].file);
+}
+
+/* The twin is a crash of the control, which must live to the end and not draw the same report. */
+static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+{
+    const probe *crash = attack->probe;
+    if (crash->kind != SINK_CRASH)
+        return false;
+    if (twin && twin->probe->kind == SINK_CRASH &&
+        (!is_survived(twin->probe) || (is_survived(crash) && same_place(crash, twin->probe))))
+        return false;
+    span text = probe_text(crash, 0);
+    const char *effect =
+        span_starts(crash->callee, SPAN("SIG"))
+            ? arena_printf(a, "ends the program with %.*s", SPAN_FMT(crash->callee))
+            : arena_printf(a, "draws a report from %.*s", SPAN_FMT(crash->callee));
+    *out = (evidence){text, 0, text.len, effect};
+    return true;
+}
+
+const oracle oracle_memory = {
+    .name = "memory-error",
+    .cwe = 119,
+    .advice = "Check the input's length, its range and that each part is there before you copy, "
+              "index or follow it. A build with -g -fsanitize=address shows the exact line.",
+    .blind = SINK_CRASH,
+    .watches = watches,
+    .judge = judge,
+};
