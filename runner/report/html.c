@@ -18,7 +18,7 @@ static const struct {
 } GROUPS[GROUP_COUNT] = {
     [GROUP_NEW] = {{"bad", "new"}, "New findings"},
     [GROUP_OLD] = {{"warn", "old"}, "Old findings"},
-    [GROUP_SUPPRESSED] = {{"quiet", "suppressed"}, "Suppressed findings"},
+    [GROUP_SUPPRESSED] = {{"quiet", "suppressed"}, "Suppressed"},
 };
 
 static const look ENDINGS[ENDING_COUNT] = {

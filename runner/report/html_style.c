@@ -1,7 +1,7 @@
 #include "report/html_style.h"
 
 /* Of RULES joined. After an edit, tests/e2e/test_formats.py prints the value to put here. */
-#define STYLE_SHA256 "x"
+#define STYLE_SHA256 "o/zLIjyPfIVD0sJ/yJ3Hu2yBsLr1vGfQF8Fd9bsTnk0="
 
 static const char *const RULES[] = {
     ":root{color-scheme:light dark;--page:#f5f6f8;--card:#fff;--well:#f3f4f7;--line:#dde1e7;"
