@@ -40,6 +40,7 @@ ENTRIES = {
     "Calls:statement": (SQL, {"returns": "sql"}),
     "Calls:statementWithValues": ([], {"returns": "sql"}),
     "Calls:varargs": (COMMAND, {}),
+    "Calls:main": (COMMAND, {}),
     "Calls:fromRecord": (COMMAND, {}),
     "Calls:fromBean": (COMMAND, {}),
     "Calls:fromMap": (COMMAND, {}),
@@ -166,6 +167,15 @@ def test_load_errors_say_where(tmp_path):
     assert "cannot find symbol: method missing(String) (Typo.java:2)" in results["Typo"]
     assert "NumberFormatException" in results["Early"]
     assert "(Early.java:2)" in results["Early"]
+
+
+def test_a_class_that_cannot_be_hooked_is_named(tmp_path):
+    """The method is as long as the JVM allows, so a hook does not fit."""
+    body = "int n = 0;" + "n++;" * 21_843
+    source = f"class Full {{ void execute(String s) throws java.sql.SQLException {{ {body} }} }}"
+    write_project(tmp_path, {"Full.java": source})
+    target = run(tmp_path, [{"name": "full", "entry": "Full.java:execute"}])["full"]
+    assert "The class Full could not be hooked" in " ".join(target["limitations"])
 
 
 def test_a_sibling_with_another_name_and_the_users_own_asm(tmp_path):

@@ -36,6 +36,8 @@ import java.util.stream.Stream;
 /** What declared types can hold, and how text, numbers and lists become them. */
 final class Shapes {
     static final int MOST_DEPTH = 3;
+    /** A main method often refuses a command line that is too short. */
+    private static final int MOST_WORDS = 3;
 
     private static final Set<Class<?>> TEXTS = Set.of(String.class, CharSequence.class,
             Object.class, StringBuilder.class, StringBuffer.class, char[].class, byte[].class,
@@ -129,6 +131,8 @@ final class Shapes {
     static int choices(Class<?> type) {
         if (type.isEnum()) {
             return Math.max(type.getEnumConstants().length, 1);
+        } else if (type == String[].class) {
+            return MOST_WORDS;
         }
         return type == boolean.class || type == Boolean.class || isMap(type) ? 2 : 1;
     }

@@ -80,7 +80,8 @@ final class Values {
         depth++;
         try {
             if (Shapes.isList(raw)) {
-                return Shapes.list(raw, Collections.singletonList(make(Shapes.item(type), "")));
+                int size = raw == String[].class ? pick + 1 : 1;
+                return Shapes.list(raw, Collections.nCopies(size, make(Shapes.item(type), "")));
             }
             return Shapes.isMap(raw) ? map(type) : orNull(raw);
         } finally {

@@ -89,6 +89,13 @@ public class Calls {
         Shell.run("echo " + String.join(" ", words));
     }
 
+    public static void main(String[] args) {
+        if (args.length != 2) {
+            System.exit(2);
+        }
+        Shell.run("echo " + args[1]);
+    }
+
     public static void fromRecord(Job job) {
         Shell.run("echo " + job.label());
     }
