@@ -12,6 +12,7 @@ import builtins
 import os
 import sys
 import time
+from _json import encode_basestring as quote_raw
 from _json import encode_basestring_ascii as quote
 
 TYPE_CHECKING = False
@@ -31,19 +32,19 @@ def encode(value: object) -> str:
         if isinstance(value, os.PathLike):
             return encode(os.fspath(value))
         if isinstance(value, (bytes, bytearray, memoryview)):
-            return f'{{"kind":"Bytes","value":{list(bytes(value))}}}'
+            return f'{{"kind":"Bytes","value":[{",".join(map(str, bytes(value)))}]}}'
         if isinstance(value, int) and not isinstance(value, bool) and -(2**63) <= value < 2**63:
             return f'{{"kind":"Int","value":{int(value)}}}'
         value = str(value)
-    return f'{{"kind":"String","value":{quote(value)}}}'
+    return f'{{"kind":"String","value":{quote_raw(value)}}}'
 
 
 def line(callee: str, args: Iterable[object], payload_id: str, fields: str) -> bytes:
     """One record. `fields` is JSON text, each member after a comma."""
     return (
-        f'{{"sink_callee":{quote(callee)},"args":[{",".join(map(encode, args))}],'
-        f'"captured_at_ns":{time.time_ns()},"payload_id":{quote(payload_id)}{fields}}}\n'
-    ).encode()
+        f'{{"sink_callee":{quote_raw(callee)},"args":[{",".join(map(encode, args))}],'
+        f'"captured_at_ns":{time.time_ns()},"payload_id":{quote_raw(payload_id)}{fields}}}\n'
+    ).encode(errors="backslashreplace")  # a lone surrogate becomes its JSON escape
 
 
 def append(path: str, record: bytes) -> None:

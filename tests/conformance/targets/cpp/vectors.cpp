@@ -1,0 +1,2 @@
+// The C program is C++ too, for which the helper has a macro of its own.
+#include "../c/vectors.c"

@@ -1,0 +1,7 @@
+package main
+
+import "os"
+
+func main() {
+	__nyx_probe("sql", "SELECT 1 WHERE name = '"+os.Getenv("NYX_PAYLOAD")+"'") // sink
+}
