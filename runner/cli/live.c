@@ -1,6 +1,8 @@
 #include "cli/live.h"
 
 #include "base/file.h"
+#include "model/secret.h"
+#include "report/execution.h"
 #include "report/terminal.h"
 
 #include <inttypes.h>
@@ -42,14 +44,30 @@ void live_clear(void)
         fd_write_all(STDERR_FILENO, span_of(ERASE_LINE));
 }
 
-static void add_argument(buf *line, const probe_arg *arg)
+static void add_argument(buf *line, const probe_arg *arg, const target *t)
 {
+    span text = secret_redact(t, arg->data, line->arena);
     const char *quote = arg->kind == ARG_INT ? "" : "\"";
     buf_printf(line, "%s%s", arg->kind == ARG_BYTES ? "b" : "", quote);
-    terminal_escape(line, span_slice(arg->data, 0, LONGEST_ARGUMENT));
+    terminal_escape(line, span_slice(text, 0, LONGEST_ARGUMENT));
     buf_text(line, quote);
-    if (arg->data.len > LONGEST_ARGUMENT)
-        buf_printf(line, "... (%zu bytes)", arg->data.len);
+    if (text.len > LONGEST_ARGUMENT)
+        buf_printf(line, "... (%zu bytes)", text.len);
+}
+
+static void add_call(buf *line, const trace_event *event)
+{
+    if (event->place) {
+        terminal_escape(line, secret_redact(event->target, event->place->file, line->arena));
+        buf_printf(line, ":%u: ", event->place->line);
+    }
+    terminal_escape(line, secret_redact(event->target, event->call->callee, line->arena));
+    buf_char(line, '(');
+    for (size_t i = 0; i < event->call->args.len; i++) {
+        buf_text(line, i ? ", " : "");
+        add_argument(line, &event->call->args.items[i], event->target);
+    }
+    buf_char(line, ')');
 }
 
 void live_trace(const trace_event *event)
@@ -58,17 +76,15 @@ void live_trace(const trace_event *event)
     buf line = buf_new(&a);
     terminal_escape(&line,
                     span_of(arena_printf(&a, "%s [%s] ", event->target->name, event->input->id)));
-    if (event->place) {
-        terminal_escape(&line, event->place->file);
-        buf_printf(&line, ":%u: ", event->place->line);
+    if (event->call) {
+        add_call(&line, event);
+    } else {
+        json_writer w = {.out = &line};
+        json_open(&w, NULL, '{');
+        execution_put_json(&w, event->record);
+        json_close(&w, '}');
     }
-    terminal_escape(&line, event->call->callee);
-    buf_char(&line, '(');
-    for (size_t i = 0; i < event->call->args.len; i++) {
-        buf_text(&line, i ? ", " : "");
-        add_argument(&line, &event->call->args.items[i]);
-    }
-    buf_text(&line, ")\n");
+    buf_char(&line, '\n');
     live_clear();
     fd_write_all(STDERR_FILENO, buf_span(&line));
 }

@@ -12,6 +12,7 @@ enum {
     FULL_TIMEOUT = 3,
     SOME_TROUBLE = 4,
     MAX_TROUBLE = 24,
+    MAX_OVERRUNS = 2,
     LINGER_MS = 300,
     MAX_HISTORY = 1024,
     MAX_PLANTS = 8,
@@ -52,13 +53,14 @@ frame exam_keep_frame(exam *e, const frame *place)
     return (frame){exam_keep(e, place->file), exam_keep(e, place->function), place->line};
 }
 
+static const char *keep_text(const char *text, void *e)
+{
+    return exam_keep(e, span_of(text)).ptr;
+}
+
 const execution *exam_keep_record(exam *e, const execution *record)
 {
-    if (!record)
-        return NULL;
-    execution *kept = ARENA_NEW(&e->result->arena, execution, 1);
-    *kept = *record;
-    return kept;
+    return record ? execution_copy(record, keep_text, e, &e->result->arena) : NULL;
 }
 
 void exam_doubt(exam *e, const char *reason, const char *format, ...)
@@ -157,7 +159,8 @@ reached_sink exam_list_sink(exam *e, const probe *p, arena *a)
 static void trace(const exam *e, const stimulus *input, const probe *p, arena *a)
 {
     frame_list frames = site_frames(&e->scope, p, a);
-    e->options->trace(&(trace_event){e->plan->target, input, p, frames.len ? frames.items : NULL});
+    const frame *place = frames.len ? frames.items : NULL;
+    e->options->trace(&(trace_event){e->plan->target, input, p, place, NULL});
 }
 
 /* Lists the sinks that the input got to, and says whether there was one. */
@@ -207,8 +210,13 @@ static void count(exam *e, const stimulus *input, const observation *seen, bool 
         e->trouble += reached && input->linger_ms ? 1 : FULL_TIMEOUT;
     if (seen->lost) {
         e->trouble++;
-        exam_doubt(e, "records_lost", "the probe channel was flooded, cut short or replaced");
+        exam_doubt(
+            e, "records_lost",
+            "the probe channel or the log of system calls was flooded, cut short or replaced");
     }
+    if (seen->unobserved)
+        exam_doubt(e, "sandbox_failed", "a command's system calls cannot be observed here");
+    e->overruns += seen->at_limit;
     if (seen->end == END_SIGNAL)
         exam_doubt(e, "crashed", "%s", seen->error);
 }
@@ -220,14 +228,19 @@ static bool run_one(observation *out, bool *blank, exam *e, session *s, const st
     /* Code that hangs at its sink every time is not worth a full wait for each input. */
     if (e->tally.stalled && !e->tally.finished)
         input.linger_ms = LINGER_MS;
+    input.recorded = e->options->trace || s != &e->warm;
     failure fail;
+    e->stopped |= e->overruns >= MAX_OVERRUNS;
     if (stop_if_cancelled(e))
         return false;
     if (!session_run(out, s, &input, &what->plants, a, &fail))
         return give_up(e, &fail);
+    origin_assign(out, &e->origins, &input, span_is(span_of(input.id), "harmless"), &e->arena);
+    bool reached = !cancel_signal() && list_sinks(e, &input, out, a);
+    if (e->options->trace && out->record)
+        e->options->trace(&(trace_event){e->plan->target, &input, .record = out->record});
     if (stop_if_cancelled(e))
         return false;
-    bool reached = list_sinks(e, &input, out, a);
     count(e, &input, out, reached);
     *blank = out->end == END_TIMEOUT && !reached;
     return true;
@@ -268,6 +281,9 @@ bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a)
         return false;
     if ((what->twice || blank) && !run_one(out, &blank, e, s, what, a))
         return false;
+    if (blank && e->plan->target->dialogue.turns.len + e->plan->target->dialogue.idle_timeout_ms)
+        exam_doubt(e, "timeout", "twice, on the input \"%.*s\", %s",
+                   SPAN_FMT(span_slice(what->input.input, 0, 200)), out->error);
     if (blank) {
         exam_doubt(e, "timeout", "it did not finish within %u ms, twice, on the input \"%.*s\"",
                    e->plan->timeout_ms, SPAN_FMT(span_slice(what->input.input, 0, 200)));

@@ -7,6 +7,7 @@
 #include "engine/options.h"
 #include "engine/site.h"
 #include "harness/session.h"
+#include "observe/origin.h"
 
 /* An input with all that it takes to run it again. */
 typedef struct {
@@ -33,14 +34,16 @@ typedef struct {
     session warm;
     signature loaded;
     site_scope scope;
+    origin_list origins;
     marker_source markers;
     bool cold; /* a second call does not get as far as the first, so each input starts afresh */
 
     tally tally;
-    unsigned trouble; /* time spent on hangs and floods, in rough units */
-    bool stopped;     /* no further input may run */
-    key_set listed;   /* the sinks in the result */
-    key_set settled;  /* what is proved already, or will not replay */
+    unsigned trouble;  /* time spent on hangs and floods, in rough units */
+    unsigned overruns; /* inputs that were ended at a limit of the sandbox */
+    bool stopped;      /* no further input may run */
+    key_set listed;    /* the sinks in the result */
+    key_set settled;   /* what is proved already, or will not replay */
     unsigned failed_replays;
 
     /* The latest inputs of the warm session, for a finding that needs a sequence. */

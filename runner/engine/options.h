@@ -6,12 +6,13 @@
 #include "model/observation.h"
 #include "model/result.h"
 
-/* One sink call, for --trace. */
+/* For --trace: one sink call, or else the record of the execution that has just ended. */
 typedef struct {
     const target *target;
     const stimulus *input;
     const probe *call;
     const frame *place; /* NULL if unknown */
+    const execution *record;
 } trace_event;
 
 typedef struct {

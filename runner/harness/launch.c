@@ -1,9 +1,11 @@
 #include "harness/launch.h"
 
 #include "base/buf.h"
+#include "base/file.h"
 #include "base/path.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,8 +57,13 @@ static string_list environment(host *h, const target *t, const char *program, bo
     VEC_PUSH(a, &env, arena_printf(a, "PATH=%s%s%s", first, *first ? ":" : "", SYSTEM_PATH));
     VEC_PUSH(a, &env, "LANG=C.UTF-8");
 
-    if (shims && target_is_warm(t))
+    if (t->dialogue.terminal.rows)
+        VEC_PUSH(a, &env, "TERM=xterm");
+
+    if (shims && t->language && t->kind != TARGET_HARNESS)
         add_shim_env(&env, h, t->language, &t->language->env);
+    if (shims && t->language && t->kind == TARGET_COMMAND)
+        add_shim_env(&env, h, t->language, &t->language->harness_env);
     for (size_t i = 0; shims && t->kind == TARGET_HARNESS && i < h->languages->languages.len; i++) {
         const language *each = &h->languages->languages.items[i];
         add_shim_env(&env, h, each, &each->harness_env);
@@ -167,6 +174,22 @@ static const char *use_runtime(launch *plan, host *h, const language *lang, cons
     return found.program;
 }
 
+/* Exec would blame the script for an interpreter that is missing. */
+static bool check_interpreter(const char *path, const char *name, arena *a, error *err)
+{
+    char head[256];
+    SCOPED_FD file = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t got = file < 0 ? 0 : read(file, head, sizeof head);
+    span rest = {head, got > 0 ? (size_t)got : 0};
+    if (!span_starts(rest, SPAN("#!")))
+        return true;
+    rest = span_trim(span_from(span_cut(&rest, '\n'), 2));
+    span word = span_cut(&rest, ' ');
+    const char *interpreter = arena_string(a, span_cut(&word, '\t'));
+    return interpreter[0] != '/' || access(interpreter, X_OK) == 0 ||
+           error_errno(err, "cannot run %s, the interpreter of %s", interpreter, name);
+}
+
 /* The first word of a harness or a command, as a path. */
 static bool find_program(const char **out, launch *plan, host *h, error *err)
 {
@@ -195,7 +218,7 @@ static bool find_program(const char **out, launch *plan, host *h, error *err)
         mount_if_outside(plan, a, real);
         mount_if_outside(plan, a, *out);
     }
-    return true;
+    return check_interpreter(real, name, a, err);
 }
 
 bool launch_plan(launch *out, host *h, const target *t, unsigned timeout_ms, error *err)
@@ -204,6 +227,8 @@ bool launch_plan(launch *out, host *h, const target *t, unsigned timeout_ms, err
     const language *lang = t->language;
     *out = (launch){
         .target = t,
+        .languages = h->languages,
+        .shims = h->shims,
         .sandbox = {.mode = h->mode,
                     .scratch = h->scratch,
                     .project = t->project,

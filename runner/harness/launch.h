@@ -10,6 +10,8 @@
 /* Paths are the host's. The host's arena owns everything. */
 typedef struct {
     const target *target;
+    const language_set *languages;
+    const char *shims; /* the unpacked folder */
     sandbox_spec sandbox;
     string_list argv, env;
     string_list build_env; /* `env` without the shim's own variables */

@@ -20,19 +20,7 @@ wait_result message_send(process *p, int fd, span header, span body, int64_t dea
     buf_add(&message, (span){(const char *)&prefix, sizeof prefix});
     buf_add(&message, header);
     buf_add(&message, body);
-    for (span rest = buf_span(&message); rest.len;) {
-        ssize_t written = write(fd, rest.ptr, rest.len);
-        if (written >= 0) {
-            rest = span_from(rest, (size_t)written);
-            continue;
-        }
-        if (errno != EAGAIN && errno != EINTR)
-            return WAIT_ENDED;
-        wait_result waited = process_wait(p, fd, POLLOUT, deadline);
-        if (waited != WAIT_READY)
-            return waited;
-    }
-    return WAIT_READY;
+    return process_write(p, fd, buf_span(&message), deadline);
 }
 
 static wait_result read_exactly(void *into, size_t size, process *p, int fd, int64_t deadline)

@@ -2,7 +2,8 @@
 
 #include "base/buf.h"
 #include "base/clock.h"
-#include "base/file.h"
+#include "observe/effects.h"
+#include "observe/syscalls.h"
 
 #include <ctype.h>
 #include <poll.h>
@@ -56,6 +57,7 @@ sandbox_command room_command(const room *r, const string_list *argv, const strin
         .env = all_inward(r, env, a),
         .cwd = room_inward(r, span_of(r->plan->target->cwd), a).ptr,
         .fds = {-1},
+        .observed = true,
     };
     VEC_PUSH(a, &command.env,
              arena_printf(a, "NYX_PROBE_PATH=%s/" CHANNEL_NAME, sandbox_workdir(r->box)));
@@ -64,9 +66,70 @@ sandbox_command room_command(const room *r, const string_list *argv, const strin
 
 void room_stop(observation *out, room *r, wait_result why, arena *a)
 {
-    if (!process_stop(out, &r->process, why, a))
+    if (!process_stop(out, &r->process, why, r->plan->target, a))
         r->broken = true;
-    out->error = room_outward(r, span_of(out->error), a).ptr;
+    span workdir = span_of(sandbox_workdir(r->box));
+    span said = span_replace(a, span_of(out->error), workdir, SPAN("$WORKDIR"));
+    out->error = room_outward(r, said, a).ptr;
+}
+
+bool room_clear(room *r)
+{
+    calls_clear(sandbox_calls_fd(r->box));
+    return channel_clear(&r->channel);
+}
+
+static void record_ending(execution *record, const observation *seen, const process *p, arena *a)
+{
+    static const char *const STOPPED[] = {
+        [WAIT_TIMEOUT] = "timeout", [WAIT_IDLE] = "idle_timeout", [WAIT_CANCELLED] = "cancelled"};
+    if (p->box) {
+        record->ended = seen->end == END_RETURNED ? "returned" : "raised";
+        return;
+    }
+    record->limit = p->status.limit;
+    record->ended = record->limit ? NULL : STOPPED[p->why];
+    if (!record->ended && (p->status.signal || !p->status.emptied)) {
+        record->ended = "signal";
+        record->signal = p->status.signal ? process_signal_name(p->status.signal, a) : NULL;
+    } else if (!record->ended) {
+        record->ended = "exited";
+        record->exit_code = p->status.code;
+    }
+    if (p->tail_cut)
+        VEC_PUSH(a, &record->cut_short, "output");
+}
+
+static const execution *record_of(const observation *seen, const room *r, const call_log *log,
+                                  const scene *s, arena *a)
+{
+    const process *p = &r->process;
+    execution *record = ARENA_NEW(a, execution, 1);
+    record_ending(record, seen, p, a);
+    if (seen->lost || !sandbox_observes(r->box))
+        VEC_PUSH(a, &record->cut_short, "calls");
+    unsigned running = 0;
+    bool surveyed = effects_record(record, &running, log, s, a);
+    record->left_running = p->box ? running : p->status.strays;
+    record->cleanup_verified = surveyed && running == 0 && (p->box || p->status.emptied);
+    return record;
+}
+
+void room_observe(observation *out, room *r, const string_list *env, const stimulus *input,
+                  arena *a)
+{
+    const launch *plan = r->plan;
+    scene s = {plan->target, plan->languages, &plan->sandbox, r->box, r->prefix, env, input};
+    call_log log = calls_take(sandbox_calls_fd(r->box), a);
+    syscalls_observe(out, &log, &s, a);
+    if (!sandbox_observes(r->box)) {
+        out->unobserved = plan->target->kind == TARGET_COMMAND;
+        VEC_PUSH(a, &out->limitations,
+                 "System calls are not observed, since this kernel or container allows no seccomp "
+                 "listener.");
+    }
+    if (input->recorded)
+        out->record = record_of(out, r, &log, &s, a);
 }
 
 wait_result room_await(room *r, int fd, int64_t deadline, unsigned linger_ms)
@@ -77,7 +140,7 @@ wait_result room_await(room *r, int fd, int64_t deadline, unsigned linger_ms)
         wait_result waited = process_wait(&r->process, fd, POLLIN, last ? deadline : next);
         if (waited != WAIT_TIMEOUT || last)
             return waited;
-        uint64_t size = channel_size(&r->channel);
+        uint64_t size = channel_size(&r->channel) + calls_size(sandbox_calls_fd(r->box));
         if (size && size == seen)
             return WAIT_TIMEOUT;
         seen = size;
@@ -90,6 +153,7 @@ static bool build(room *r, failure *fail)
     const target *t = r->plan->target;
     sandbox_command command = room_command(r, &t->build, &r->plan->build_env, &a);
     command.cwd = sandbox_project(r->box);
+    command.observed = false;
     error err;
     if (!process_start(&r->process, r->box, command, &err))
         return failure_set(fail, "build_failed", "the build did not start: %s", err.message);
@@ -116,6 +180,8 @@ bool room_open(room *out, const launch *plan, failure *fail)
                            &err) ||
               failure_set(fail, "sandbox_failed", "%s", err.message);
     ok = ok && (plan->target->build.len == 0 || build(out, fail));
+    if (ok && !target_is_warm(plan->target))
+        out->native = native_open(out->box, &plan->sandbox, plan->shims);
     if (!ok)
         room_close(out);
     return ok;
@@ -125,9 +191,9 @@ void room_close(room *r)
 {
     if (!r->box)
         return;
-    if (r->process.box)
-        fd_close(&r->process.output);
-    r->process.box = NULL;
+    process_release(&r->process);
+    native_close(r->native);
+    r->native = NULL;
     channel_close(&r->channel);
     sandbox_close(r->box);
     r->box = NULL;

@@ -8,6 +8,7 @@
 #include "harness/channel.h"
 #include "harness/launch.h"
 #include "harness/process.h"
+#include "observe/native.h"
 
 /* Why a target cannot go on. `reason` is the word for the report. */
 typedef struct {
@@ -23,7 +24,8 @@ typedef struct {
     span prefix;  /* what the sandbox puts before the project's path */
     channel channel;
     process process;
-    bool broken; /* the sandbox is gone, so the room can only be closed */
+    native *native; /* NULL for a warm target */
+    bool broken;    /* the sandbox is gone, so the room can only be closed */
 } room;
 
 bool room_open(room *out, const launch *plan, failure *fail);
@@ -40,6 +42,16 @@ sandbox_command room_command(const room *r, const string_list *argv, const strin
 
 /* process_stop for the room's process. */
 void room_stop(observation *out, room *r, wait_result why, arena *a);
+
+/* Forgets the records and system calls so far. False as for channel_clear. */
+bool room_clear(room *r);
+
+/*
+ * Adds the system calls of an input that has ended, and whose records are in `out`, and then the
+ * execution's record if that is wanted. `env` is the process's.
+ */
+void room_observe(observation *out, room *r, const string_list *env, const stimulus *input,
+                  arena *a);
 
 /*
  * Waits, as process_wait does, for one input. Given `linger_ms`, it gives up early once records

@@ -49,14 +49,14 @@ bool session_plant(session *s, span path, arena *a)
 static bool run_once(observation *out, session *s, const stimulus *input, const span_list *plants,
                      arena *a, failure *fail)
 {
-    if (s->room.box && (s->room.broken || !channel_clear(&s->room.channel)))
+    if (s->room.box && (s->room.broken || !room_clear(&s->room)))
         session_reset(s);
     bool starting = !s->room.process.box;
     if (!start(&(signature){0}, s, a, fail))
         return false;
     /* Drops what loading wrote. If loading broke the channel, draining will say so. */
     if (starting)
-        channel_clear(&s->room.channel);
+        room_clear(&s->room);
     for (size_t i = 0; i < plants->len; i++)
         session_plant(s, plants->items[i], a);
 
@@ -76,7 +76,7 @@ bool session_run(observation *out, session *s, const stimulus *input, const span
         return false;
     /* Earlier inputs may be what ended the worker, perhaps before it even read this one. */
     bool died = out->end == END_EXITED || out->end == END_SIGNAL;
-    if (worn && died && out->probes.len == 0)
+    if (worn && died && !out->at_limit && out->probes.len == 0)
         return run_once(out, s, input, plants, a, fail);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/json_writer.h"
 #include "harness/message.h"
+#include "model/secret.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -84,7 +85,7 @@ static span load_message(const room *r, arena *a)
 
 static const char *their_text(const room *r, const json *value, arena *a)
 {
-    span text = room_outward(r, json_string(value), a);
+    span text = secret_redact(r->plan->target, room_outward(r, json_string(value), a), a);
     span whole = span_replace(a, span_slice(text, 0, MAX_ERROR), SPAN("\0"), SPAN("\\0"));
     return whole.ptr;
 }
@@ -208,9 +209,9 @@ void worker_run(observation *out, worker *w, room *r, const stimulus *input, are
         stop(out, w, r, waited, a);
 
     channel_drain(out, &r->channel, input->marker, a);
-    if (waited != WAIT_READY)
-        return;
-    read_done(out, r, done, a);
-    if (out->lost || json_true(json_get(done, "restart")))
+    if (waited == WAIT_READY)
+        read_done(out, r, done, a);
+    room_observe(out, r, &r->plan->env, input, a);
+    if (waited == WAIT_READY && (out->lost || json_true(json_get(done, "restart"))))
         stop(&(observation){0}, w, r, WAIT_READY, a);
 }

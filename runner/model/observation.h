@@ -13,6 +13,7 @@ typedef struct {
     const char *param;  /* which parameter takes the input */
     unsigned variant;   /* how the others are filled */
     unsigned linger_ms; /* if not 0, stop waiting this long after the last record */
+    bool recorded;      /* the execution's record is wanted */
 } stimulus;
 
 typedef enum {
@@ -29,10 +30,12 @@ typedef struct {
     ending end;
     const char *error; /* what went wrong, unless it returned; the target's own text */
     VEC(probe) probes;
-    size_t skipped; /* malformed lines */
-    bool lost;      /* records may be missing */
-    bool refused;   /* a connection failed */
-    bool unsettled; /* work was still pending at the end */
+    size_t skipped;  /* malformed lines */
+    bool lost;       /* records may be missing */
+    bool refused;    /* a connection failed */
+    bool unsettled;  /* work was still pending at the end */
+    bool unobserved; /* nothing could watch it */
+    bool at_limit;   /* it was ended for passing a limit of the sandbox */
     string_list limitations;
     const execution *record; /* NULL unless it was asked for */
 } observation;

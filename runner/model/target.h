@@ -5,6 +5,9 @@
 #include "model/dialogue.h"
 #include "model/language.h"
 
+/* Where the input goes in a command. */
+#define INPUT_SLOT SPAN("{input}")
+
 enum { TARGET_MAX_TIMEOUT_MS = 3600 * 1000 };
 
 typedef enum { TARGET_ENTRY, TARGET_MODULE, TARGET_HARNESS, TARGET_COMMAND } target_kind;

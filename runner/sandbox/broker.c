@@ -11,6 +11,7 @@
 #include "sandbox/procs.h"
 #include "sandbox/shm.h"
 #include "sandbox/tree.h"
+#include "sandbox/witness.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -152,20 +153,21 @@ static int check_process(const struct seccomp_notif *notice)
     return procs_is_descendant(pid) ? 0 : ESRCH;
 }
 
-void broker_serve(int listener, const string_list *writable)
+void broker_answer(int listener, const struct seccomp_notif *notice, const string_list *writable)
 {
-    struct seccomp_notif notice;
-    if (!notice_receive(&notice, listener))
-        return;
-    if (shm_answer(listener, &notice, writable->items[0]))
+    if (shm_answer(listener, notice, writable->items[0]))
         return;
     const file_call *call = NULL;
     for (size_t i = 0; i < COUNT_OF(file_calls); i++)
-        if (file_calls[i].number == notice.data.nr)
+        if (file_calls[i].number == notice->data.nr)
             call = &file_calls[i];
-    int failure = call ? change_file(&notice, call, writable) : check_process(&notice);
+    /* Landlock decides on the other calls that wait only to be observed. */
+    int failure = call                                   ? change_file(notice, call, writable)
+                  : notice->data.nr == SCMP_SYS(connect) ? ECONNREFUSED
+                  : witness_row(notice->data.nr)         ? 0
+                                                         : check_process(notice);
     if (call || failure)
-        notice_finish(listener, &notice, failure);
+        notice_finish(listener, notice, failure);
     else
-        notice_let_through(listener, &notice);
+        notice_let_through(listener, notice);
 }

@@ -5,7 +5,9 @@
 
 #include "base/arena.h"
 
-/* Answers one call that waits on `listener`. `writable` holds the real paths of the own folders. */
-void broker_serve(int listener, const string_list *writable);
+#include <linux/seccomp.h>
+
+/* Answers a call that waits on `listener`. `writable` holds the real paths of the own folders. */
+void broker_answer(int listener, const struct seccomp_notif *notice, const string_list *writable);
 
 #endif

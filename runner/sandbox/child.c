@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "sandbox/landlock.h"
+#include "sandbox/notice.h"
 #include "sandbox/procs.h"
 
 #include <errno.h>
@@ -13,6 +14,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -26,7 +28,7 @@ enum { MAX_OPEN_FILES = 4096, START_TIMEOUT_MS = 10000 };
 typedef struct {
     bool (*run)(const confinement *c, const void *detail, error *err);
     const void *detail;
-    bool sparse_memory;
+    bool sparse_memory, observed;
 } job;
 
 static bool lower_limit(int resource, int64_t value)
@@ -44,7 +46,7 @@ static int64_t mappable(int64_t memory)
     return 2 * memory + (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 48;
 }
 
-static bool confine(int *listener, const confinement *c, bool sparse_memory, error *err)
+static bool confine(int *listener, const confinement *c, const job *j, error *err)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -53,11 +55,11 @@ static bool confine(int *listener, const confinement *c, bool sparse_memory, err
         return error_errno(err, "cannot start a session");
     if (!lower_limit(RLIMIT_CORE, 0) || !lower_limit(RLIMIT_NOFILE, MAX_OPEN_FILES) ||
         (c->other_tasks >= 0 && !lower_limit(RLIMIT_NPROC, c->other_tasks + c->limits.processes)) ||
-        (!sparse_memory && !lower_limit(RLIMIT_DATA, mappable(c->limits.memory))))
+        (!j->sparse_memory && !lower_limit(RLIMIT_DATA, mappable(c->limits.memory))))
         return error_errno(err, "cannot set the sandbox's limits");
     if (c->mode == SANDBOX_LANDLOCK && !landlock_enter(c->ruleset))
         return error_errno(err, "cannot enter the Landlock domain");
-    if (c->mode != SANDBOX_NONE && !filter_enter(listener, &c->filter))
+    if (!filter_enter(listener, &c->filter, j->observed && c->observable))
         return error_errno(err, "cannot load the seccomp filter");
     return true;
 }
@@ -69,7 +71,7 @@ static _Noreturn void be_child(int report, const confinement *c, const job *j)
     error err;
     wire_message message = {.type = WIRE_DONE, .fds = {-1}, .fd_count = 1};
     report = fcntl(report, F_DUPFD_CLOEXEC, SANDBOX_MAX_FDS);
-    if (confine(&message.fds[0], c, j->sparse_memory, &err) &&
+    if (confine(&message.fds[0], c, j, &err) &&
         (wire_send(report, &message) || error_errno(&err, "cannot reach the warden")) &&
         (!j->run || j->run(c, j->detail, &err)))
         _exit(0);
@@ -87,20 +89,41 @@ static void discard(child *started)
     fd_close(&started->listener);
 }
 
+/*
+ * Until it executes the program, the child's calls are our own: they go through unseen. The exec
+ * closes `report`, so a call that waits while that is still open cannot be the program's.
+ */
+static bool await_report(int report, int listener)
+{
+    for (;;) {
+        struct pollfd ready[] = {{report, POLLIN, 0}, {listener, POLLIN, 0}};
+        struct seccomp_notif notice;
+        /* A target that is running could stop the child. */
+        if (poll(ready, COUNT_OF(ready), START_TIMEOUT_MS) <= 0)
+            return false;
+        if (poll(ready, 1, 0) != 0)
+            return true;
+        if (!(ready[1].revents & POLLIN))
+            listener = -1;
+        else if (notice_receive(&notice, listener))
+            notice_let_through(listener, &notice);
+    }
+}
+
 /* Follows the child's reports until it has executed a program or ended. */
-static bool follow(child *started, int report, error *err)
+static bool follow(child *started, int report, bool observed, error *err)
 {
     SCOPED_ARENA a = {0};
     for (bool confined = false;; confined = true) {
         wire_message message;
-        /* A target that is running could stop the child. */
-        if (poll(&(struct pollfd){.fd = report, .events = POLLIN}, 1, START_TIMEOUT_MS) <= 0)
+        if (!await_report(report, observed ? started->listener : -1))
             return error_set(err, "a process in the sandbox did not start in time");
         if (!wire_receive(&message, report, &a))
             return confined || error_set(err, "a process died while it was being confined");
         if (message.type == WIRE_FAILED)
             return error_set(err, "%s", wire_string(&message, TAG_ERROR));
         started->listener = message.fds[0];
+        notice_hurry(started->listener);
     }
 }
 
@@ -116,7 +139,7 @@ static bool start(child *out, const confinement *c, const job *j, error *err)
     fd_close(&pair[1]);
     if (started.pid < 0)
         return error_errno(err, "cannot start a process in the sandbox");
-    if (!follow(&started, report, err)) {
+    if (!follow(&started, report, j->observed, err)) {
         discard(&started);
         return false;
     }
@@ -176,6 +199,8 @@ static bool execute(const confinement *c, const void *detail, error *err)
         return error_errno(err, "cannot enter %s in the sandbox", cwd);
     if (!place_descriptors(request))
         return error_errno(err, "cannot pass descriptors into the sandbox");
+    if (request->values.spawn.rows && ioctl(STDIN_FILENO, TIOCSCTTY, 0) != 0)
+        return error_errno(err, "cannot give the command its terminal");
     string_list argv = request->strings[TAG_ARG];
     VEC_PUSH(&a, &argv, NULL);
     environ = environment(&request->strings[TAG_ENV], &c->env, &a);
@@ -186,12 +211,13 @@ static bool execute(const confinement *c, const void *detail, error *err)
 
 bool child_spawn(child *out, const confinement *c, const wire_message *request, error *err)
 {
-    return start(out, c, &(job){execute, request, request->values.spawn.sparse_memory}, err);
+    job j = {execute, request, request->values.spawn.sparse_memory, request->values.spawn.observed};
+    return start(out, c, &j, err);
 }
 
 bool child_rehearse(const confinement *c, error *err)
 {
-    return run_to_end(c, &(job){.sparse_memory = true}, err);
+    return run_to_end(c, &(job){.sparse_memory = true, .observed = true}, err);
 }
 
 typedef struct {
@@ -237,5 +263,5 @@ bool child_plant(const confinement *c, const char *path, bool directory, error *
     while (directory && trimmed.len > 1 && span_ends(trimmed, SPAN("/")))
         trimmed.len--;
     seedling s = {arena_string(&a, trimmed), directory};
-    return run_to_end(c, &(job){plant, &s, true}, err);
+    return run_to_end(c, &(job){plant, &s, true, false}, err);
 }

@@ -14,18 +14,19 @@ typedef struct {
     string_list env;     /* defaults for a command's environment */
     int ruleset;         /* for Landlock, or -1 */
     filter filter;       /* an empty program if there is none */
+    bool observable;     /* a command can have a seccomp listener */
     int64_t other_tasks; /* what RLIMIT_NPROC counts besides the target; -1 if it does not bind */
 } confinement;
 
 typedef struct {
     pid_t pid;    /* the caller reaps it */
-    int listener; /* for broker_serve, or -1; the caller closes it */
+    int listener; /* where its calls wait, or -1; the caller closes it */
 } child;
 
 /* Runs the command of a WIRE_SPAWN request. */
 bool child_spawn(child *out, const confinement *c, const wire_message *request, error *err);
 
-/* Proves that a process can be confined. */
+/* Proves that a process can be confined, and observed if `c->observable`. */
 bool child_rehearse(const confinement *c, error *err);
 
 bool child_plant(const confinement *c, const char *path, bool directory, error *err);

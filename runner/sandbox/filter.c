@@ -4,7 +4,9 @@
 #include "base/file.h"
 #include "sandbox/landlock.h"
 #include "sandbox/tree.h"
+#include "sandbox/witness.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
@@ -12,8 +14,10 @@
 #include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -24,6 +28,8 @@ typedef enum { ALWAYS, NAMESPACES, LANDLOCK, TRUNCATE_UNCOVERED, SIGNALS_UNCOVER
 
 /* In place of an errno value: the broker decides, or may step in where Landlock would refuse. */
 enum { BROKER = -1, BROKER_IF_ANY = -2 };
+/* The broker refuses the connection, so that the witness sees it first. */
+enum { NO_CONNECTION = -3 };
 
 typedef struct {
     scope scope;
@@ -67,7 +73,7 @@ static const rule rules[] = {
     {NAMESPACES, EPERM, PROCESS_SETTINGS, {IS(0, 1)}},
 
     /* No address may be named. sendmsg hides one in memory, so there are no datagram sockets. */
-    {LANDLOCK, ECONNREFUSED, "connect", {{0}}},
+    {LANDLOCK, NO_CONNECTION, "connect", {{0}}},
     {LANDLOCK, EACCES, "bind listen", {{0}}},
     {LANDLOCK, EACCES, "sendto", {IS_NOT(4, 0)}},
     {LANDLOCK, EACCES, "sendmsg", {HAS(2, MSG_FASTOPEN)}},
@@ -141,8 +147,9 @@ static bool add_rule(scmp_filter_ctx context, const rule *r, bool brokered)
         return true;
     SCOPED_ARENA a = {0};
     uint32_t action = r->answer > 0 ? SCMP_ACT_ERRNO((uint32_t)r->answer)
-                      : brokered    ? SCMP_ACT_NOTIFY
-                                    : SCMP_ACT_ERRNO(EPERM);
+                      : brokered
+                          ? SCMP_ACT_NOTIFY
+                          : SCMP_ACT_ERRNO(r->answer == NO_CONNECTION ? ECONNREFUSED : EPERM);
     unsigned tests = !r->tests[0].op ? 0 : !r->tests[1].op ? 1 : 2;
     for (span rest = span_of(r->calls); rest.len;) {
         int number = seccomp_syscall_resolve_name(arena_string(&a, span_cut(&rest, ' ')));
@@ -199,16 +206,76 @@ bool filter_build(filter *out, int landlock_abi, bool brokered, arena *a, error 
     return file_read(&out->program, fd_path_of(file).text, 1 << 16, a, err);
 }
 
-bool filter_enter(int *listener, const filter *f)
+typedef VEC(struct sock_filter) code;
+
+#define EMIT(out, a, ...) VEC_PUSH((a), (out), (struct sock_filter)__VA_ARGS__)
+
+static void emit_load(code *out, size_t offset, arena *a)
 {
-    /* Once the broker has a call, only a fatal signal interrupts it. Linux 5.19 added this. */
+    EMIT(out, a, BPF_STMT(BPF_LD | BPF_W | BPF_ABS, (uint32_t)offset));
+}
+
+static void emit_observed(code *out, const observed_call *row, arena *a)
+{
+    enum { LOW_HALF = __BYTE_ORDER == __BIG_ENDIAN ? sizeof(uint32_t) : 0 };
+    EMIT(out, a,
+         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)row->number, 0, row->at_flags ? 4 : 1));
+    if (row->at_flags) {
+        size_t flags = (size_t)(row->at_flags - 1) * sizeof(uint64_t) + LOW_HALF;
+        emit_load(out, offsetof(struct seccomp_data, args) + flags, a);
+        EMIT(out, a, BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, AT_EMPTY_PATH, 0, 1));
+        EMIT(out, a, BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
+    }
+    EMIT(out, a, BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF));
+}
+
+/*
+ * A process has only one listener, so the two programs must be one. The witness's part comes where
+ * the rules would allow a call, and so cannot let through what they refuse.
+ */
+static code with_witness(span rules_program, arena *a)
+{
+    code out = {0};
+    size_t count = rules_program.len / sizeof(struct sock_filter);
+    for (size_t i = 0; i < count; i++) {
+        struct sock_filter step;
+        memcpy(&step, rules_program.ptr + i * sizeof step, sizeof step);
+        if (step.code == (BPF_RET | BPF_K) && step.k == SECCOMP_RET_ALLOW)
+            step = (struct sock_filter)BPF_STMT(BPF_JMP | BPF_JA, (uint32_t)(count - i - 1));
+        VEC_PUSH(a, &out, step);
+    }
+    emit_load(&out, offsetof(struct seccomp_data, arch), a);
+    EMIT(&out, a, BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, seccomp_arch_native(), 1, 0));
+    EMIT(&out, a, BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
+    emit_load(&out, offsetof(struct seccomp_data, nr), a);
+    for (const observed_call *row = witness_calls; row->name; row++)
+        if (row->number >= 0)
+            emit_observed(&out, row, a);
+    EMIT(&out, a, BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
+    return out;
+}
+
+bool filter_enter(int *listener, const filter *f, bool observed)
+{
+    /* Once the warden has a call, only a fatal signal interrupts it. Linux 5.19 added this. */
     enum { WAIT_KILLABLE = 1 << 5 };
+    SCOPED_ARENA a = {0};
     struct sock_fprog program = {(unsigned short)(f->program.len / sizeof(struct sock_filter)),
                                  (struct sock_filter *)f->program.ptr};
-    unsigned long flags = f->brokered ? SECCOMP_FILTER_FLAG_NEW_LISTENER | WAIT_KILLABLE : 0;
+    if (observed) {
+        code both = with_witness(f->program, &a);
+        program = (struct sock_fprog){(unsigned short)both.len, both.items};
+    }
+    *listener = -1;
+    if (program.len == 0)
+        return true;
+    bool listened = f->brokered || observed;
+    unsigned long flags = listened ? SECCOMP_FILTER_FLAG_NEW_LISTENER | WAIT_KILLABLE : 0;
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
     long result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
-    if (result < 0 && errno == EINVAL && f->brokered)
+    if (result < 0 && errno == EINVAL && listened)
         result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags ^ WAIT_KILLABLE, &program);
-    *listener = f->brokered ? (int)result : -1;
+    if (listened)
+        *listener = (int)result;
     return result >= 0;
 }

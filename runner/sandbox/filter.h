@@ -6,8 +6,8 @@
 #include "base/error.h"
 
 typedef struct {
-    span program;
-    bool brokered; /* some calls wait for an answer from broker_serve */
+    span program;  /* empty if nothing is refused */
+    bool brokered; /* some calls wait for an answer from broker_answer */
 } filter;
 
 /*
@@ -17,9 +17,10 @@ typedef struct {
 bool filter_build(filter *out, int landlock_abi, bool brokered, arena *a, error *err);
 
 /*
- * Confines this process and its descendants for good. `*listener` becomes the broker's descriptor,
- * which the caller closes, or -1. On failure errno says why.
+ * Confines this process and its descendants for good. If `observed`, the witness's calls wait too.
+ * `*listener` becomes the descriptor that they wait on, which the caller closes, or -1. On failure
+ * errno says why.
  */
-bool filter_enter(int *listener, const filter *f);
+bool filter_enter(int *listener, const filter *f, bool observed);
 
 #endif

@@ -1,6 +1,7 @@
 /* The kernel's seccomp notification interface. Parts that older headers lack are spelled out. */
 #include "sandbox/notice.h"
 
+#include "base/buf.h"
 #include "base/file.h"
 
 #include <errno.h>
@@ -9,6 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 typedef struct {
@@ -17,7 +19,13 @@ typedef struct {
 } added_fd;
 
 #define ADD_FD _IOW('!', 3, added_fd)
-enum { CONTINUE = 1 };
+#define SET_FLAGS _IOW('!', 4, uint64_t)
+enum { CONTINUE = 1, SYNC_WAKE_UP = 1 };
+
+void notice_hurry(int listener)
+{
+    ioctl(listener, SET_FLAGS, (unsigned long)SYNC_WAKE_UP);
+}
 
 bool notice_receive(struct seccomp_notif *out, int listener)
 {
@@ -25,31 +33,56 @@ bool notice_receive(struct seccomp_notif *out, int listener)
     return ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, out) == 0;
 }
 
-/* Reads up to the end of the mapping. */
-static size_t read_memory(void *into, size_t size, const struct seccomp_notif *notice, int argument)
+size_t notice_memory(void *into, size_t size, const struct seccomp_notif *notice, uint64_t address)
 {
+    struct iovec ours = {into, size};
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address is another process's */
+    struct iovec theirs = {(void *)(uintptr_t)address, size};
+    ssize_t got = process_vm_readv((pid_t)notice->pid, &ours, 1, &theirs, 1, 0);
+    if (got >= 0 || errno == EFAULT || errno == ESRCH)
+        return got > 0 ? (size_t)got : 0;
+    /* Some container runtimes forbid the quicker way. */
     char path[32];
     snprintf(path, sizeof path, "/proc/%u/mem", notice->pid);
     SCOPED_FD memory = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t got = memory < 0 ? 0 : pread(memory, into, size, (off_t)notice->data.args[argument]);
-    errno = memory < 0 ? EPERM : EFAULT;
+    got = memory < 0 ? 0 : pread(memory, into, size, (off_t)address);
+    errno = memory < 0 && errno != ENOENT && errno != ESRCH ? EPERM : EFAULT;
     return got > 0 ? (size_t)got : 0;
+}
+
+bool notice_text(span *out, const struct seccomp_notif *notice, uint64_t address, size_t limit,
+                 arena *a)
+{
+    /* No piece crosses the edge of a page, past which the mapping may end. */
+    enum { PIECE = 1024 };
+    buf text = buf_new(a);
+    while (text.len < limit) {
+        size_t wanted = PIECE - (address + text.len) % PIECE;
+        char *piece = buf_reserve(&text, wanted);
+        if (notice_memory(piece, wanted, notice, address + text.len) != wanted)
+            return false;
+        size_t len = strnlen(piece, wanted);
+        text.len += len;
+        if (len < wanted && text.len < limit) {
+            *out = (span){buf_string(&text), text.len};
+            return true;
+        }
+    }
+    errno = ENAMETOOLONG;
+    return false;
 }
 
 bool notice_bytes(void *into, size_t size, const struct seccomp_notif *notice, int argument)
 {
-    return read_memory(into, size, notice, argument) == size;
+    errno = EFAULT;
+    return notice_memory(into, size, notice, notice->data.args[argument]) == size;
 }
 
 const char *notice_string(const struct seccomp_notif *notice, int argument, arena *a)
 {
-    if (!notice->data.args[argument])
-        return "";
-    char *text = arena_alloc(a, PATH_MAX);
-    size_t got = read_memory(text, PATH_MAX, notice, argument);
-    if (got == PATH_MAX)
-        errno = ENAMETOOLONG;
-    return memchr(text, '\0', got) ? text : NULL;
+    span text = SPAN("");
+    uint64_t address = notice->data.args[argument];
+    return !address || notice_text(&text, notice, address, PATH_MAX, a) ? text.ptr : NULL;
 }
 
 static void respond(int listener, struct seccomp_notif_resp response)

@@ -6,6 +6,9 @@
 
 #include <linux/seccomp.h>
 
+/* Has the kernel pass from a caller to its answerer and back on one processor, if it can. */
+void notice_hurry(int listener);
+
 bool notice_receive(struct seccomp_notif *out, int listener);
 
 /*
@@ -14,6 +17,11 @@ bool notice_receive(struct seccomp_notif *out, int listener);
  */
 bool notice_bytes(void *into, size_t size, const struct seccomp_notif *notice, int argument);
 const char *notice_string(const struct seccomp_notif *notice, int argument, arena *a);
+
+/* The same by address: as many bytes as are mapped, or a string of at most `limit` bytes. */
+size_t notice_memory(void *into, size_t size, const struct seccomp_notif *notice, uint64_t address);
+bool notice_text(span *out, const struct seccomp_notif *notice, uint64_t address, size_t limit,
+                 arena *a);
 
 /* The call does not run. It fails with the errno value `failure`, or returns 0. */
 void notice_finish(int listener, const struct seccomp_notif *notice, int failure);

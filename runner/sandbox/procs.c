@@ -120,6 +120,17 @@ pid_list procs_descendants(arena *a)
     return find(true, a);
 }
 
+unsigned procs_running(pid_t except)
+{
+    SCOPED_ARENA a = {0};
+    pid_list all = find(true, &a);
+    unsigned count = 0;
+    for (size_t i = 0; i < all.len; i++)
+        count +=
+            all.items[i] != except && strstr(procs_file(all.items[i], "status", &a), "\nVmSize:");
+    return count;
+}
+
 /* Returns how many children there were. Their orphans become children in turn. */
 static size_t kill_children(void)
 {

@@ -19,6 +19,8 @@ const char *procs_file(pid_t pid, const char *name, arena *a);
 int64_t procs_field(const char *text, const char *label);
 
 pid_list procs_descendants(arena *a);
+/* How many of them still run, `except` aside. */
+unsigned procs_running(pid_t except);
 /* `pid` may also name a thread. */
 bool procs_is_descendant(pid_t pid);
 

@@ -32,6 +32,7 @@ struct sandbox {
     wire_message opened;
     const char *folder; /* the sandbox's files on the host, if it has any */
     scratch *in_memory; /* holds the workdir, if not NULL */
+    int terminal;
     bool unresponsive;
 };
 
@@ -124,7 +125,7 @@ bool sandbox_open(sandbox **out, const sandbox_spec *spec, error *err)
     sandbox *box = malloc(sizeof *box);
     if (!box)
         abort();
-    *box = (sandbox){.process = {-1, -1, -1}};
+    *box = (sandbox){.process = {-1, -1, -1}, .terminal = -1};
     if (!start(box, spec, err)) {
         sandbox_close(box);
         return false;
@@ -150,6 +151,7 @@ void sandbox_close(sandbox *box)
         procs_reap(box->process.pidfd);
     }
     wire_close_fds(&box->opened);
+    fd_close(&box->terminal);
     fd_close(&box->process.pidfd);
     fd_close(&box->process.socket);
     fd_close(&box->process.complaints);
@@ -168,6 +170,26 @@ const char *sandbox_project(const sandbox *box)
 const char *sandbox_workdir(const sandbox *box)
 {
     return wire_string(&box->opened, TAG_WORKDIR);
+}
+
+const char *sandbox_home(const sandbox *box)
+{
+    return wire_string(&box->opened, TAG_HOME);
+}
+
+const char *sandbox_tmp(const sandbox *box)
+{
+    return wire_string(&box->opened, TAG_TMP);
+}
+
+bool sandbox_observes(const sandbox *box)
+{
+    return box->opened.values.opened.observable;
+}
+
+int sandbox_calls_fd(const sandbox *box)
+{
+    return box->opened.fds[OPENED_CALLS];
 }
 
 int sandbox_workdir_fd(const sandbox *box)
@@ -206,17 +228,52 @@ bool sandbox_spawn(sandbox *box, const sandbox_command *command, error *err)
         return error_set(err, "a command needs a program and at most %d descriptors",
                          SANDBOX_MAX_FDS);
     SCOPED_ARENA a = {0};
-    wire_message request = {.type = WIRE_SPAWN,
-                            .values.spawn.sparse_memory = command->sparse_memory,
-                            .strings = {[TAG_ARG] = command->argv, [TAG_ENV] = command->env},
-                            .fd_count = command->fd_count};
+    wire_message request = {
+        .type = WIRE_SPAWN,
+        .values.spawn = {command->sparse_memory, command->observed, command->rows, command->cols},
+        .strings = {[TAG_ARG] = command->argv, [TAG_ENV] = command->env},
+        .fd_count = command->fd_count};
     if (command->cwd)
         VEC_PUSH(&a, &request.strings[TAG_PATH], command->cwd);
     for (size_t i = 0; i < command->fd_count; i++)
         request.fds[i] = command->fds[i];
     hand_over(box, command);
     wire_message reply;
-    return ask(&reply, box, &request, &a, err);
+    if (!ask(&reply, box, &request, &a, err))
+        return false;
+    fd_close(&box->terminal);
+    box->terminal = reply.fd_count ? reply.fds[0] : -1;
+    return true;
+}
+
+int sandbox_take_terminal(sandbox *box)
+{
+    int terminal = box->terminal;
+    box->terminal = -1;
+    return terminal;
+}
+
+bool sandbox_signal(sandbox *box, int number)
+{
+    SCOPED_ARENA a = {0};
+    wire_message request = {.type = WIRE_SIGNAL, .values.signal.number = number};
+    wire_message reply;
+    error ignored;
+    return ask(&reply, box, &request, &a, &ignored);
+}
+
+bool sandbox_survey(uint64_t *stamps, unsigned *running, sandbox *box, const string_list *paths)
+{
+    SCOPED_ARENA a = {0};
+    wire_message request = {.type = WIRE_SURVEY, .strings[TAG_PATH] = *paths};
+    wire_message reply;
+    error ignored;
+    if (!ask(&reply, box, &request, &a, &ignored) || reply.strings[TAG_STAMP].len != paths->len)
+        return false;
+    for (size_t i = 0; i < paths->len; i++)
+        stamps[i] = strtoull(reply.strings[TAG_STAMP].items[i], NULL, 10);
+    *running = reply.values.surveyed.running;
+    return true;
 }
 
 bool sandbox_stop(sandbox_exit *out, sandbox *box, error *err)
@@ -232,7 +289,9 @@ bool sandbox_stop(sandbox_exit *out, sandbox *box, error *err)
     }
     *out = (sandbox_exit){.code = reply.values.stopped.code,
                           .signal = reply.values.stopped.signal,
-                          .limit = limit_names[reply.values.stopped.limit]};
+                          .limit = limit_names[reply.values.stopped.limit],
+                          .strays = reply.values.stopped.strays,
+                          .emptied = reply.values.stopped.emptied};
     return true;
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "sandbox/calls.h"
 #include "sandbox/scratch.h"
 
 typedef enum { SANDBOX_AUTO, SANDBOX_NAMESPACES, SANDBOX_LANDLOCK, SANDBOX_NONE } sandbox_mode;
@@ -50,6 +51,8 @@ void sandbox_close(sandbox *box);
 /* Paths as the confined processes see them, owned by `box`. */
 const char *sandbox_project(const sandbox *box);
 const char *sandbox_workdir(const sandbox *box); /* empty and writable, in memory if possible */
+const char *sandbox_home(const sandbox *box);
+const char *sandbox_tmp(const sandbox *box);
 
 /*
  * The runner's way into the workdir, owned by `box`. Whatever is in it is the target's to change.
@@ -66,10 +69,29 @@ typedef struct {
     int fds[SANDBOX_MAX_FDS]; /* fds[i] becomes descriptor i, /dev/null if -1; borrowed */
     size_t fd_count;
     bool sparse_memory; /* maps far more than it uses, as sanitizers do: bound only what it uses */
+    bool observed;      /* log its system calls, and those of all that it starts */
+    unsigned short rows, cols; /* if not 0, descriptors 0 to 2 are a new terminal of this size */
 } sandbox_command;
 
 /* Starts the sandbox's one foreground process. A program that cannot be executed is an error. */
 bool sandbox_spawn(sandbox *box, const sandbox_command *command, error *err);
+
+/* The other end of the latest command's terminal, once, for the caller to close; else -1. */
+int sandbox_take_terminal(sandbox *box);
+
+/* Sends a signal to the foreground process's group. */
+bool sandbox_signal(sandbox *box, int number);
+
+/* False where no system call can be observed, because the one seccomp listener is taken. */
+bool sandbox_observes(const sandbox *box);
+/* The log for calls_take, owned by `box`. A call is in it before it takes effect. */
+int sandbox_calls_fd(const sandbox *box);
+
+/*
+ * Fills `stamps` with the calls_stamp of each absolute path, and counts the processes that run
+ * beside the foreground one.
+ */
+bool sandbox_survey(uint64_t *stamps, unsigned *running, sandbox *box, const string_list *paths);
 
 /* Polls readable once the foreground process, or the sandbox itself, has ended. */
 int sandbox_exit_fd(const sandbox *box);
@@ -78,6 +100,8 @@ typedef struct {
     int code;          /* the exit status, if `signal` is 0 */
     int signal;        /* SIGKILL if sandbox_stop had to end it */
     const char *limit; /* "memory", "disk" or "processes" if passing it was the end, else NULL */
+    unsigned strays;   /* other processes that still ran, and were ended */
+    bool emptied;      /* afterwards the kernel confirmed that none is left */
 } sandbox_exit;
 
 /*

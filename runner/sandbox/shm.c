@@ -58,6 +58,8 @@ static void serve(int listener, const struct seccomp_notif *notice, const shm_ca
 
 bool shm_answer(int listener, const struct seccomp_notif *notice, const char *folder)
 {
+    if (notice->data.nr == SCMP_SYS(openat) && (notice->data.args[2] & O_ACCMODE) != O_RDWR)
+        return false;
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
         if (calls[i].number == notice->data.nr) {
             serve(listener, notice, &calls[i], folder);

@@ -9,7 +9,7 @@ const char *const system_dirs[] = {
 };
 
 const char *const system_devices[] = {
-    "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", NULL,
+    "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", NULL,
 };
 
 static const char *const settings[] = {

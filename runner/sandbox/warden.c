@@ -10,17 +10,21 @@
 #include "sandbox/child.h"
 #include "sandbox/identity.h"
 #include "sandbox/landlock.h"
+#include "sandbox/notice.h"
 #include "sandbox/procs.h"
 #include "sandbox/system.h"
 #include "sandbox/tree.h"
 #include "sandbox/watchdog.h"
+#include "sandbox/witness.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -34,6 +38,8 @@ typedef struct {
     arena arena;
     confinement confinement;
     watchdog watchdog;
+    witness witness;
+    bool observed; /* the foreground command is */
     int signals;
     int exit_mark;      /* a pipe to the runner, written when the foreground process ends */
     bool busy;          /* between a spawn and a stop */
@@ -92,10 +98,13 @@ static bool prepare_rules(warden *w, int newest_abi, error *err)
         if (!landlock_prepare(&c->ruleset, &c->view, abi, err))
             return false;
     }
-    if (!filter_build(&c->filter, abi, true, &w->arena, err))
+    bool confined = c->mode != SANDBOX_NONE;
+    if (confined && !filter_build(&c->filter, abi, true, &w->arena, err))
         return false;
     /* A process has one seccomp listener at most, and some container runtimes have taken it. */
-    return child_rehearse(c, err) ||
+    c->observable = true;
+    c->observable = child_rehearse(c, err);
+    return c->observable || !confined ||
            (filter_build(&c->filter, abi, false, &w->arena, err) && child_rehearse(c, err));
 }
 
@@ -132,7 +141,7 @@ static bool build(warden *w, const wire_message *request, error *err)
     if (c->mode != SANDBOX_NAMESPACES && !spare_user)
         c->limits.processes += TASKS_PER_SIBLING * sysconf(_SC_NPROCESSORS_ONLN);
     count_other_tasks(w);
-    if (confined && !prepare_rules(w, request->values.open.landlock_abi, err))
+    if (!prepare_rules(w, request->values.open.landlock_abi, err))
         return false;
     w->watchdog = watchdog_start(c);
 
@@ -157,7 +166,14 @@ static bool handle_open(wire_message *reply, warden *w, const wire_message *requ
     reply->fds[OPENED_EXIT] = marks[0];
     reply->fds[OPENED_WARDEN] = procs_pidfd(getpid());
     reply->fds[OPENED_WORKDIR] = open(v->workdir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    w->witness.log = calls_create();
+    reply->fds[OPENED_CALLS] = fcntl(w->witness.log, F_DUPFD_CLOEXEC, 0);
     reply->fd_count = OPENED_COUNT;
+    if (reply->fds[OPENED_CALLS] < 0)
+        return error_errno(err, "cannot create the log of system calls");
+    reply->values.opened.observable = w->confinement.observable;
+    VEC_PUSH(&w->arena, &reply->strings[TAG_HOME], v->home);
+    VEC_PUSH(&w->arena, &reply->strings[TAG_TMP], v->tmp);
     VEC_PUSH(&w->arena, &reply->strings[TAG_WORKDIR], v->workdir);
     if (v->project)
         VEC_PUSH(&w->arena, &reply->strings[TAG_PROJECT], v->project);
@@ -188,7 +204,44 @@ static void end_all(warden *w)
     fd_close(&w->foreground.listener);
 }
 
-static bool handle_spawn(warden *w, const wire_message *request, error *err)
+static void handle_stop(wire_message *reply, warden *w)
+{
+    if (reap(w, WNOHANG))
+        w->ending.stopped.strays = procs_running(w->foreground.pid);
+    end_all(w);
+    w->ending.stopped.emptied = waitpid(-1, NULL, WNOHANG | __WALL) < 0 && errno == ECHILD;
+    w->busy = false;
+    reply->values = w->ending;
+}
+
+static void handle_survey(wire_message *reply, const warden *w, const string_list *paths, arena *a)
+{
+    for (size_t i = 0; i < paths->len; i++)
+        VEC_PUSH(a, &reply->strings[TAG_STAMP],
+                 arena_printf(a, "%" PRIu64, calls_stamp(paths->items[i])));
+    reply->values.surveyed.running = w->busy ? procs_running(w->foreground.pid) : 0;
+}
+
+/* One end takes the place of the request's first three descriptors; the other is for the runner. */
+static bool open_terminal(wire_message *reply, wire_message *request, error *err)
+{
+    const int flags = O_RDWR | O_NOCTTY | O_CLOEXEC;
+    struct winsize size = {.ws_row = request->values.spawn.rows,
+                           .ws_col = request->values.spawn.cols};
+    int ours = reply->fds[reply->fd_count++] = open("/dev/ptmx", flags);
+    SCOPED_FD theirs = ours < 0 || unlockpt(ours) != 0 ? -1 : ioctl(ours, TIOCGPTPEER, flags);
+    if (theirs < 0 || ioctl(ours, TIOCSWINSZ, &size) != 0)
+        return error_errno(err, "cannot open a pseudo-terminal");
+    while (request->fd_count <= STDERR_FILENO)
+        request->fds[request->fd_count++] = -1;
+    for (int i = 0; i <= STDERR_FILENO; i++) {
+        fd_close(&request->fds[i]);
+        request->fds[i] = fcntl(theirs, F_DUPFD_CLOEXEC, 0);
+    }
+    return true;
+}
+
+static bool handle_spawn(wire_message *reply, warden *w, wire_message *request, error *err)
 {
     if (w->busy)
         return error_set(err, "the sandbox already runs a command");
@@ -199,22 +252,33 @@ static bool handle_spawn(warden *w, const wire_message *request, error *err)
     if (clock_ms() - w->counted_ms > RECOUNT_MS)
         count_other_tasks(w);
     w->ending = (wire_values){0};
-    w->busy = child_spawn(&w->foreground, &w->confinement, request, err);
+    w->busy = (!request->values.spawn.rows || open_terminal(reply, request, err)) &&
+              child_spawn(&w->foreground, &w->confinement, request, err);
+    w->observed = request->values.spawn.observed;
+    witness_begin(&w->witness, w->foreground.pid);
+    if (!w->busy)
+        wire_close_fds(reply);
     return w->busy;
 }
 
-static bool handle(wire_message *reply, warden *w, const wire_message *request, error *err)
+static bool handle(wire_message *reply, warden *w, wire_message *request, arena *a, error *err)
 {
     switch (request->type) {
     case WIRE_OPEN:
         return handle_open(reply, w, request, err);
     case WIRE_SPAWN:
-        return handle_spawn(w, request, err);
+        return handle_spawn(reply, w, request, err);
     case WIRE_STOP:
-        end_all(w);
-        w->busy = false;
-        reply->values = w->ending;
+        handle_stop(reply, w);
         return true;
+    case WIRE_SURVEY:
+        handle_survey(reply, w, &request->strings[TAG_PATH], a);
+        return true;
+    case WIRE_SIGNAL:
+        /* It leads its group, and its pid stays its own until it is reaped. */
+        return (w->foreground.pid > 0 &&
+                kill(-w->foreground.pid, request->values.signal.number) == 0) ||
+               error_set(err, "the command has ended");
     case WIRE_PLANT:
         return child_plant(&w->confinement, wire_string(request, TAG_PATH),
                            request->values.plant.directory, err);
@@ -231,7 +295,7 @@ static bool answer(warden *w, arena *a)
         return false;
     error err;
     wire_message reply = {.type = WIRE_DONE};
-    if (!handle(&reply, w, &request, &err)) {
+    if (!handle(&reply, w, &request, a, &err)) {
         reply.type = WIRE_FAILED;
         VEC_PUSH(a, &reply.strings[TAG_ERROR], err.message);
     }
@@ -251,6 +315,20 @@ static bool take_signals(warden *w)
     return true;
 }
 
+static void take_call(warden *w, arena *a)
+{
+    struct seccomp_notif notice;
+    int listener = w->foreground.listener;
+    if (!notice_receive(&notice, listener))
+        return;
+    if (w->observed)
+        witness_note(&w->witness, &notice, a);
+    if (w->confinement.filter.brokered)
+        broker_answer(listener, &notice, &w->confinement.view.writable);
+    else
+        notice_let_through(listener, &notice);
+}
+
 static void serve(warden *w)
 {
     SCOPED_ARENA a = {0};
@@ -264,7 +342,7 @@ static void serve(warden *w)
         if (ready[0].revents && !take_signals(w))
             return;
         if (ready[1].revents & POLLIN)
-            broker_serve(w->foreground.listener, &w->confinement.view.writable);
+            take_call(w, &a);
         else if (ready[1].revents)
             fd_close(&w->foreground.listener);
         if (ready[2].revents && !answer(w, &a))

@@ -7,7 +7,16 @@
 /* The argument that makes this program a warden. Its standard input is then the socket. */
 #define WIRE_WARDEN_FLAG "--sandbox-warden"
 
-typedef enum { WIRE_OPEN, WIRE_SPAWN, WIRE_STOP, WIRE_PLANT, WIRE_DONE, WIRE_FAILED } wire_type;
+typedef enum {
+    WIRE_OPEN,
+    WIRE_SPAWN,
+    WIRE_STOP,
+    WIRE_PLANT,
+    WIRE_SIGNAL,
+    WIRE_SURVEY,
+    WIRE_DONE,
+    WIRE_FAILED
+} wire_type;
 
 typedef enum { LIMIT_NONE, LIMIT_MEMORY, LIMIT_DISK, LIMIT_PROCESSES } wire_limit;
 
@@ -19,6 +28,9 @@ typedef enum {
     TAG_MOUNT,
     TAG_FOLDER,
     TAG_WORKDIR,
+    TAG_HOME,
+    TAG_TMP,
+    TAG_STAMP,
     TAG_ARG,
     TAG_ENV,
     TAG_PATH,
@@ -27,7 +39,7 @@ typedef enum {
 } wire_tag;
 
 /* The descriptors in the reply to WIRE_OPEN. */
-enum { OPENED_WORKDIR, OPENED_EXIT, OPENED_WARDEN, OPENED_COUNT };
+enum { OPENED_WORKDIR, OPENED_EXIT, OPENED_WARDEN, OPENED_CALLS, OPENED_COUNT };
 
 typedef union {
     struct {
@@ -36,14 +48,26 @@ typedef union {
         int landlock_abi;
     } open;
     struct {
-        bool sparse_memory;
+        bool observable;
+    } opened;
+    struct {
+        bool sparse_memory, observed;
+        unsigned short rows, cols;
     } spawn;
+    struct {
+        int number;
+    } signal;
+    struct {
+        unsigned running;
+    } surveyed;
     struct {
         bool directory;
     } plant;
     struct {
         int code, signal;
         wire_limit limit;
+        unsigned strays;
+        bool emptied;
     } stopped;
 } wire_values;
 

@@ -1,0 +1,29 @@
+/* Whose doing a system call is: the target's, its runtime's, or that of a program that it started.
+ */
+#ifndef NYX_OBSERVE_BLAME_H
+#define NYX_OBSERVE_BLAME_H
+
+#include "observe/scene.h"
+
+typedef struct program program;
+
+/* The programs of one execution. It lives in its arena. */
+typedef struct {
+    const scene *scene;
+    arena *arena;
+    VEC(program) programs;
+    bool runtime_reads_input; /* the input is in a variable or an argument meant for the runtime */
+} lineage;
+
+lineage blame_begin(const scene *s, arena *a);
+
+/* Takes note of an exec that succeeds. `exec` has the program's whole path as `path`. */
+void blame_started(lineage *l, const call_facts *facts, const probe *exec, span path);
+
+/* Whether the target's code answers for the call. If it does, this sets `p->child`. */
+bool blame_target(const lineage *l, const call_facts *facts, probe *p);
+
+/* Whether `folder` is searched for programs. */
+bool blame_on_path(const scene *s, span folder);
+
+#endif

@@ -1,0 +1,147 @@
+#include "observe/syscalls.h"
+
+#include "base/buf.h"
+#include "base/path.h"
+#include "observe/blame.h"
+#include "observe/overlap.h"
+
+enum { MAX_UNMARKED = 2000, MAX_MARKED = 4000 };
+
+static const sink_kind KINDS[] = {
+    [CALL_EXEC] = SINK_ARGV,  [CALL_READ] = SINK_PATH,       [CALL_WRITE] = SINK_PATH,
+    [CALL_ASK] = SINK_EXISTS, [CALL_CONNECT] = SINK_NETWORK,
+};
+
+typedef struct {
+    const scene *scene;
+    observation *seen;
+    arena *arena;
+    lineage lineage;
+    probe_list calls;
+    size_t counts[2];  /* of calls without the marker, and with it */
+    bool searching;    /* the latest of `calls` is an exec that failed */
+    bool interpreters; /* the target started an interpreter of its own language */
+} reading;
+
+static span outward(const reading *r, span text)
+{
+    span prefix = r->scene->prefix;
+    return prefix.len && span_has(text, prefix) ? span_replace(r->arena, text, prefix, SPAN(""))
+                                                : text;
+}
+
+/* The program as the code named it: without the folder that a search of PATH put before it. */
+static span program_of(const reading *r, const system_call *call)
+{
+    span path = call->args.items[0];
+    span name = call->args.len > 1 ? call->args.items[1] : path;
+    bool searched =
+        span_eq(path_basename(path), name) && blame_on_path(r->scene, path_dirname(path));
+    return searched ? name : path;
+}
+
+static probe probe_of(const reading *r, const system_call *call)
+{
+    probe p = {.callee = call->name,
+               .kind = KINDS[call->facts.kind],
+               .seen_by = OBSERVER_SYSCALL,
+               .cwd = outward(r, call->cwd),
+               .origin = call->facts.kind,
+               .payload_id = span_of(r->scene->input->id)};
+    bool exec = p.kind == SINK_ARGV;
+    if (exec)
+        VEC_PUSH(r->arena, &p.args, (probe_arg){.data = outward(r, program_of(r, call))});
+    for (size_t i = exec ? 2 : 0; i < call->args.len; i++)
+        VEC_PUSH(r->arena, &p.args, (probe_arg){.data = outward(r, call->args.items[i])});
+    return p;
+}
+
+static bool same_arguments(const probe *x, const probe *y)
+{
+    for (size_t i = 0; i < x->args.len; i++)
+        if (!span_eq(probe_text(x, i), probe_text(y, i)))
+            return false;
+    return x->args.len == y->args.len;
+}
+
+static void note_start(reading *r, const system_call *call, const probe *p)
+{
+    const scene *s = r->scene;
+    probe *kept = ARENA_NEW(r->arena, probe, 1);
+    *kept = *p;
+    span path = path_resolve(r->arena, p->cwd, outward(r, call->args.items[0]));
+    blame_started(&r->lineage, &call->facts, kept, path);
+    /* The first exec of a script with `#!/usr/bin/env` is the command itself. */
+    bool handover =
+        call->facts.image == IMAGE_COMMAND && r->calls.len == 0 &&
+        span_ends(probe_text(p, 1),
+                  path_basename(span_of(s->target->argv.len ? s->target->argv.items[0] : "")));
+    r->interpreters |=
+        !handover && language_of_command(s->languages, path.ptr) == s->target->language;
+}
+
+static void add(reading *r, const system_call *call, const probe *p)
+{
+    bool marked = false;
+    for (size_t i = 0; i < p->args.len; i++)
+        marked |= scene_marks(r->scene, probe_text(p, i));
+    /* A search of PATH tries one folder after another. */
+    if (r->searching && p->kind == SINK_ARGV &&
+        same_arguments(p, &r->calls.items[r->calls.len - 1])) {
+        r->searching = !call->facts.started;
+        return;
+    }
+    if (r->counts[marked]++ < (marked ? MAX_MARKED : MAX_UNMARKED)) {
+        VEC_PUSH(r->arena, &r->calls, *p);
+        r->searching = p->kind == SINK_ARGV && !call->facts.started;
+    } else if (marked) {
+        r->seen->lost = true;
+    }
+}
+
+/* Only `namespaces` has a network, and there nothing answers that the target did not start. */
+static bool is_refused(const scene *s, const probe *p)
+{
+    return p->kind == SINK_NETWORK && s->spec->mode != SANDBOX_NONE &&
+           !span_starts(probe_text(p, 0), SPAN("unix:"));
+}
+
+static void read_call(reading *r, const system_call *call)
+{
+    const target *t = r->scene->target;
+    if (call->facts.kind == CALL_HIDDEN) {
+        string_list_add(r->arena, &r->seen->limitations,
+                        "A process kept its memory from being read, so its system calls were not "
+                        "observed.");
+        r->seen->lost |= call->facts.image == IMAGE_COMMAND && t->kind == TARGET_COMMAND;
+        return;
+    }
+    /* A language's shim knows which of its runtime's questions are the target's. */
+    if (call->args.len == 0 ||
+        (call->facts.kind == CALL_ASK && call->facts.image == IMAGE_COMMAND && target_is_warm(t)))
+        return;
+    probe p = probe_of(r, call);
+    if (call->facts.started)
+        note_start(r, call, &p);
+    if (!blame_target(&r->lineage, &call->facts, &p))
+        return;
+    add(r, call, &p);
+    if (t->kind == TARGET_COMMAND && r->seen->end == END_RAISED)
+        r->seen->refused |= is_refused(r->scene, &p);
+}
+
+void syscalls_observe(observation *seen, const call_log *log, const scene *s, arena *a)
+{
+    seen->lost |= log->flooded;
+    if (log->list.len == 0)
+        return;
+    reading r = {.scene = s, .seen = seen, .arena = a, .lineage = blame_begin(s, a)};
+    for (size_t i = 0; i < log->list.len; i++)
+        read_call(&r, &log->list.items[i]);
+    /* A script's hooks take it for a child of a worker, but here it is the target itself. */
+    if (s->target->kind == TARGET_COMMAND && s->target->language && !r.interpreters)
+        for (size_t i = 0; i < seen->probes.len; i++)
+            seen->probes.items[i].child = false;
+    if (r.calls.len)
+        overlap_merge(seen, &r.calls, s, a);
+}

@@ -1,0 +1,50 @@
+/* The warden's view of a command's system calls. It logs them and has no say in whether they run.
+ */
+#ifndef NYX_SANDBOX_WITNESS_H
+#define NYX_SANDBOX_WITNESS_H
+
+#include "sandbox/calls.h"
+
+#include <linux/seccomp.h>
+#include <sys/types.h>
+
+/* A system call that is observed. Arguments are counted from 1, and 0 means that it has none. */
+typedef struct {
+    int number; /* negative if this machine lacks it */
+    const char *name;
+    call_kind kind;
+    struct {
+        int dir, path;
+    } paths[CALL_MAX_PATHS];
+    int open_flags;
+    int at_flags; /* with AT_EMPTY_PATH here, the call is about a descriptor and is not observed */
+} observed_call;
+
+/* Ends with a row that has no name. */
+extern const observed_call witness_calls[];
+
+/* NULL if the call is not observed. */
+const observed_call *witness_row(int number);
+
+enum { WITNESS_TASKS = 2048 };
+
+typedef struct {
+    pid_t tid, pid;
+    int image; /* kept in the entry of the process's first thread */
+} known_task;
+
+typedef struct {
+    int log; /* borrowed */
+    pid_t command;
+    ino_t program; /* the command's */
+    int images;
+    known_task tasks[WITNESS_TASKS];
+} witness;
+
+/* Forgets every process but the command that has just started. */
+void witness_begin(witness *w, pid_t command);
+
+/* Logs a call that is waiting for its answer, if it is one that is observed. */
+void witness_note(witness *w, const struct seccomp_notif *notice, arena *a);
+
+#endif
