@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     exam *exam;
     lead *lead;
+    const lead *guide; /* whose flows say what is worth trying; as a rule the same lead */
     const oracle *class;
     key_set *tried; /* texts that this lead has had for this class */
     arena *arena;   /* for one attempt */
@@ -86,17 +87,17 @@ static bool is_open(const assault *s, const flow *known)
 
 static bool any_open(const assault *s)
 {
-    for (size_t i = 0; i < s->lead->flows.len; i++)
-        if (is_open(s, &s->lead->flows.items[i]))
+    for (size_t i = 0; i < s->guide->flows.len; i++)
+        if (is_open(s, &s->guide->flows.items[i]))
             return true;
     return false;
 }
 
 static void try_built(const assault *s, size_t most)
 {
-    for (size_t i = 0; s->class->build && i < s->lead->flows.len; i++) {
+    for (size_t i = 0; s->class->build && i < s->guide->flows.len; i++) {
         SCOPED_ARENA own = {0};
-        flow known = s->lead->flows.items[i];
+        flow known = s->guide->flows.items[i];
         span_list built = {0};
         if (known.harmless && is_open(s, &known))
             s->class->build(&built, &known.seen, &own);
@@ -105,6 +106,26 @@ static void try_built(const assault *s, size_t most)
                 try_curated(
                     s, &(payload){.id = "built", .attack = built.items[j], .control = MARKER_SLOT});
     }
+}
+
+/*
+ * Huge strings and numbers may make a sound program loop, or refuse them by aborting, which casts
+ * no doubt on it. False once one has timed out, since more would only cost time.
+ */
+static bool try_strain(const assault *s, const payload *p)
+{
+    exam *e = s->exam;
+    bool doubted = e->result->reason;
+    unsigned trouble = e->trouble;
+    try_curated(s, p);
+    bool calm = e->trouble == trouble;
+    span reason = span_of(e->result->reason);
+    if (!doubted && (span_is(reason, "crashed") || span_is(reason, "timeout"))) {
+        e->result->reason = e->result->detail = NULL;
+        e->stopped = false;
+        e->trouble = trouble;
+    }
+    return calm;
 }
 
 static void try_corpus(const assault *s, breadth extent, bool scouts)
@@ -120,8 +141,12 @@ static void try_corpus(const assault *s, breadth extent, bool scouts)
         bool proved = judge_settled(e, s->lead->param, s->class, ANY_SITE);
         bool exploring = extent == TRY_ALL ||
                          (extent == TRY_SCOUTS && (p->scout || (blind && !s->lead->spawns)));
-        if ((exploring && !proved) || any_open(s))
+        if (!(exploring && !proved) && !any_open(s))
+            continue;
+        if (s->class->blind != SINK_CRASH)
             try_curated(s, p);
+        else if (!try_strain(s, p))
+            return;
     }
 }
 
@@ -136,12 +161,11 @@ static breadth breadth_for(const exam *e, const lead *l, bool first)
     return l->novel || l->form.fallback ? TRY_KNOWN : TRY_BUILT;
 }
 
-static void attack_lead(exam *e, lead *l, bool first)
+static void attack_lead(exam *e, lead *l, const lead *guide, breadth extent)
 {
     SCOPED_ARENA a = {0};
-    breadth extent = breadth_for(e, l, first);
     for (const oracle *const *each = oracle_classes; *each && !e->stopped; each++) {
-        assault s = {e, l, *each, &(key_set){0}, &a};
+        assault s = {e, l, guide, *each, &(key_set){0}, &a};
         if (!class_wanted(e, s.class->name))
             continue;
         try_built(&s, extent == TRY_BUILT ? MAX_BUILT_AGAIN : MAX_BUILT);
@@ -152,13 +176,28 @@ static void attack_lead(exam *e, lead *l, bool first)
     }
 }
 
+/* A slot in a URL's path cannot reach its host, so what a form reveals is also attacked whole. */
+static void attack_whole(exam *e, const lead *shaped)
+{
+    lead whole = *shaped;
+    whole.form = (form){.base64 = shaped->form.base64};
+    whole.flows = (flow_list){0};
+    if (shaped->form.before.len + shaped->form.after.len)
+        attack_lead(e, &whole, shaped, TRY_KNOWN);
+}
+
 static void attack_leads(exam *e, lead_list *leads)
 {
     /* Those that reach a sink go first, before hangs can use up the exam's patience. */
-    for (int reaching = 1; reaching >= 0; reaching--)
-        for (size_t i = 0; i < leads->len; i++)
-            if (leads->items[i].novel == reaching)
-                attack_lead(e, &leads->items[i], i == 0);
+    for (int novel = 1; novel >= 0; novel--) {
+        for (size_t i = 0; i < leads->len; i++) {
+            lead *l = &leads->items[i];
+            if (l->novel == novel)
+                attack_lead(e, l, l, breadth_for(e, l, i == 0));
+            if (l->novel && novel)
+                attack_whole(e, l);
+        }
+    }
 }
 
 /* A control that is itself an attack would hide every hit. */
@@ -196,7 +235,7 @@ static void attack_as_written(exam *e, const char *param)
     const payload_list *corpus = &e->options->custom;
     for (size_t i = 0; i < corpus->len && !e->stopped; i++) {
         const payload *p = &corpus->items[i];
-        assault s = {e, &bare, oracle_named(span_of(p->class_name)), NULL, &a};
+        assault s = {e, &bare, &bare, oracle_named(span_of(p->class_name)), NULL, &a};
         if (class_wanted(e, p->class_name) && fits_language(e, p))
             try_custom(&s, p);
     }

@@ -22,6 +22,7 @@ static const struct {
     {"127.0.0.1", "", {.slot = SLOT_RAW}},
     {"", "@example.test", {.slot = SLOT_RAW}},
     {"", ".txt", {.slot = SLOT_RAW}},
+    {"/", "", {.slot = SLOT_RAW}},
     {"docs/", "", {.slot = SLOT_RAW}},
     {"https://example.test/", "", {.slot = SLOT_RAW}},
     {"name=", "", {.slot = SLOT_RAW}},

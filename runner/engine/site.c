@@ -65,7 +65,7 @@ frame_list site_frames(const site_scope *scope, const probe *p, arena *a)
 uint64_t site_key(const site_scope *scope, const probe *p, arena *a)
 {
     frame_list frames = site_frames(scope, p, a);
-    uint64_t key = span_hash(0, p->stack.len ? SPAN("") : p->callee);
+    uint64_t key = span_hash(p->origin, p->stack.len ? SPAN("") : p->callee);
     for (size_t i = 0; i < frames.len; i++)
         key = span_hash(key + frames.items[i].line, frames.items[i].file);
     return key;
