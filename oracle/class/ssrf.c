@@ -1,0 +1,41 @@
+/* Server-side request forgery: the input picks the host of a request or a connection. */
+#include "oracle/destination.h"
+
+static destination destination_of(const sighting *seen)
+{
+    if (!seen || seen->probe->kind != SINK_NETWORK)
+        return (destination){0};
+    return (destination){probe_text(seen->probe, 0), seen};
+}
+
+static bool watches(const sighting *harmless, arena *a)
+{
+    (void)a;
+    return span_find_fold(destination_of(harmless).text, harmless->marker, 0) != SPAN_NONE;
+}
+
+static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+{
+    destination target = destination_of(attack);
+    /* A bare name is only looked up, as code does in order to refuse an internal address. */
+    if (!span_has(target.text, SPAN(":")) ||
+        !destination_picked(out, target, destination_of(twin), URL_CLIENT, a))
+        return false;
+    out->effect = "picks the host of a request";
+    return true;
+}
+
+static void build(span_list *out, const sighting *harmless, arena *a)
+{
+    destination_attacks(out, destination_of(harmless).text, harmless->marker, URL_CLIENT, a);
+}
+
+const oracle oracle_ssrf = {
+    .name = "ssrf",
+    .cwe = 918,
+    .advice = "Parse the URL and compare its whole host with a fixed list, or keep the host fixed "
+              "and percent-encode the input into the path.",
+    .watches = watches,
+    .judge = judge,
+    .build = build,
+};

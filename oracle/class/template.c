@@ -1,0 +1,109 @@
+/* Template injection: the input opens an expression or a statement, or adds code to one. */
+#include "oracle/lex/template.h"
+#include "base/buf.h"
+#include "oracle/attack.h"
+#include "oracle/extent.h"
+
+static span source_of(const sighting *seen)
+{
+    return seen && seen->probe->kind == SINK_TEMPLATE ? probe_text(seen->probe, 0) : (span){0};
+}
+
+static template_region region_at(const sighting *seen, size_t at)
+{
+    return template_region_at(source_of(seen), template_grammar_named(seen->probe->grammar), at);
+}
+
+static bool is_evaluated(span source, const template_region *region, size_t at)
+{
+    return region->tag && region->tag->role != TEMPLATE_INERT &&
+           !template_quote_at(source, region, at);
+}
+
+static bool watches(const sighting *harmless, arena *a)
+{
+    (void)a;
+    return span_find_fold(source_of(harmless), harmless->marker, 0) != SPAN_NONE;
+}
+
+/* Whether the twin shows that a harmless input is text or a string, wherever it lands. */
+static bool is_only_data(const sighting *twin, arena *a)
+{
+    offset_list markers =
+        twin ? extent_markers(source_of(twin), twin->marker, a) : (offset_list){0};
+    for (size_t i = 0; i < markers.len; i++) {
+        template_region region = region_at(twin, markers.items[i]);
+        if (is_evaluated(source_of(twin), &region, markers.items[i]))
+            return false;
+    }
+    return markers.len > 0;
+}
+
+static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+{
+    span source = source_of(attack);
+    offset_list markers = extent_markers(source, attack->marker, a);
+    for (size_t i = 0; !attack->probe->failed && i < markers.len; i++) {
+        size_t at = markers.items[i];
+        template_region region = region_at(attack, at);
+        if (!is_evaluated(source, &region, at))
+            continue;
+        extent added = extent_added(source, at, attack, source_of(twin), twin);
+        bool called =
+            span_starts(span_slice(source, at + attack->marker.len, added.end), SPAN("("));
+        if (added.start <= region.start || called || is_only_data(twin, a)) {
+            *out =
+                (evidence){source, added.start, added.end, "is evaluated by the template engine"};
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *spelled(const char *delimiter, arena *a)
+{
+    return arena_string(a, span_replace(a, span_of(delimiter), SPAN("_"), SPAN(" ")));
+}
+
+static void leave_region(span_list *out, const template_region *region, char quote,
+                         const char *expression, arena *a)
+{
+    const char *closer = spelled(region->tag->closer ? region->tag->closer : " ", a);
+    const char *opener = spelled(region->tag->opener, a);
+    if (region->tag->role == TEMPLATE_INERT) {
+        attack_add(out, a, "%s%s%s", closer, expression, opener);
+    } else if (quote) {
+        attack_add(out, a, "%c+{marker}+%c", quote, quote);
+        attack_add(out, a, "%c%s%s%s%c", quote, closer, expression, opener, quote);
+        attack_add(out, a, "%c%s%s", quote, closer, expression);
+    } else {
+        attack_add(out, a, "{marker}()");
+        attack_add(out, a, "x%s%s%sx", closer, expression, opener);
+        attack_add(out, a, "x%s%s", closer, expression);
+    }
+}
+
+static void build(span_list *out, const sighting *harmless, arena *a)
+{
+    span source = source_of(harmless);
+    const char *const *attacks = template_grammar_named(harmless->probe->grammar)->attacks;
+    offset_list markers = extent_markers(source, harmless->marker, a);
+    for (size_t i = 0; i < markers.len; i++) {
+        template_region region = region_at(harmless, markers.items[i]);
+        if (region.tag)
+            leave_region(out, &region, template_quote_at(source, &region, markers.items[i]),
+                         attacks[0], a);
+        for (const char *const *each = attacks; !region.tag && *each; each++)
+            attack_add(out, a, "%s", *each);
+    }
+}
+
+const oracle oracle_template = {
+    .name = "template-injection",
+    .cwe = 1336,
+    .advice = "Keep the template's source fixed, and pass the input to it as a variable.",
+    .takes_over = true,
+    .watches = watches,
+    .judge = judge,
+    .build = build,
+};

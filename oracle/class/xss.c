@@ -1,0 +1,118 @@
+/* Cross-site scripting: the input adds an element, a handler, a script URL or code to a page. */
+#include "oracle/class/xss_place.h"
+#include "oracle/destination.h"
+#include "oracle/extent.h"
+#include "oracle/lex/code.h"
+
+static const char *const EFFECTS[PLACE_KINDS] = {
+    [PLACE_ELEMENT] = "adds an element to the page",
+    [PLACE_SOURCE] = "picks the host that a script is loaded from",
+    [PLACE_HANDLER] = "is run as an event handler of the page",
+    [PLACE_SCRIPT_URL] = "is run as a script URL of the page",
+    [PLACE_SCRIPT] = "adds code to a script of the page",
+};
+
+/* What a marker is in JavaScript, least first. */
+typedef enum { AS_DATA, AS_NAME, AS_CALL } role;
+
+/* What the twin shows of the target's own doing. */
+typedef struct {
+    const sighting *seen;
+    bool marked;                     /* its page holds its marker */
+    const place *first[PLACE_KINDS]; /* NULL if the marker has no place of that kind */
+    role most[PLACE_KINDS];
+} baseline;
+
+/* The marker's greatest role in `code`. `own` says that the input supplied a call's bracket. */
+static role role_in(bool *own, span code, const sighting *seen, span twin_code,
+                    const sighting *twin, arena *a)
+{
+    token_list tokens = code_grammar_named(SPAN("node"))->lex(code, a);
+    role most = AS_DATA;
+    /* A script with a syntax error does not run at all. */
+    if (!tokens_balanced(code, &tokens, a))
+        return most;
+    offset_list markers = extent_markers(code, seen->marker, a);
+    for (size_t i = 0; i < markers.len; i++) {
+        size_t index = token_index(&tokens, markers.items[i]);
+        if (index == tokens.len || token_encloses(&tokens.items[index]))
+            continue;
+        const token *next = index + 1 < tokens.len ? &tokens.items[index + 1] : NULL;
+        if (next && next->calls) {
+            most = AS_CALL;
+            *own |= extent_added(code, markers.items[i], seen, twin_code, twin).end > next->start;
+        } else if (most == AS_DATA) {
+            most = AS_NAME;
+        }
+    }
+    return most;
+}
+
+static baseline baseline_of(const sighting *twin, arena *a)
+{
+    place_list places = places_of(twin, a);
+    baseline base = {.seen = twin, .marked = places.len > 0};
+    for (size_t i = places.len; i--;) {
+        const place *p = &places.items[i];
+        bool own = false;
+        role found =
+            p->kind >= PLACE_HANDLER ? role_in(&own, p->content, twin, SPAN(""), NULL, a) : AS_DATA;
+        base.first[p->kind] = p;
+        if (found > base.most[p->kind])
+            base.most[p->kind] = found;
+    }
+    return base;
+}
+
+static bool is_injected(const place *p, extent added, const sighting *attack, const baseline *base,
+                        arena *a)
+{
+    const place *alike = base->first[p->kind];
+    span twin_content = alike ? alike->content : (span){0};
+    if (p->kind == PLACE_ELEMENT)
+        return added.start <= p->token->start || (base->marked && !alike);
+    if (p->kind == PLACE_SOURCE)
+        return destination_picked(&(evidence){0}, (destination){p->content, attack},
+                                  (destination){twin_content, base->seen}, URL_BROWSER, a);
+    bool own = false;
+    role found = role_in(&own, p->content, attack, twin_content, base->seen, a);
+    bool opened = added.start + 1 < p->token->start;
+    return own || (found > AS_DATA && opened) || (base->marked && found > base->most[p->kind]);
+}
+
+static bool watches(const sighting *harmless, arena *a)
+{
+    return page_of(harmless, a).text.len > 0;
+}
+
+static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+{
+    place_list places = places_of(attack, a);
+    const baseline *base = NULL;
+    baseline storage;
+    for (size_t i = 0; i < places.len; i++) {
+        const place *p = &places.items[i];
+        if (!EFFECTS[p->kind])
+            continue;
+        if (!base) {
+            storage = baseline_of(twin, a);
+            base = &storage;
+        }
+        extent added = extent_added(p->document, p->at, attack, page_of(twin, a).text, twin);
+        if (is_injected(p, added, attack, base, a)) {
+            *out = (evidence){p->document, added.start, added.end, EFFECTS[p->kind]};
+            return true;
+        }
+    }
+    return false;
+}
+
+const oracle oracle_xss = {
+    .name = "xss",
+    .cwe = 79,
+    .advice = "Render with a template engine that escapes, quote every attribute, allow only http "
+              "and https in links, and give scripts their data as escaped JSON.",
+    .watches = watches,
+    .judge = judge,
+    .build = xss_attacks,
+};

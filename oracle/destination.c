@@ -1,0 +1,89 @@
+/* Compares a URL's host with the input and the twin. Every host that it builds ends in ".test". */
+#include "oracle/destination.h"
+
+#include "oracle/attack.h"
+#include "oracle/extent.h"
+
+#include <string.h>
+
+#define HOST "{marker}.test"
+
+/* The host from the marker on, if that leaves at most one more label; otherwise empty. */
+static span marked_domain(span host, span marker)
+{
+    if (span_ends(host, SPAN(".")))
+        host.len--;
+    const char *dot = host.len ? memrchr(host.ptr, '.', host.len) : NULL;
+    if (!dot)
+        return (span){0};
+    const char *before = memrchr(host.ptr, '.', (size_t)(dot - host.ptr));
+    return span_from(host, span_find_fold(host, marker, before ? (size_t)(before - host.ptr) : 0));
+}
+
+static bool input_holds(const sighting *seen, span domain, arena *a)
+{
+    return span_find_fold(url_unescape(seen->input, a), domain, 0) != SPAN_NONE;
+}
+
+bool destination_picked(evidence *out, destination attack, destination twin, url_reader reader,
+                        arena *a)
+{
+    url target = url_parse(attack.text, reader, a);
+    span marker = attack.seen->marker;
+    span domain = marked_domain(target.host, marker);
+    if (domain.len <= marker.len || !input_holds(attack.seen, domain, a))
+        return false;
+    size_t at = (size_t)(domain.ptr - target.text.ptr);
+    url plain = url_parse(twin.text, reader, a);
+    span plain_domain = twin.seen ? marked_domain(plain.host, twin.seen->marker) : (span){0};
+    /* The code itself may put the same ending after any name. */
+    if (plain_domain.len && !input_holds(twin.seen, plain_domain, a) &&
+        span_eq_fold(span_from(plain_domain, twin.seen->marker.len),
+                     span_from(domain, marker.len)) &&
+        extent_added(target.text, at, attack.seen, plain.text, twin.seen).end < at + domain.len)
+        return false;
+    extent input =
+        extent_of_input(attack.text, span_find_fold(attack.text, marker, 0), attack.seen);
+    *out = (evidence){.text = attack.text, .start = input.start, .end = input.end};
+    return true;
+}
+
+static const char *const AT_HOST_START[] = {
+    HOST, HOST "/", HOST "#", HOST "?", HOST "\\@", NULL,
+};
+static const char *const AFTER_HOST[] = {
+    "@" HOST "/", "." HOST, "." HOST "/", ":1@" HOST "/", NULL,
+};
+static const char *const IN_PORT[] = {"1@" HOST "/", NULL};
+/* Where the code resolves the input against a base, or strips or adds a slash. */
+static const char *const IN_CLIENT_PATH[] = {
+    "http://" HOST "/", "//" HOST "/", "/" HOST "/", "\\\\" HOST "/", " //" HOST "/", NULL,
+};
+static const char *const IN_BROWSER_PATH[] = {
+    "//" HOST "/",  "https://" HOST "/", "/" HOST "/",    "/\\" HOST "/",
+    "\\" HOST "/",  "///" HOST "/",      "/\t/" HOST "/", "https:" HOST "/",
+    " //" HOST "/", "/.//" HOST "/",     "/%2f" HOST "/", NULL,
+};
+
+static const char *const *attacks_for(const url *plain, size_t at, url_reader reader)
+{
+    size_t rest = plain->text.len - plain->rest.len;
+    span head = span_slice(plain->text, at < rest ? rest - plain->authority.len : rest, at);
+    if (at >= rest) {
+        if (span_has(head, SPAN("?")) || span_has(head, SPAN("#")))
+            return NULL;
+        return reader == URL_BROWSER ? IN_BROWSER_PATH : IN_CLIENT_PATH;
+    }
+    if (head.len == 0 || span_ends(head, SPAN("@")))
+        return AT_HOST_START;
+    return span_has(head, SPAN(":")) ? IN_PORT : AFTER_HOST;
+}
+
+void destination_attacks(span_list *out, span text, span marker, url_reader reader, arena *a)
+{
+    url plain = url_parse(text, reader, a);
+    size_t at = span_find_fold(plain.text, marker, 0);
+    const char *const *each = at == SPAN_NONE ? NULL : attacks_for(&plain, at, reader);
+    for (; each && *each; each++)
+        attack_add(out, a, "%s", *each);
+}
