@@ -2,11 +2,13 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/set.h"
 #include "observe/native_code.h"
 #include "observe/native_crash.h"
 #include "sandbox/tree.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -103,8 +105,9 @@ void native_prepare(native *n, sandbox_command *command, bool preload, arena *a)
 }
 
 /* Reads and removes the sanitizers' logs. */
-static void collect_logs(crash_list *out, int workdir, arena *a)
+static void collect_logs(crash_list *out, const code_cache *code, arena *a)
 {
+    int workdir = sandbox_workdir_fd(code->box);
     SCOPED_DIR dir = tree_open(workdir, ".");
     size_t logs = 0;
     for (const struct dirent *entry; dir && (entry = tree_next(dir));) {
@@ -117,7 +120,7 @@ static void collect_logs(crash_list *out, int workdir, arena *a)
             continue;
         char *text = arena_alloc(a, MAX_LOG_BYTES);
         ssize_t got = read(fd, text, MAX_LOG_BYTES);
-        crash_read_log(out, (span){text, got > 0 ? (size_t)got : 0}, a);
+        crash_read_log(out, code_host_text(code, (span){text, got > 0 ? (size_t)got : 0}, a), a);
     }
 }
 
@@ -137,20 +140,36 @@ static bool collect_records(crash_list *out, observation *seen, arena *a)
     return kept < count;
 }
 
+/* Without lines, addresses tell call sites apart. Each counts once, however deep a recursion. */
+static void place(probe *p, native *n, arena *a)
+{
+    frame_list given = p->stack;
+    p->stack = code_place(&n->code, &given, a);
+    if (p->stack.len == 0 || p->stack.items[0].line)
+        return;
+    key_set counted = {0};
+    for (size_t i = 0; i < given.len; i++)
+        if (set_add(a, &counted, span_hash(0, given.items[i].function)))
+            p->origin = span_hash(p->origin, given.items[i].function);
+}
+
 void native_finish(observation *seen, native *n, int signal, span output, arena *a)
 {
     crash_list crashes = {0};
-    collect_logs(&crashes, sandbox_workdir_fd(n->code.box), a);
+    collect_logs(&crashes, &n->code, a);
     bool explained = collect_records(&crashes, seen, a);
     probe last;
     if (!explained && crashes.len == 0 && crash_from_signal(&last, signal, output, a)) {
         last.seen_by = OBSERVER_SYSCALL;
         VEC_PUSH(a, &crashes, last);
     }
+    if (crashes.len == 0 && signal == SIGABRT && seen->end == END_SIGNAL &&
+        crash_is_refusal(output))
+        seen->end = END_RAISED;
     for (size_t i = 0; i < crashes.len; i++)
         VEC_PUSH(a, &seen->probes, crashes.items[i]);
     for (size_t i = 0; i < seen->probes.len; i++)
-        seen->probes.items[i].stack = code_place(&n->code, &seen->probes.items[i].stack, a);
+        place(&seen->probes.items[i], n, a);
     if (n->limitation)
         string_list_add(a, &seen->limitations, n->limitation);
 }

@@ -25,8 +25,9 @@ void native_prepare(native *n, sandbox_command *command, bool preload, arena *a)
 /*
  * Call this once the execution's processes are gone and its records are in `seen`, and before the
  * workdir's files are listed. It turns the shim's addresses into files and lines, and leaves a
- * SINK_CRASH probe for each memory error. `signal` is the one that ended the program, or 0, and
- * `output` is the end of what it printed.
+ * SINK_CRASH probe for each memory error. An abort over an uncaught exception or an assertion
+ * becomes END_RAISED. `signal` is the one that ended the program, or 0, and `output` is the end of
+ * what it printed.
  */
 void native_finish(observation *seen, native *n, int signal, span output, arena *a);
 

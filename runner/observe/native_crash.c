@@ -1,10 +1,7 @@
 #include "observe/native_crash.h"
 
 #include <signal.h>
-
-#define SIGNAL_RECORD "nyx.signal"
-#define UNDEFINED_RECORD "nyx.undefined"
-#define UNDEFINED_SANITIZER SPAN("UndefinedBehaviorSanitizer")
+#include <stdlib.h>
 
 enum { MAX_CRASHES = 16, MAX_FRAMES = 32 };
 
@@ -76,17 +73,22 @@ bool crash_from_signal(probe *out, int signal, span message, arena *a)
     return true;
 }
 
+bool crash_is_refusal(span output)
+{
+    span line = last_line(output);
+    return (span_has(line, SPAN("Assertion ")) && span_ends(line, SPAN(" failed."))) ||
+           span_has(output, SPAN("terminate called after throwing")) ||
+           span_has(output, SPAN(" panicked at "));
+}
+
 bool crash_is_record(const probe *record)
 {
-    return span_is(record->callee, SIGNAL_RECORD) || span_is(record->callee, UNDEFINED_RECORD);
+    return span_is(record->callee, "nyx.signal") && record->args.len == 2;
 }
 
 bool crash_from_record(probe *out, const probe *record, arena *a)
 {
-    if (span_is(record->callee, UNDEFINED_RECORD))
-        *out = crash(UNDEFINED_SANITIZER, probe_text(record, 1), a);
-    else if (record->args.len == 0 ||
-             !crash_from_signal(out, (int)record->args.items[0].number, probe_text(record, 1), a))
+    if (!crash_from_signal(out, (int)record->args.items[0].number, probe_text(record, 1), a))
         return false;
     out->stack = record->stack;
     return true;
@@ -118,6 +120,11 @@ static void read_summary(crash_list *out, span line, frame_list stack, arena *a)
         error = error && !span_is(kind, NOT_ERRORS[i]);
     if (!error || out->len >= MAX_CRASHES)
         return;
+    /* Beside ASan, GCC's UBSan logs only its summary, which names the place: "a.c:12:5 in". */
+    span file = span_cut(&line, ':');
+    unsigned number = (unsigned)strtoul(arena_string(a, line), NULL, 10);
+    if (stack.len == 0 && number)
+        VEC_PUSH(a, &stack, (frame){file, SPAN(""), number});
     probe found = crash(reporter, kind, a);
     found.stack = stack;
     VEC_PUSH(a, out, found);

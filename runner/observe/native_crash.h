@@ -15,7 +15,10 @@ void crash_read_log(crash_list *out, span log, arena *a);
  */
 bool crash_from_signal(probe *out, int signal, span message, arena *a);
 
-/* Whether the record is one that the preload shim writes about a signal or undefined behaviour. */
+/* Whether a program that aborted did so over an exception, a panic or an assertion. */
+bool crash_is_refusal(span output);
+
+/* Whether the record is one that the preload shim writes about a fatal signal. */
 bool crash_is_record(const probe *record);
 /* Whether such a record tells of a memory error. */
 bool crash_from_record(probe *out, const probe *record, arena *a);

@@ -41,7 +41,7 @@ static void on_signal(int number)
     if (number != SIGABRT)
         stack_abandon();
     const char *said = number == SIGABRT && last_words && *last_words ? (*last_words)->text : "";
-    record_call("nyx.signal", (nyx_arg[]){nyx_int(number), nyx_string(said), {0}}, false);
+    record_signal(number, said);
     real_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     syscall(SYS_tgkill, getpid(), gettid(), number);
 }
@@ -99,23 +99,27 @@ static void *divert_sysv_signal(const call *c)
     return is_watched(call_word(c, 0).number) ? hiding_sysv_signal : NULL;
 }
 
-/* Beside ASan, GCC's UBSan ignores log_path, but it calls this for each report. */
-EXPORTED void on_undefined(void) __asm__("__ubsan_on_report");
-
-void on_undefined(void)
+/*
+ * A program's own handler may apologise and exit. Within it the signal is blocked, and the stack
+ * leads through an interrupted frame. If all signals are blocked, it could be any one's handler.
+ */
+static void watch_exit(const hook *h, const call *c)
 {
-    void (*describe)(const char **kind, const char **message, const char **file, unsigned *line,
-                     unsigned *column, char **address) =
-        dlsym(RTLD_DEFAULT, "__ubsan_get_current_report_data");
-    const char *kind;
-    const char *text;
-    unsigned number;
-    char *address;
-    if (!describe || !record_ready())
+    (void)h;
+    (void)c;
+    sigset_t blocked;
+    if (sigprocmask(SIG_BLOCK, NULL, &blocked) != 0 || !sigismember(&blocked, SIGSEGV) ||
+        sigismember(&blocked, SIGURG))
         return;
-    describe(&kind, &text, &text, &number, &number, &address);
-    record_call("nyx.undefined", (nyx_arg[]){nyx_int(0), nyx_string(kind), {0}}, false);
+    stack callers;
+    stack_capture(&callers);
+    if (callers.interrupted)
+        record_signal(SIGSEGV, "");
 }
+
+HOOK(exit, watch_exit);
+HOOK(_exit, watch_exit);
+HOOK(_Exit, watch_exit);
 
 void crash_start(void)
 {

@@ -10,8 +10,8 @@
 #include <link.h>
 #include <stdlib.h>
 
-extern hook *first_hook[] __asm__("__start_hooks") __attribute__((visibility("hidden")));
-extern hook *end_of_hooks[] __asm__("__stop_hooks") __attribute__((visibility("hidden")));
+extern hook *first_hook[] __asm__("__start_nyx_hooks") __attribute__((visibility("hidden")));
+extern hook *end_of_hooks[] __asm__("__stop_nyx_hooks") __attribute__((visibility("hidden")));
 
 /* Saves the arguments as a `call`, and jumps to what hook_enter returns. The hook is in r11. */
 __asm__(".pushsection .text\n"

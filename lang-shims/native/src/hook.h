@@ -8,8 +8,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define EXPORTED __attribute__((visibility("default")))
-
 /* An integer or pointer argument. */
 typedef union {
     const char *text;
@@ -52,7 +50,7 @@ typedef struct hook {
     extern char entry_##function[] __attribute__((visibility("hidden")));                          \
     static hook hook_##function __attribute__((used)) = {                                          \
         .entry = entry_##function, .name = #function, .watch = __VA_ARGS__};                       \
-    static hook *listed_##function __attribute__((used, section("hooks"))) = &hook_##function;     \
+    static hook *listed_##function __attribute__((used, section("nyx_hooks"))) = &hook_##function; \
     __asm__(".pushsection .text\n"                                                                 \
             ".globl " #function "\n"                                                               \
             ".type " #function ", @function\n" #function ":\n"                                     \

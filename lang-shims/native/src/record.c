@@ -52,7 +52,7 @@ static bool is_repeat(const nyx_arg *args, const stack *callers)
     for (size_t i = 0; i < callers->count; i++)
         hash = mix(hash, (uintptr_t)callers->addresses[i]);
     for (; args->kind != NYX_END; args++) {
-        hash = mix(mix(hash, args->size), (uint64_t)args->number);
+        hash = mix(hash, args->size);
         for (size_t i = 0; i < args->size; i++)
             hash = mix(hash, args->data[i]);
     }
@@ -72,11 +72,11 @@ static bool holds_marker(const nyx_arg *args)
 }
 
 /* Each frame is a module and the address that it had at link time, which the runner looks up. */
-static void put_stack(nyx_line *line, const stack *callers)
+static void put_stack(nyx_line *line, const stack *callers, size_t first)
 {
     const char *opener = "[\"";
     nyx_put(line, ",\"stack\":[");
-    for (size_t i = 0; i < callers->count; i++) {
+    for (size_t i = first; i < callers->count; i++) {
         const struct link_map *module = module_at(callers->addresses[i]);
         if (!module || is_system_file(module->l_name))
             continue;
@@ -105,18 +105,9 @@ static void append(const nyx_line *line)
     }
 }
 
-void record_call(const char *callee, const nyx_arg *args, bool with_cwd)
+static void write_record(const char *callee, const nyx_arg *args, bool with_cwd,
+                         const stack *callers, size_t first)
 {
-    bool crash = args->kind == NYX_INT;
-    if (__atomic_load_n(&written, __ATOMIC_RELAXED) >= UNMARKED_RECORDS && !crash &&
-        !holds_marker(args))
-        return;
-    stack callers;
-    stack_capture(&callers);
-    if (is_repeat(args, &callers))
-        return;
-    __atomic_add_fetch(&written, 1, __ATOMIC_RELAXED);
-
     /* The stack may be a small one, so even the directory's name goes in the mapping. */
     for (size_t room = FIRST_SIZE; room;) {
         size_t size = PATH_MAX + room;
@@ -129,11 +120,31 @@ void record_call(const char *callee, const nyx_arg *args, bool with_cwd)
             nyx_put(&line, ",\"cwd\":");
             nyx_put_quoted(&line, cwd);
         }
-        put_stack(&line, &callers);
+        put_stack(&line, callers, first);
         nyx_put(&line, "}\n");
         if (line.size <= room)
             append(&line);
         room = line.size <= room ? 0 : line.size;
         munmap(cwd, size);
     }
+}
+
+void record_call(const char *callee, const nyx_arg *args, bool with_cwd)
+{
+    if (__atomic_load_n(&written, __ATOMIC_RELAXED) >= UNMARKED_RECORDS && !holds_marker(args))
+        return;
+    stack callers;
+    stack_capture(&callers);
+    if (is_repeat(args, &callers))
+        return;
+    __atomic_add_fetch(&written, 1, __ATOMIC_RELAXED);
+    write_record(callee, args, with_cwd, &callers, 0);
+}
+
+void record_signal(int number, const char *message)
+{
+    stack callers;
+    stack_capture(&callers);
+    nyx_arg args[] = {nyx_int(number), nyx_string(message), {0}};
+    write_record("nyx.signal", args, false, &callers, callers.handler_size);
 }

@@ -14,8 +14,10 @@ bool record_ready(void);
 /* Whether `path` is the channel's. */
 bool record_is_channel(const char *path);
 
-/* Records a call with its callers. `args` ends with NYX_END, and starts with a number for a crash.
- */
+/* Records a call with its callers. `args` ends with NYX_END. */
 void record_call(const char *callee, const nyx_arg *args, bool with_cwd);
+
+/* Records a fatal signal with where it struck, and what glibc said before. */
+void record_signal(int number, const char *message);
 
 #endif

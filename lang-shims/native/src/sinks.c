@@ -7,7 +7,7 @@
 
 #define LIBRARY .library = true
 
-enum { MAX_NAME = 32, MAX_WORDS = 4096, CURL_URL_OPTION = 10002 };
+enum { MAX_NAME = 32, MAX_WIDE = 1024, MAX_WORDS = 4096, CURL_URL_OPTION = 10002 };
 
 /* Under the name in the source: the compiler and the headers turn printf into __printf_chk. */
 static void record(const hook *h, const nyx_arg *args, bool with_cwd)
@@ -40,6 +40,19 @@ static void watch_format(const hook *h, const call *c)
 {
     if (!is_constant(call_word(c, h->index).text))
         watch_text(h, c);
+}
+
+/* Conversions and markers are ASCII, so every other character is shown as a question mark. */
+static void watch_wide_format(const hook *h, const call *c)
+{
+    const wchar_t *format = call_word(c, h->index).pointer;
+    if (!format || is_constant(format))
+        return;
+    char narrow[MAX_WIDE];
+    size_t length = 0;
+    for (; length < sizeof narrow && format[length]; length++)
+        narrow[length] = (char)((unsigned)format[length] < 0x80 ? format[length] : '?');
+    record_text(h, narrow, length);
 }
 
 /* The next argument is the most to read, or negative. */
@@ -168,6 +181,18 @@ HOOK(__vsprintf_chk, watch_format, 3);
 HOOK(__snprintf_chk, watch_format, 4);
 HOOK(__vsnprintf_chk, watch_format, 4);
 HOOK(error_at_line, watch_format, 4);
+HOOK(wprintf, watch_wide_format, 0);
+HOOK(vwprintf, watch_wide_format, 0);
+HOOK(fwprintf, watch_wide_format, 1);
+HOOK(vfwprintf, watch_wide_format, 1);
+HOOK(__wprintf_chk, watch_wide_format, 1);
+HOOK(__vwprintf_chk, watch_wide_format, 1);
+HOOK(swprintf, watch_wide_format, 2);
+HOOK(vswprintf, watch_wide_format, 2);
+HOOK(__fwprintf_chk, watch_wide_format, 2);
+HOOK(__vfwprintf_chk, watch_wide_format, 2);
+HOOK(__swprintf_chk, watch_wide_format, 4);
+HOOK(__vswprintf_chk, watch_wide_format, 4);
 
 /*
  * A project's library may have a variable or a function of its own by one of these names. A version

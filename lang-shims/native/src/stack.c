@@ -47,6 +47,10 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *so_f
     const char *address = (const char *)_Unwind_GetIPInfo(context, &interrupted);
     if (!address)
         return _URC_END_OF_STACK;
+    if (interrupted) {
+        out->interrupted = true;
+        out->handler_size = out->count;
+    }
     /* A return address may belong to the next line already. */
     address -= !interrupted;
     const struct link_map *module = module_at(address);
@@ -60,7 +64,7 @@ void stack_capture(stack *out)
 {
     void *here[JUMP_WORDS];
     void **outer = way_out;
-    out->count = 0;
+    *out = (stack){0};
     if (__builtin_setjmp(here) == 0) {
         way_out = here;
         _Unwind_Backtrace(add_frame, out);

@@ -11,6 +11,8 @@ enum { STACK_MAX_FRAMES = 32 };
 typedef struct {
     const char *addresses[STACK_MAX_FRAMES]; /* each within a call, innermost first */
     size_t count;
+    bool interrupted;    /* a signal's handler is running */
+    size_t handler_size; /* how many of the frames are its own */
 } stack;
 
 /* The program or library that holds `address`, or NULL. */
