@@ -1,8 +1,10 @@
 /* Compares a URL's host with the input and the twin. Every host that it builds ends in ".test". */
 #include "oracle/destination.h"
 
+#include "base/buf.h"
 #include "oracle/attack.h"
 #include "oracle/extent.h"
+#include "oracle/lex/token.h"
 
 #include <string.h>
 
@@ -79,11 +81,59 @@ static const char *const *attacks_for(const url *plain, size_t at, url_reader re
     return span_has(head, SPAN(":")) ? IN_PORT : AFTER_HOST;
 }
 
+static bool is_test_name(span host)
+{
+    return span_ends(host, SPAN(".test"));
+}
+
 void destination_attacks(span_list *out, span text, span marker, url_reader reader, arena *a)
 {
     url plain = url_parse(text, reader, a);
     size_t at = span_find_fold(plain.text, marker, 0);
+    size_t in_host = span_find_fold(plain.host, marker, 0);
+    /* An attack must then cut off the code's own domain, so that it never leads there. */
+    bool real_ending =
+        in_host != SPAN_NONE && in_host + marker.len < plain.host.len && !is_test_name(plain.host);
     const char *const *each = at == SPAN_NONE ? NULL : attacks_for(&plain, at, reader);
     for (; each && *each; each++)
-        attack_add(out, a, "%s", *each);
+        if (!real_ending || byte_among((*each)[strlen(*each) - 1], "/#?"))
+            attack_add(out, a, "%s", *each);
+}
+
+/* Without a scheme, only its ending tells a host from a file or a module. */
+static bool looks_like_host(span name)
+{
+    const char *dot = name.len ? memrchr(name.ptr, '.', name.len) : NULL;
+    return dot && dot != name.ptr &&
+           word_among(span_from(name, (size_t)(dot - name.ptr) + 1),
+                      "test example invalid local internal com org net edu gov dev uk de");
+}
+
+void destination_guesses(span_list *out, span constant, arena *a)
+{
+    /* It may be a regular expression. */
+    static const char *const noise[] = {"\\", "^", "$"};
+    for (size_t i = 0; i < COUNT_OF(noise); i++)
+        constant = span_replace(a, constant, span_of(noise[i]), SPAN(""));
+    constant = span_replace(a, constant, SPAN("https?:"), SPAN("https:"));
+    url fixed = url_parse(constant, URL_CLIENT, a);
+    bool dotted = span_starts(fixed.host, SPAN("."));
+    span host = span_from(fixed.host, dotted);
+    bool web = word_among(fixed.scheme, "http https");
+    if (web ? host.len == 0 : fixed.scheme.len || !looks_like_host(host))
+        return;
+    const char *scheme = web ? arena_string(a, fixed.scheme) : "https";
+    const char *name = arena_printf(a, "%s%.*s", dotted ? "x." : "", SPAN_FMT(host));
+    /* For a check of how the URL starts or what it holds, then of how it ends. */
+    if (fixed.port.len)
+        attack_add(out, a, "%s://%s:%.*s@" HOST "/", scheme, name, SPAN_FMT(fixed.port));
+    else
+        attack_add(out, a, "%s://%s." HOST "/", scheme, name);
+    attack_add(out, a, "%s://" HOST "/?%.*s", scheme, SPAN_FMT(fixed.text));
+    if (web || !is_test_name(host))
+        return;
+    /* For a check of how the host ends, and for one whose parser misreads a backslash. */
+    if (!dotted)
+        attack_add(out, a, "https://{marker}%s/", name);
+    attack_add(out, a, "https://" HOST "\\@%s/", name);
 }

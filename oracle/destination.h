@@ -21,4 +21,7 @@ bool destination_picked(evidence *out, destination attack, destination twin, url
 /* Appends the inputs that lead from the marker's place in the URL to the host "{marker}.test". */
 void destination_attacks(span_list *out, span text, span marker, url_reader reader, arena *a);
 
+/* A class's `guess`: URLs that hold the host which `constant` names, and lead to another. */
+void destination_guesses(span_list *out, span constant, arena *a);
+
 #endif

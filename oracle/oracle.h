@@ -43,6 +43,12 @@ typedef struct {
      * first. Each takes the marker's place in the input and holds "{marker}". May be NULL.
      */
     void (*build)(span_list *out, const sighting *harmless, arena *a);
+
+    /*
+     * Appends whole inputs that get past a check which `constant`, a string in the target's code,
+     * may be part of. Most constants give none. Each holds "{marker}". May be NULL.
+     */
+    void (*guess)(span_list *out, span constant, arena *a);
 } oracle;
 
 extern const oracle oracle_command, oracle_argument, oracle_sql, oracle_code, oracle_path,

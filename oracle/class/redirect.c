@@ -75,4 +75,5 @@ const oracle oracle_redirect = {
     .watches = watches,
     .judge = judge,
     .build = build,
+    .guess = destination_guesses,
 };

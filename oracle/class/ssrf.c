@@ -38,4 +38,5 @@ const oracle oracle_ssrf = {
     .watches = watches,
     .judge = judge,
     .build = build,
+    .guess = destination_guesses,
 };

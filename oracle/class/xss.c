@@ -1,4 +1,5 @@
 /* Cross-site scripting: the input adds an element, a handler, a script URL or code to a page. */
+#include "base/buf.h"
 #include "oracle/class/xss_place.h"
 #include "oracle/destination.h"
 #include "oracle/extent.h"
@@ -18,9 +19,12 @@ typedef enum { AS_DATA, AS_NAME, AS_CALL } role;
 /* What the twin shows of the target's own doing. */
 typedef struct {
     const sighting *seen;
-    bool marked;                     /* its page holds its marker */
-    const place *first[PLACE_KINDS]; /* NULL if the marker has no place of that kind */
-    role most[PLACE_KINDS];
+    span page; /* empty if it does not hold the twin's marker */
+    struct {
+        bool present;
+        span content; /* that of every place of the kind, one a line */
+        role most;
+    } kinds[PLACE_KINDS];
 } baseline;
 
 /* The marker's greatest role in `code`. `own` says that the input supplied a call's bracket. */
@@ -51,33 +55,45 @@ static role role_in(bool *own, span code, const sighting *seen, span twin_code,
 static baseline baseline_of(const sighting *twin, arena *a)
 {
     place_list places = places_of(twin, a);
-    baseline base = {.seen = twin, .marked = places.len > 0};
-    for (size_t i = places.len; i--;) {
+    baseline base = {.seen = twin, .page = page_of(twin, a).text};
+    for (size_t i = 0; i < places.len; i++) {
         const place *p = &places.items[i];
+        if (!EFFECTS[p->kind])
+            continue;
+        buf content = buf_new(a);
+        buf_add(&content, base.kinds[p->kind].content);
+        buf_add(&content, p->content);
+        buf_char(&content, '\n');
+        base.kinds[p->kind].content = buf_span(&content);
+        base.kinds[p->kind].present = true;
         bool own = false;
         role found =
             p->kind >= PLACE_HANDLER ? role_in(&own, p->content, twin, SPAN(""), NULL, a) : AS_DATA;
-        base.first[p->kind] = p;
-        if (found > base.most[p->kind])
-            base.most[p->kind] = found;
+        if (found > base.kinds[p->kind].most)
+            base.kinds[p->kind].most = found;
     }
     return base;
 }
 
+/*
+ * Either the input's own bytes made the place, or a harmless input has no such place, which also
+ * covers code that decodes its input.
+ */
 static bool is_injected(const place *p, extent added, const sighting *attack, const baseline *base,
                         arena *a)
 {
-    const place *alike = base->first[p->kind];
-    span twin_content = alike ? alike->content : (span){0};
+    span twin_content = base->kinds[p->kind].content;
     if (p->kind == PLACE_ELEMENT)
-        return added.start <= p->token->start || (base->marked && !alike);
+        return added.start <= p->token->start || (base->page.len && !base->kinds[p->kind].present);
     if (p->kind == PLACE_SOURCE)
         return destination_picked(&(evidence){0}, (destination){p->content, attack},
-                                  (destination){twin_content, base->seen}, URL_BROWSER, a);
+                                  (destination){span_cut(&twin_content, '\n'), base->seen},
+                                  URL_BROWSER, a);
     bool own = false;
     role found = role_in(&own, p->content, attack, twin_content, base->seen, a);
     bool opened = added.start + 1 < p->token->start;
-    return own || (found > AS_DATA && opened) || (base->marked && found > base->most[p->kind]);
+    return own || (found > AS_DATA && opened) ||
+           (base->page.len && found > base->kinds[p->kind].most);
 }
 
 static bool watches(const sighting *harmless, arena *a)
@@ -88,18 +104,15 @@ static bool watches(const sighting *harmless, arena *a)
 static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
 {
     place_list places = places_of(attack, a);
-    const baseline *base = NULL;
-    baseline storage;
-    for (size_t i = 0; i < places.len; i++) {
+    size_t i = 0;
+    /* Most pages end here, without the cost of reading the twin's. */
+    while (i < places.len && !EFFECTS[places.items[i].kind])
+        i++;
+    baseline base = i < places.len ? baseline_of(twin, a) : (baseline){0};
+    for (; i < places.len; i++) {
         const place *p = &places.items[i];
-        if (!EFFECTS[p->kind])
-            continue;
-        if (!base) {
-            storage = baseline_of(twin, a);
-            base = &storage;
-        }
-        extent added = extent_added(p->document, p->at, attack, page_of(twin, a).text, twin);
-        if (is_injected(p, added, attack, base, a)) {
+        extent added = extent_added(p->document, p->at, attack, base.page, twin);
+        if (EFFECTS[p->kind] && is_injected(p, added, attack, &base, a)) {
             *out = (evidence){p->document, added.start, added.end, EFFECTS[p->kind]};
             return true;
         }
