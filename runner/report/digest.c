@@ -87,7 +87,11 @@ span digest_place(const digest *d, const target_result *t, const frame *place)
     if (place->file.len == 0)
         return digest_words(d, t->target->name);
     span file = digest_visible(d, result_path(t, place->file, d->arena), LONGEST_WORDS);
-    return place->line ? span_of(arena_printf(d->arena, "%s:%u", file.ptr, place->line)) : file;
+    if (place->line)
+        return span_of(arena_printf(d->arena, "%s:%u", file.ptr, place->line));
+    /* A program without debug information has only its functions' names. */
+    span function = digest_source(d, place->function);
+    return function.len ? span_of(arena_printf(d->arena, "%s:%s", file.ptr, function.ptr)) : file;
 }
 
 static const char *counted(const digest *d, size_t count, const char *noun)

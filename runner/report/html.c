@@ -112,7 +112,7 @@ static void add_callers(buf *out, const digest *d, listed_finding item)
     for (size_t i = 0; i < f->callers.len && i < MOST_CALLERS; i++) {
         const frame *caller = &f->callers.items[i];
         MARKUP(out, "<li><code>%</code>", digest_place(d, item.owner, caller));
-        if (caller->function.len)
+        if (caller->function.len && caller->line)
             MARKUP(out, " in <code>%</code>", digest_source(d, caller->function));
         if (i < f->caller_lines.len)
             MARKUP(out, "<br><code class=\"soft\">%</code>",
