@@ -79,10 +79,12 @@ void live_trace(const trace_event *event)
     if (event->call) {
         add_call(&line, event);
     } else {
-        json_writer w = {.out = &line};
+        buf text = buf_new(&a);
+        json_writer w = {.out = &text};
         json_open(&w, NULL, '{');
         execution_put_json(&w, event->record);
         json_close(&w, '}');
+        terminal_escape(&line, buf_span(&text));
     }
     buf_char(&line, '\n');
     live_clear();

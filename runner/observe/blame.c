@@ -13,6 +13,7 @@
 
 struct program {
     int image;
+    span name;    /* of its file */
     bool own;     /* the target's code */
     bool steered; /* a foreign program that was given the input led to it */
     bool shell;   /* it only passes on what the target gave it */
@@ -62,7 +63,8 @@ lineage blame_begin(const scene *s, arena *a)
         span name = span_cut(&value, '=');
         l.runtime_reads_input |= span_has(value, INPUT_SLOT) && runtime_work_variable(name);
     }
-    VEC_PUSH(a, &l.programs, (program){.image = IMAGE_COMMAND, .own = true});
+    span name = path_basename(span_of(s->target->argv.len ? s->target->argv.items[0] : NULL));
+    VEC_PUSH(a, &l.programs, (program){.image = IMAGE_COMMAND, .name = name, .own = true});
     return l;
 }
 
@@ -77,7 +79,7 @@ static const program *find(const lineage *l, int image)
 static bool in_project(const scene *s, span path)
 {
     span project = span_of(s->target->project);
-    if (!path_within(path, project) || runtime_work_system(path))
+    if (!path_within(path, project) || (runtime_work_system(path) && !runtime_work_system(project)))
         return false;
     for (span rest = path_relative(path, project); rest.len;) {
         span folder = span_cut(&rest, '/');
@@ -88,6 +90,14 @@ static bool in_project(const scene *s, span path)
     return true;
 }
 
+static span first_operand(const probe *exec)
+{
+    size_t at = 1;
+    while (span_starts(probe_text(exec, at), SPAN("-")))
+        at++;
+    return probe_text(exec, at);
+}
+
 static bool runs_own_code(const scene *s, const probe *exec, span path, arena *a)
 {
     if (scene_marks(s, path))
@@ -96,10 +106,7 @@ static bool runs_own_code(const scene *s, const probe *exec, span path, arena *a
         /* `go run` and its kin build into the temporary folder or the home. */
         return in_project(s, path) || path_within(path, span_of(sandbox_tmp(s->box))) ||
                path_within(path, span_of(sandbox_home(s->box)));
-    size_t at = 1;
-    while (span_starts(probe_text(exec, at), SPAN("-")))
-        at++;
-    span script = path_resolve(a, exec->cwd, probe_text(exec, at));
+    span script = path_resolve(a, exec->cwd, first_operand(exec));
     struct stat found;
     return in_project(s, script) && stat(script.ptr, &found) == 0 && S_ISREG(found.st_mode);
 }
@@ -112,10 +119,18 @@ static bool holds_marker(const scene *s, const probe *p)
     return false;
 }
 
+bool blame_hands_over(const lineage *l, const call_facts *facts, const probe *exec)
+{
+    const program *by = find(l, facts->image);
+    return by && by->name.len && span_eq(path_basename(first_operand(exec)), by->name) &&
+           is_interpreter(l->scene, probe_text(exec, 0), l->arena);
+}
+
 void blame_started(lineage *l, const call_facts *facts, const probe *exec, span path)
 {
     const program *parent = find(l, facts->image);
     program started = {.image = facts->started,
+                       .name = path_basename(path),
                        .own = runs_own_code(l->scene, exec, path, l->arena),
                        .steered = !parent || parent->steered};
     if (!started.own) {
@@ -127,18 +142,23 @@ void blame_started(lineage *l, const call_facts *facts, const probe *exec, span 
     VEC_PUSH(l->arena, &l->programs, started);
 }
 
+static span without_last_slashes(span path)
+{
+    while (span_ends(path, SPAN("/")))
+        path.len--;
+    return path;
+}
+
 bool blame_on_path(const scene *s, span folder)
 {
+    folder = without_last_slashes(folder);
     for (size_t i = 0; i < s->env->len; i++) {
         span rest = span_of(s->env->items[i]);
         if (!span_is(span_cut(&rest, '='), "PATH"))
             continue;
-        while (rest.len) {
-            span entry = span_cut(&rest, ':');
-            entry.len -= entry.len > 1 && span_ends(entry, SPAN("/"));
-            if (span_eq(entry, folder))
+        while (rest.len)
+            if (span_eq(without_last_slashes(span_cut(&rest, ':')), folder))
                 return true;
-        }
     }
     return is_among(folder, "/usr/local/sbin /usr/local/bin /usr/sbin /usr/bin /sbin /bin");
 }
@@ -170,6 +190,8 @@ static span runtime_surroundings(const lineage *l)
 
 static bool is_set_up(const scene *s, span path)
 {
+    if (in_project(s, path))
+        return false;
     if (runtime_work_system(path) || path_within(path, span_of(sandbox_workdir(s->box))))
         return true;
     for (size_t i = 0; i < s->spec->mounts.len; i++)
@@ -183,8 +205,8 @@ static bool is_own_path(const lineage *l, const probe *p, span path)
     const scene *s = l->scene;
     /* A path without the marker serves only --trace and predicates, which a shim serves better. */
     if (!scene_marks(s, path))
-        return p->kind == SINK_PATH && !target_is_warm(s->target) && path.len &&
-               !is_set_up(s, path);
+        return p->kind == SINK_PATH && !target_is_warm(s->target) && !l->runtime_reads_input &&
+               path.len && !is_set_up(s, path);
     if (runtime_work_search(span_slice(path, 0, span_find_fold(path, s->input->marker, 0))))
         return false;
     if (p->kind == SINK_EXISTS && blame_on_path(s, path_dirname(path)))
@@ -210,7 +232,7 @@ bool blame_target(const lineage *l, const call_facts *facts, probe *p)
         return false;
     p->child = by->steered || !by->own;
     if (p->kind == SINK_ARGV)
-        return by->own;
+        return by->own && !blame_hands_over(l, facts, p);
     if (p->kind == SINK_NETWORK)
         return by->own && (holds_marker(l->scene, p) || !runtime_work_search(probe_text(p, 0)));
     for (size_t i = 0; i < p->args.len; i++) {

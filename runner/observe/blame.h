@@ -17,7 +17,10 @@ typedef struct {
 
 lineage blame_begin(const scene *s, arena *a);
 
-/* Takes note of an exec that succeeds. `exec` has the program's whole path as `path`. */
+/* Whether the exec only takes a script to its interpreter, as `#!/usr/bin/env` does. */
+bool blame_hands_over(const lineage *l, const call_facts *facts, const probe *exec);
+
+/* Takes note of an exec that succeeds. `path` is the program's, resolved. Both are borrowed. */
 void blame_started(lineage *l, const call_facts *facts, const probe *exec, span path);
 
 /* Whether the target's code answers for the call. If it does, this sets `p->child`. */

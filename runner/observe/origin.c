@@ -2,6 +2,9 @@
 
 #include "base/buf.h"
 
+/* The family of the paths that a shim has reported. */
+enum { SHIM_PATHS = 0 };
+
 enum { MAX_ORIGINS = 64, SHORTEST_LIKENESS = 3, LONGEST_LEAD_IN = 1024 };
 
 typedef struct {
@@ -17,7 +20,7 @@ typedef struct {
 
 static bool read_call(marked_call *out, probe *p, span marker, arena *a)
 {
-    if (p->seen_by != OBSERVER_SYSCALL || p->kind == SINK_EXISTS || marker.len == 0)
+    if (p->kind == SINK_EXISTS || marker.len == 0)
         return false;
     buf text = buf_new(a);
     for (size_t i = 0; i < p->args.len; i++) {
@@ -116,15 +119,57 @@ static size_t guess(placing *pl, const marked_call *call, span lead_in, bool har
     return pl->known->len - 1;
 }
 
+/* Remembers where the shim's paths start, and says whether it has reported one this time. */
+static bool learn_from_shim(placing *pl, observation *seen, const stimulus *input, bool harmless,
+                            arena *a)
+{
+    SCOPED_ARENA temporary = {0};
+    bool reported = false;
+    for (size_t i = 0; i < seen->probes.len; i++) {
+        probe *p = &seen->probes.items[i];
+        marked_call call;
+        if (p->seen_by == OBSERVER_SYSCALL || p->kind != SINK_PATH ||
+            !read_call(&call, p, input->marker, &temporary))
+            continue;
+        reported = true;
+        call.family = SHIM_PATHS;
+        span lead_in = lead_in_of(call.head, input);
+        if (harmless && lead_in.len && pl->known->len < MAX_ORIGINS / 2 &&
+            fitting(pl, &call, lead_in) == SPAN_NONE)
+            VEC_PUSH(a, pl->known, (origin){SHIM_PATHS, arena_copy(a, lead_in)});
+    }
+    return reported;
+}
+
+/* A hook may miss some ways through a function. The kernel then shows a site that has a name. */
+static void drop_named_sites(const placing *pl, observation *seen, span marker)
+{
+    SCOPED_ARENA a = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < seen->probes.len; i++) {
+        probe *p = &seen->probes.items[i];
+        marked_call call = {0};
+        bool marked = p->seen_by == OBSERVER_SYSCALL && p->kind == SINK_PATH && !p->child &&
+                      read_call(&call, p, marker, &a);
+        call.family = SHIM_PATHS;
+        if (!marked || fitting(pl, &call, (span){0}) == SPAN_NONE)
+            seen->probes.items[kept++] = *p;
+    }
+    seen->probes.len = kept;
+}
+
 void origin_assign(observation *seen, origin_list *known, const stimulus *input, bool harmless,
                    arena *a)
 {
     SCOPED_ARENA temporary = {0};
     placing pl = {.known = known};
+    if (!learn_from_shim(&pl, seen, input, harmless, a))
+        drop_named_sites(&pl, seen, input->marker);
     VEC(marked_call) calls = {0};
     for (size_t i = 0; i < seen->probes.len; i++) {
         marked_call call;
-        if (!read_call(&call, &seen->probes.items[i], input->marker, &temporary))
+        probe *p = &seen->probes.items[i];
+        if (p->seen_by != OBSERVER_SYSCALL || !read_call(&call, p, input->marker, &temporary))
             continue;
         span lead_in = lead_in_of(call.head, input);
         size_t index = fitting(&pl, &call, lead_in);

@@ -15,7 +15,10 @@ typedef struct {
 /* What is known of one target. `{0}` is empty. */
 typedef VEC(origin) origin_list;
 
-/* Sets `origin` in each system call of `seen` that holds the marker. `known` grows in `a`. */
+/*
+ * Sets `origin` in each system call of `seen` that holds the marker, and removes those from a site
+ * that a shim has reported. `known` grows in `a`.
+ */
 void origin_assign(observation *seen, origin_list *known, const stimulus *input, bool harmless,
                    arena *a);
 

@@ -11,7 +11,7 @@ typedef struct {
     span key;   /* the argument that tells it best: the first marked one, or else the last */
     span place; /* for a path, `key` resolved */
     bool marked;
-    bool matched; /* the kernel showed this very call */
+    const call_facts *facts; /* for a record, those of the call that it has been matched with */
 } entry;
 
 typedef VEC(entry) entry_list;
@@ -44,13 +44,17 @@ static entry entry_of(const scene *s, const probe *p, size_t index, arena *a)
     return e;
 }
 
+/* A record stands for one program. It may list several commands, but one image starts them all. */
 static bool same_process(const entry *record, const entry *call)
 {
     span key = call->probe->args.len == 1 ? path_basename(call->key) : call->key;
-    for (size_t i = 0; i < record->probe->args.len; i++)
-        if (span_has(probe_text(record->probe, i), key))
+    for (size_t i = 0; i < record->probe->args.len; i++) {
+        span text = probe_text(record->probe, i);
+        if (!record->facts ? span_has(text, key)
+                           : record->facts->image == call->facts->image && span_eq(text, key))
             return true;
-    return record->key.len && span_has(call->key, record->key);
+    }
+    return false;
 }
 
 /* One call may make the folders above its path, walk those below, or write a file beside it. */
@@ -92,7 +96,7 @@ static bool is_cause(const entry *record, const entry *call, bool by_caller)
         p->kind == SINK_NETWORK)
         return by_caller && is_path(call->probe);
     /* The runtime followed a link, took a URL apart, or quoted a word. */
-    return !record->matched && by_caller == !p->child &&
+    return !record->facts && by_caller == !p->child &&
            (is_process(p) ? is_process(call->probe) : p->kind == SINK_PATH && is_path(call->probe));
 }
 
@@ -108,41 +112,57 @@ static entry_list records_of(const observation *seen, const scene *s, arena *a)
     return records;
 }
 
+/* Matches the call with a record, one that is still free if possible. NULL if none is the same. */
+static const entry *match(entry_list *records, const entry *call, const scene *s)
+{
+    SCOPED_ARENA a = {0};
+    const entry *first = NULL;
+    for (size_t i = 0; i < records->len; i++) {
+        entry *record = &records->items[i];
+        if (!is_same(s, record, call, &a))
+            continue;
+        first = first ? first : record;
+        bool process = is_process(call->probe);
+        if (record->facts || (process && !call->facts->started))
+            continue;
+        record->facts = call->facts;
+        if (process)
+            return record;
+    }
+    return first;
+}
+
 /* For each call, how many records come up to the one that accounts for it; 0 if none does. */
-static size_t *pair_up(const observation *seen, const probe_list *calls, const scene *s, arena *a)
+static size_t *pair_up(const observation *seen, const kernel_calls *calls, const scene *s, arena *a)
 {
     entry_list records = records_of(seen, s, a);
     entry *entries = ARENA_NEW(a, entry, calls->len);
     size_t *after = ARENA_NEW(a, size_t, calls->len);
     for (size_t i = 0; i < calls->len; i++) {
-        SCOPED_ARENA temporary = {0};
-        entries[i] = entry_of(s, &calls->items[i], i, a);
-        for (size_t k = 0; k < records.len; k++) {
-            if (!is_same(s, &records.items[k], &entries[i], &temporary))
-                continue;
-            records.items[k].matched = true;
-            after[i] = after[i] ? after[i] : records.items[k].index + 1;
-        }
+        entries[i] = entry_of(s, &calls->items[i].probe, i, a);
+        entries[i].facts = &calls->items[i].facts;
+        const entry *record = match(&records, &entries[i], s);
+        after[i] = record ? record->index + 1 : 0;
     }
     for (size_t i = 0; i < calls->len; i++)
         for (size_t k = 0; k < records.len && !after[i]; k++)
-            if (is_cause(&records.items[k], &entries[i], !calls->items[i].child))
+            if (is_cause(&records.items[k], &entries[i], !entries[i].probe->child))
                 after[i] = records.items[k].index + 1;
     return after;
 }
 
-void overlap_merge(observation *seen, const probe_list *calls, const scene *s, arena *a)
+void overlap_merge(observation *seen, const kernel_calls *calls, const scene *s, arena *a)
 {
     const size_t *after = pair_up(seen, calls, s, a);
     observation merged = {0};
     size_t taken = 0;
     for (size_t i = 0; i <= calls->len; i++) {
         /* What a child does must follow the record of its start, for that to count as the cause. */
-        bool all = i == calls->len || (calls->items[i].child && !after[i] && !taken);
+        bool all = i == calls->len || (calls->items[i].probe.child && !after[i] && !taken);
         for (size_t end = all ? seen->probes.len : after[i]; taken < end; taken++)
             VEC_PUSH(a, &merged.probes, seen->probes.items[taken]);
         if (i < calls->len && !after[i])
-            VEC_PUSH(a, &merged.probes, calls->items[i]);
+            VEC_PUSH(a, &merged.probes, calls->items[i].probe);
     }
     seen->probes = merged.probes;
 }

@@ -4,9 +4,14 @@
 
 #include "observe/scene.h"
 
-typedef VEC(probe) probe_list;
+typedef struct {
+    probe probe;
+    call_facts facts;
+} kernel_call;
+
+typedef VEC(kernel_call) kernel_calls;
 
 /* Adds to `seen`, in order, each of `calls` that none of its records accounts for. */
-void overlap_merge(observation *seen, const probe_list *calls, const scene *s, arena *a);
+void overlap_merge(observation *seen, const kernel_calls *calls, const scene *s, arena *a);
 
 #endif

@@ -13,7 +13,10 @@ static const char VARIABLES[] =
 
 /* Where searches start. */
 static const char ROOTS[] =
-    "/lib/ /lib32/ /lib64/ /usr/lib32/ /usr/lib64/ /usr/lib/locale/ /usr/lib/gconv/ /usr/lib/jvm/ "
+    "/lib/ /lib32/ /lib64/ /usr/lib32/ /usr/lib64/ /usr/lib/tls/ /usr/lib/x86_64/ "
+    "/usr/lib/haswell/ "
+    "/usr/lib/avx512_1/ /usr/lib/aarch64/ /usr/lib/atomics/ /usr/lib/locale/ /usr/lib/gconv/ "
+    "/usr/lib/jvm/ "
     "/usr/lib/python /usr/lib/ruby/ /usr/lib/php/ /usr/lib/ssl/ /usr/local/lib/python "
     "/usr/share/locale /usr/share/i18n/ /usr/share/perl unix:/var/run/nscd/ unix:/run/systemd/";
 
@@ -52,5 +55,5 @@ bool runtime_work_search(span head)
 
 bool runtime_work_system(span path)
 {
-    return any(SYSTEM, path_within, path) && !path_within(path, SPAN("/usr/src"));
+    return any(SYSTEM, path_within, path);
 }

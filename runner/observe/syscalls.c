@@ -17,9 +17,8 @@ typedef struct {
     observation *seen;
     arena *arena;
     lineage lineage;
-    probe_list calls;
+    kernel_calls calls;
     size_t counts[2];  /* of calls without the marker, and with it */
-    bool searching;    /* the latest of `calls` is an exec that failed */
     bool interpreters; /* the target started an interpreter of its own language */
 } reading;
 
@@ -71,13 +70,8 @@ static void note_start(reading *r, const system_call *call, const probe *p)
     *kept = *p;
     span path = path_resolve(r->arena, p->cwd, outward(r, call->args.items[0]));
     blame_started(&r->lineage, &call->facts, kept, path);
-    /* The first exec of a script with `#!/usr/bin/env` is the command itself. */
-    bool handover =
-        call->facts.image == IMAGE_COMMAND && r->calls.len == 0 &&
-        span_ends(probe_text(p, 1),
-                  path_basename(span_of(s->target->argv.len ? s->target->argv.items[0] : "")));
-    r->interpreters |=
-        !handover && language_of_command(s->languages, path.ptr) == s->target->language;
+    r->interpreters |= language_of_command(s->languages, path.ptr) == s->target->language &&
+                       !blame_hands_over(&r->lineage, &call->facts, p);
 }
 
 static void add(reading *r, const system_call *call, const probe *p)
@@ -86,17 +80,14 @@ static void add(reading *r, const system_call *call, const probe *p)
     for (size_t i = 0; i < p->args.len; i++)
         marked |= scene_marks(r->scene, probe_text(p, i));
     /* A search of PATH tries one folder after another. */
-    if (r->searching && p->kind == SINK_ARGV &&
-        same_arguments(p, &r->calls.items[r->calls.len - 1])) {
-        r->searching = !call->facts.started;
-        return;
-    }
-    if (r->counts[marked]++ < (marked ? MAX_MARKED : MAX_UNMARKED)) {
-        VEC_PUSH(r->arena, &r->calls, *p);
-        r->searching = p->kind == SINK_ARGV && !call->facts.started;
-    } else if (marked) {
-        r->seen->lost = true;
-    }
+    kernel_call *last = r->calls.len ? &r->calls.items[r->calls.len - 1] : NULL;
+    if (last && last->facts.kind == CALL_EXEC && !last->facts.started && p->kind == SINK_ARGV &&
+        same_arguments(p, &last->probe))
+        last->facts = call->facts;
+    else if (r->counts[marked]++ < (marked ? MAX_MARKED : MAX_UNMARKED))
+        VEC_PUSH(r->arena, &r->calls, (kernel_call){*p, call->facts});
+    else
+        r->seen->lost |= marked;
 }
 
 /* Only `namespaces` has a network, and there nothing answers that the target did not start. */
