@@ -1,4 +1,5 @@
 /* Memory error: the input draws a sanitizer's report or a fatal memory signal. */
+#include "oracle/lex/token.h"
 #include "oracle/oracle.h"
 
 static bool watches(const sighting *harmless, arena *a)
@@ -7,10 +8,11 @@ static bool watches(const sighting *harmless, arena *a)
     return harmless->probe->kind == SINK_CRASH;
 }
 
-/* This sanitizer reports and lets the program go on. */
+/* This sanitizer lets the program go on, unless what it reports is a signal. */
 static bool is_survived(const probe *crash)
 {
-    return span_is(crash->callee, "UndefinedBehaviorSanitizer");
+    return span_is(crash->callee, "UndefinedBehaviorSanitizer") &&
+           !word_among(probe_text(crash, 0), "SEGV BUS stack-overflow");
 }
 
 static bool same_place(const probe *x, const probe *y)

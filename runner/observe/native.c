@@ -25,7 +25,7 @@ static const struct {
 } SANITIZERS[] = {
     {"ASAN_OPTIONS",
      "detect_leaks=0:verify_asan_link_order=0:abort_on_error=1:allocator_may_return_null=1"},
-    {"UBSAN_OPTIONS", "print_stacktrace=1:report_error_type=1"},
+    {"UBSAN_OPTIONS", "abort_on_error=1:print_stacktrace=1:report_error_type=1"},
     {"MSAN_OPTIONS", "abort_on_error=1:allocator_may_return_null=1"},
     {"TSAN_OPTIONS", "allocator_may_return_null=1"},
     {"LSAN_OPTIONS", "detect_leaks=0"},

@@ -129,6 +129,16 @@ static frame_list frames_at(code_cache *cache, code_module *module, uint64_t add
     return own;
 }
 
+/* Where some frames have lines, those without are most often a runtime that was linked in. */
+static frame_list prefer_lines(frame_list all, arena *a)
+{
+    frame_list lined = {0};
+    for (size_t i = 0; i < all.len; i++)
+        if (all.items[i].line)
+            VEC_PUSH(a, &lined, all.items[i]);
+    return lined.len ? lined : all;
+}
+
 frame_list code_place(code_cache *cache, const frame_list *stack, arena *a)
 {
     frame_list placed = {0};
@@ -147,5 +157,5 @@ frame_list code_place(code_cache *cache, const frame_list *stack, arena *a)
                      (frame){arena_copy(a, place.file), arena_copy(a, place.function), place.line});
         }
     }
-    return placed;
+    return prefer_lines(placed, a);
 }

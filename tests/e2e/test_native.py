@@ -15,6 +15,7 @@ BUILDS = {
     "formats": "cc -g formats.c",
     "formats-hardened": f"cc -g {HARDENED} formats.c",
     "formats-asan": "cc -g -fsanitize=address formats.c",
+    "formats-asan-inside": "cc -g -fsanitize=address -static-libasan formats.c",
     "formats-bare": "cc formats.c",
     "memory": "cc -g -fno-stack-protector memory.c",
     "memory-hardened": f"cc -g {HARDENED} memory.c",
@@ -37,6 +38,7 @@ FLAWED = [
     ("formats", FORMAT, "deny_listed shouted wide threaded detached after_a_flood"),
     ("formats-hardened", FORMAT, "wrapped bounded allocated logged prefixed shouted"),
     ("formats-asan", FORMAT, "wrapped"),
+    ("formats-asan-inside", FORMAT, "threaded"),
     ("memory", MEMORY, "indexed no_value recursive handled in_a_child smashed_before_a_sink"),
     ("memory", MEMORY, "apologising"),
     ("memory-hardened", MEMORY, "stack_copy heap_copy one_too_many"),
@@ -46,7 +48,8 @@ FLAWED = [
     ("memory-both", MEMORY, "overflowed"),
     ("calls", "command-injection", "member listed spawned"),
     ("calls", "path-traversal", "streamed opened"),
-    ("libraries", SQL, "lite_exec lite_prepare lite_callback pq_exec maria_query"),
+    ("libraries", SQL, "lite_exec lite_prepare lite_utf16 lite_callback pq_exec maria_query"),
+    ("libraries", FORMAT, "lite_format"),
     ("loader", SQL, "in_a_plugin looked_up"),
 ]
 SAFE = [

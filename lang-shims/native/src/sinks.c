@@ -7,7 +7,7 @@
 
 #define LIBRARY .library = true
 
-enum { MAX_NAME = 32, MAX_WIDE = 1024, MAX_WORDS = 4096, CURL_URL_OPTION = 10002 };
+enum { MAX_NAME = 32, MAX_WIDE = 4096, MAX_WORDS = 4096, CURL_URL_OPTION = 10002 };
 
 /* Under the name in the source: the compiler and the headers turn printf into __printf_chk. */
 static void record(const hook *h, const nyx_arg *args, bool with_cwd)
@@ -20,8 +20,9 @@ static void record(const hook *h, const nyx_arg *args, bool with_cwd)
         if (length > ending && memcmp(start + length - ending, ENDINGS[i], ending) == 0)
             length -= ending;
     }
-    char name[MAX_NAME] = {0};
+    char name[MAX_NAME];
     memcpy(name, start, length);
+    name[length] = '\0';
     record_call(name, args, with_cwd);
 }
 
@@ -42,24 +43,44 @@ static void watch_format(const hook *h, const call *c)
         watch_text(h, c);
 }
 
-/* Conversions and markers are ASCII, so every other character is shown as a question mark. */
-static void watch_wide_format(const hook *h, const call *c)
+/* Syntax and markers are ASCII, so each other character of `width` bytes becomes a question mark.
+ */
+static void record_wide(const hook *h, const char *text, size_t width, size_t most)
 {
-    const wchar_t *format = call_word(c, h->index).pointer;
-    if (!format || is_constant(format))
-        return;
     char narrow[MAX_WIDE];
     size_t length = 0;
-    for (; length < sizeof narrow && format[length]; length++)
-        narrow[length] = (char)((unsigned)format[length] < 0x80 ? format[length] : '?');
+    for (; text && length < sizeof narrow && length < most / width; length++) {
+        uint32_t character = 0;
+        memcpy(&character, text + length * width, width);
+        narrow[length] = (char)(character < 0x80 ? character : '?');
+        if (!character)
+            break;
+    }
     record_text(h, narrow, length);
 }
 
-/* The next argument is the most to read, or negative. */
-static void watch_bounded(const hook *h, const call *c)
+static void watch_wide_format(const hook *h, const call *c)
+{
+    const char *format = call_word(c, h->index).text;
+    if (!is_constant(format))
+        record_wide(h, format, sizeof(wchar_t), PTRDIFF_MAX);
+}
+
+/* SQLite's next argument is the most bytes to read, or negative. */
+static size_t bound_of(const hook *h, const call *c)
 {
     int most = call_word(c, h->index + 1).number;
-    record_text(h, call_word(c, h->index).text, most < 0 ? PTRDIFF_MAX : (size_t)most);
+    return most < 0 ? PTRDIFF_MAX : (size_t)most;
+}
+
+static void watch_bounded(const hook *h, const call *c)
+{
+    record_text(h, call_word(c, h->index).text, bound_of(h, c));
+}
+
+static void watch_utf16(const hook *h, const call *c)
+{
+    record_wide(h, call_word(c, h->index).text, sizeof(uint16_t), bound_of(h, c));
 }
 
 /* The next argument is the length. MariaDB takes -1 for a C string. */
@@ -249,6 +270,13 @@ HOOK(sqlite3_get_table, watch_text, 1, LIBRARY);
 HOOK(sqlite3_prepare, watch_bounded, 1, LIBRARY);
 HOOK(sqlite3_prepare_v2, watch_bounded, 1, LIBRARY);
 HOOK(sqlite3_prepare_v3, watch_bounded, 1, LIBRARY);
+HOOK(sqlite3_prepare16, watch_utf16, 1, LIBRARY);
+HOOK(sqlite3_prepare16_v2, watch_utf16, 1, LIBRARY);
+HOOK(sqlite3_prepare16_v3, watch_utf16, 1, LIBRARY);
+HOOK(sqlite3_mprintf, watch_format, 0, LIBRARY);
+HOOK(sqlite3_vmprintf, watch_format, 0, LIBRARY);
+HOOK(sqlite3_snprintf, watch_format, 2, LIBRARY);
+HOOK(sqlite3_vsnprintf, watch_format, 2, LIBRARY);
 
 /* libpq */
 HOOK(PQexec, watch_text, 1, LIBRARY);

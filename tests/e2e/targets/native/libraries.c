@@ -31,6 +31,20 @@ CASE(lite_prepare)
     return sqlite3_prepare_v2(lite(), pasted(input), -1, &made, NULL); // sink lite_prepare
 }
 
+CASE(lite_utf16)
+{
+    sqlite3_stmt *made;
+    unsigned short wide[256] = {0};
+    for (int i = 0; pasted(input)[i]; i++)
+        wide[i] = text[i];
+    return sqlite3_prepare16_v2(lite(), wide, -1, &made, NULL); // sink lite_utf16
+}
+
+CASE(lite_format)
+{
+    return !sqlite3_mprintf(input); // sink lite_format
+}
+
 static int on_row(void *db, int count, char **values, char **names)
 {
     return sqlite3_exec(db, pasted(values[0]), NULL, NULL, NULL); // sink lite_callback
