@@ -24,6 +24,7 @@ function word(name, values, about) {
 function values_of(placeholder, about,    parts, count, i, out) {
     if (placeholder == "")
         return "-"
+    sub(/ \(default\)/, "", about)
     if (placeholder ~ /^[A-Z]+$/ && match(about, /(^|: )[a-z]+(, [a-z]+)+ or [a-z]+/)) {
         placeholder = substr(about, RSTART, RLENGTH)
         sub(/^: /, "", placeholder)

@@ -72,6 +72,11 @@ span digest_words(const digest *d, const char *text)
     return digest_visible(d, span_of(text), LONGEST_WORDS);
 }
 
+span digest_commit(const digest *d, const char *id)
+{
+    return escape(d, "", span_slice(span_of(id), 0, SHORT_COMMIT), "");
+}
+
 excerpt digest_excerpt(const digest *d, span text, size_t start, size_t end, size_t most)
 {
     start = character_start(text, start);
@@ -153,6 +158,13 @@ static void add_sinks(buf *out, const digest *d, const target_result *t)
     buf_char(out, '.');
 }
 
+static void add_sentence(buf *out, const digest *d, const char *label, const char *text)
+{
+    span words = flowed(d, text);
+    if (words.len)
+        buf_printf(out, "%s %s%s", label, words.ptr, span_ends(words, SPAN(".")) ? "" : ".");
+}
+
 span digest_reason(const digest *d, const target_result *t)
 {
     buf out = buf_new(d->arena);
@@ -161,15 +173,13 @@ span digest_reason(const digest *d, const target_result *t)
     } else if (t->status == STATUS_CONFIRMED) {
         buf_printf(&out, "%s.", counted(d, t->findings.len, "finding"));
     } else if (t->status == STATUS_SKIPPED) {
-        buf_printf(&out, "Skipped: %s", flowed(d, t->detail).ptr);
+        add_sentence(&out, d, "Skipped:", t->detail);
     } else {
-        buf_printf(&out, "Inconclusive (%s): %s", digest_words(d, t->reason).ptr,
-                   flowed(d, t->detail).ptr);
-        if (t->remedy)
-            buf_printf(&out, " Help: %s", flowed(d, t->remedy).ptr);
+        buf_printf(&out, "Inconclusive, %s", digest_words(d, t->reason).ptr);
+        add_sentence(&out, d, " -", t->detail);
+        add_sentence(&out, d, " Help:", t->remedy);
         if (t->suppression.reason)
-            buf_printf(&out, " Suppression: %s",
-                       flowed(d, describe_suppression(d, &t->suppression)).ptr);
+            add_sentence(&out, d, " Suppression:", describe_suppression(d, &t->suppression));
     }
     return buf_span(&out);
 }
@@ -224,7 +234,11 @@ fact_list digest_facts(const digest *d, listed_finding item)
     const finding *f = item.finding;
     fact_list facts = {0};
     add_fact(&facts, d, (fact){"target", digest_words(d, item.owner->target->name), true});
-    if (item.owner->target->kind == TARGET_ENTRY)
+    if (f->route)
+        add_fact(&facts, d, (fact){"route", digest_words(d, f->route), true});
+    if (f->used_by)
+        add_fact(&facts, d, (fact){"used by", digest_words(d, f->used_by), true});
+    if (item.owner->target->kind == TARGET_ENTRY || f->route)
         add_fact(&facts, d, (fact){"parameter", digest_words(d, f->parameter), true});
     add_fact(&facts, d, (fact){"sink", digest_source(d, f->at.sink), true});
     add_rows(&facts, d, "needs", &f->planted);

@@ -57,6 +57,8 @@ span digest_visible(const digest *d, span text, size_t most);
 span digest_source(const digest *d, span line);
 /* The same for a name or a few sentences. NULL is empty. */
 span digest_words(const digest *d, const char *text);
+/* The start of a commit's id. */
+span digest_commit(const digest *d, const char *id);
 excerpt digest_excerpt(const digest *d, span text, size_t start, size_t end, size_t most);
 
 /* Visible "file:line" from the top of the repository, or the target's name where the place is

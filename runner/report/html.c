@@ -49,9 +49,9 @@ static void add_summary(buf *out, const digest *d)
     if (run->shard.count)
         buf_printf(out, " &#183; Shard %u of %u", run->shard.index, run->shard.count);
     if (run->commit)
-        MARKUP(out, " &#183; Commit <code>%</code>", digest_words(d, run->commit));
+        MARKUP(out, " &#183; Commit <code>%</code>", digest_commit(d, run->commit));
     if (run->base)
-        MARKUP(out, " &#183; Base <code>%</code>", digest_words(d, run->base));
+        MARKUP(out, " &#183; Base <code>%</code>", digest_commit(d, run->base));
     buf_text(out, "</p>\n<ul class=\"tiles\">\n");
     for (size_t i = 0; i < GROUP_COUNT; i++)
         add_tile(out, d->groups[i].len, GROUPS[i].look.tone, GROUPS[i].heading);
