@@ -12,7 +12,7 @@ lint-native:
 	go vet $(NATIVE_HELPER).go
 	rustfmt --check --edition 2021 $(NATIVE_HELPER).rs
 	@mkdir -p $(BUILD)
-	clippy-driver --edition 2021 --crate-type lib --emit metadata -o $(BUILD)/nyx_probe.rmeta \
-		-D warnings $(NATIVE_HELPER).rs
+	MAKEFLAGS= clippy-driver --edition 2021 --crate-type lib --emit metadata \
+		-o $(BUILD)/nyx_probe.rmeta -D warnings $(NATIVE_HELPER).rs
 	$(CC) -std=c99 $(HELPER_WARNINGS) -x c $(NATIVE_HELPER).h
 	$(CXX) -std=c++11 $(HELPER_WARNINGS) -x c++ $(NATIVE_HELPER).h
