@@ -20,6 +20,8 @@ real_compile, real_eval = compile, eval
 
 # Library modules that run or import what their caller gives them. The rest work for themselves.
 RUNNERS = {"timeit", "code", "bdb", "pdb", "cProfile", "profile", "trace", "doctest"}
+# These run code that they made from a template, but may open any file that they are given.
+GENERATORS = {"jinja2.environment", "jinja2.debug", "mako.template"}
 IMPORTERS = {"pydoc", "pkgutil", "logging.config"}
 
 _FUTURE_FLAGS = 0x1FE0000
@@ -30,6 +32,8 @@ _sources: dict[CodeType, object] = {}
 def _note(name: str, frame: FrameType | None, source: object, failed: bool) -> None:
     calls = frames.library_calls(frame)
     if calls is None or (calls and frames.module_of(calls[0]) not in RUNNERS):
+        return
+    if frame is not None and frames.module_of(frame) in GENERATORS:
         return
     if not isinstance(source, (str, bytes, bytearray, memoryview)):
         source = patch.library("ast").unparse(source)

@@ -25,6 +25,8 @@ DISPATCHERS = (
     *("threading", "concurrent.", "multiprocessing.", "asyncio.events", "asyncio.tasks"),
     *("sched", "contextlib", "functools"),
 )
+# Modules that run or import things for themselves, or for a call that has a record of its own kind.
+ENGINES = ("werkzeug.routing", "yaml.constructor", "jsonpickle.", "dill.")
 PUBLIC_MODULES = {"genericpath": "os.path", "posixpath": "os.path", "asyncio.subprocess": "asyncio"}
 
 # By function name: given a library or shim frame, the stack that handed it its work, if known.
@@ -85,9 +87,9 @@ def stack(frame: FrameType | None) -> list[str]:
 def library_calls(frame: FrameType | None) -> list[FrameType] | None:
     """The library frames between a sink and the code that asked for it, innermost first.
 
-    None if the work is an import's, or part of a call that already has its record.
+    None if the work is an import's or an engine's, or part of a call that already has its record.
     """
-    calls = []
+    calls: list[FrameType] = []
     while frame is not None:
         code = frame.f_code
         where = place(code.co_filename)
@@ -95,7 +97,7 @@ def library_calls(frame: FrameType | None) -> list[FrameType] | None:
             if code in covering:
                 return None
         elif where is not LIBRARY or module_of(frame).startswith(DISPATCHERS):
-            break
+            return None if module_of(frame).startswith(ENGINES) else calls
         elif code.co_name == "_find_and_load":
             return None
         else:

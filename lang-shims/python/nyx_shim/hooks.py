@@ -25,6 +25,24 @@ ATTACHED = {
     ),
     "loops": ("asyncio.base_events",),
     "network": ("socket", "asyncio.selector_events", "psycopg2", "psycopg"),
+    "clients": (
+        *("socket", "asyncio.base_events", "http.client", "urllib3.connectionpool"),
+        *("httpx._transports.default", "aiohttp.connector"),
+    ),
+    "responses": ("http.server",),
+    "templates": ("jinja2.environment", "django.template.base", "mako.template"),
+    "decoders": (
+        *("_pickle", "pickle", "yaml", "yaml.constructor"),
+        *("jsonpickle.unpickler", "jsonpickle.util"),
+    ),
+    "documents": (
+        *("lxml.etree", "xml.sax.saxutils", "xml.sax.expatreader", "xml.dom.expatbuilder"),
+        "xml.etree.ElementTree",
+    ),
+    "queries": (
+        *("lxml.etree", "xml.etree.ElementTree", "elementpath.tdop"),
+        *("ldap3.core.connection", "ldap.ldapobject"),
+    ),
     "sql": (
         *("_sqlite3", "psycopg2._psycopg", "psycopg", "pymysql.cursors", "pymysql.connections"),
         *("MySQLdb.cursors", "aiomysql.cursors", "asyncpg.connection"),
@@ -60,6 +78,10 @@ def _on_first_process(event: str, frame: FrameType | None, *args: Any) -> None:
     _handlers[event](event, frame, *args)
 
 
+def _on_find_class(event: str, frame: FrameType | None, *args: Any) -> None:
+    _ours("decoders").on_find_class(event, frame, *args)
+
+
 def _imported(name: str, module: Any) -> None:
     if name in UNOBSERVED:
         record.limit(f"Calls through {name} are not observed; put a __nyx_probe before them.")
@@ -89,7 +111,7 @@ def install() -> None:
     files.install()
     code.install()
     _handlers.update(dict.fromkeys(PROCESS_EVENTS, _on_first_process))
-    _handlers.update({**files.EVENTS, **code.EVENTS})
+    _handlers.update({**files.EVENTS, **code.EVENTS, "pickle.find_class": _on_find_class})
     _watch_imports()
     sys.addaudithook(_audit)
 

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, Protocol
 
+    from .web.application import Application
+
     class Target(Protocol):
         params: list[str]
         about: dict[str, object]
@@ -163,11 +165,16 @@ class Expression:
         return lambda: code.real_eval(self.code, {"lib": self.lib, "input": text})
 
 
-def target(request: dict[str, Any]) -> Target:
+def target(request: dict[str, Any]) -> Target | Application:
     global _project
     _project = os.path.normpath(request.get("project") or os.getcwd())
     if request.get("call"):
         return Expression(request["module"], request["call"])
+    if request.get("app"):
+        module = _import_file(request["file"])
+        from .web.application import Application
+
+        return Application(module, request.get("function") or "app", request.get("args") or {})
     from .entry import Entry
 
     return Entry(_import_file(request["file"]), request["function"], request.get("args") or {})

@@ -90,6 +90,13 @@ def replace(module: Any, path: str, hook: Hook) -> None:
         getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
 
 
+def subclass(module: Any, name: str, hooks: dict[str, Hook]) -> None:
+    """Hook special methods of a class written in C, whose calls bypass its dictionary."""
+    real = getattr(module, name)
+    methods = {method: stand_in(getattr(real, method), hook) for method, hook in hooks.items()}
+    setattr(module, name, type(name, (real,), {**methods, "__module__": real.__module__}))
+
+
 def guarded(observe: Callable[..., object], *args: Any) -> None:
     """A fault while observing must not change what the target does, nor pass for a clean run."""
     try:

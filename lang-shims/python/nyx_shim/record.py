@@ -40,6 +40,7 @@ class Run:
         self.id, self.marker, self.started = payload_id, marker, time.monotonic()
         self.swallowed = ""  # The method of a made-up object that was handed the input.
         self.records = 0
+        self.reads: dict[tuple[str, str], None] = {}  # What a web application asked for, in order.
         self.last_record = 0.0
         self.lost = False
         self.refused = False
@@ -53,11 +54,17 @@ class Run:
 run = Run()
 
 
-def write(callee: str, args: Iterable[object], frame: FrameType | None, fields: str = "") -> None:
+def write(
+    callee: str,
+    args: Iterable[object],
+    frame: FrameType | None,
+    fields: str = "",
+    stack: list[str] | None = None,
+) -> None:
     """Record a sink call. `fields` is JSON text, each member after a comma."""
     if not run.recording:
         return
-    stack = frames.stack(frame)
+    stack = stack or frames.stack(frame)
     if run.child:
         _write_from_child(callee, args, stack, fields)
         return

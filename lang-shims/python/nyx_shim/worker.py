@@ -166,11 +166,20 @@ def _note_return(result: object) -> None:
         record.write("return", [text], None)
 
 
+def _note_response(result: object) -> None:
+    first = result[0] if type(result) is tuple and result else result
+    if hasattr(type(first), "set_cookie"):
+        from . import responses
+
+        responses.note_result(result)
+
+
 class Session:
     """A loaded target, and the state to go back to after each input."""
 
     def __init__(self, request: dict[str, Any]) -> None:
-        self.target = load.target(request)
+        self.target: Any = load.target(request)
+        self.is_app = request.get("app")
         self.returns = request.get("returns")
         self.patience = request.get("timeout_ms", 2000) / 2000
         self.folder = os.getcwd()
@@ -187,12 +196,12 @@ class Session:
             record.tell_children()
         error = None
         try:
-            result = _call(self.target, request, _decode(data), data)
-            if self.returns:
-                _note_return(result)
+            if self.is_app:
+                self.target.serve(data, bool(request.get("learn")))
+            else:
+                self._call(request, data)
         except BaseException as raised:
             error = _describe(raised)
-        result = None
         if run.child:
             _exit(1 if error else 0)
         if run.pending or _thread._count():
@@ -202,12 +211,31 @@ class Session:
             error = f"NotObserved: the input went to {run.swallowed}() of a made-up argument"
         restart = not self._restore() or run.spoiled
         reply = f'{{"type":"done","records":{run.records}'
+        if run.reads:
+            reply += ',"reads":' + _json([list(each) for each in run.reads])
         news, self.told = run.limitations[self.told :], len(run.limitations)
         if error or restart or news or run.lost or run.refused or run.unsettled:
             flags = {"lost": run.lost, "refused": run.refused, "unsettled": run.unsettled}
             fields = {"error": error, "restart": restart, "limitations": news, **flags}
             return f"{reply},{_json(fields)[1:]}"
         return reply + "}"
+
+    def _call(self, request: dict[str, Any], data: bytes) -> None:
+        try:
+            result = _call(self.target, request, _decode(data), data)
+        except Exception as raised:
+            _note_response(raised)
+            raise
+        if self.returns:
+            _note_return(result)
+        _note_response(result)
+
+    def loaded(self) -> str:
+        if self.is_app:
+            head, about = f'"routes":{self.target.routes}', {}
+        else:
+            head, about = f'"params":{_json(self.target.params)}', self.target.about
+        return f"{{{head},{_json({'type': 'loaded', **about, 'limitations': run.limitations})[1:]}"
 
     def _settle(self) -> None:
         from . import settle
@@ -249,8 +277,7 @@ def serve() -> NoReturn:
     session = None
     try:
         session = Session(request)
-        reply = '{"type":"loaded","params":' + _json(session.target.params) + ","
-        reply += _json({**session.target.about, "limitations": run.limitations})[1:]
+        reply = session.loaded()
     except load.UsageError as error:
         reply = _json({"type": "failed", "error": str(error), "usage": True})
     except BaseException as error:

@@ -1,0 +1,1 @@
+"""`app` targets: list an application's routes, serve requests, and say what was read."""

@@ -1,0 +1,142 @@
+"""Find the application behind a name, and the framework behind its middleware."""
+
+from __future__ import annotations
+
+import importlib
+import inspect
+import json
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from nyx_probe import quote
+
+from .. import load, responses
+from ..record import run
+from . import reads, routes
+from .exchange import Exchange, Request, current
+from .framework import Framework
+
+# By the module and name of an application's class: our module for it.
+FRAMEWORKS = {
+    ("flask.app", "Flask"): "flask_app",
+    ("django.core.handlers.base", "BaseHandler"): "django_app",
+    ("starlette.applications", "Starlette"): "starlette_app",
+    ("starlette.routing", "Router"): "starlette_app",
+}
+# Where middleware keeps the application that it wraps.
+_INNER = (
+    *("app", "application", "wsgi_app", "wsgi_application", "asgi_app", "_app", "inner"),
+    *("other_asgi_app", "__wrapped__", "__self__"),
+)
+_CALL = "__call__"
+
+
+def _adapter(app: object) -> str | None:
+    for (module, name), ours in FRAMEWORKS.items():
+        if isinstance(app, getattr(sys.modules.get(module), name, ())):
+            return ours
+    return None
+
+
+def _wrapped(outer: Any) -> Iterator[Any]:
+    if inspect.isfunction(outer):
+        yield from (each for each in routes.referenced(outer) if _adapter(each))
+    state = getattr(outer, "__dict__", {})
+    yield state.get("application_mapping", {}).get("http")  # Django Channels.
+    yield getattr(outer, "__self__", None) if inspect.ismethod(outer) else None
+    yield from (state.get(name) for name in _INNER)
+
+
+def frameworks(outer: Any, prefix: str = "", seen: tuple[int, ...] = ()) -> Iterator[Framework]:
+    """The frameworks inside `outer`, each with the path that it is mounted at."""
+    if not callable(outer) or id(outer) in seen:
+        return
+    seen = (*seen, id(outer))
+    ours = _adapter(outer)
+    if ours:
+        yield importlib.import_module("." + ours, __package__).adapt(outer, prefix)
+    mounts = getattr(outer, "__dict__", {}).get("mounts")  # Werkzeug's dispatcher.
+    for path, mounted in mounts.items() if isinstance(mounts, dict) else ():
+        yield from frameworks(mounted, prefix + path, seen)
+    for inner in [vars(outer).get("wsgi_app")] if ours else _wrapped(outer):
+        yield from frameworks(inner, prefix, seen)
+
+
+def _takes(function: Any, count: int) -> bool:
+    try:
+        inspect.signature(function).bind(*[None] * count)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _is_factory(found: Any) -> bool:
+    if not _takes(found, 0):
+        return False
+    if inspect.isroutine(found):
+        # One that takes anything, and has an application at hand, only passes requests on.
+        return not (_takes(found, 8) and any(map(_adapter, routes.referenced(found))))
+    return inspect.isclass(found) or hasattr(found, "func")
+
+
+def _is_asgi(app: Any) -> bool:
+    return (
+        inspect.iscoroutinefunction(app)
+        or inspect.iscoroutinefunction(getattr(app, _CALL))
+        or (_takes(app, 3) and not _takes(app, 2))
+    )
+
+
+def _find(module: Any, name: str, args: dict[str, Any]) -> Any:
+    found = module
+    for part in name.removesuffix("()").split("."):
+        if not hasattr(found, part):
+            raise load.UsageError(f"there is no {name} in {module.__file__}")
+        found = getattr(found, part)
+    needs_settings = inspect.isfunction(found) and not (_takes(found, 2) or _takes(found, 3))
+    if args or needs_settings or _is_factory(found):
+        found = found(**args)
+        if inspect.isawaitable(found):
+            from .. import loops
+
+            found = loops.complete(found)
+    if not callable(found):
+        raise load.UsageError(f"{name} is not a WSGI or ASGI application, nor does it make one")
+    return found
+
+
+class Application:
+    """An `app` target."""
+
+    def __init__(self, module: Any, name: str, args: dict[str, Any]) -> None:
+        app = _find(module, name, args)
+        self.frameworks = list(frameworks(app))
+        gateway = "asgi" if _is_asgi(app) else "wsgi"
+        self.gateway = importlib.import_module("." + gateway, __package__).Gateway(app)
+        # Start-up code may add routes, so they are listed after it.
+        listed = [route for each in self.frameworks for route in each.routes()]
+        if not self.frameworks:
+            listed = routes.of_unknown(app, "")
+        self.host = next((each.host for each in self.frameworks if each.host), None)
+        unique = {route["route"]: route for route in reversed(listed)}
+        self.routes = json.dumps(list(reversed(unique.values())), default=str)
+
+    def serve(self, message: bytes, learn: bool) -> None:
+        exchange = current.exchange = Exchange(Request(message, self.host))
+        if learn:
+            reads.start([watched for each in self.frameworks for watched in each.watched()])
+        run.recording = True
+        try:
+            self.gateway.serve(exchange)
+        except BaseException as error:
+            exchange.error = exchange.error or error
+        finally:
+            reads.stop()
+        if not exchange.status:
+            exchange.status, exchange.headers, exchange.body = 500, [], b""
+        place = routes.place(exchange.handler)
+        stack = [f"[{quote(place[0])},{place[1]},{quote(place[2])}]"] if place else []
+        responses.write("http.response", (exchange.body, exchange.status, exchange.headers), stack)
+        if exchange.error:
+            raise exchange.error

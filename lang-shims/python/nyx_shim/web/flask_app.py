@@ -1,0 +1,90 @@
+"""Flask: its routes, its request, and the settings that make it behave as in production."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from .. import record
+from . import patterns, routes
+from .exchange import current
+from .reads import Watched
+from .routes import Input, Route
+
+REQUEST = {
+    **{"args": "query", "form": "form", "files": "file", "cookies": "cookie", "headers": "header"},
+    **dict.fromkeys(("query_string", "url", "full_path"), ("query", "*")),
+    **dict.fromkeys(("json", "get_json", "is_json"), ("json", "")),
+    **dict.fromkeys(("data", "get_data", "stream", "input_stream"), ("body", "")),
+}
+SETTINGS = {
+    **dict.fromkeys(("DEBUG", "TESTING", "PROPAGATE_EXCEPTIONS"), False),
+    # What Flask-WTF offers to tests, which cannot hold a token either.
+    "WTF_CSRF_ENABLED": False,
+}
+_VARIABLE = re.compile(r"<(?:\w+(?:\(.*?\))?:)?(\w+)>")
+
+
+def _example(converter: Any) -> Any:
+    if getattr(converter, "num_convert", None) is int:
+        number = int(converter.min or 1)
+        return str(number).zfill(converter.fixed_digits) if converter.fixed_digits else number
+    return patterns.matching(converter.regex)
+
+
+def _handler(view: Any, method: str) -> tuple[Any, type | None]:
+    owner = getattr(view, "view_class", None)
+    if owner is None:
+        return view, None
+    return getattr(owner, method.lower(), None) or owner.dispatch_request, owner
+
+
+class Flask:
+    def __init__(self, app: Any, prefix: str) -> None:
+        self.app, self.prefix = app, prefix
+        app.config.update(SETTINGS)
+        app.debug = False
+        trusted = app.config.get("TRUSTED_HOSTS") or [""]
+        self.host: str | None = app.config.get("SERVER_NAME") or trusted[0].lstrip(".")
+        preprocess, handle = app.preprocess_request, app.handle_user_exception
+        request, answer = sys.modules["flask"].request, sys.modules["werkzeug.exceptions"]
+
+        def preprocess_request(*args: Any) -> Any:
+            view = app.view_functions.get(request.endpoint)
+            current.exchange.handler = _handler(view, current.exchange.request.method)[0]
+            return preprocess(*args)
+
+        def handle_user_exception(*args: Any) -> Any:
+            if not isinstance(args[-1], answer.HTTPException):
+                current.exchange.error = args[-1]
+            return handle(*args)
+
+        app.preprocess_request = preprocess_request
+        app.handle_user_exception = handle_user_exception
+        # The error goes to the runner, and a traceback costs more than the request.
+        app.log_exception = lambda *args: None
+
+    def routes(self) -> Iterator[Route]:
+        own_folder = sys.modules["flask"].__path__[0] + "/"
+        for rule in self.app.url_map.iter_rules():
+            view = self.app.view_functions.get(rule.endpoint)
+            where = routes.place(_handler(view, "GET")[0])
+            if view is None or (where and where[0].startswith(own_folder)):
+                continue  # Flask's own static files.
+            if rule.subdomain or rule.host:
+                record.limit("Routes for a subdomain or another host are not tested.")
+                continue
+            parts = _VARIABLE.split(self.prefix + rule.rule)
+            names = parts[1::2]
+            inputs: list[Input] = [("path", n, _example(rule._converters[n])) for n in names]
+            for method in routes.chosen(rule.methods or routes.ANY_METHOD):
+                pattern, handler = self.prefix + rule.rule, _handler(view, method)
+                yield routes.describe(method, pattern, routes.fill(parts), inputs, *handler)
+
+    def watched(self) -> list[Watched]:
+        return [(self.app.request_class, REQUEST)]
+
+
+adapt = Flask

@@ -1,0 +1,156 @@
+"""Describe a route to the runner: where its handler is, and the strings in its code."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterable, Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+from urllib.parse import quote
+
+from .. import frames, record
+
+Route = dict[str, Any]
+Input = tuple[str, str, Any]
+
+AUTOMATIC = ("HEAD", "OPTIONS")
+ANY_METHOD = ("GET", "POST")
+_MOST_CONSTANTS, _LONGEST_CONSTANT, _MOST_FUNCTIONS = 32, 64, 24
+_WORD = re.compile(r"[\w.:/=-]+")
+
+
+def function_of(handler: Any) -> FunctionType | None:
+    """The function that the author wrote, under its decorators."""
+    for _ in range(16):
+        if isinstance(handler, FunctionType):
+            inner = getattr(handler, "__wrapped__", None)
+            if inner is None:
+                return handler
+        elif isinstance(handler, functools.partial):
+            inner = handler.func
+        elif handler is None or isinstance(handler, type):
+            return None
+        else:
+            inner = getattr(handler, "__func__", None) or getattr(type(handler), "__call__", None)  # noqa: B004
+        handler = inner
+    return None
+
+
+def place(handler: Any) -> tuple[str, int, str] | None:
+    function = function_of(handler)
+    if function is None or not frames.place(function.__code__.co_filename).startswith('"'):
+        return None
+    code = function.__code__
+    return code.co_filename, code.co_firstlineno, code.co_name
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for each in code.co_consts:
+        if isinstance(each, CodeType):
+            yield from _codes(each)
+
+
+def referenced(function: Any) -> Iterator[Any]:
+    """What a function can reach by name, in its closure, its module and the modules it names."""
+    for cell in getattr(function, "__closure__", None) or ():
+        try:
+            yield cell.cell_contents
+        except ValueError:
+            continue
+    names = [name for code in _codes(function.__code__) for name in code.co_names]
+    for name in names:
+        value = function.__globals__.get(name)
+        if type(value) is ModuleType:
+            yield from (vars(value)[each] for each in names if each in vars(value))
+        elif value is not None:
+            yield value
+
+
+def _strings(value: object) -> Iterator[str]:
+    if type(value) is str:
+        yield value
+    elif type(value) in (tuple, list, set, frozenset, dict):
+        items: Any = value
+        yield from (each for _, each in zip(range(8), items) if type(each) is str)
+
+
+def constants(handler: Any, owner: type | None = None) -> list[str]:
+    """Short strings of the handler first, then of the application's functions that it names."""
+    first = function_of(handler)
+    if first is None:
+        return []
+    package, found, queue = first.__module__.partition(".")[0], [], [first]
+    for function in queue:
+        for code in _codes(function.__code__):
+            values = (each for each in code.co_consts if each is not function.__doc__)
+            found += [text for each in values for text in _strings(each)]
+        methods = (getattr(owner, name, None) for name in function.__code__.co_names if owner)
+        for value in (*referenced(function), *methods):
+            if issubclass(type(value), type):
+                found += vars(value).get("__annotations__", ())  # The fields of a model.
+            elif type(value) is not FunctionType:
+                found += _strings(value)
+            elif len(queue) < _MOST_FUNCTIONS and (inner := function_of(value)) not in queue:
+                if inner and _is_own(inner, package):
+                    queue.append(inner)
+    short = [
+        text
+        for text in dict.fromkeys(found)
+        if 0 < len(text) <= _LONGEST_CONSTANT and text.isprintable() and "<locals>" not in text
+    ]
+    short.sort(key=lambda text: not _WORD.fullmatch(text))
+    return short[:_MOST_CONSTANTS]
+
+
+def _is_own(function: FunctionType, package: str) -> bool:
+    where = frames.place(function.__code__.co_filename)
+    is_installed = "-packages/" in where and str(function.__module__).partition(".")[0] != package
+    return where.startswith('"') and not is_installed
+
+
+def literal(text: str) -> str:
+    """A fixed part of a route, as it stands in a URL."""
+    return quote(text, safe="/!$&'()*+,;=:@")
+
+
+def fill(parts: list[str]) -> str:
+    """The path of a pattern that is split into fixed parts, with a name between each two."""
+    return "".join(f"{{{part}}}" if at % 2 else literal(part) for at, part in enumerate(parts))
+
+
+def describe(
+    method: str,
+    pattern: str,
+    path: str,
+    inputs: Iterable[Input],
+    handler: Any,
+    owner: type | None = None,
+) -> Route:
+    """`owner` is the class of a handler that is a method."""
+    route: Route = {"route": f"{method} {pattern}", "path": path, "inputs": list(inputs)}
+    route["constants"] = constants(handler, owner)
+    where = place(handler)
+    if where:
+        route["file"], route["line"] = where[:2]
+    return route
+
+
+def methods_of(handler: Any) -> list[str]:
+    """The methods for a handler that gets them all: the usual two, and those that it names."""
+    named = constants(handler)
+    return [*ANY_METHOD, *(each for each in ("PUT", "PATCH", "DELETE") if each in named)]
+
+
+def chosen(methods: Iterable[str]) -> list[str]:
+    names = sorted({each.upper() for each in methods})
+    return [each for each in names if each not in AUTOMATIC] or names[:1]
+
+
+def of_unknown(app: Any, prefix: str) -> list[Route]:
+    record.limit(
+        f"The routes of the application at {prefix}/ cannot be listed, since its framework is "
+        "unknown; only that path is tested."
+    )
+    return [describe(each, prefix + "/", literal(prefix) + "/", [], app) for each in ANY_METHOD]
