@@ -27,6 +27,29 @@ function esmLoader() {
 }
 
 /**
+ * Have the ES module loader add text to the end of modules.
+ * @param {(url: string) => string} textFor Asked about everything that is imported.
+ */
+function appendToModules(textFor) {
+  /** @type {(url: string, loaded: any) => any} */
+  const extend = (url, loaded) => {
+    const text = textFor(url);
+    if (!text || loaded.format !== 'module') return loaded;
+    return { ...loaded, source: `${Buffer.from(loaded.source)}${text}` };
+  };
+  /** @type {(url: string, context: unknown, next: Function) => unknown} */
+  const load = (url, context, next) => extend(url, next(url, context));
+  const loader = esmLoader();
+  const original = loader?.load;
+  if (original) {
+    loader.load = async (/** @type {string} */ url, /** @type {unknown} */ context) =>
+      extend(url, await original.call(loader, url, context));
+  } else if (exposed) {
+    /** @type {any} */ (require('node:module')).registerHooks?.({ load });
+  }
+}
+
+/**
  * @param {string} specifier
  * @param {string} parentURL
  * @returns {Promise<{url: string}>} Where `import` in that parent would look.
@@ -61,4 +84,4 @@ function revealPlace(error) {
   internal('util')?.decorateErrorStack?.(error);
 }
 
-module.exports = { esmLoader, parseExpression, resolveImport, revealPlace };
+module.exports = { appendToModules, esmLoader, parseExpression, resolveImport, revealPlace };

@@ -37,6 +37,9 @@ const LINEAGE = Symbol('nyx-dyn');
 const LASTING =
   /^(TCPWRAP|TCPSERVERWRAP|PIPESERVERWRAP|UDPWRAP|FSEVENTWRAP|STATWATCHER|MESSAGEPORT|WORKER)$/;
 
+// Node's own time limits, as of fetch, are not work even where the target's code is on the stack.
+const WATCHDOG = /^node:internal\/(deps|abort_controller)/;
+
 // Intervals and timers that set themselves again are followed only this far.
 const MAX_TIMER_CHAIN = 25;
 const MAX_TICKS = 5;
@@ -66,6 +69,9 @@ const reviewer = setInterval(review, 1).unref();
 /** Grows whenever the target starts something. */
 const activity = () => started + sockets.uses() + children.uses();
 
+/** @param {NodeJS.CallSite} site */
+const isWatchdog = (site) => WATCHDOG.test(site.getFileName() ?? '');
+
 /** @returns {Lineage | undefined} */
 const currentLineage = () => /** @type {any} */ (executionAsyncResource())[LINEAGE];
 
@@ -80,7 +86,8 @@ function onResource(_id, type, _trigger, /** @type {any} */ resource) {
 
   const recent = parent?.wait === serial ? parent : undefined;
   const background = Boolean(parent && (recent ? parent.background : parent.timers > 0));
-  const frames = background ? [] : framesOf(callSites(onResource));
+  const sites = background ? [] : callSites(onResource);
+  const frames = framesOf(sites);
   const isTimer = type === 'Timeout';
   const lasts = LASTING.test(type);
   /** @type {Lineage} */
@@ -89,7 +96,7 @@ function onResource(_id, type, _trigger, /** @type {any} */ resource) {
     origin: frames.some(isOwn) ? frames : (recent?.origin ?? frames),
     // A connection serves later inputs too, so it passes on nothing of the timers before it.
     timers: lasts ? 0 : (recent?.timers ?? Number(background)) + Number(isTimer),
-    own: frames.length > 0 && isOwn(frames[0]),
+    own: frames.length > 0 && isOwn(frames[0]) && !sites.slice(0, 6).some(isWatchdog),
     shared: lasts || Boolean(recent?.shared),
     background: background && !lasts,
   };

@@ -11,16 +11,24 @@ Object.defineProperty(globalThis, '__nyx_probe', { value: recorder.probe });
 
 // Every hook is loaded before any is installed, so that the shim keeps the real functions.
 const code = require('./hooks/code');
+const data = require('./hooks/data');
 const files = require('./hooks/files');
+const libraries = require('./hooks/libraries');
 const modules = require('./hooks/modules');
+const network = require('./hooks/network');
 const processes = require('./hooks/processes');
 const prototypes = require('./hooks/prototypes');
 const sql = require('./hooks/sql');
+const templates = require('./hooks/templates');
 
 files.install(Object.keys(require('./sinks.json')));
 processes.install();
 code.install();
 sql.install();
+network.install();
+templates.install();
+data.install();
+libraries.install();
 modules.install();
 syncBuiltinESMExports();
 

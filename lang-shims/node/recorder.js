@@ -9,7 +9,8 @@ const { callSites, framesOf, isOwn, shorten } = require('./stack');
 /** @typedef {import('./stack').Frame} Frame */
 /**
  * The fields of a record beyond its callee, arguments and stack.
- * @typedef {{kind?: string, cwd?: string, stdin?: unknown, failed?: boolean}} Details
+ * @typedef {{kind?: string, grammar?: string, cwd?: string, stdin?: unknown, failed?: boolean}}
+ *   Details
  */
 
 const SHARED_KEY = 'nyx-dyn';
@@ -30,11 +31,12 @@ let markerSeen = false;
 /** @type {(needed: boolean) => Frame[]} */
 let findOrigin = () => [];
 
-/** @returns {{id: string, marker: string}} The input that is being run. */
+/** @returns {{id: string, marker: string}} The input that is being run, one object for each. */
 function input() {
   if (threads.isMainThread) return current;
   const [marker, id] = text.toString('utf8', 0, cells[TEXT_LENGTH]).split('\0');
-  return { id, marker };
+  if (id !== current.id || marker !== current.marker) current = { id, marker };
+  return current;
 }
 
 /**

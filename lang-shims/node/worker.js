@@ -15,8 +15,10 @@ const recorder = require('./recorder');
 const sockets = require('./sockets');
 const { setHome } = require('./stack');
 const { UsageError, load } = require('./target/load');
+const { fromFetch, isFetchResponse } = require('./web/response');
 
 /** @typedef {import('./target/load').Target} Target */
+/** @typedef {import('./web/site').Site} Site */
 /** @typedef {{error?: unknown, failed: boolean, awaited: boolean, value?: unknown}} Call */
 
 const MAX_YIELDS = 1000;
@@ -59,6 +61,10 @@ function crash(error) {
  */
 async function consume(result) {
   const value = await result;
+  if (isFetchResponse(value)) {
+    recorder.write('Response', await fromFetch(value), []);
+    return undefined;
+  }
   if (value instanceof Readable && value.readableFlowing === null) value.resume();
   if (!isGeneratorObject(value)) return value;
   const yielded = [];
@@ -131,35 +137,24 @@ async function awaitPolling(param, budget) {
 }
 
 /**
- * @param {Target} target
- * @param {any} settings The `load` message.
- * @param {any} header
+ * Run one input with recording on, and clean up after it.
+ * @param {{id: string, marker?: string}} header
  * @param {Buffer} body
+ * @param {() => Promise<import('./pending').Outcome>} attempt Makes the call, and can again.
+ * @param {(stuck: boolean) => Promise<object | void>} conclude Gives further fields for `done`.
  * @returns {Promise<object>} The `done` message.
  */
-async function run(target, settings, { id, param, variant = 0, marker = '' }, body) {
-  // Given a list or an object, a function that takes text would be judged outside its contract.
-  if (takesText.has(param) && !target.isTextVariant(variant)) return { type: 'done', records: 0 };
-
+async function observe({ id, marker = '' }, body, attempt, conclude) {
   const [folder, refusals] = [process.cwd(), sockets.refusals()];
-  const attempt = () =>
-    perform((started) => {
-      const report = (/** @type {unknown} */ error) => fail(error, started);
-      return target.call(param, { body, variant, fail: report });
-    }, settings.timeout_ms);
-
   recorder.begin(id, marker, false);
   const { unsettled, stuck } = await attempt();
-  if (!stuck && !call.failed) await awaitPolling(param, settings.timeout_ms);
+  const fields = await conclude(stuck);
   recorder.stop();
   const writes = prototypes.collect(REACHES_PROTOTYPE.test(body.toString('latin1')));
-  const { failed, error, value } = call;
+  const { failed, error } = call;
   // A connection that failed at load shows only as an error in each call.
   const refused = sockets.refusals() > refusals || (failed && refusedAtLoad);
 
-  if (recorder.sawMarker() && target.isTextVariant(variant)) takesText.add(param);
-  const text = settings.returns && !failed ? returnedText(value) : undefined;
-  if (text !== undefined) recorder.write('return', [text], []);
   const mended = writes.every(prototypes.isUndone);
   if (writes.length > 0 && mended && !stuck) await prototypes.locate(writes, attempt);
   // What the input does once it runs as code is part of that flaw, not another.
@@ -176,19 +171,99 @@ async function run(target, settings, { id, param, variant = 0, marker = '' }, bo
     lost: lost || undefined,
     unsettled: unsettled || undefined,
     restart: stuck || !mended || undefined,
+    ...fields,
   };
 }
 
 /**
+ * @param {Target} target
  * @param {any} settings The `load` message.
- * @returns {Promise<Target | undefined>} After telling the runner how it went.
+ * @param {any} header
+ * @param {Buffer} body
+ * @returns {Promise<object>} The `done` message.
+ */
+async function runFunction(target, settings, header, body) {
+  const { param, variant = 0 } = header;
+  // Given a list or an object, a function that takes text would be judged outside its contract.
+  if (takesText.has(param) && !target.isTextVariant(variant)) return { type: 'done', records: 0 };
+
+  const attempt = () =>
+    perform((started) => {
+      const report = (/** @type {unknown} */ error) => fail(error, started);
+      return target.call(param, { body, variant, fail: report });
+    }, settings.timeout_ms);
+  return observe(header, body, attempt, async (stuck) => {
+    if (!stuck && !call.failed) await awaitPolling(param, settings.timeout_ms);
+    recorder.stop();
+    if (recorder.sawMarker() && target.isTextVariant(variant)) takesText.add(param);
+    const text = settings.returns && !call.failed ? returnedText(call.value) : undefined;
+    if (text !== undefined) recorder.write('return', [text], []);
+  });
+}
+
+/**
+ * @param {Site} site
+ * @param {any} settings The `load` message.
+ * @param {any} header
+ * @param {Buffer} request
+ * @returns {Promise<object>} The `done` message.
+ */
+function runRequest(site, { timeout_ms: budget }, header, request) {
+  let learn = Boolean(header.learn);
+  const attempt = () => {
+    /** @type {Call} */
+    const started = (call = { failed: false, awaited: true });
+    const deadline = performance.now() + budget / 2;
+    const answered = () => {
+      started.awaited = false;
+      pending.review();
+    };
+    return pending.settle(
+      () => void site.serve(request, learn).then(answered),
+      () => started.awaited && !started.failed && performance.now() < deadline,
+      budget,
+    );
+  };
+  return observe(header, request, attempt, async () => {
+    const { response, stack, error, reads } = site.finish();
+    learn = false;
+    if (error) fail(error);
+    if (response) recorder.write('http.response', response, stack);
+    else fail(new Error('the request was never answered'));
+    return { reads };
+  });
+}
+
+/**
+ * Run a step of loading. Set-up that it leaves running, such as opening a database, gets a moment
+ * to finish.
+ * @template T
+ * @param {() => Promise<T>} step
+ * @returns {Promise<T | undefined>} Nothing if it failed.
+ */
+async function prepare(step) {
+  let result;
+  await perform(async () => void (result = await step()), LOAD_BUDGET_MS);
+  return result;
+}
+
+/**
+ * @param {any} settings The `load` message.
+ * @returns {Promise<Site | undefined>} Nothing after an error that would have ended the server.
+ */
+async function prepareSite(settings) {
+  const find = await prepare(() => require('./web/site').loadSite(settings));
+  const site = find && !call.failed ? await prepare(find) : undefined;
+  return call.failed ? undefined : site;
+}
+
+/**
+ * @param {any} settings The `load` message.
+ * @returns {Promise<((header: any, body: Buffer) => Promise<object>) | undefined>} What runs an
+ * input, after telling the runner how loading went.
  */
 async function start(settings) {
-  /** @type {Target | undefined} */
-  let target;
-  const loading = async () => void (target = await load(settings));
-  // Set-up that the file leaves running, such as opening a database, gets a moment to finish.
-  await perform(loading, LOAD_BUDGET_MS);
+  const target = await (settings.app ? prepareSite(settings) : prepare(() => load(settings)));
   if (!target) {
     const { error } = call;
     const usage = error instanceof UsageError;
@@ -201,8 +276,6 @@ async function start(settings) {
     return undefined;
   }
 
-  const { params, variants, home, file, line } = target;
-  if (home) setHome(home);
   refusedAtLoad = sockets.refusals() > 0;
   const limitations = [];
   if (!code.startDebugger()) {
@@ -212,8 +285,16 @@ async function start(settings) {
   }
   if (!esmLoader()) limitations.push('import() could not be observed in this version of Node.');
   prototypes.snapshot();
+  if ('serve' in target) {
+    const { routes, limitations: more } = target.describe();
+    limitations.push(...more);
+    channel.send({ type: 'loaded', routes, file: target.file, line: 1, limitations });
+    return (header, body) => runRequest(target, settings, header, body);
+  }
+  const { params, variants, home, file, line } = target;
+  if (home) setHome(home);
   channel.send({ type: 'loaded', params, variants, home, file, line, limitations });
-  return target;
+  return (header, body) => runFunction(target, settings, header, body);
 }
 
 /** Keep the process alive through what would end it. */
@@ -236,10 +317,10 @@ async function serve() {
   pending.install();
   intercept();
   const settings = channel.receive()?.header;
-  const target = settings && (await start(settings));
-  if (!target) return;
+  const run = settings && (await start(settings));
+  if (!run) return;
   for (let message; (message = channel.receive());) {
-    channel.send(await run(target, settings, message.header, message.body));
+    channel.send(await run(message.header, message.body));
   }
 }
 

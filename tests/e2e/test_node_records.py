@@ -41,9 +41,10 @@ def worker(folder, function, file=TARGETS / "calls.js", **settings):
         process.stdin.flush()
         return receive()
 
-    def run():
+    def run(body=None, **fields):
         os.truncate(probes, 0)
-        done = ask(WORD.encode(), type="run", id="one", param=loaded["params"][0], marker=WORD)
+        fields = fields or {"param": loaded["params"][0]}
+        done = ask(body or WORD.encode(), type="run", id="one", marker=WORD, **fields)
         return done, [json.loads(line) for line in probes.read_text().splitlines()]
 
     with process:

@@ -26,6 +26,20 @@ let session;
 /** @type {string[]} Sources with the marker in them, since the last `takeSources`. */
 const markedSources = [];
 
+/** @type {((source: string, caller: string) => boolean)[]} */
+const explainers = [];
+
+/** @type {Map<string, string>} The URL of each script that has one, by the inspector's id. */
+const scriptUrls = new Map();
+
+/**
+ * @param {(typeof explainers)[0]} explain Sees each evaluated source with the file that asked for
+ * it, and says whether another record stands for it.
+ */
+function explainCode(explain) {
+  explainers.push(explain);
+}
+
 /** @type {typeof recorder.record} */
 function record(callee, args, sites, details) {
   if (recorder.holdsMarker(`${args[0]}`)) markedSources.push(`${args[0]}`);
@@ -97,6 +111,7 @@ function isSyntaxCheck(site) {
  * @param {boolean} failed
  */
 function onScript(script, failed) {
+  if (script.url !== '') scriptUrls.set(script.scriptId, script.url);
   if (!recorder.isRecording() || (script.url !== '' && !script.hasSourceURL)) return;
   const all = callSites(onScript).filter((site) => fileOf(site) !== 'node:internal/async_hooks');
   const sites = all.slice(all.findLastIndex((site) => fileOf(site) === 'node:inspector') + 1);
@@ -107,13 +122,23 @@ function onScript(script, failed) {
   // Node compiles modules and vm scripts, unless it was handed eval or Function to call.
   if (callerOf(sites).startsWith('node:') && !builtin) return;
   if (callee === 'Function' && isSyntaxCheck(sites[1])) return;
-  session.post(
-    'Debugger.getScriptSource',
-    { scriptId: script.scriptId },
-    (/** @type {unknown} */ _error, /** @type {any} */ answer) => {
-      if (answer) record(callee, [answer.scriptSource], sites, { failed });
-    },
-  );
+  const source = inspect('Debugger.getScriptSource', { scriptId: script.scriptId })?.scriptSource;
+  if (source === undefined || explainers.some((explain) => explain(source, callerOf(sites))))
+    return;
+  record(callee, [source], sites, { failed });
+}
+
+/**
+ * @param {string} method
+ * @param {object} params
+ * @returns {any} The inspector's answer, which a session in this thread gives at once.
+ */
+function inspect(method, params) {
+  let answer;
+  session?.post(method, params, (/** @type {unknown} */ _error, /** @type {any} */ result) => {
+    answer = result;
+  });
+  return answer;
 }
 
 /** @returns {boolean} Whether eval and Function are now observed in this thread. */
@@ -124,13 +149,13 @@ function startDebugger() {
   } catch {
     return false;
   }
-  session.post('Debugger.enable', { maxScriptsCacheSize: 0 });
-  session.post('Debugger.setSkipAllPauses', { skip: true });
   session.on('Debugger.scriptParsed', (/** @type {any} */ event) => onScript(event.params, false));
   session.on('Debugger.scriptFailedToParse', (/** @type {any} */ event) =>
     onScript(event.params, true),
   );
+  session.post('Debugger.enable', { maxScriptsCacheSize: 0 });
+  session.post('Debugger.setSkipAllPauses', { skip: true });
   return true;
 }
 
-module.exports = { install, startDebugger, takeSources };
+module.exports = { explainCode, inspect, install, scriptUrls, startDebugger, takeSources };

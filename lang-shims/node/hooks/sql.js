@@ -1,11 +1,10 @@
-// Hooks on database drivers. A driver is known by the name in its package.json as its files
-// load, so neither the kind of import nor an alias matters.
+// Hooks on database drivers.
 'use strict';
 
-const Module = require('node:module');
 const { holdsMarker, record } = require('../recorder');
-const { callerOf, sourceOf } = require('../stack');
+const { callerOf } = require('../stack');
 const { recordPaths } = require('./files');
+const { whenLoaded } = require('./libraries');
 const { hook } = require('./wrap');
 
 /**
@@ -145,19 +144,6 @@ function instrument(driver, module) {
   }
 }
 
-/** @param {any} module A module that has just loaded. */
-function recognise(module) {
-  for (const driver of DRIVERS) {
-    const file = driver.files.find((ending) => module.filename.endsWith(`/${ending}`));
-    if (!file) continue;
-    const manifest = sourceOf(`${module.filename.slice(0, -file.length)}package.json`);
-    if (!manifest.includes(`"${driver.name}"`) || JSON.parse(manifest).name !== driver.name)
-      continue;
-    hookedFiles.add(module.filename);
-    instrument(driver, module);
-  }
-}
-
 function instrumentBuiltIn() {
   // The warning that the module is experimental is not the target's.
   const { emitWarning } = process;
@@ -172,14 +158,12 @@ function instrumentBuiltIn() {
 }
 
 function install() {
-  /** @type {any} */
-  const { prototype } = Module;
-  const original = prototype.load;
-  prototype.load = function load() {
-    const result = Reflect.apply(original, this, arguments);
-    recognise(this);
-    return result;
-  };
+  for (const driver of DRIVERS) {
+    whenLoaded(driver, (module) => {
+      hookedFiles.add(module.filename);
+      instrument(driver, module);
+    });
+  }
   if (process.versions.sqlite) instrumentBuiltIn();
 }
 

@@ -7,12 +7,13 @@ const { isRecording } = require('../recorder');
 const { callSites, callerOf } = require('../stack');
 
 /**
- * Sees a call before it runs. It may change `args`, and may return a function to see the result.
+ * Sees a call before it runs. It may change `args`, and may return a function to see the result,
+ * or `{ended}` to see either the result or what was thrown.
  * @callback Observer
  * @param {any[]} args
  * @param {NodeJS.CallSite[]} sites
  * @param {any} self
- * @returns {void | ((result: any) => void)}
+ * @returns {void | ((result: any) => void) | {ended: (failed: boolean, result: any) => void}}
  */
 
 // Node builds sinks on other sinks, and uses them for its own work. Calls from its other
@@ -46,10 +47,17 @@ function wrap(original, observe) {
         // Arguments that an observer cannot read are the real function's to refuse.
       }
     }
-    const result = new.target
-      ? Reflect.construct(original, args, new.target === hooked ? original : new.target)
-      : Reflect.apply(original, this, args);
-    after?.(result);
+    let result;
+    try {
+      result = new.target
+        ? Reflect.construct(original, args, new.target === hooked ? original : new.target)
+        : Reflect.apply(original, this, args);
+    } catch (error) {
+      if (typeof after === 'object') after.ended(true, error);
+      throw error;
+    }
+    if (typeof after === 'object') after.ended(false, result);
+    else after?.(result);
     return result;
   }
 

@@ -5,7 +5,7 @@ const { existsSync, realpathSync } = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
-const { esmLoader, resolveImport } = require('../internals');
+const { appendToModules, esmLoader, resolveImport } = require('../internals');
 const { sourceOf } = require('../stack');
 
 const NEEDS_IMPORT = /^ERR_(REQUIRE_ESM|REQUIRE_ASYNC_MODULE)$/;
@@ -56,14 +56,7 @@ async function importFile(file) {
  * @param {string} text
  */
 function appendOnLoad(file, text) {
-  const url = pathToFileURL(file).href;
-  /** @type {(at: string, loaded: any) => any} */
-  const extend = (at, loaded) =>
-    at === url && loaded.format === 'module'
-      ? { ...loaded, source: `${Buffer.from(loaded.source)}${text}` }
-      : loaded;
-
-  const { prototype, registerHooks } = /** @type {any} */ (Module);
+  const { prototype } = /** @type {any} */ (Module);
   const compile = prototype._compile;
   /** @type {(source: string, name: string, ...rest: unknown[]) => unknown} */
   prototype._compile = function (source, name, ...rest) {
@@ -71,17 +64,8 @@ function appendOnLoad(file, text) {
     return compile.call(this, name === file ? source + text : source, name, ...rest);
   };
 
-  if (!isEsm(file)) return;
-  /** @type {(at: string, context: unknown, next: Function) => unknown} */
-  const load = (at, context, next) => extend(at, next(at, context));
-  const loader = esmLoader();
-  const original = loader?.load;
-  if (registerHooks) {
-    registerHooks({ load });
-  } else if (original) {
-    loader.load = async (/** @type {string} */ at, /** @type {unknown} */ context) =>
-      extend(at, await original.call(loader, at, context));
-  }
+  const url = pathToFileURL(file).href;
+  if (isEsm(file)) appendToModules((loading) => (loading === url ? text : ''));
 }
 
 /**

@@ -167,4 +167,4 @@ async function loadCall({ module: specifier, call, project }) {
  */
 const load = (message) => (message.module ? loadCall(message) : loadEntry(message));
 
-module.exports = { UsageError, load };
+module.exports = { UsageError, load, rootsOf };

@@ -1,0 +1,169 @@
+// Finds the application that an `app` target names: an export, what a factory makes, or the
+// server that the file starts.
+'use strict';
+
+const { createRequire, syncBuiltinESMExports } = require('node:module');
+const { Server } = require('node:net');
+const { importEntry } = require('../target/import');
+const { UsageError, rootsOf } = require('../target/load');
+const { parametersOf } = require('../target/signature');
+const { interceptListening } = require('./connection');
+const { watchUploads } = require('./framework');
+const { constantsOf } = require('./handlers');
+const reads = require('./reads');
+
+/** @typedef {import('./framework').Route} Route */
+/** @typedef {{handler: Function, routes: () => Route[]}} Application */
+
+const FRAMEWORKS = [require('./express'), require('./fastify'), require('./koa')];
+
+/** Where a factory's result, or an export, may keep the application. */
+const HOLDERS = ['app', 'server', 'default'];
+const REQUEST = /^_?(req|request)?$/;
+const PLUGIN_HOST = /^(fastify|instance|app|server)$/;
+const LISTEN_WAIT_MS = 3000;
+
+/** @type {Server[]} Those that were told to listen. */
+const servers = [];
+let onListening = () => {};
+
+/**
+ * @param {string} file
+ * @param {string} name
+ * @returns {Promise<{value: any, names: string[]}>} What it names, and the file's exports.
+ */
+async function importApplication(file, name) {
+  FRAMEWORKS.forEach((framework) => framework.install());
+  watchUploads();
+  reads.install();
+  syncBuiltinESMExports();
+  interceptListening((server) => {
+    servers.push(server);
+    onListening();
+  });
+  const steps = name.split('.');
+  const { exports, local } = await importEntry(file, steps[0]);
+  const values = rootsOf(exports, local, steps).map((root) =>
+    steps.reduce((/** @type {any} */ owner, step) => owner?.[step], root),
+  );
+  // `module.exports = express()` is the file's `app`, whatever its variable is called.
+  const unnamed = [exports, exports?.default].find((main) => name === 'app' && frameworkOf(main));
+  const value = values.find((each) => Object(each) === each) ?? unnamed;
+  return { value, names: Object.keys(exports ?? {}).slice(0, 20) };
+}
+
+/** @param {unknown} value */
+const frameworkOf = (value) => FRAMEWORKS.find(({ applications }) => applications.has(value));
+
+/**
+ * A handler or a server does not say what it passes requests to, so the routes are those of the
+ * largest application that was made.
+ * @param {Function} handler
+ * @returns {Application}
+ */
+function behind(handler) {
+  const routes = () =>
+    FRAMEWORKS.flatMap((framework) => [...framework.applications].map(framework.routes)).reduce(
+      (most, each) => (each.length >= most.length ? each : most),
+      [],
+    );
+  return { handler, routes };
+}
+
+/**
+ * @param {any} value
+ * @returns {Promise<Application | undefined>}
+ */
+async function recognise(value) {
+  if (Object(value) !== value) return undefined;
+  const framework = frameworkOf(value);
+  if (framework) {
+    return { handler: await framework.start(value), routes: () => framework.routes(value) };
+  }
+  if (value instanceof Server) {
+    const [first, ...others] = value.listeners('request');
+    const owner = FRAMEWORKS.flatMap((each) => [...each.applications]).find(
+      (app) => app.server === value && app.routing,
+    );
+    if (owner || (others.length === 0 && frameworkOf(first))) return recognise(owner ?? first);
+    return behind(
+      others.length === 0 && first
+        ? first.bind(value)
+        : /** @type {any} */ (value).emit.bind(value, 'request'),
+    );
+  }
+  const held = [
+    ...FRAMEWORKS.map(({ adopt }) => adopt?.(value)),
+    ...HOLDERS.map((key) => value[key]),
+  ].find((each) => frameworkOf(each) || each instanceof Server);
+  if (held || typeof value !== 'function') return recognise(held);
+  const [first, second] = parametersOf(value);
+  const isHandler = second
+    ? REQUEST.test(first.name) || /^res/.test(second.name)
+    : first?.name === 'req';
+  return isHandler ? behind(value) : undefined;
+}
+
+/**
+ * @param {any} factory A function, a class, or a plugin of the kind that Fastify's CLI runs.
+ * @param {string} file
+ * @returns {Promise<unknown>}
+ */
+async function make(factory, file) {
+  const [first] = parametersOf(factory);
+  if (first && PLUGIN_HOST.test(first.name) && !first.optional) {
+    return createRequire(file)('fastify')().register(factory);
+  }
+  const args = first && !first.optional ? [{}] : [];
+  return /^class\b/.test(`${factory}`) ? new factory(...args) : factory(...args);
+}
+
+/** @returns {Promise<Server | undefined>} The first server to listen, which may take a while. */
+async function listeningServer() {
+  let timer;
+  if (servers.length === 0) {
+    await new Promise((resolve) => {
+      onListening = () => resolve(undefined);
+      timer = setTimeout(onListening, LISTEN_WAIT_MS);
+    });
+  }
+  clearTimeout(timer);
+  return servers.find((server) => frameworkOf(server.listeners('request')[0])) ?? servers[0];
+}
+
+/**
+ * @param {string} file
+ * @param {string} name
+ * @param {{value: any, names: string[]}} imported
+ * @returns {Promise<Application>}
+ */
+async function findApplication(file, name, imported) {
+  const value = await imported.value;
+  let found = await recognise(value);
+  if (
+    !found &&
+    typeof value === 'function' &&
+    (servers.length === 0 || value.length > 0 || /\breturn\b|=> *[^{ ]/.test(`${value}`))
+  ) {
+    found = await recognise(await make(value, file));
+  }
+  found ??= await recognise(await listeningServer());
+  if (found) return found;
+  throw new UsageError(
+    value
+      ? `'${name}' is not an application, a server, a request handler or a factory of one`
+      : `no application '${name}'; the file exports ${imported.names.join(', ') || 'no names'}`,
+  );
+}
+
+/**
+ * @param {Function} handler One whose routes are not in any table.
+ * @returns {Route[]} The root, any path below it, and the paths that its source spells out.
+ */
+function guessRoutes(handler) {
+  const spelt = constantsOf([handler]).filter((text) => /^\/[\w./-]+$/.test(text));
+  const paths = ['/', ...spelt.map((path) => path.replace(/\/$/, '/*')), '/*'];
+  return paths.map((path) => ({ methods: ['GET', 'POST'], patterns: [path], handlers: [handler] }));
+}
+
+module.exports = { findApplication, guessRoutes, importApplication };

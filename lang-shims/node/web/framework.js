@@ -1,0 +1,58 @@
+// What the adapters for Express, Fastify and Koa have in common.
+'use strict';
+
+const { whenLoaded } = require('../hooks/libraries');
+
+/**
+ * @typedef {object} Route
+ * @property {string[]} methods
+ * @property {(string | RegExp)[]} patterns Mount prefixes, then its own pattern.
+ * @property {Function[]} handlers Its own middleware, then its handler.
+ * @property {string[]} [bodies] The places that its parsers fill, if they are known.
+ * @property {import('./examples').Input[]} [inputs] Those that a schema declares.
+ */
+/**
+ * @typedef {object} Framework
+ * @property {() => void} install Runs before the application loads.
+ * @property {Set<any>} applications All that have been made.
+ * @property {(value: any) => any} [adopt] Makes an application of a router or a plugin.
+ * @property {(app: any) => Promise<Function> | Function} start Gives the request listener.
+ * @property {(app: any) => Route[]} routes
+ */
+
+/** What a handler threw while the current request was served. */
+const thrown = { error: /** @type {unknown} */ (undefined) };
+
+/** @type {WeakMap<Function, string[]>} The upload fields that a middleware of multer's takes. */
+const uploads = new WeakMap();
+
+/**
+ * Have `see` called after each call of `owner[name]`, even while the application loads.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(result: any, args: any[], self: any) => void} see
+ */
+function after(owner, name, see) {
+  owner[name] = new Proxy(owner[name], {
+    apply(original, self, args) {
+      const result = Reflect.apply(original, self, args);
+      see(result, args, self);
+      return result;
+    },
+  });
+}
+
+function watchUploads() {
+  whenLoaded({ name: 'multer', files: ['index.js'] }, ({ exports: multer }) => {
+    const prototype = Object.getPrototypeOf(multer());
+    after(prototype, 'any', (middleware) => uploads.set(middleware, ['file']));
+    after(prototype, '_makeMiddleware', (middleware, [fields]) => {
+      uploads.set(
+        middleware,
+        fields.map((/** @type {any} */ field) => field.name),
+      );
+    });
+  });
+}
+
+module.exports = { after, thrown, uploads, watchUploads };

@@ -1,0 +1,103 @@
+// The route table: what the runner is told about each route, and which one a request is for.
+'use strict';
+
+const { isOwn } = require('../stack');
+const { readPatterns } = require('./examples');
+const { constantsOf, locate } = require('./handlers');
+
+/** @typedef {import('./framework').Route} Route */
+/**
+ * @typedef {object} Entry
+ * @property {{route: string, path: string, file: string, line: number, constants: string[],
+ *   inputs: import('./examples').Input[]}} listing As the protocol has it.
+ * @property {Function[]} functions The application's own, the handler first.
+ * @property {string[]} bodies
+ * @property {RegExp} [matcher]
+ */
+
+/** More methods than anyone lists by hand. */
+const ANY_METHOD = 6;
+
+/**
+ * @param {Route} route
+ * @param {string} method
+ * @param {string} entryFile Stands in for a handler that is not the application's own.
+ * @returns {Entry}
+ */
+function entryOf(
+  { patterns, handlers, bodies = ['json', 'form'], inputs = [] },
+  method,
+  entryFile,
+) {
+  const { pattern, path, inputs: variables } = readPatterns(patterns);
+  const own = handlers
+    .map(locate)
+    .filter(({ file }) => file && isOwn([file, 0, '']))
+    .reverse();
+  const functions = own.map(({ fn }) => fn);
+  // A schema's value for a path variable replaces the pattern's.
+  const declared = new Map(
+    [...variables, ...inputs].map((input) => [`${input[0]} ${input[1]}`, input]),
+  );
+  const listing = {
+    route: `${method} ${pattern}`,
+    path,
+    inputs: [...declared.values()],
+    file: own[0]?.file ?? entryFile,
+    line: own[0]?.line ?? 1,
+    constants: constantsOf(functions),
+  };
+  return { listing, functions, bodies };
+}
+
+class RouteTable {
+  /** @type {Map<string, Entry>} By `route`. */
+  entries = new Map();
+
+  /** @type {Map<string, Entry>} Those without variables, by method and path. */
+  #fixed = new Map();
+
+  /** @type {Entry[]} */
+  #variable = [];
+
+  /**
+   * @param {Route[]} routes
+   * @param {string} entryFile
+   */
+  constructor(routes, entryFile) {
+    for (const route of routes) {
+      const methods = route.methods.length > ANY_METHOD ? ['GET', 'POST'] : route.methods;
+      for (const method of [...methods].sort()) this.#add(entryOf(route, method, entryFile));
+    }
+  }
+
+  /** @param {Entry} entry */
+  #add(entry) {
+    const { route, path } = entry.listing;
+    // A HEAD that goes with a GET is automatic, and a pattern's first handler is the one that runs.
+    const twin = route.replace(/^HEAD /, 'GET ');
+    if (
+      this.entries.has(route) ||
+      this.entries.has(twin) ||
+      (this.entries.has(twin.replace(/\/$/, '')) && twin !== route)
+    )
+      return;
+    this.entries.set(route, entry);
+    const key = `${route.split(' ')[0]} ${path}`;
+    if (!path.includes('{')) return void this.#fixed.set(key, entry);
+    const literals = key.split(/\{\w+\}/).map((text) => text.replace(/\W/g, '\\$&'));
+    entry.matcher = new RegExp(`^${literals.join(route.includes('*') ? '.*' : '[^/]*')}$`);
+    this.#variable.push(entry);
+  }
+
+  /**
+   * @param {string} head A request's.
+   * @returns {Entry | undefined}
+   */
+  find(head) {
+    const key = /^\S+ [^?\s]*/.exec(head)?.[0] ?? '';
+    return this.#fixed.get(key) ?? this.#variable.find(({ matcher }) => matcher?.test(key));
+  }
+}
+
+module.exports = { RouteTable };
