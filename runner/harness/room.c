@@ -182,6 +182,8 @@ bool room_open(room *out, const launch *plan, failure *fail)
     ok = ok && (plan->target->build.len == 0 || build(out, fail));
     if (ok && !target_is_warm(plan->target))
         out->native = native_open(out->box, &plan->sandbox, plan->shims);
+    else if (ok)
+        calls_pause(sandbox_calls_fd(out->box)); /* while the worker loads */
     if (!ok)
         room_close(out);
     return ok;

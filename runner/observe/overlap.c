@@ -82,7 +82,7 @@ static bool is_same(const scene *s, const entry *record, const entry *call, aren
         return is_process(record->probe) && same_process(record, call);
     if (is_path(call->probe))
         return is_path(record->probe) && same_path(s, record, call, a);
-    return record->probe->kind == SINK_NETWORK;
+    return record->probe->kind == SINK_NETWORK || record->probe->kind == SINK_ENTITY;
 }
 
 /* Whether the record explains a call that it does not spell the same. */
@@ -91,9 +91,9 @@ static bool is_cause(const entry *record, const entry *call, bool by_caller)
     const probe *p = record->probe;
     if (!record->marked || !call->marked)
         return false;
-    /* A module's search, a statement's ATTACH, what evaluated code does, a URL with file:. */
+    /* A module's search, a statement's ATTACH, what evaluated code does, a file: URL, an entity. */
     if (p->kind == SINK_MODULE || p->kind == SINK_SQL || p->kind == SINK_CODE ||
-        p->kind == SINK_NETWORK)
+        p->kind == SINK_NETWORK || p->kind == SINK_ENTITY)
         return by_caller && is_path(call->probe);
     /* The runtime followed a link, took a URL apart, or quoted a word. */
     return !record->facts && by_caller == !p->child &&

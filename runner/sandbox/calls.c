@@ -78,6 +78,12 @@ call_log calls_take(int log, arena *a)
     return out;
 }
 
+void calls_pause(int log)
+{
+    if (ftruncate(log, CALLS_MAX_BYTES) != 0)
+        return;
+}
+
 void calls_clear(int log)
 {
     if (calls_size(log) && ftruncate(log, 0) != 0)

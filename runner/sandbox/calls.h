@@ -45,6 +45,8 @@ int calls_create(void);
 void calls_append(int log, const system_call *call, arena *a);
 /* Moves the log's content into `a`. */
 call_log calls_take(int log, arena *a);
+/* Makes the log full until it is cleared, which saves the work of calls that nobody will read. */
+void calls_pause(int log);
 void calls_clear(int log);
 /* The log's length now. */
 size_t calls_size(int log);

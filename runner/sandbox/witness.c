@@ -213,7 +213,8 @@ static bool read_address(system_call *call, const struct seccomp_notif *notice, 
 void witness_note(witness *w, const struct seccomp_notif *notice, arena *a)
 {
     const observed_call *row = witness_row(notice->data.nr);
-    if (!row)
+    /* Which image a process runs matters even after the log has been cleared. */
+    if (!row || (row->kind != CALL_EXEC && calls_size(w->log) >= CALLS_MAX_BYTES))
         return;
     known_task *process = process_of(w, (pid_t)notice->pid, 0, a);
     system_call call = {.facts = {row->kind, process->pid, process->image},
