@@ -34,7 +34,7 @@ BUILT_ASSETS :=
 
 all: $(BUILD)/nyx-dyn
 
-include $(wildcard lang-shims/*/build.mk)
+include $(wildcard lang-shims/*/build.mk bpf/build.mk)
 
 $(BUILD)/nyx-dyn: $(MAIN:%.c=$(BUILD)/obj/%.o) $(OBJECTS)
 	@echo "  LD $@"
@@ -77,8 +77,10 @@ demo:
 	@echo; echo '$$ $(BUILD)/nyx-dyn run --corpus curated --config examples/nyx-dyn.json'
 	@$(BUILD)/nyx-dyn run --corpus curated --config examples/nyx-dyn.json; test $$? = 1
 
+BENCHMARKS ?= bench/speed.py bench/command.py
 bench: all
-	python3 bench/speed.py $(BUILD)/nyx-dyn
+	@status=0; for script in $(BENCHMARKS); do echo "$$script"; \
+		python3 $$script $(BUILD)/nyx-dyn || status=1; done; exit $$status
 
 clean:
 	rm -rf $(BUILD)
