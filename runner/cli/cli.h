@@ -19,6 +19,8 @@ typedef struct {
 } cli;
 
 int cli_run(cli *c, int argc, char **argv);
+int cli_repro(cli *c, int argc, char **argv);
+int cli_merge(cli *c, int argc, char **argv);
 int cli_corpus(cli *c, int argc, char **argv);
 int cli_doctor(cli *c, int argc, char **argv);
 

@@ -15,6 +15,8 @@ static const char HELP[] =
     "Usage:\n"
     "  nyx-dyn run [OPTION]... [TARGET]...   replay a corpus against your code\n"
     "  nyx-dyn run [OPTION]... -- PROGRAM..  the same for a command\n"
+    "  nyx-dyn repro BUNDLE                  replay one finding against today's code\n"
+    "  nyx-dyn merge REPORT.json...          join the reports of a run's shards\n"
     "  nyx-dyn corpus list|check [PATH]...   show or validate payloads\n"
     "  nyx-dyn doctor                        say what works here, and how to mend the rest\n"
     "  nyx-dyn --help | --version\n"
@@ -25,7 +27,11 @@ static const char HELP[] =
 static const struct {
     const char *name;
     int (*run)(cli *c, int argc, char **argv);
-} COMMANDS[] = {{"run", cli_run}, {"corpus", cli_corpus}, {"doctor", cli_doctor}};
+} COMMANDS[] = {{"run", cli_run},
+                {"repro", cli_repro},
+                {"merge", cli_merge},
+                {"corpus", cli_corpus},
+                {"doctor", cli_doctor}};
 
 static int dispatch(cli *c, int argc, char **argv)
 {

@@ -42,15 +42,16 @@ static bool select_one(target_list *out, cli *c, const target_list *known, const
                      DEFAULT_MANIFEST);
 }
 
-bool select_targets(target_list *out, cli *c, const char *config, const string_list *words,
+bool select_targets(target_list *out, cli *c, const char **manifest, const string_list *words,
                     error *err)
 {
     /* FILE:FUNCTION stands by itself, whatever state a manifest nearby is in. */
+    const char *config = *manifest;
     bool by_name = words->len == 0;
     for (size_t i = 0; i < words->len; i++)
         by_name = by_name || !names_a_file(&c->arena, words->items[i]);
     if (!config && by_name && access(DEFAULT_MANIFEST, F_OK) == 0)
-        config = DEFAULT_MANIFEST;
+        config = *manifest = DEFAULT_MANIFEST;
     if (!config && words->len == 0)
         return error_set(err, "there is no %s here; name a target, as in: nyx-dyn run app.py:ping",
                          DEFAULT_MANIFEST);

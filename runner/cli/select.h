@@ -5,8 +5,11 @@
 #include "cli/cli.h"
 #include "model/target.h"
 
-/* Each word is a name in the manifest or FILE:FUNCTION; none means all. `config` may be NULL. */
-bool select_targets(target_list *out, cli *c, const char *config, const string_list *words,
+/*
+ * Each word is a name in the manifest or FILE:FUNCTION; none means all. If `*manifest` is NULL and
+ * the default one is needed, it is set to that.
+ */
+bool select_targets(target_list *out, cli *c, const char **manifest, const string_list *words,
                     error *err);
 
 /* The one target that the words after "--" stand for. */

@@ -2,11 +2,14 @@
 
 #include "base/buf.h"
 #include "base/path.h"
+#include "engine/replay.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { EXCERPT_REACH = 3, LONGEST_LINE = 2000 };
 
 static void keep_evidence(finding *f, exam *e, const evidence *proof)
 {
@@ -16,10 +19,47 @@ static void keep_evidence(finding *f, exam *e, const evidence *proof)
     f->effect = exam_keep(e, span_of(proof->effect)).ptr;
 }
 
+/* A minified file is one long line, which a report must not repeat for each finding. */
+static span keep_source(exam *e, const frame *place)
+{
+    SCOPED_ARENA a = {0};
+    span line = site_source(&e->scope, place, &a);
+    return line.ptr ? exam_keep(e, span_slice(line, 0, LONGEST_LINE)) : line;
+}
+
+static void keep_code(finding *f, exam *e)
+{
+    arena *kept = &e->result->arena;
+    f->source_line = keep_source(e, &f->at.place);
+    for (size_t i = 0; i < f->callers.len; i++)
+        VEC_PUSH(kept, &f->caller_lines, keep_source(e, &f->callers.items[i]));
+    if (f->source_line.len == 0)
+        return;
+    frame near = f->at.place;
+    f->excerpt_start = near.line > EXCERPT_REACH ? near.line - EXCERPT_REACH : 1;
+    for (near.line = f->excerpt_start; near.line <= f->at.place.line + EXCERPT_REACH; near.line++) {
+        span line = keep_source(e, &near);
+        if (line.ptr)
+            VEC_PUSH(kept, &f->excerpt, line);
+    }
+}
+
 static const char *advice(const target *t, const oracle *class)
 {
     span own = json_string(json_get(t->language ? t->language->advice : NULL, class->name));
     return own.len ? own.ptr : class->advice;
+}
+
+static void keep_slot(finding *f, exam *e, const char *param, arena *a)
+{
+    web_slot where;
+    const web_field *input = slot_read(&where, param, a) ? slot_field(&where) : NULL;
+    if (!input)
+        return;
+    f->route = exam_keep(e, span_of(where.first.route)).ptr;
+    f->parameter = exam_keep(e, span_of(field_label(input))).ptr;
+    f->parameter_in = field_place_name(input->place);
+    f->used_by = where.then.route ? exam_keep(e, span_of(where.then.route)).ptr : NULL;
 }
 
 void finding_add(exam *e, const attempt *try, const hit *proved, const step *earlier, size_t count,
@@ -37,16 +77,20 @@ void finding_add(exam *e, const attempt *try, const hit *proved, const step *ear
         .control = exam_keep(e, try->control.input.input),
         .record = exam_keep_record(e, proved->record),
         .advice = advice(e->plan->target, try->class),
+        .recipe = replay_recipe(e, try, proved->site, earlier, count),
         .is_new = true,
     };
     f.at.sink = exam_keep(e, f.at.sink);
+    f.at.host = exam_keep(e, f.at.host);
+    f.exchange = exam_keep(e, proved->probe->exchange);
     f.at.place = exam_keep_frame(e, &f.at.place);
+    keep_slot(&f, e, input->param, a);
     keep_evidence(&f, e, &proved->evidence);
-    f.source_line = site_source(&e->scope, &f.at.place, kept);
 
     frame_list frames = site_frames(&e->scope, proved->probe, a);
     for (size_t i = 1; i < frames.len; i++)
         VEC_PUSH(kept, &f.callers, exam_keep_frame(e, &frames.items[i]));
+    keep_code(&f, e);
     for (size_t i = 0; i < count; i++)
         VEC_PUSH(kept, &f.preceded_by, exam_keep(e, earlier[i].input.input));
     if (try->attack.twice)
@@ -72,6 +116,7 @@ static int compare_findings(const void *left, const void *right)
     for (size_t i = 0; !order && i < x->callers.len && i < y->callers.len; i++)
         order = compare_frames(&x->callers.items[i], &y->callers.items[i]);
     order = order ? order : (x->callers.len > y->callers.len) - (x->callers.len < y->callers.len);
+    order = order || !x->route || !y->route ? order : strcmp(x->route, y->route);
     order = order ? order : strcmp(x->parameter, y->parameter);
     order = order ? order : strcmp(x->class_name, y->class_name);
     return order ? order : strcmp(x->at.sink.ptr, y->at.sink.ptr);
@@ -98,6 +143,7 @@ void finding_finish(exam *e)
     for (size_t i = 0; i < result->findings.len; i++) {
         finding *f = &result->findings.items[i];
         uint64_t id = span_hash(0, span_of(result->target->name));
+        id = f->route ? span_hash(id, span_of(f->route)) : id;
         id = span_hash(span_hash(id, span_of(f->parameter)), span_of(f->class_name));
         id = hash_frame(span_hash(id, f->at.sink), e, &f->at.place, &a);
         for (size_t j = 0; j < f->callers.len; j++)

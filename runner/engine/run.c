@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "engine/assess.h"
+#include "engine/replay.h"
 #include "oracle/oracle.h"
 
 #include <errno.h>
@@ -21,6 +22,18 @@ typedef struct {
     run_progress progress;
 } queue;
 
+static void examine(const queue *q, size_t index)
+{
+    target_result *result = &q->result->targets[index];
+    const run_request *request = q->request;
+    if (result->reason)
+        return;
+    if (request->recipes)
+        replay_target(result, &q->plans[index], &request->options, &request->recipes[index]);
+    else
+        assess_target(result, &q->plans[index], &request->options);
+}
+
 static void *work(void *shared)
 {
     queue *q = shared;
@@ -28,7 +41,7 @@ static void *work(void *shared)
     while (q->next < q->progress.total) {
         size_t mine = q->next++;
         pthread_mutex_unlock(&q->lock);
-        assess_target(&q->result->targets[mine], &q->plans[mine], &q->request->options);
+        examine(q, mine);
         pthread_mutex_lock(&q->lock);
         q->finished[mine] = true;
         q->progress.findings += q->result->targets[mine].findings.len;
@@ -76,13 +89,25 @@ static bool run_all(run_result *result, const run_request *request, const launch
     size_t started = 0;
     while (started < wanted && (errno = pthread_create(&threads[started], NULL, work, &q)) == 0)
         started++;
-    if (started == 0)
+    if (started == 0 && wanted)
         return error_errno(err, "cannot start a thread");
     watch(&q);
     while (started)
         pthread_join(threads[--started], NULL);
     result->count = total;
     return true;
+}
+
+static bool plan(launch *out, target_result *result, host *machine, const target *t,
+                 const run_request *request, arena *a, error *err)
+{
+    if (launch_plan(out, machine, t, request->timeout_ms, err))
+        return true;
+    *result = (target_result){.target = t,
+                              .status = STATUS_INCONCLUSIVE,
+                              .reason = "load_failed",
+                              .detail = arena_string(a, span_of(err->message))};
+    return request->lenient;
 }
 
 bool run_targets(run_result *out, const run_request *request, arena *a, error *err)
@@ -93,8 +118,9 @@ bool run_targets(run_result *out, const run_request *request, arena *a, error *e
     launch *plans = ARENA_NEW(a, launch, targets->len);
     host machine;
     bool ok = host_open(&machine, request->languages, request->sandbox, err);
+    machine.tls_trace = request->tls_trace;
     for (size_t i = 0; ok && i < targets->len; i++)
-        ok = launch_plan(&plans[i], &machine, &targets->items[i], request->timeout_ms, err);
+        ok = plan(&plans[i], &out->targets[i], &machine, &targets->items[i], request, a, err);
     if (ok) {
         out->sandbox = sandbox_mode_name(machine.mode);
         sandbox_limitations(&out->sandbox_limitations, machine.mode, a);

@@ -3,6 +3,7 @@
 #define NYX_ENGINE_RUN_H
 
 #include "engine/options.h"
+#include "model/recipe.h"
 #include "sandbox/sandbox.h"
 
 typedef struct {
@@ -17,6 +18,9 @@ typedef struct {
     run_options options;
     sandbox_mode sandbox;
     unsigned jobs, timeout_ms;
+    const recipe_list *recipes; /* if not NULL, for each target the only inputs to try */
+    bool tls_trace;
+    bool lenient; /* a target whose program is missing is inconclusive, not an error */
     void (*progress)(const run_progress *now); /* may be NULL; called a few times a second */
 } run_request;
 

@@ -13,6 +13,7 @@ typedef struct {
     span sink;
     const char *observer;
     frame place; /* the innermost frame in the target's own code; its file is empty if unknown */
+    span host;   /* if it was seen on the wire */
 } reached_sink;
 
 /* The manifest's leave for a finding, or an inconclusive target, not to fail the run. */
@@ -37,11 +38,14 @@ typedef struct {
     span_list excerpt;      /* the lines around `at.place`, itself included; may be empty */
     unsigned excerpt_start; /* the number of the first of them */
 
+    const char *route, *parameter_in; /* of a web finding; else NULL */
+    const char *used_by;              /* the route that uses what `route` stored, or NULL */
     const char *parameter, *payload_id;
     span input, control;
     span_list preceded_by; /* inputs that must come first */
     span_list planted;     /* paths that must exist */
 
+    span exchange; /* the request and its response, if they were seen on the wire */
     span argument;
     size_t start, end; /* the injected part of `argument` */
     const char *effect, *advice;
@@ -54,6 +58,14 @@ typedef struct {
     blame blame;
 } finding;
 
+typedef struct {
+    const char *route;
+    string_list inputs; /* such as "query name" */
+    size_t requests;
+    bool exercised;
+    const char *reason, *detail; /* why it was not, or could not be judged; else NULL */
+} route_result;
+
 typedef enum {
     STATUS_NOT_CONFIRMED,
     STATUS_CONFIRMED,
@@ -65,7 +77,6 @@ typedef struct {
     arena arena; /* owns all that is below */
     const target *target;
     const char *folder; /* the project, from the run's `root`; NULL or "" if they are the same */
-    size_t position;    /* among the targets of the unsplit run */
     target_status status;
     const char *reason;          /* why it is inconclusive, as one word; else NULL */
     const char *detail, *remedy; /* the cause and what to do, in sentences */
@@ -74,6 +85,7 @@ typedef struct {
     size_t executions, skipped_records;
     VEC(reached_sink) sinks;
     VEC(finding) findings;
+    VEC(route_result) routes;
     string_list limitations;
 } target_result;
 

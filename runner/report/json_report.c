@@ -1,36 +1,13 @@
+/* The JSON report. Whatever a writer uses of a result is written here and read in json_reader.c. */
 #include "report/report.h"
 
-#include "base/encoding.h"
-#include "base/json_writer.h"
+#include "report/exact.h"
 #include "report/execution.h"
-
-static const char *const STATUS[] = {
-    [STATUS_NOT_CONFIRMED] = "not_confirmed",
-    [STATUS_CONFIRMED] = "confirmed",
-    [STATUS_INCONCLUSIVE] = "inconclusive",
-};
-
-/* JSON cannot hold bytes that are not UTF-8, so those come a second time, exactly. */
-static void put_bytes(json_writer *w, const char *key, span data)
-{
-    arena *a = w->out->arena;
-    json_put_span(w, key, data);
-    if (!utf8_valid(data))
-        json_put_span(w, arena_printf(a, "%s_b64", key), base64_encode(a, data));
-}
-
-static void put_spans(json_writer *w, const char *key, const span_list *list)
-{
-    json_open(w, key, '[');
-    for (size_t i = 0; i < list->len; i++)
-        json_put_span(w, NULL, list->items[i]);
-    json_close(w, ']');
-}
 
 static void put_place(json_writer *w, const frame *place)
 {
     if (place->file.len) {
-        json_put_span(w, "file", place->file);
+        exact_put(w, "file", place->file);
         json_put_count(w, "line", place->line);
     } else {
         json_put_text(w, "file", NULL);
@@ -40,9 +17,51 @@ static void put_place(json_writer *w, const frame *place)
 
 static void put_sink(json_writer *w, const reached_sink *reached)
 {
-    json_put_span(w, "sink", reached->sink);
+    exact_put(w, "sink", reached->sink);
     json_put_text(w, "observer", reached->observer);
     put_place(w, &reached->place);
+    if (reached->host.len)
+        exact_put(w, "host", reached->host);
+}
+
+static void put_suppression(json_writer *w, const suppression *s)
+{
+    if (!s->reason)
+        return;
+    json_open(w, "suppression", '{');
+    exact_put_text(w, "reason", s->reason);
+    json_put_text(w, "expires", s->expires);
+    json_put_bool(w, "expired", s->expired);
+    json_close(w, '}');
+}
+
+static void put_blame(json_writer *w, const blame *b)
+{
+    if (!b->commit)
+        return;
+    json_open(w, "blame", '{');
+    json_put_text(w, "commit", b->commit);
+    exact_put_text(w, "author", b->author);
+    json_put_text(w, "date", b->date);
+    exact_put_text(w, "summary", b->summary);
+    json_close(w, '}');
+}
+
+static void put_code(json_writer *w, const finding *f)
+{
+    exact_put(w, "function", f->at.place.function);
+    exact_put(w, "source", f->source_line);
+    json_put_count(w, "excerpt_start", f->excerpt_start);
+    exact_put_list(w, "excerpt", &f->excerpt);
+    json_open(w, "callers", '[');
+    for (size_t i = 0; i < f->callers.len; i++) {
+        json_open(w, NULL, '{');
+        put_place(w, &f->callers.items[i]);
+        exact_put(w, "function", f->callers.items[i].function);
+        exact_put(w, "source", i < f->caller_lines.len ? f->caller_lines.items[i] : (span){0});
+        json_close(w, '}');
+    }
+    json_close(w, ']');
 }
 
 static void put_finding(json_writer *w, const finding *f)
@@ -51,38 +70,74 @@ static void put_finding(json_writer *w, const finding *f)
     json_put_text(w, "id", f->id);
     json_put_text(w, "class", f->class_name);
     json_put_count(w, "cwe", (uint64_t)f->cwe);
-    json_put_bool(w, "new", true);
+    json_put_bool(w, "new", f->is_new);
+    exact_put_text(w, "comparison", f->comparison);
+    put_suppression(w, &f->suppression);
     put_sink(w, &f->at);
-    json_put_text(w, "parameter", f->parameter);
-    json_put_text(w, "payload", f->payload_id);
-    put_bytes(w, "input", f->input);
-    put_bytes(w, "control", f->control);
-    put_bytes(w, "argument", f->argument);
-    put_bytes(w, "injected", span_slice(f->argument, f->start, f->end));
-    json_put_text(w, "effect", f->effect);
-    json_put_text(w, "fix", f->advice);
-    json_open(w, "callers", '[');
-    for (size_t i = 0; i < f->callers.len; i++) {
+    if (f->route) {
+        exact_put_text(w, "route", f->route);
+        exact_put_text(w, "used_by", f->used_by);
+        json_put_text(w, "parameter_in", f->parameter_in);
+    }
+    exact_put_text(w, "parameter", f->parameter);
+    exact_put_text(w, "payload", f->payload_id);
+    exact_put(w, "input", f->input);
+    exact_put(w, "control", f->control);
+    exact_put(w, "argument", f->argument);
+    span injected = span_slice(f->argument, f->start, f->end);
+    exact_put(w, "injected", injected);
+    json_put_count(w, "injected_at", span_slice(f->argument, 0, f->start).len);
+    exact_put_text(w, "effect", f->effect);
+    exact_put_text(w, "fix", f->advice);
+    if (f->exchange.len)
+        exact_put(w, "exchange", f->exchange);
+    put_code(w, f);
+    put_blame(w, &f->blame);
+    exact_put_list(w, "preceded_by", &f->preceded_by);
+    exact_put_list(w, "planted", &f->planted);
+    execution_put_json(w, f->record);
+    json_close(w, '}');
+}
+
+static void put_limitations(json_writer *w, const target_result *t, const run_result *run)
+{
+    string_list all = {0};
+    for (size_t i = 0; i < t->limitations.len; i++)
+        VEC_PUSH(w->out->arena, &all, t->limitations.items[i]);
+    for (size_t i = 0; i < run->sandbox_limitations.len; i++)
+        VEC_PUSH(w->out->arena, &all, run->sandbox_limitations.items[i]);
+    exact_put_texts(w, "limitations", &all);
+}
+
+static void put_routes(json_writer *w, const target_result *t)
+{
+    json_open(w, "routes", '[');
+    for (size_t i = 0; i < t->routes.len; i++) {
+        const route_result *r = &t->routes.items[i];
         json_open(w, NULL, '{');
-        put_place(w, &f->callers.items[i]);
-        json_put_span(w, "function", f->callers.items[i].function);
+        exact_put_text(w, "route", r->route);
+        json_put_count(w, "requests", r->requests);
+        exact_put_texts(w, "inputs", &r->inputs);
+        json_put_bool(w, "exercised", r->exercised);
+        json_put_text(w, "reason", r->reason);
+        exact_put_text(w, "detail", r->detail);
         json_close(w, '}');
     }
     json_close(w, ']');
-    put_spans(w, "preceded_by", &f->preceded_by);
-    put_spans(w, "planted", &f->planted);
-    execution_put_json(w, f->record);
-    json_close(w, '}');
 }
 
 static void put_target(json_writer *w, const target_result *t, const run_result *run)
 {
     json_open(w, NULL, '{');
-    json_put_text(w, "name", t->target->name);
-    json_put_text(w, "status", STATUS[t->status]);
+    exact_put_text(w, "name", t->target->name);
+    json_put_text(w, "status", result_status_name(t->status));
     json_put_text(w, "reason", t->reason);
-    json_put_text(w, "detail", t->detail);
-    json_put_text(w, "remedy", t->remedy);
+    exact_put_text(w, "detail", t->detail);
+    exact_put_text(w, "remedy", t->remedy);
+    put_suppression(w, &t->suppression);
+    exact_put_text(w, "selected", t->selected);
+    exact_put(w, "folder", span_of(t->folder));
+    json_put_bool(w, "entry", t->target->kind == TARGET_ENTRY);
     json_put_count(w, "executions", t->executions);
     json_put_count(w, "skipped_records", t->skipped_records);
 
@@ -98,14 +153,27 @@ static void put_target(json_writer *w, const target_result *t, const run_result 
     for (size_t i = 0; i < t->findings.len; i++)
         put_finding(w, &t->findings.items[i]);
     json_close(w, ']');
-
-    json_open(w, "limitations", '[');
-    for (size_t i = 0; i < t->limitations.len; i++)
-        json_put_text(w, NULL, t->limitations.items[i]);
-    for (size_t i = 0; i < run->sandbox_limitations.len; i++)
-        json_put_text(w, NULL, run->sandbox_limitations.items[i]);
-    json_close(w, ']');
+    if (t->routes.len)
+        put_routes(w, t);
+    put_limitations(w, t, run);
     json_close(w, '}');
+}
+
+void report_normalise(run_result *run)
+{
+    for (size_t i = 0; i < run->count; i++) {
+        target_result *t = &run->targets[i];
+        for (size_t j = 0; j < t->findings.len; j++) {
+            finding *f = &t->findings.items[j];
+            buf text = buf_new(&t->arena);
+            json_writer w = {.out = &text};
+            json_open(&w, NULL, '{');
+            execution_put_json(&w, f->record);
+            json_close(&w, '}');
+            const json *written = json_parse(buf_span(&text), JSON_STRICT, &t->arena, NULL);
+            f->record = execution_from_json(json_get(written, "execution"), &t->arena);
+        }
+    }
 }
 
 void report_json(buf *out, const run_result *run)
@@ -113,8 +181,21 @@ void report_json(buf *out, const run_result *run)
     json_writer w = {.out = out, .pretty = true};
     json_open(&w, NULL, '{');
     json_put_count(&w, "schema", REPORT_SCHEMA);
+    json_put_text(&w, "tool", "nyx-dyn");
+    json_put_text(&w, "version", run->version);
     json_put_text(&w, "sandbox", run->sandbox);
+    exact_put_texts(&w, "sandbox_limitations", &run->sandbox_limitations);
     json_put_count(&w, "seed", run->seed);
+    json_put_text(&w, "commit", run->commit);
+    json_put_text(&w, "base", run->base);
+    if (run->shard.count) {
+        json_open(&w, "shard", '{');
+        json_put_count(&w, "index", run->shard.index);
+        json_put_count(&w, "count", run->shard.count);
+        json_put_count(&w, "targets", run->shard.targets);
+        exact_put_hash(&w, "run", run->shard.run);
+        json_close(&w, '}');
+    }
     json_open(&w, "targets", '[');
     for (size_t i = 0; i < run->count; i++)
         put_target(&w, &run->targets[i], run);

@@ -4,7 +4,7 @@
 #include "report/execution.h"
 
 /* Bytes shown on each side of the injected part, of that part, and of a source line. */
-enum { CONTEXT = 100, LONGEST = 300, MOST_LISTED = 4 };
+enum { CONTEXT = 100, LONGEST = 300, MOST_LISTED = 4, MOST_ROUTES = 20, LONGEST_EXCHANGE = 4000 };
 
 typedef struct {
     page *out;
@@ -44,8 +44,9 @@ static span head(const writer *w, span text, size_t most)
 static span place_name(const writer *w, const frame *place)
 {
     span whole = path_resolve(w->arena, span_of(w->target->project), place->file);
-    return span_of(arena_printf(w->arena, "%.*s:%u",
-                                SPAN_FMT(path_relative(whole, span_of(w->here))), place->line));
+    span file = path_relative(whole, span_of(w->here));
+    return place->line ? span_of(arena_printf(w->arena, "%.*s:%u", SPAN_FMT(file), place->line))
+                       : file;
 }
 
 static void add_label(const writer *w, const char *label)
@@ -96,6 +97,43 @@ static void add_argument(const writer *w, const finding *f)
     add(w, "\n");
 }
 
+static void add_suppression(const writer *w, const suppression *s)
+{
+    if (!s->reason)
+        return;
+    const char *term = s->expires ? arena_printf(w->arena, " (%s %s)",
+                                                 s->expired ? "expired after" : "until", s->expires)
+                                  : "";
+    add_row(w, s->expired ? "lapsed:" : "accepted:",
+            span_of(arena_printf(w->arena, "%s%s", s->reason, term)));
+}
+
+static void add_standing(const writer *w, const finding *f)
+{
+    const blame *b = &f->blame;
+    if (b->commit)
+        add_data_row(w, "blame:",
+                     span_of(arena_printf(w->arena, "%.12s %s, %s: %s", b->commit, b->author,
+                                          b->date, b->summary)));
+    if (f->comparison)
+        add_row(w, f->is_new ? "new:" : "old:", span_of(f->comparison));
+    add_suppression(w, &f->suppression);
+}
+
+/* One that does not fail the run takes few lines, so that those that do stand out. */
+static void add_known(const writer *w, const finding *f)
+{
+    terminal_styled(w->out, STYLE_BOLD,
+                    f->at.place.file.len ? place_name(w, &f->at.place) : span_of(w->target->name));
+    add(w, ": ");
+    terminal_styled(w->out, STYLE_YELLOW, span_of(f->class_name));
+    buf_printf(&w->out->text, " (CWE-%d), %s, in ", f->cwe, f->is_new ? "suppressed" : "not new");
+    add_escaped(w, span_of(w->target->name));
+    add(w, "\n");
+    add_standing(w, f);
+    add_row(w, "id:", span_of(f->id));
+}
+
 static void add_finding(const writer *w, const finding *f)
 {
     bool placed = f->at.place.file.len;
@@ -118,13 +156,24 @@ static void add_finding(const writer *w, const finding *f)
         span_of(w->target->kind == TARGET_ENTRY
                     ? arena_printf(w->arena, "%s, parameter %s", w->target->name, f->parameter)
                     : w->target->name));
+    if (f->route)
+        add_data_row(
+            w, "route:",
+            span_of(arena_printf(w->arena, "%s, %s %s", f->route, f->parameter_in, f->parameter)));
+    if (f->used_by)
+        add_data_row(w, "used by:", span_of(f->used_by));
     add_data_rows(w, "needs:", &f->planted);
     add_data_rows(w, "after:", &f->preceded_by);
     add_data_row(w, "input:", f->input);
     add_data_row(w, "sink:", f->at.sink);
     add_argument(w, f);
+    if (f->exchange.len)
+        add_row(w, "exchange:",
+                span_replace(w->arena, head(w, f->exchange, LONGEST_EXCHANGE), SPAN("\r\n"),
+                             SPAN("\n")));
     if (f->record)
         add_row(w, "replay:", execution_describe(f->record, w->arena));
+    add_standing(w, f);
     add_row(w, "fix:", span_of(f->advice));
     add_row(w, "id:", span_of(f->id));
 }
@@ -134,10 +183,13 @@ static void add_doubt(const writer *w, const target_result *t)
     terminal_styled(w->out, STYLE_BOLD, span_of(t->target->name));
     add(w, ": ");
     terminal_styled(w->out, STYLE_YELLOW, SPAN("inconclusive"));
-    buf_printf(&w->out->text, " (%s)\n", t->reason);
+    add(w, " (");
+    add_escaped(w, span_of(t->reason));
+    add(w, ")\n");
     add_row(w, "cause:", span_of(t->detail));
     if (t->remedy)
         add_row(w, "help:", span_of(t->remedy));
+    add_suppression(w, &t->suppression);
 }
 
 static void add_clean(const writer *w, const target_result *t)
@@ -166,6 +218,21 @@ static void add_notes(const writer *w, const string_list *notes)
         add_row(w, "note:", span_of(notes->items[i]));
 }
 
+static void add_routes(const writer *w, const target_result *t)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < t->routes.len; i++) {
+        const route_result *r = &t->routes.items[i];
+        if (r->reason && count++ < MOST_ROUTES)
+            add_data_row(
+                w, "unjudged:", span_of(arena_printf(w->arena, "%s: %s", r->route, r->detail)));
+    }
+    if (count > MOST_ROUTES)
+        add_row(
+            w, "unjudged:",
+            span_of(arena_printf(w->arena, "(%zu more in the JSON report)", count - MOST_ROUTES)));
+}
+
 static void add_target(const writer *w, const target_result *t)
 {
     if (t->status == STATUS_NOT_CONFIRMED)
@@ -174,9 +241,10 @@ static void add_target(const writer *w, const target_result *t)
         add_doubt(w, t);
     for (size_t i = 0; i < t->findings.len; i++) {
         add(w, i ? "\n" : "");
-        add_finding(w, &t->findings.items[i]);
+        (finding_fails(&t->findings.items[i]) ? add_finding : add_known)(w, &t->findings.items[i]);
     }
     add_notes(w, &t->limitations);
+    add_routes(w, t);
     if (t->skipped_records)
         add_row(w, "note:",
                 span_of(arena_printf(w->arena, "%zu malformed probe records were skipped.",
@@ -188,38 +256,86 @@ static const char *plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
-void report_text(page *out, const run_result *run, const char *here)
+typedef struct {
+    size_t targets[STATUS_SKIPPED + 1];
+    size_t findings, failing, old, doubts, executions;
+} totals;
+
+static totals count_up(const run_result *run)
 {
-    /* What matters most comes last, where it stays on the screen. */
-    static const target_status order[] = {STATUS_NOT_CONFIRMED, STATUS_INCONCLUSIVE,
-                                          STATUS_CONFIRMED};
-    writer w = {out, out->text.arena, here, NULL};
-    size_t targets[COUNT_OF(order)] = {0};
-    size_t findings = 0;
-    size_t executions = 0;
-    for (size_t rank = 0; rank < COUNT_OF(order); rank++) {
-        for (size_t i = 0; i < run->count; i++) {
-            const target_result *t = &run->targets[i];
-            if (t->status != order[rank])
-                continue;
-            add(&w, rank && out->text.len ? "\n" : "");
-            w.target = t->target;
-            add_target(&w, t);
-            targets[t->status]++;
-            findings += t->findings.len;
-            executions += t->executions;
+    totals sum = {0};
+    for (size_t i = 0; i < run->count; i++) {
+        const target_result *t = &run->targets[i];
+        sum.targets[t->status]++;
+        sum.doubts += result_in_doubt(t);
+        sum.executions += t->executions;
+        sum.findings += t->findings.len;
+        for (size_t j = 0; j < t->findings.len; j++) {
+            sum.failing += finding_fails(&t->findings.items[j]);
+            sum.old += !t->findings.items[j].is_new;
         }
     }
+    return sum;
+}
 
-    add(&w, "\n");
-    style mood = findings ? STYLE_RED : targets[STATUS_INCONCLUSIVE] ? STYLE_YELLOW : STYLE_GREEN;
-    terminal_styled(out, mood,
-                    span_of(arena_printf(w.arena, "%zu finding%s", findings, plural(findings))));
-    buf_printf(&out->text,
-               " in %zu target%s: %zu confirmed, %zu not confirmed, %zu inconclusive"
-               " (%zu execution%s, sandbox: %s)\n",
-               run->count, plural(run->count), targets[STATUS_CONFIRMED],
-               targets[STATUS_NOT_CONFIRMED], targets[STATUS_INCONCLUSIVE], executions,
-               plural(executions), run->sandbox);
-    add_notes(&w, &run->sandbox_limitations);
+static void add_summary(const writer *w, const run_result *run)
+{
+    buf *out = &w->out->text;
+    totals sum = count_up(run);
+    terminal_styled(
+        w->out,
+        sum.failing  ? STYLE_RED
+        : sum.doubts ? STYLE_YELLOW
+                     : STYLE_GREEN,
+        span_of(arena_printf(w->arena, "%zu finding%s", sum.findings, plural(sum.findings))));
+    if (sum.failing < sum.findings)
+        buf_printf(out, " (%zu new, %zu old, %zu suppressed)", sum.failing, sum.old,
+                   sum.findings - sum.failing - sum.old);
+    buf_printf(out, " in %zu target%s: %zu confirmed, %zu not confirmed, %zu inconclusive",
+               run->count, plural(run->count), sum.targets[STATUS_CONFIRMED],
+               sum.targets[STATUS_NOT_CONFIRMED], sum.targets[STATUS_INCONCLUSIVE]);
+    if (run->base)
+        buf_printf(out, ", %zu skipped", sum.targets[STATUS_SKIPPED]);
+    buf_printf(out, " (%zu execution%s, sandbox: ", sum.executions, plural(sum.executions));
+    add_escaped(w, span_of(run->sandbox));
+    add(w, ")\n");
+    if (run->base)
+        add_row(w, "commit:",
+                span_of(arena_printf(w->arena, "%.12s, against the base %.12s",
+                                     run->commit ? run->commit : "none", run->base)));
+    if (run->shard.count)
+        add_row(w, "shard:",
+                span_of(arena_printf(w->arena, "%u/%u", run->shard.index, run->shard.count)));
+    add_notes(w, &run->sandbox_limitations);
+}
+
+/* What matters most comes last, where it stays on the screen. A skipped target is only counted. */
+enum { RANK_CLEAN, RANK_KNOWN, RANK_DOUBT, RANK_FAILING, RANK_UNLISTED };
+
+static int rank_of(const target_result *t)
+{
+    static const int ranks[] = {[STATUS_NOT_CONFIRMED] = RANK_CLEAN,
+                                [STATUS_CONFIRMED] = RANK_KNOWN,
+                                [STATUS_INCONCLUSIVE] = RANK_DOUBT,
+                                [STATUS_SKIPPED] = RANK_UNLISTED};
+    for (size_t i = 0; i < t->findings.len; i++)
+        if (finding_fails(&t->findings.items[i]))
+            return RANK_FAILING;
+    return ranks[t->status];
+}
+
+void report_text(page *out, const run_result *run, const char *here)
+{
+    writer w = {out, out->text.arena, here, NULL};
+    for (int rank = RANK_CLEAN; rank < RANK_UNLISTED; rank++) {
+        for (size_t i = 0; i < run->count; i++) {
+            if (rank_of(&run->targets[i]) != rank)
+                continue;
+            add(&w, rank != RANK_CLEAN && out->text.len ? "\n" : "");
+            w.target = run->targets[i].target;
+            add_target(&w, &run->targets[i]);
+        }
+    }
+    add(&w, out->text.len ? "\n" : "");
+    add_summary(&w, run);
 }

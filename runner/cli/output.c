@@ -1,0 +1,133 @@
+#include "cli/output.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "report/formats.h"
+#include "report/report.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct {
+    const char *name;
+    void (*write)(buf *out, const run_result *run);
+} FORMATS[] = {
+    {"text", NULL}, /* the default, and the only one that depends on where it is shown */
+    {"json", report_json},   {"sarif", report_sarif},
+    {"junit", report_junit}, {"markdown", report_markdown},
+    {"html", report_html},
+};
+
+bool output_add_format(outputs *o, arena *a, error *err)
+{
+    string_list names = {0};
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        VEC_PUSH(a, &names, FORMATS[i].name);
+    destination added = {0};
+    if (!cli_choice(&added.format, "format", names, err))
+        return false;
+    VEC_PUSH(a, &o->reports, added);
+    return true;
+}
+
+void output_add_file(outputs *o, arena *a)
+{
+    VEC_PUSH(a, &o->files, (destination){o->reports.len, strcmp(optarg, "-") ? optarg : NULL});
+}
+
+static bool check_distinct(const outputs *o, arena *a, error *err)
+{
+    const char *here = target_real_path(a, ".");
+    string_list taken = {0};
+    for (size_t i = 0; i < o->reports.len; i++) {
+        const char *path = o->reports.items[i].path;
+        const char *whole = path ? path_join(a, here ? here : "/", path) : "";
+        if (string_list_has(&taken, whole))
+            return error_set(err, "two reports would go to %s; give each --format its own --output",
+                             path ? path : "standard output");
+        VEC_PUSH(a, &taken, whole);
+    }
+    return true;
+}
+
+bool output_pair(outputs *o, arena *a, error *err)
+{
+    if (o->reports.len == 0)
+        VEC_PUSH(a, &o->reports, (destination){0});
+    if (o->files.len > o->reports.len)
+        return error_set(err, "each --output needs a --format of its own");
+    /* Where one format has no file, it is the first that no --output follows. */
+    size_t next = 0;
+    for (size_t i = 0; i < o->files.len; i++, next++) {
+        if (o->files.len < o->reports.len && next == i && o->files.items[i].format > next + 1)
+            next++;
+        o->reports.items[next].path = o->files.items[i].path;
+    }
+    return check_distinct(o, a, err);
+}
+
+static bool check_file(const char *path, arena *a, error *err)
+{
+    struct stat found;
+    bool exists = stat(path, &found) == 0;
+    if (exists && S_ISDIR(found.st_mode))
+        return error_set(err, "cannot write %s: it is a folder", path);
+    bool replaced = !exists || S_ISREG(found.st_mode);
+    return access(replaced ? arena_string(a, path_dirname(span_of(path))) : path, W_OK) == 0 ||
+           error_errno(err, "cannot write %s", path);
+}
+
+bool output_check(const outputs *o, arena *a, error *err)
+{
+    for (size_t i = 0; i < o->reports.len; i++)
+        if (o->reports.items[i].path && !check_file(o->reports.items[i].path, a, err))
+            return false;
+    return true;
+}
+
+static int exit_status(const run_result *result, bool allow_inconclusive)
+{
+    int status = EXIT_CLEAN;
+    for (size_t i = 0; i < result->count; i++) {
+        const target_result *t = &result->targets[i];
+        for (size_t j = 0; j < t->findings.len; j++)
+            if (finding_fails(&t->findings.items[j]))
+                return EXIT_CONFIRMED;
+        if (result_in_doubt(t) && !allow_inconclusive)
+            status = EXIT_INCONCLUSIVE;
+    }
+    return status;
+}
+
+static span render(const destination *to, const run_result *result, arena *a)
+{
+    page out = {buf_new(a), !to->path && terminal_wants_colour(STDOUT_FILENO)};
+    if (FORMATS[to->format].write)
+        FORMATS[to->format].write(&out.text, result);
+    else
+        report_text(&out, result, target_real_path(a, "."));
+    return buf_span(&out.text);
+}
+
+int output_deliver(const outputs *o, const run_result *result, bool allow_inconclusive)
+{
+    /* A limit on file sizes is then an error like a full disk. No target is left to inherit it. */
+    signal(SIGXFSZ, SIG_IGN);
+    int status = exit_status(result, allow_inconclusive);
+    const destination *shown = NULL;
+    for (size_t i = 0; i < o->reports.len; i++) {
+        SCOPED_ARENA a = {0};
+        const destination *to = &o->reports.items[i];
+        error err;
+        if (!to->path) {
+            shown = to;
+        } else if (!file_replace(to->path, render(to, result, &a), &err)) {
+            status = cli_fail(&err);
+            shown = shown ? shown : to; /* so that the run is not lost */
+        }
+    }
+    SCOPED_ARENA a = {0};
+    return shown ? cli_print(render(shown, result, &a), status) : status;
+}

@@ -1,0 +1,207 @@
+#include "cli/settings.h"
+
+#include "base/buf.h"
+#include "base/cancel.h"
+#include "base/suggest.h"
+#include "cli/live.h"
+#include "gate/shard.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_TIMEOUT_MS = 3000, DEFAULT_SEED = 1, MAX_JOBS = 256 };
+enum { FOR_RUNNING = FOR_RUN | FOR_REPRO, FOR_ALL = FOR_RUNNING | FOR_MERGE };
+enum {
+    OPT_CORPUS = 128,
+    OPT_CONFIG,
+    OPT_FORMAT,
+    OPT_SEED,
+    OPT_TIMEOUT,
+    OPT_SANDBOX,
+    OPT_TRACE,
+    OPT_TLS_TRACE,
+    OPT_ALLOW,
+    OPT_SINCE,
+    OPT_BASELINE,
+    OPT_BUNDLES,
+    OPT_SHARD,
+};
+
+static const struct {
+    int code;
+    unsigned commands;
+    const char *name, *value, *help;
+} OPTIONS[] = {
+    {OPT_CORPUS, FOR_RUNNING, "corpus", "curated|PATH",
+     "payloads to replay; may be repeated (default: curated)"},
+    {OPT_CONFIG, FOR_RUNNING, "config", "FILE", "the manifest (default: nyx-dyn.json)"},
+    {OPT_FORMAT, FOR_ALL, "format", "FORMAT",
+     "text (default), json, sarif, junit, markdown or html; may be repeated"},
+    {'o', FOR_ALL, "output", "FILE", "write that format there, not to standard output"},
+    {'j', FOR_RUNNING, "jobs", "N", "targets to run at once (default: one for each processor)"},
+    {OPT_SEED, FOR_RUNNING, "seed", "N",
+     "where markers come from; the same seed gives the same report"},
+    {OPT_TIMEOUT, FOR_RUNNING, "timeout", "MS",
+     "for one input, where a target has no timeout_ms (default: 3000)"},
+    {OPT_SANDBOX, FOR_RUNNING, "sandbox", "MODE",
+     "auto, namespaces, landlock or none (default: auto)"},
+    {OPT_TRACE, FOR_RUNNING, "trace", NULL, "print each sink call on standard error"},
+    {OPT_TLS_TRACE, FOR_RUNNING, "tls-trace", NULL, "also see inside TLS, with eBPF; needs root"},
+    {OPT_SINCE, FOR_RUN, "since", "REF",
+     "run what changed since Git's REF, and fail only on new findings"},
+    {OPT_BASELINE, FOR_RUN, "baseline", "REPORT",
+     "fail only on findings that this JSON report lacks"},
+    {OPT_BUNDLES, FOR_RUN, "bundles", "DIR", "write a bundle for each finding, for nyx-dyn repro"},
+    {OPT_SHARD, FOR_RUN, "shard", "I/N", "run the Ith of N parts, for nyx-dyn merge"},
+    {OPT_ALLOW, FOR_ALL, "allow-inconclusive", NULL, "exit 0 in place of 3"},
+    {'h', FOR_ALL, "help", NULL, "show this"},
+};
+
+static const char *const SANDBOXES[] = {[SANDBOX_AUTO] = "auto",
+                                        [SANDBOX_NAMESPACES] = "namespaces",
+                                        [SANDBOX_LANDLOCK] = "landlock",
+                                        [SANDBOX_NONE] = "none"};
+
+static bool take_shard(shard *out, error *err)
+{
+    static const char digits[] = "0123456789";
+    const char *slash = optarg + strspn(optarg, digits);
+    bool formed = *slash == '/' && slash[1 + strspn(slash + 1, digits)] == '\0';
+    unsigned long index = strtoul(optarg, NULL, 10);
+    unsigned long count = formed ? strtoul(slash + 1, NULL, 10) : 0;
+    *out = (shard){.index = (unsigned)index, .count = (unsigned)count};
+    return (index >= 1 && index <= count && count <= SHARD_MAX) ||
+           error_set(err, "--shard takes I/N, with I from 1 to N, as in 2/4; not \"%s\"", optarg);
+}
+
+/* An empty value is most often a CI variable that is not set. */
+static bool take_text(const char **out, const char *option, error *err)
+{
+    *out = optarg;
+    return *optarg || error_set(err, "%s needs a value, but got an empty one", option);
+}
+
+static bool take_option(settings *s, int option, arena *a, error *err)
+{
+    switch (option) {
+    case OPT_CORPUS:
+        string_list_add(a, &s->corpora, optarg);
+        return true;
+    case OPT_CONFIG:
+        return take_text(&s->config, "--config", err);
+    case OPT_SINCE:
+        return take_text(&s->since, "--since", err);
+    case OPT_BASELINE:
+        return take_text(&s->baseline, "--baseline", err);
+    case OPT_BUNDLES:
+        return take_text(&s->bundles, "--bundles", err);
+    case OPT_SHARD:
+        return take_shard(&s->shard, err);
+    case 'o':
+        output_add_file(&s->outputs, a);
+        return true;
+    case OPT_FORMAT:
+        return output_add_format(&s->outputs, a, err);
+    case OPT_SANDBOX:
+        return cli_choice(&s->sandbox, "sandbox", STRING_LIST(SANDBOXES), err);
+    case 'j':
+        return cli_number(&s->jobs, "--jobs", 1, MAX_JOBS, err);
+    case OPT_SEED:
+        return cli_number(&s->seed, "--seed", 0, UINT64_MAX, err);
+    case OPT_TIMEOUT:
+        return cli_number(&s->timeout_ms, "--timeout", 1, TARGET_MAX_TIMEOUT_MS, err);
+    case OPT_TRACE:
+        return s->trace = true;
+    case OPT_TLS_TRACE:
+        return s->tls_trace = true;
+    case OPT_ALLOW:
+        return s->allow_inconclusive = true;
+    case 'h':
+        return s->help = true;
+    default:
+        return false;
+    }
+}
+
+static uint64_t processors(void)
+{
+    cpu_set_t allowed;
+    int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    return count < MAX_JOBS ? (uint64_t)count : MAX_JOBS;
+}
+
+bool settings_parse(settings *out, command_bit command, int argc, char **argv, arena *a, error *err)
+{
+    *out = (settings){.jobs = processors(), .seed = DEFAULT_SEED, .timeout_ms = DEFAULT_TIMEOUT_MS};
+    int dashes = command == FOR_RUN ? 1 : argc;
+    while (dashes < argc && strcmp(argv[dashes], "--") != 0)
+        dashes++;
+    for (int i = dashes + 1; i < argc; i++)
+        VEC_PUSH(a, &out->command, argv[i]);
+    if (dashes + 1 == argc)
+        return error_set(err, "a program must follow --");
+    argc = dashes;
+
+    struct option known[COUNT_OF(OPTIONS) + 1] = {{0}};
+    for (size_t i = 0, count = 0; i < COUNT_OF(OPTIONS); i++)
+        if (OPTIONS[i].commands & command)
+            known[count++] =
+                (struct option){OPTIONS[i].name, OPTIONS[i].value ? required_argument : no_argument,
+                                NULL, OPTIONS[i].code};
+    for (int option; (option = cli_next_option(argc, argv, known, err)) != -1;)
+        if (!take_option(out, option, a, err))
+            return false;
+    for (int i = optind; i < argc; i++)
+        VEC_PUSH(a, &out->words, argv[i]);
+    if (out->command.len && (out->words.len || out->config))
+        return error_set(err, "a program after -- goes with no TARGET and no --config");
+    if (out->corpora.len == 0)
+        VEC_PUSH(a, &out->corpora, "curated");
+    return output_pair(&out->outputs, a, err);
+}
+
+int settings_help(command_bit command, const char *head, const char *tail)
+{
+    SCOPED_ARENA a = {0};
+    buf text = buf_new(&a);
+    buf_printf(&text, "%s\n", head);
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++) {
+        if (!(OPTIONS[i].commands & command))
+            continue;
+        const char *letter =
+            OPTIONS[i].code < OPT_CORPUS ? arena_printf(&a, "-%c, ", OPTIONS[i].code) : "";
+        const char *usage = arena_printf(&a, "%s--%s %s", letter, OPTIONS[i].name,
+                                         OPTIONS[i].value ? OPTIONS[i].value : "");
+        buf_printf(&text, "  %-22s %s\n", usage, OPTIONS[i].help);
+    }
+    buf_printf(&text, "\n%s", tail);
+    return cli_print(buf_span(&text), EXIT_CLEAN);
+}
+
+bool settings_prepare(run_request *out, const settings *s, const target_list *targets, cli *c,
+                      error *err)
+{
+    *out = (run_request){
+        .tls_trace = s->tls_trace,
+        .languages = &c->languages,
+        .targets = targets,
+        .options = {.seed = s->seed, .trace = s->trace ? live_trace : NULL},
+        .sandbox = (sandbox_mode)s->sandbox,
+        .jobs = (unsigned)s->jobs,
+        .timeout_ms = (unsigned)s->timeout_ms,
+        .progress = live_progress,
+    };
+    for (size_t i = 0; i < s->corpora.len; i++) {
+        bool curated = strcmp(s->corpora.items[i], "curated") == 0;
+        if (!corpus_load(curated ? &out->options.curated : &out->options.custom,
+                         s->corpora.items[i], &c->languages, &c->classes, &c->arena, err))
+            return false;
+    }
+    if (!output_check(&s->outputs, &c->arena, err) || !cancel_install(err))
+        return false;
+    if (out->sandbox == SANDBOX_NONE)
+        fputs("nyx-dyn: warning: with --sandbox none, targets run with all your rights\n", stderr);
+    return true;
+}

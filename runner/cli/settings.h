@@ -1,0 +1,33 @@
+/* The options of the commands that run targets or write reports. */
+#ifndef NYX_CLI_SETTINGS_H
+#define NYX_CLI_SETTINGS_H
+
+#include "cli/output.h"
+#include "engine/run.h"
+
+typedef enum { FOR_RUN = 1, FOR_REPRO = 2, FOR_MERGE = 4 } command_bit;
+
+typedef struct {
+    string_list words;   /* the arguments that are no options */
+    string_list command; /* those after "--" */
+    string_list corpora;
+    const char *config, *since, *baseline, *bundles;
+    outputs outputs;
+    shard shard;
+    size_t sandbox;
+    uint64_t jobs, seed, timeout_ms;
+    bool trace, tls_trace, allow_inconclusive, help;
+} settings;
+
+/* Takes only the options of `command`. It points into `argv` and `a`. */
+bool settings_parse(settings *out, command_bit command, int argc, char **argv, arena *a,
+                    error *err);
+
+/* The command's help: `head`, its options, then `tail`. Returns the exit status. */
+int settings_help(command_bit command, const char *head, const char *tail);
+
+/* Loads the corpora, checks that the reports can be written, and starts to catch Ctrl-C. */
+bool settings_prepare(run_request *out, const settings *s, const target_list *targets, cli *c,
+                      error *err);
+
+#endif

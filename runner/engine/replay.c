@@ -1,0 +1,120 @@
+#include "engine/replay.h"
+
+#include "engine/finding.h"
+#include "engine/prove.h"
+#include "engine/verdict.h"
+
+static const char *keep_text(exam *e, const char *text)
+{
+    return arena_string(&e->result->arena, span_of(text));
+}
+
+static recipe_step keep_step(exam *e, const step *what)
+{
+    recipe_step kept = {what->input, what->plants.len, what->twice};
+    kept.input.input = exam_keep(e, what->input.input);
+    kept.input.marker = arena_copy(&e->result->arena, what->input.marker);
+    kept.input.id = keep_text(e, what->input.id);
+    kept.input.param = keep_text(e, what->input.param);
+    return kept;
+}
+
+static recipe_step keep_harmless(exam *e, const attempt *try, uint64_t site)
+{
+    SCOPED_ARENA a = {0};
+    for (size_t i = 0; i < try->lead->flows.len; i++) {
+        const flow *known = &try->lead->flows.items[i];
+        step twin = try->attack;
+        twin.input.id = "harmless";
+        twin.input.marker = known->seen.marker;
+        twin.input.unmarked = false;
+        if (known->harmless && known->site == site &&
+            form_fill(&twin.input.input, &try->lead->form, known->seen.marker, &a))
+            return keep_step(e, &twin);
+    }
+    return (recipe_step){0};
+}
+
+const recipe *replay_recipe(exam *e, const attempt *try, uint64_t site, const step *earlier,
+                            size_t count)
+{
+    arena *a = &e->result->arena;
+    recipe *made = ARENA_NEW(a, recipe, 1);
+    *made = (recipe){
+        .class_name = try->class->name,
+        .predicates = try->payload->predicates,
+        .attack = keep_step(e, &try->attack),
+        .control = keep_step(e, &try->control),
+        .harmless = keep_harmless(e, try, site),
+        .cold = e->cold,
+        .plant_on_open = try->lead->planting.on_open,
+        .plant_directories = try->lead->planting.directories,
+    };
+    for (size_t i = 0; i < e->loaded.params.len; i++)
+        VEC_PUSH(a, &made->params, keep_text(e, e->loaded.params.items[i]));
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(a, &made->earlier, keep_step(e, &earlier[i]));
+    return made;
+}
+
+/* Runs one step of the recipe as `out`, again and again until it has had its plants. */
+static bool perform(step *out, observation *seen, exam *e, const recipe *r, const recipe_step *what,
+                    arena *a)
+{
+    planting how = {.on_open = r->plant_on_open, .directories = r->plant_directories};
+    *out = (step){.input = what->input, .twice = what->twice};
+    if (e->plan->target->kind != TARGET_APP)
+        out->input.param =
+            recipe_follow_parameter(what->input.param, &r->params, &e->loaded.params);
+    if (out->input.variant >= e->loaded.variants)
+        out->input.variant = 0;
+    while (out->input.param && exam_run(seen, e, &e->warm, out, a))
+        if (out->plants.len >= what->plants || !exam_plant(e, out, seen, how, a))
+            return true;
+    return false;
+}
+
+static void replay_one(exam *e, const recipe *r)
+{
+    SCOPED_ARENA a = {0};
+    lead through = {.arena = &a};
+    payload written = {.id = r->attack.input.id, .predicates = r->predicates};
+    attempt try = {
+        .class = oracle_named(span_of(r->class_name)), .payload = &written, .lead = &through};
+    step other;
+    observation seen;
+    observation attack;
+    observation control;
+
+    e->cold = r->cold;
+    for (size_t i = 0; i < r->earlier.len; i++) {
+        perform(&other, &seen, e, r, &r->earlier.items[i], &a);
+        arena_reset(&a);
+    }
+    if (!perform(&try.attack, &attack, e, r, &r->attack, &a) ||
+        !perform(&try.control, &control, e, r, &r->control, &a))
+        return;
+    through.param = try.attack.input.param;
+    if (r->harmless.input.marker.len && perform(&other, &seen, e, r, &r->harmless, &a))
+        lead_learn(&through, e, &other, &seen, true, &a);
+    hit_list hits = judge_run(e, &try, &attack, &control, &a);
+    if (hits.len)
+        prove_hits(e, &try, &hits, &a);
+}
+
+void replay_target(target_result *out, const launch *plan, const run_options *options,
+                   const recipe_list *recipes)
+{
+    *out = (target_result){.target = plan->target};
+    exam e;
+    exam_begin(&e, plan, options, out);
+    for (size_t i = 0; i < recipes->len && !e.stopped; i++) {
+        if (i)
+            session_reset(&e.warm);
+        e.history.len = 0;
+        replay_one(&e, recipes->items[i]);
+    }
+    finding_finish(&e);
+    verdict_decide(&e);
+    exam_end(&e);
+}

@@ -1,0 +1,16 @@
+/* Trying a finding again from its recipe, through the same judge and proof as in a run. */
+#ifndef NYX_ENGINE_REPLAY_H
+#define NYX_ENGINE_REPLAY_H
+
+#include "engine/judge.h"
+#include "model/recipe.h"
+
+/* The recipe of a hit that is proved at `site`. It lives in the result's arena. */
+const recipe *replay_recipe(exam *e, const attempt *try, uint64_t site, const step *earlier,
+                            size_t count);
+
+/* As assess_target, but it tries only the recipes, whose classes must exist. */
+void replay_target(target_result *out, const launch *plan, const run_options *options,
+                   const recipe_list *recipes);
+
+#endif

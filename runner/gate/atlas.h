@@ -1,0 +1,47 @@
+/* The files of a work tree, and the names that each goes by. Files are read only when asked for. */
+#ifndef NYX_GATE_ATLAS_H
+#define NYX_GATE_ATLAS_H
+
+#include "gate/history.h"
+#include "gate/mention.h"
+
+typedef struct {
+    const char *path;       /* from the root */
+    const habits *own;      /* NULL unless it is source */
+    const char *link;       /* for a symbolic link, where in the tree it leads; else NULL */
+    bool changed;           /* it may also be gone */
+    const reading *reading; /* NULL until it is read */
+    size_t visit;           /* for the caller */
+} atlas_file;
+
+typedef enum { ALIAS_STEM, ALIAS_INDEX, ALIAS_FOLDER } alias_kind;
+
+/* A file's stem or a name that it declares; the folder whose index it is; a folder above it. */
+typedef struct {
+    uint64_t name;
+    alias_kind kind;
+    atlas_file *file;
+} alias;
+
+typedef VEC(alias) alias_list;
+
+typedef struct {
+    const history *past;
+    VEC(atlas_file) files; /* by path */
+    alias_list aliases;    /* by name */
+    bool complete;         /* false if a folder could not be read */
+    arena *arena;          /* owns everything */
+} atlas;
+
+/* Installed packages are left out. Declarations are looked for only in `languages`. */
+atlas atlas_draw(const history *past, const string_list *languages, arena *a);
+
+/* NULL if there is none. */
+atlas_file *atlas_find(const atlas *map, const char *path);
+
+/* A stretch of the atlas's own list. */
+alias_list atlas_named(const atlas *map, uint64_t name);
+
+const reading *atlas_read(const atlas *map, atlas_file *file);
+
+#endif

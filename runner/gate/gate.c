@@ -1,0 +1,166 @@
+#include "gate/gate.h"
+
+#include "base/cancel.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "gate/compare.h"
+#include "gate/impact.h"
+#include "gate/shard.h"
+
+#include <string.h>
+
+/* Whether the work tree at `inner` is a submodule of the one at `outer`. */
+static bool is_submodule(const char *inner, const char *outer, arena *a)
+{
+    span listed;
+    error ignored;
+    if (!path_within(span_of(inner), span_of(outer)) ||
+        !file_read(&listed, path_join(a, outer, ".gitmodules"), DOCUMENT_MAX_BYTES, a, &ignored))
+        return false;
+    while (listed.len) {
+        span value = span_cut(&listed, '\n');
+        if (span_is(span_trim(span_cut(&value, '=')), "path") &&
+            path_within(path_relative(span_of(inner), span_of(outer)), span_trim(value)))
+            return true;
+    }
+    return false;
+}
+
+const char *gate_root(const char *here, const char *project, arena *a)
+{
+    const char *own = vcs_top(project, a);
+    const char *current = vcs_top(here, a);
+    if (own && current && is_submodule(own, current, a))
+        return current;
+    return own ? own : here;
+}
+
+/* Outside --since, a repository that cannot be read only costs the commit and the blame. */
+static bool open_history(history *out, const gate_request *request, arena *a, error *err)
+{
+    const char *project = request->run.targets->items[0].project;
+    *out = (history){.root = gate_root(request->here, project, a)};
+    bool opened = vcs_top(project, a)
+                      ? vcs_open(&out->repo, out->root, err)
+                      : error_set(err,
+                                  "%s is in no Git repository; run it in a checkout, or use "
+                                  "--baseline",
+                                  project);
+    if (!request->since)
+        return true;
+    return (opened && history_since(out, request->since, request->run.languages, a, err)) ||
+           error_set(err, "--since: %s", err->message);
+}
+
+static bool run_affected(run_result *out, const gate_request *request, const history *past,
+                         arena *a, error *err)
+{
+    target_list mine = shard_targets(request->run.targets, request->shard, a);
+    const char **causes = ARENA_NEW(a, const char *, mine.len);
+    if (past->base)
+        impact_assess(causes, &mine, request, past, a);
+    target_list *affected = ARENA_NEW(a, target_list, 1);
+    for (size_t i = 0; i < mine.len; i++)
+        if (!past->base || causes[i])
+            VEC_PUSH(a, affected, mine.items[i]);
+
+    run_request narrowed = request->run;
+    narrowed.targets = affected;
+    if (!run_targets(out, &narrowed, a, err))
+        return false;
+
+    const target_result *ran = out->targets;
+    out->targets = ARENA_NEW(a, target_result, mine.len);
+    out->count = mine.len;
+    for (size_t i = 0; i < mine.len; i++) {
+        out->targets[i] =
+            !past->base || causes[i]
+                ? *ran++
+                : (target_result){
+                      .target = &mine.items[i],
+                      .status = STATUS_SKIPPED,
+                      .detail = arena_printf(a, "nothing that it may load has changed since %.12s",
+                                             past->base)};
+        out->targets[i].selected = causes[i];
+    }
+    return true;
+}
+
+typedef struct {
+    const char *file;
+    unsigned line;
+    blame found;
+} blamed_line;
+
+typedef VEC(blamed_line) blame_cache;
+
+/* The file may lie in a submodule, which has a history of its own. */
+static blame blame_line(const history *past, const char *file, unsigned line, arena *a)
+{
+    const char *top = vcs_top(path_join(a, file, ".."), a);
+    if (!top || !path_within(span_of(top), span_of(past->root)))
+        return (blame){0};
+    const char *path = path_relative(span_of(file), span_of(top)).ptr;
+    if (strcmp(top, past->root) == 0)
+        return vcs_blame(past->repo, path, line, a);
+    repository *inner;
+    error ignored;
+    if (!vcs_open(&inner, top, &ignored))
+        return (blame){0};
+    blame found = vcs_blame(inner, path, line, a);
+    vcs_close(inner);
+    return found;
+}
+
+static void add_blame(target_result *t, const history *past, blame_cache *cache, arena *a)
+{
+    for (size_t i = 0; i < t->findings.len && !cancel_signal(); i++) {
+        finding *f = &t->findings.items[i];
+        if (f->source_line.len == 0)
+            continue;
+        const char *file = path_resolve(a, span_of(t->target->project), f->at.place.file).ptr;
+        size_t at = 0;
+        while (at < cache->len && (cache->items[at].line != f->at.place.line ||
+                                   strcmp(cache->items[at].file, file) != 0))
+            at++;
+        if (at == cache->len)
+            VEC_PUSH(
+                a, cache,
+                (blamed_line){file, f->at.place.line, blame_line(past, file, f->at.place.line, a)});
+        f->blame = cache->items[at].found;
+    }
+}
+
+static void annotate(run_result *run, const gate_request *request, const history *past, arena *a)
+{
+    run->version = request->version;
+    run->root = past->root;
+    run->commit = past->repo ? vcs_head(past->repo, a) : NULL;
+    run->base = past->base;
+    run->shard = shard_describe(request, run);
+
+    blame_cache cache = {0};
+    for (size_t i = 0; i < run->count; i++) {
+        target_result *t = &run->targets[i];
+        t->folder = history_inside(past, t->target->project);
+        suppressions_apply(&request->suppressions, t);
+        if (past->repo)
+            add_blame(t, past, &cache, a);
+    }
+}
+
+bool gate_run(run_result *out, const gate_request *request, arena *a, error *err)
+{
+    *out = (run_result){0};
+    history past;
+    bool ok = open_history(&past, request, a, err) && run_affected(out, request, &past, a, err);
+    if (ok) {
+        if (request->baseline)
+            compare_with_baseline(out, request->baseline);
+        if (past.base)
+            compare_with_base(out, request, &past);
+        annotate(out, request, &past, a);
+    }
+    vcs_close(past.repo);
+    return ok;
+}

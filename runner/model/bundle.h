@@ -1,0 +1,19 @@
+/* One finding, packed to be tried again on another checkout. docs/ci.md describes the file. */
+#ifndef NYX_MODEL_BUNDLE_H
+#define NYX_MODEL_BUNDLE_H
+
+#include "model/fingerprint.h"
+#include "model/recipe.h"
+
+typedef struct {
+    const char *target_name;
+    const char *folder;   /* the project, from the top of the repository */
+    const char *manifest; /* its file's name in that folder, or NULL */
+    const char *entry;    /* FILE:FUNCTION, if that is all there is to the target; else NULL */
+    string_list command;  /* the words after "--", if that is what it was */
+
+    recipe recipe;
+    fingerprint_list sites; /* the finding's own, then those of the target's other findings */
+} bundle;
+
+#endif

@@ -1,0 +1,165 @@
+#include "report/bundle_file.h"
+
+#include "base/path.h"
+#include "model/outline.h"
+#include "model/secret.h"
+#include "report/bundle_names.h"
+#include "report/exact.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A shorter value, such as "test", is no secret and would be found in every input. */
+enum { SHORTEST_SECRET = 8 };
+
+typedef struct {
+    json_writer json;
+    target guarded; /* with every variable taken for a secret */
+    arena *arena;
+} writer;
+
+static void guard(target *t, const char *name, const char *value, arena *a)
+{
+    if (value && strlen(value) >= SHORTEST_SECRET)
+        secret_add(t, name, value, a);
+}
+
+static target with_variables_guarded(const target *t, arena *a)
+{
+    target guarded = *t;
+    guarded.secret_names = (string_list){0};
+    guarded.secret_forms = (span_list){0};
+    for (size_t i = 0; i < t->secret_forms.len; i++)
+        VEC_PUSH(a, &guarded.secret_forms, t->secret_forms.items[i]);
+    for (size_t i = 0; i < t->pass_env.len; i++)
+        guard(&guarded, t->pass_env.items[i], getenv(t->pass_env.items[i]), a);
+    for (size_t i = 0; i < t->app.headers.len; i++)
+        guard(&guarded, "header", arena_string(a, t->app.headers.items[i].value), a);
+    for (size_t i = 0; i < t->env.len; i++) {
+        span value = span_of(t->env.items[i]);
+        const char *name = arena_string(a, span_cut(&value, '='));
+        guard(&guarded, name, arena_string(a, value), a);
+    }
+    return guarded;
+}
+
+static span without_paths(const writer *w, span text)
+{
+    const char *const places[][2] = {{w->guarded.project, BUNDLE_PROJECT},
+                                     {getenv("HOME"), BUNDLE_HOME}};
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (span_of(places[i][0]).len > 1)
+            text = span_replace(w->arena, text, span_of(places[i][0]), span_of(places[i][1]));
+    return text;
+}
+
+static span portable(const writer *w, span text)
+{
+    return secret_redact(&w->guarded, without_paths(w, text), w->arena);
+}
+
+static void put_target(writer *w, const target_result *result, const char *manifest_path,
+                       const json *manifest)
+{
+    const target *t = result->target;
+    const json *described = outline_target(manifest, t->name);
+    bool plain = true;
+    JSON_EACH (member, described)
+        plain &= strcmp(json_key(member), "name") == 0 || strcmp(json_key(member), "entry") == 0;
+
+    json_open(&w->json, "target", '{');
+    exact_put(&w->json, "name", without_paths(w, span_of(t->name)));
+    exact_put(&w->json, "folder", span_of(result->folder));
+    if (described)
+        exact_put(&w->json, "manifest", path_basename(span_of(manifest_path)));
+    if (plain && t->kind == TARGET_ENTRY && t->file &&
+        path_within(span_of(t->file), span_of(t->project)))
+        exact_put_text(&w->json, "entry",
+                       arena_printf(w->arena, "%s:%s",
+                                    path_relative(span_of(t->file), span_of(t->project)).ptr,
+                                    t->function));
+    span_list words = {0};
+    for (size_t i = 0; !described && i < t->argv.len; i++)
+        VEC_PUSH(w->arena, &words, portable(w, span_of(t->argv.items[i])));
+    if (words.len)
+        exact_put_list(&w->json, "command", &words);
+    json_close(&w->json, '}');
+}
+
+static void put_step(writer *w, const char *key, const recipe_step *s)
+{
+    json_open(&w->json, key, '{');
+    exact_put(&w->json, "input", portable(w, s->input.input));
+    exact_put(&w->json, "marker", s->input.marker);
+    json_put_bool(&w->json, "unmarked", s->input.unmarked);
+    exact_put_text(&w->json, "payload", s->input.id);
+    exact_put(&w->json, "parameter", portable(w, span_of(s->input.param)));
+    json_put_count(&w->json, "variant", s->input.variant);
+    json_put_count(&w->json, "plants", s->plants);
+    json_put_bool(&w->json, "twice", s->twice);
+    json_close(&w->json, '}');
+}
+
+static void put_recipe(writer *w, const recipe *r)
+{
+    json_writer *j = &w->json;
+    exact_put_texts(j, "parameters", &r->params);
+    json_open(j, "earlier", '[');
+    for (size_t i = 0; i < r->earlier.len; i++)
+        put_step(w, NULL, &r->earlier.items[i]);
+    json_close(j, ']');
+    put_step(w, "attack", &r->attack);
+    put_step(w, "control", &r->control);
+    if (r->harmless.input.marker.len)
+        put_step(w, "harmless", &r->harmless);
+    json_open(j, "predicates", '[');
+    for (size_t i = 0; i < r->predicates.len; i++) {
+        json_open(j, NULL, '{');
+        json_put_text(j, "test", BUNDLE_PREDICATES[r->predicates.items[i].kind]);
+        json_put_count(j, "number", r->predicates.items[i].number);
+        exact_put(j, "text", portable(w, r->predicates.items[i].text));
+        json_close(j, '}');
+    }
+    json_close(j, ']');
+    json_put_bool(j, "cold", r->cold);
+    json_put_bool(j, "plant_on_open", r->plant_on_open);
+    json_put_bool(j, "plant_directories", r->plant_directories);
+}
+
+static void put_site(json_writer *j, const finding *f)
+{
+    fingerprint print = fingerprint_of(f);
+    json_open(j, NULL, '{');
+    json_put_text(j, "id", print.id);
+    exact_put_text(j, "parameter", print.parameter);
+    for (size_t i = 0; i < COUNT_OF(BUNDLE_HASHES); i++)
+        exact_put_hash(j, BUNDLE_HASHES[i].key, *bundle_hash(&print, i));
+    json_close(j, '}');
+}
+
+void bundle_write(buf *out, const target_result *t, size_t index, const char *manifest_path,
+                  const json *manifest)
+{
+    const finding *f = &t->findings.items[index];
+    writer w = {
+        {.out = out, .pretty = true}, with_variables_guarded(t->target, out->arena), out->arena};
+    json_open(&w.json, NULL, '{');
+    json_put_text(&w.json, "kind", BUNDLE_KIND);
+    json_put_count(&w.json, "schema", BUNDLE_SCHEMA);
+    json_put_text(&w.json, "id", f->id);
+    json_put_text(&w.json, "class", f->class_name);
+    span file = f->at.place.file;
+    exact_put(&w.json, "file", span_starts(file, SPAN("/")) ? path_basename(file) : file);
+    json_put_count(&w.json, "line", f->at.place.line);
+    put_target(&w, t, manifest_path, manifest);
+    put_recipe(&w, f->recipe);
+
+    json_open(&w.json, "sites", '[');
+    put_site(&w.json, f);
+    for (size_t i = 0; i < t->findings.len; i++)
+        if (i != index && strcmp(t->findings.items[i].class_name, f->class_name) == 0)
+            put_site(&w.json, &t->findings.items[i]);
+    json_close(&w.json, ']');
+    json_close(&w.json, '}');
+    buf_char(out, '\n');
+}

@@ -1,0 +1,56 @@
+/*
+ * Reading a Git repository. Nothing here writes to it, to its index or to its work tree.
+ * Commits are full hexadecimal ids, and a `path` is relative to the top. One thread at a time.
+ */
+#ifndef NYX_VCS_VCS_H
+#define NYX_VCS_VCS_H
+
+#include "model/result.h"
+
+typedef struct repository repository;
+
+/* The top of the work tree that holds `folder`, or NULL. This alone does not load libgit2. */
+const char *vcs_top(const char *folder, arena *a);
+
+bool vcs_open(repository **out, const char *top, error *err);
+/* NULL is fine. */
+void vcs_close(repository *repo);
+
+/* NULL before the first commit. */
+const char *vcs_head(repository *repo, arena *a);
+
+/* Where HEAD and `ref` parted. The error gives the command that fetches what is missing. */
+bool vcs_merge_base(const char **out, repository *repo, const char *ref, arena *a, error *err);
+
+typedef struct {
+    const char *path;
+    const char *old_path; /* NULL unless it was renamed */
+    bool deleted, untracked;
+    bool opaque; /* a symbolic link, a submodule or another repository, now or before */
+} change;
+
+typedef VEC(change) change_list;
+
+/*
+ * How the work tree differs from `commit`. Ignored files are left out, and so is whatever is
+ * untracked and has one of the `unwanted` names in its path.
+ */
+bool vcs_changes(change_list *out, repository *repo, const char *commit,
+                 const string_list *unwanted, arena *a, error *err);
+
+bool vcs_ignores(repository *repo, const char *path);
+
+/* False if `commit` has no such file. */
+bool vcs_read(span *out, repository *repo, const char *commit, const char *path, arena *a);
+
+/*
+ * Writes the files of `commit`, with its submodules, into the new folder `to`. A submodule that is
+ * checked out but lacks its commit stays empty, and its path is added to `missing`.
+ */
+bool vcs_export(string_list *missing, repository *repo, const char *commit, const char *to,
+                arena *a, error *err);
+
+/* For a line of the file as it is in the work tree. */
+blame vcs_blame(repository *repo, const char *path, unsigned line, arena *a);
+
+#endif
