@@ -1,7 +1,8 @@
 # Checkstyle on all Java code but the flawed samples, and javac's own warnings on the shim.
 
 TEST_PACKAGES += default-jdk-headless libasm-java checkstyle libxerial-sqlite-jdbc-java \
-	libpostgresql-jdbc-java libmariadb-java libhikaricp-java libslf4j-java
+	libpostgresql-jdbc-java libmariadb-java libhikaricp-java libslf4j-java libtomcat9-java \
+	libtomcat10-java libfreemarker-java velocity libyaml-snake-java
 
 .PHONY: lint-java
 lint-java:

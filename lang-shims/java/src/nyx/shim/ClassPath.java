@@ -2,11 +2,13 @@ package nyx.shim;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import nyx.shim.Errors.LoadFailure;
 
 /** The target's class path. It becomes the JVM's own, as it would be under {@code java -cp}. */
 final class ClassPath {
@@ -26,7 +28,7 @@ final class ClassPath {
         }
     }
 
-    private void add(File entry) {
+    void add(File entry) {
         if (!entry.getName().equals("*")) {
             entries.add(entry.getPath());
             return;
@@ -46,13 +48,25 @@ final class ClassPath {
         return entries;
     }
 
+    static LoadFailure notFound(String className) {
+        return new LoadFailure("ClassNotFoundException: " + className
+                + " is neither on the \"classpath\" nor among the project's sources");
+    }
+
     boolean holds(String resource) throws IOException {
+        return read(resource) != null;
+    }
+
+    /** Null if no entry holds it. */
+    byte[] read(String resource) throws IOException {
         URL[] urls = new URL[entries.size()];
         for (int i = 0; i < urls.length; i++) {
             urls[i] = new File(entries.get(i)).toURI().toURL();
         }
         try (URLClassLoader finder = new URLClassLoader(urls, null)) {
-            return finder.findResource(resource) != null;
+            InputStream in =
+                    finder.findResource(resource) == null ? null : finder.getResourceAsStream(resource);
+            return in == null ? null : in.readAllBytes();
         }
     }
 

@@ -7,7 +7,9 @@ import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import nyx.shim.Errors.LoadFailure;
@@ -15,8 +17,10 @@ import nyx.shim.Errors.LoadFailure;
 /** Runs javac inside the worker, on one file and whatever that needs. */
 final class Compiler {
     private static final List<String> OPTIONS = List.of("-g", "-parameters", "-proc:none",
-            "-nowarn", "-Xlint:none", "-encoding", "UTF-8", "-XDstringConcat=inline");
+            "-nowarn", "-Xlint:none", "-encoding", "UTF-8", "-XDstringConcat=inline",
+            "-Xmaxerrs", "1000000", "-XDshould-stop.ifError=FLOW");
     private static final String MAVEN_ROOT = "/src/main/java/";
+    private static final String ERROR = "(?m)^(.*?):(\\d+): error: (.*)(?:\\n.*\\n.*\\n +symbol: +(.*))?";
 
     private static String output;
 
@@ -53,24 +57,71 @@ final class Compiler {
     static void addRootOf(File file) throws IOException {
         String folder = file.getParent();
         String tail = "/" + packageOf(file).replace('.', '/');
-        Sources.ROOTS.add(new File(folder.endsWith(tail)
-                ? folder.substring(0, folder.length() - tail.length() + 1) : folder));
+        File root = new File(folder.endsWith(tail)
+                ? folder.substring(0, folder.length() - tail.length() + 1) : folder);
+        if (!Sources.ROOTS.contains(root)) {
+            Sources.ROOTS.add(root);
+        }
         Sources.FOLDERS.add(file.getParentFile());
     }
 
     static void compile(List<File> files, ClassPath classPath) throws IOException, LoadFailure {
-        String complaint = javac(files, classPath);
+        String complaint = javac(files, Sources.ROOTS, classPath);
         if (complaint != null && !Sources.FOLDERS.isEmpty()) {
             int roots = Sources.ROOTS.size();
             addOtherModules();
             List<File> more = withNamedSiblings(files);
             if (more.size() > files.size() || Sources.ROOTS.size() > roots) {
-                complaint = javac(more, classPath);
+                complaint = javac(more, Sources.ROOTS, classPath);
             }
         }
         if (complaint != null) {
             throw new LoadFailure(firstError(complaint));
         }
+    }
+
+    /** Compiles all that it can. A file with an error is left out, and then so are those that need it. */
+    static void compileMost(List<File> files, ClassPath classPath) throws LoadFailure {
+        addOtherModules();
+        Set<File> left = new LinkedHashSet<>(files);
+        String complaint = javac(files, Sources.ROOTS, classPath);
+        String first = complaint == null ? null : firstError(complaint);
+        List<File> broken = new ArrayList<>();
+        while (complaint != null) {
+            int before = broken.size();
+            for (Matcher error = Pattern.compile(ERROR).matcher(complaint); error.find();) {
+                File file = new File(error.group(1));
+                if (!broken.contains(file)) {
+                    broken.add(file);
+                    left.remove(file);
+                }
+            }
+            if (broken.size() == before || left.isEmpty()) {
+                throw new LoadFailure(first);
+            }
+            List<File> all = new ArrayList<>(left);
+            // On the path, javac would find the broken ones again.
+            all.addAll(otherSources(left, broken));
+            complaint = javac(all, List.of(), classPath);
+        }
+        if (first != null) {
+            Recorder.limitation(broken.size() + " of the source files did not compile, so their servlets"
+                    + " and filters were left out. The first: " + first + ".");
+        }
+    }
+
+    private static List<File> otherSources(Set<File> chosen, List<File> broken) {
+        List<File> others = new ArrayList<>();
+        for (File each : Sources.all()) {
+            for (File root : Sources.ROOTS) {
+                if (each.toPath().startsWith(root.toPath()) && WebLayout.isMain(root, each)
+                        && !chosen.contains(each) && !broken.contains(each)) {
+                    others.add(each);
+                    break;
+                }
+            }
+        }
+        return others;
     }
 
     private static void addOtherModules() {
@@ -106,10 +157,10 @@ final class Compiler {
     }
 
     /** What javac said if it failed, else null. */
-    private static String javac(List<File> files, ClassPath classPath) throws LoadFailure {
+    private static String javac(List<File> files, List<File> roots, ClassPath classPath) throws LoadFailure {
         // Sources go on the class path: on a source path, a module-info.java would hide the jars.
         List<String> path = new ArrayList<>();
-        for (File root : Sources.ROOTS) {
+        for (File root : roots) {
             path.add(root.getPath());
         }
         path.addAll(classPath.entries());
@@ -132,8 +183,7 @@ final class Compiler {
     }
 
     private static String firstError(String said) {
-        Matcher error = Pattern.compile("(?m)^(.*?):(\\d+): error: (.*)(?:\\n.*\\n.*\\n +symbol: +(.*))?")
-                .matcher(said);
+        Matcher error = Pattern.compile(ERROR).matcher(said);
         if (!error.find()) {
             return "CompileError: " + said.strip();
         }

@@ -26,6 +26,14 @@ final class Errors {
         return wrapper && error.getCause() != null ? unwrap(error.getCause()) : error;
     }
 
+    /** What the application threw, without the wrappers of the servlet container. */
+    static Throwable belowContainer(Throwable thrown) {
+        Throwable error = unwrap(thrown);
+        boolean wrapper = Container.holds(error.getClass()) || error.getStackTrace().length > 0
+                && error.getStackTrace()[0].getClassName().startsWith("org.apache.catalina.");
+        return wrapper && error.getCause() != null ? belowContainer(error.getCause()) : error;
+    }
+
     static String ofCall(Throwable thrown) {
         Throwable error = unwrap(thrown);
         String message = error.getMessage();

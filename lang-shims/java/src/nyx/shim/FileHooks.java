@@ -21,7 +21,7 @@ final class FileHooks {
             "java.lang.Class", "java.net.URLClassLoader", "java.util.ServiceLoader",
             "java.util.ResourceBundle", "jdk.internal.module.", "jdk.internal.platform.",
             "sun.security.", "sun.util.", "sun.net.www.protocol.jar.", "com.sun.tools.javac.",
-            "java.nio.file.FileTreeWalker", "java.nio.file.TempFileHelper");
+            "java.nio.file.FileTreeWalker", "java.nio.file.TempFileHelper", XmlHooks.FETCHER);
 
     /** Unhooked classes whose constructors open a file through a hooked one. */
     private static final Set<String> FRONTS = Set.of("java.io.FileReader", "java.io.FileWriter",

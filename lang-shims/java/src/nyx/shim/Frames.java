@@ -33,6 +33,21 @@ final class Frames {
         return frames.subList(1, end);
     }
 
+    /** Whether any of {@code frames} has a class and method that start with one of {@code prefixes}. */
+    static boolean within(List<StackFrame> frames, List<String> prefixes) {
+        for (StackFrame frame : frames) {
+            if (startsWithAny(callee(frame), prefixes)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether the hooked method was called by another of its own class, such as an overload. */
+    static boolean isDelegated(List<StackFrame> frames) {
+        return frames.size() > 1 && frames.get(0).getDeclaringClass() == frames.get(1).getDeclaringClass();
+    }
+
     static boolean isJdk(Class<?> type) {
         String module = type.getModule().getName();
         return isJdk(type.getClassLoader()) || module != null && module.startsWith("jdk.");

@@ -5,7 +5,8 @@ import java.util.List;
 /**
  * A row of the hook table.
  *
- * @param owner the internal name of a JDK class, or null for every class that mentions JDBC
+ * @param owner the internal name of a class, or a star and text for every class outside the JDK
+ *     that mentions that text
  * @param methods method names, each with as much of the descriptor as is needed to choose overloads
  * @param when where in the method the action runs
  * @param action what to do
@@ -14,6 +15,8 @@ record Hook(String owner, List<String> methods, When when, Action action) {
     enum When {
         /** On entry, during an input. */
         BEFORE,
+        /** Like BEFORE, and the method goes on with the objects that the action left in args. */
+        SWAP,
         /** On entry, at any time. The action may throw. */
         ALWAYS,
         /** On return of an object, at any time. The action gets it as its only argument. */
@@ -30,8 +33,7 @@ record Hook(String owner, List<String> methods, When when, Action action) {
 
     /** {@code methods} are separated by spaces. */
     static Hook of(When when, String owner, String methods, Action action) {
-        String internal = owner == null ? null : owner.replace('.', '/');
-        return new Hook(internal, List.of(methods.split(" ")), when, action);
+        return new Hook(owner.replace('.', '/'), List.of(methods.split(" ")), when, action);
     }
 
     static Hook before(String owner, String methods, Action action) {

@@ -22,10 +22,14 @@ public final class Hooks {
         TABLE.addAll(SqlHooks.rows());
         TABLE.addAll(TaskHooks.rows());
         TABLE.addAll(RuntimeHooks.rows());
+        TABLE.addAll(NetworkHooks.rows());
+        TABLE.addAll(DecoderHooks.rows());
+        TABLE.addAll(XmlHooks.rows());
+        TABLE.addAll(TextHooks.rows());
     }
 
     /** Called on entry to a method that row {@code row} names. */
-    public static void enter(int row, Object self, Object[] args) throws Exception {
+    public static void enter(Object[] args, int row, Object self) throws Exception {
         Hook hook = TABLE.get(row);
         if (hook.when() == Hook.When.ALWAYS) {
             hook.action().run(self, args);

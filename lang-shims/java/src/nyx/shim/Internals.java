@@ -9,14 +9,33 @@ import java.util.Set;
 
 /** The private parts of the JDK that the worker needs. They are opened to the shim alone. */
 final class Internals {
+    private static Instrumentation instrumentation;
+
     private Internals() { }
 
     static void open(Instrumentation instrumentation) {
         Set<Module> shim = Set.of(Internals.class.getModule());
         Map<String, Set<Module>> opens =
-                Map.of("java.io", shim, "java.util", shim, "jdk.internal.loader", shim);
+                Map.of("java.io", shim, "java.lang", shim, "java.util", shim, "jdk.internal.loader", shim);
+        Internals.instrumentation = instrumentation;
         instrumentation.redefineModule(
                 Object.class.getModule(), Set.of(), Map.of(), opens, Set.of(), Map.of());
+    }
+
+    static void openPackageOf(Class<?> type) {
+        Module shim = Internals.class.getModule();
+        if (!type.getModule().isOpen(type.getPackageName(), shim)) {
+            instrumentation.redefineModule(type.getModule(), Set.of(), Map.of(),
+                    Map.of(type.getPackageName(), Set.of(shim)), Set.of(), Map.of());
+        }
+    }
+
+    /** Adds a class beside the target's. */
+    static Class<?> define(byte[] bytes) throws ReflectiveOperationException {
+        Method define = ClassLoader.class
+                .getDeclaredMethod("defineClass", String.class, byte[].class, int.class, int.class);
+        define.setAccessible(true);
+        return (Class<?>) define.invoke(ClassLoader.getSystemClassLoader(), null, bytes, 0, bytes.length);
     }
 
     static FileDescriptor descriptor(int number) throws ReflectiveOperationException {

@@ -40,6 +40,13 @@ final class Json {
             }
             return out.toString();
         }
+        if (value instanceof Map<?, ?> members) {
+            StringJoiner out = new StringJoiner(",", "{", "}");
+            for (Map.Entry<?, ?> each : members.entrySet()) {
+                out.add(write(each.getKey()) + ":" + write(each.getValue()));
+            }
+            return out.toString();
+        }
         return value instanceof String string ? Probe.quote(string) : value.toString();
     }
 

@@ -49,8 +49,7 @@ final class Loader {
             }
             int dot = name.lastIndexOf('.');
             if (dot < 0) {
-                throw new LoadFailure("ClassNotFoundException: " + named
-                        + " is neither on the \"classpath\" nor among the project's sources");
+                throw ClassPath.notFound(named);
             }
             name = name.substring(0, dot) + "$" + name.substring(dot + 1);
         }
@@ -65,7 +64,7 @@ final class Loader {
             files.add(CallTarget.write(className, call, source != null));
         }
         try {
-            if (!files.isEmpty()) {
+            if (!files.isEmpty() && !Compiled.unpack()) {
                 Compiler.compile(files, classPath);
             }
         } catch (LoadFailure failure) {

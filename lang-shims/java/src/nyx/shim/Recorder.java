@@ -15,6 +15,7 @@ final class Recorder {
     static volatile boolean recording;
     static volatile boolean refused;
     static volatile boolean lost;
+    static volatile String marker = "";
 
     private static FileOutputStream channel;
     private static String id = "";
@@ -49,6 +50,9 @@ final class Recorder {
 
     /** {@code fields} is JSON text, each member after a comma. */
     static void write(String callee, Object[] args, String fields, List<StackFrame> frames) {
+        if (Container.isOwnWork(frames)) {
+            return;
+        }
         List<Object> stack = new ArrayList<>();
         for (StackFrame frame : frames) {
             String file = Sources.of(frame.getDeclaringClass(), frame.getFileName());
@@ -56,6 +60,11 @@ final class Recorder {
                 stack.add(List.of(file, Math.max(frame.getLineNumber(), 0), Frames.function(frame)));
             }
         }
+        writeAt(callee, args, fields, stack);
+    }
+
+    /** With a stack of {@code [file, line, function]} lists. */
+    static void writeAt(String callee, Object[] args, String fields, List<?> stack) {
         append(callee, args, fields + ",\"stack\":" + Json.write(stack));
     }
 

@@ -21,19 +21,34 @@ final class Session {
     /** The sandbox allows 256 threads, and code that never shuts its pools down adds some a call. */
     private static final int MOST_THREADS = 128;
 
+    /** One of these two is null. */
     private final Target target;
+    private final WebApp app;
     private final boolean returns;
 
     Session(Map<?, ?> request, Instrumentation instrumentation) throws Exception {
         returns = Boolean.TRUE.equals(request.get("returns"));
         Pending.setPatience(((Number) request.get("timeout_ms")).longValue() / 2);
-        Loader loader = new Loader(request);
+        boolean isApp = Boolean.TRUE.equals(request.get("app"));
+        Loader loader = isApp ? null : new Loader(request);
+        WebLayout layout = isApp ? new WebLayout(request) : null;
+        if (Boolean.TRUE.equals(request.get("keep"))) {
+            Compiled.pack();
+        }
+        if (isApp) {
+            Hooks.TABLE.addAll(ServletHooks.rows());
+        }
         // After the compiler has run, and before the first class of the target is loaded.
         Weaver.install(instrumentation);
-        target = loader.target();
+        target = isApp ? null : loader.target();
+        app = isApp ? new WebApp(layout) : null;
     }
 
     String loaded() {
+        if (app != null) {
+            return Json.object("type", "loaded", "routes", app.routes(), "home", Sources.home(),
+                    "limitations", Recorder.newLimitations());
+        }
         Class<?> owner = target.owner();
         return Json.object("type", "loaded", "params", target.params(),
                 "variants", target.variants(), "home", Sources.home(),
@@ -43,12 +58,14 @@ final class Session {
 
     String run(Map<?, ?> request, byte[] input) {
         Recorder.begin((String) request.get("id"));
+        Recorder.marker = request.get("marker") instanceof String marker ? marker : "";
+        ServletHooks.begin(Boolean.TRUE.equals(request.get("learn")));
         int variant = request.get("variant") instanceof Number number ? number.intValue() : 0;
         String error = null;
         boolean returned = false;
         boolean exhausted = false;
-        for (Callable<Callable<Object>> each
-                : target.calls((String) request.get("param"), variant, input)) {
+        for (Callable<Callable<Object>> each : app != null
+                ? app.calls(input) : target.calls((String) request.get("param"), variant, input)) {
             try {
                 Recorder.recording = false;
                 Callable<Object> call = each.call();
@@ -62,12 +79,13 @@ final class Session {
             Thread.interrupted();
         }
         boolean settled = Pending.settle();
+        ResponseStandIn.finishAll();
         Recorder.recording = false;
         String exit = RuntimeHooks.takeExit();
         return Json.object("type", "done", "records", Recorder.count(),
                 "error", exit != null ? exit : returned ? null : error,
                 "refused", Recorder.refused, "lost", Recorder.lost, "unsettled", !settled,
-                "restart", exhausted || threads() > MOST_THREADS,
+                "restart", exhausted || threads() > MOST_THREADS, "reads", ServletHooks.reads(),
                 "limitations", Recorder.newLimitations());
     }
 

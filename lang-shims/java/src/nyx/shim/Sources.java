@@ -2,13 +2,18 @@ package nyx.shim;
 
 import java.io.File;
 import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.security.CodeSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Finds the source file of a class, so that findings point at lines. */
 final class Sources {
@@ -18,10 +23,12 @@ final class Sources {
 
     /** Folders that mirror the packages, and those that hold compiled files whatever their package. */
     static final List<File> ROOTS = new ArrayList<>();
-    static final List<File> FOLDERS = new ArrayList<>();
+    static final Set<File> FOLDERS = new LinkedHashSet<>();
 
     static File project;
     private static String home;
+    private static String unpacked;
+    private static Map<String, List<File>> byName;
     private static List<File> all;
 
     private Sources() { }
@@ -35,16 +42,32 @@ final class Sources {
         home = origin(type);
     }
 
+    /** Notes that {@code folder} holds the contents of {@code archive}, which is the target. */
+    static void unpacked(String folder, File archive) {
+        unpacked = folder;
+        home = archive.getPath();
+    }
+
+    /** The name that the user knows a file by. */
+    static String outward(String path) {
+        return unpacked != null && path.startsWith(unpacked) ? home + path.substring(unpacked.length()) : path;
+    }
+
     /** Every Java file of the project. */
     static synchronized List<File> all() {
         if (all == null) {
-            all = new ArrayList<>();
-            collect(project, 0);
+            all = below(project, ".java");
         }
         return all;
     }
 
-    private static void collect(File folder, int depth) {
+    static List<File> below(File folder, String ending) {
+        List<File> found = new ArrayList<>();
+        collect(found, folder, ending, 0);
+        return found;
+    }
+
+    private static void collect(List<File> found, File folder, String ending, int depth) {
         File[] entries = folder.listFiles();
         if (entries == null || depth > MOST_DEPTH) {
             return;
@@ -52,18 +75,25 @@ final class Sources {
         Arrays.sort(entries);
         for (File each : entries) {
             String name = each.getName();
-            if (name.endsWith(".java")) {
-                all.add(each);
+            if (name.endsWith(ending)) {
+                found.add(each);
             } else if (!name.startsWith(".") && !UNSEARCHED.contains(name) && each.isDirectory()
                     && !Files.isSymbolicLink(each.toPath())) {
-                collect(each, depth + 1);
+                collect(found, each, ending, depth + 1);
             }
         }
     }
 
     /** The project's file whose path ends in {@code relative}, or null. */
-    static File search(String relative) {
-        for (File each : all()) {
+    static synchronized File search(String relative) {
+        if (byName == null) {
+            byName = new HashMap<>();
+            for (File each : all()) {
+                byName.putIfAbsent(each.getName(), new ArrayList<>());
+                byName.get(each.getName()).add(each);
+            }
+        }
+        for (File each : byName.getOrDefault(new File(relative).getName(), List.of())) {
             if (each.getPath().endsWith("/" + relative)) {
                 return each;
             }
@@ -87,23 +117,24 @@ final class Sources {
 
     private static String locate(Class<?> type, String fileName) {
         String origin = origin(type);
-        if (origin == null || type.getName().endsWith(CallTarget.CLASS)) {
-            return null;
-        }
-        String path = type.getName().replace('.', '/');
+        boolean hidden = origin == null || type.getName().endsWith(CallTarget.CLASS)
+                || Container.holds(type);
+        return hidden ? null : locate(origin, type.getName().replace('.', '/'), fileName);
+    }
+
+    /** The same for the class with the internal name {@code path}, from the jar or folder {@code origin}. */
+    static String locate(String origin, String path, String fileName) {
         int slash = path.lastIndexOf('/') + 1;
         String name = fileName != null ? fileName : path.substring(slash).split("\\$")[0] + ".java";
         String relative = path.substring(0, slash) + name;
-        List<File> candidates = new ArrayList<>();
         for (File root : ROOTS) {
-            candidates.add(new File(root, relative));
+            if (new File(root, relative).isFile()) {
+                return new File(root, relative).getPath();
+            }
         }
-        for (File folder : origin.equals(Compiler.output()) ? FOLDERS : List.<File>of()) {
-            candidates.add(new File(folder, name));
-        }
-        for (File each : candidates) {
-            if (each.isFile()) {
-                return each.getPath();
+        for (File folder : origin.equals(Compiler.output()) ? FOLDERS : Set.<File>of()) {
+            if (new File(folder, name).isFile()) {
+                return new File(folder, name).getPath();
             }
         }
         File found = search(relative);
@@ -111,11 +142,18 @@ final class Sources {
             return found.getPath();
         }
         // The runner would take a library's jar inside the project for the target's own code.
-        boolean bundled = origin.startsWith(project + "/") && new File(origin).isFile();
-        return bundled && !origin.equals(home) ? null : origin + "/" + relative;
+        boolean bundled = outward(origin).startsWith(project + "/") && new File(origin).isFile();
+        return bundled && !origin.equals(home) ? null : outward(origin) + "/" + relative;
     }
 
-    private static String origin(Class<?> type) {
+    /** The jar or folder in which {@code url} names {@code resource}. */
+    static String origin(URL url, String resource) {
+        String path = URLDecoder.decode(url.getPath().replace("+", "%2B"), StandardCharsets.UTF_8);
+        return url.getProtocol().equals("jar") ? path.substring("file:".length(), path.indexOf("!/"))
+                : path.substring(0, path.length() - resource.length() - 1);
+    }
+
+    static String origin(Class<?> type) {
         CodeSource source = type.getProtectionDomain().getCodeSource();
         try {
             return source == null || source.getLocation() == null

@@ -34,7 +34,7 @@ final class SqlHooks {
     private SqlHooks() { }
 
     static List<Hook> rows() {
-        return List.of(Hook.before(null, METHODS, SqlHooks::statement));
+        return List.of(Hook.before("*java.sql.", METHODS, SqlHooks::statement));
     }
 
     private static Class<?> jdbc(String name) throws ClassNotFoundException {

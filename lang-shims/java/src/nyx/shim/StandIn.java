@@ -24,8 +24,11 @@ final class StandIn implements InvocationHandler {
                     + " were judged with standard quoting and returned no rows. To use a real one,"
                     + " write a \"call\".");
         }
-        return Proxy.newProxyInstance(
-                ClassLoader.getSystemClassLoader(), new Class<?>[] {type}, new StandIn(values));
+        InvocationHandler handler = new StandIn(values);
+        if (type.getName().endsWith(".servlet.http.HttpServletResponse")) {
+            handler = new ResponseStandIn(handler);
+        }
+        return Proxy.newProxyInstance(ClassLoader.getSystemClassLoader(), new Class<?>[] {type}, handler);
     }
 
     @Override

@@ -22,10 +22,11 @@ import org.objectweb.asm.Type;
  */
 final class Weaver implements ClassFileTransformer {
     private static final String HOOKS = "nyx/shim/Hooks";
-    private static final int EXTRA_STACK = 7;
+    private static final int EXTRA_STACK = 8;
 
     /** Row numbers by {@link Hook#owner}. */
     private final Map<String, List<Integer>> rows = new HashMap<>();
+    private final List<String> starred = new ArrayList<>();
 
     /** Hooks the classes that are loaded now, and the others when they are. */
     static void install(Instrumentation instrumentation) throws UnmodifiableClassException {
@@ -33,7 +34,9 @@ final class Weaver implements ClassFileTransformer {
         Weaver weaver = new Weaver();
         for (int row = 0; row < Hooks.TABLE.size(); row++) {
             String owner = Hooks.TABLE.get(row).owner();
-            weaver.rows.putIfAbsent(owner, new ArrayList<>());
+            if (weaver.rows.putIfAbsent(owner, new ArrayList<>()) == null && owner.startsWith("*")) {
+                weaver.starred.add(owner);
+            }
             weaver.rows.get(owner).add(row);
         }
         // A class that is first needed inside a hook could be the one whose loading called it.
@@ -53,11 +56,16 @@ final class Weaver implements ClassFileTransformer {
     public byte[] transform(ClassLoader loader, String name, Class<?> redefined,
             ProtectionDomain domain, byte[] bytes) {
         try {
-            if (Frames.isJdk(loader)) {
-                return name != null && rows.containsKey(name) ? weave(bytes, rows.get(name)) : null;
+            List<Integer> candidates = new ArrayList<>(rows.getOrDefault(name, List.of()));
+            if (!Frames.isJdk(loader)) {
+                String text = new String(bytes, StandardCharsets.ISO_8859_1);
+                for (String owner : starred) {
+                    if (text.contains(owner.substring(1))) {
+                        candidates.addAll(rows.get(owner));
+                    }
+                }
             }
-            boolean jdbc = new String(bytes, StandardCharsets.ISO_8859_1).contains("java/sql/");
-            return jdbc ? weave(bytes, rows.get(null)) : null;
+            return candidates.isEmpty() ? null : weave(bytes, candidates);
         } catch (RuntimeException | LinkageError error) {
             Recorder.limitation("The class " + String.valueOf(name).replace('/', '.')
                     + " could not be hooked, so sinks in it are not seen: " + error + ".");
@@ -76,6 +84,30 @@ final class Weaver implements ClassFileTransformer {
         byte[] woven = writer.toByteArray();
         System.arraycopy(bytes, 0, woven, 0, ClassFacts.HEADER_SIZE);
         return woven;
+    }
+
+    /** An array of objects as they are, each int or long boxed, and null for any other primitive. */
+    static void pushArguments(MethodVisitor code, Type[] types, int firstSlot) {
+        code.visitIntInsn(Opcodes.SIPUSH, types.length);
+        code.visitTypeInsn(Opcodes.ANEWARRAY, "java/lang/Object");
+        int slot = firstSlot;
+        for (int i = 0; i < types.length; i++) {
+            Type type = types[i];
+            code.visitInsn(Opcodes.DUP);
+            code.visitIntInsn(Opcodes.SIPUSH, i);
+            if (type.getSort() >= Type.ARRAY) {
+                code.visitVarInsn(Opcodes.ALOAD, slot);
+            } else if (type.getSort() == Type.INT || type.getSort() == Type.LONG) {
+                String box = type.getSort() == Type.INT ? "java/lang/Integer" : "java/lang/Long";
+                code.visitVarInsn(type.getOpcode(Opcodes.ILOAD), slot);
+                code.visitMethodInsn(Opcodes.INVOKESTATIC, box, "valueOf",
+                        "(" + type.getDescriptor() + ")L" + box + ";", false);
+            } else {
+                code.visitInsn(Opcodes.ACONST_NULL);
+            }
+            code.visitInsn(Opcodes.AASTORE);
+            slot += type.getSize();
+        }
     }
 
     private static final class ClassWeaver extends ClassVisitor {
@@ -127,40 +159,36 @@ final class Weaver implements ClassFileTransformer {
             }
         }
 
-        /** Objects as they are, an int or a long boxed, and null for any other primitive. */
-        private void pushArgument(Type type, int slot) {
-            if (type.getSort() >= Type.ARRAY) {
-                super.visitVarInsn(Opcodes.ALOAD, slot);
-            } else if (type.getSort() == Type.INT || type.getSort() == Type.LONG) {
-                String box = type.getSort() == Type.INT ? "java/lang/Integer" : "java/lang/Long";
-                super.visitVarInsn(type.getOpcode(Opcodes.ILOAD), slot);
-                super.visitMethodInsn(Opcodes.INVOKESTATIC, box, "valueOf",
-                        "(" + type.getDescriptor() + ")L" + box + ";", false);
-            } else {
-                super.visitInsn(Opcodes.ACONST_NULL);
-            }
-        }
-
         @Override
         public void visitCode() {
             super.visitCode();
             if (after) {
                 return;
             }
-            pushRowAndSelf();
             Type[] types = Type.getArgumentTypes(descriptor);
-            super.visitIntInsn(Opcodes.SIPUSH, types.length);
-            super.visitTypeInsn(Opcodes.ANEWARRAY, "java/lang/Object");
+            pushArguments(mv, types, isStatic ? 0 : 1);
+            super.visitInsn(Opcodes.DUP);
+            pushRowAndSelf();
+            super.visitMethodInsn(Opcodes.INVOKESTATIC, HOOKS, "enter",
+                    "([Ljava/lang/Object;ILjava/lang/Object;)V", false);
+            if (Hooks.TABLE.get(row).when() == Hook.When.SWAP) {
+                storeArguments(types);
+            }
+            super.visitInsn(Opcodes.POP);
+        }
+
+        private void storeArguments(Type[] types) {
             int slot = isStatic ? 0 : 1;
             for (int i = 0; i < types.length; i++) {
-                super.visitInsn(Opcodes.DUP);
-                super.visitIntInsn(Opcodes.SIPUSH, i);
-                pushArgument(types[i], slot);
-                super.visitInsn(Opcodes.AASTORE);
+                if (types[i].getSort() == Type.OBJECT) {
+                    super.visitInsn(Opcodes.DUP);
+                    super.visitIntInsn(Opcodes.SIPUSH, i);
+                    super.visitInsn(Opcodes.AALOAD);
+                    super.visitTypeInsn(Opcodes.CHECKCAST, types[i].getInternalName());
+                    super.visitVarInsn(Opcodes.ASTORE, slot);
+                }
                 slot += types[i].getSize();
             }
-            super.visitMethodInsn(Opcodes.INVOKESTATIC, HOOKS, "enter",
-                    "(ILjava/lang/Object;[Ljava/lang/Object;)V", false);
         }
 
         @Override

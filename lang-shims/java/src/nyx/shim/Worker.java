@@ -43,16 +43,19 @@ public final class Worker {
 
     private void serve() throws IOException {
         send(Json.object("type", "hello", "protocol", 1));
-        Map<?, ?> request = receive().header();
+        Message load = receive();
         Session session;
+        String loaded;
         try {
-            session = new Session(request, instrumentation);
+            Compiled.given = load.body();
+            session = new Session(load.header(), instrumentation);
+            loaded = session.loaded();
         } catch (Throwable error) {
             send(Json.object("type", "failed", "error", Errors.ofLoad(error)));
             RuntimeHooks.halt();
             return;
         }
-        send(session.loaded());
+        send(loaded, Compiled.take());
         while (true) {
             Message next = receive();
             send(session.run(next.header(), next.body()));
@@ -74,8 +77,12 @@ public final class Worker {
     }
 
     private void send(String header) throws IOException {
+        send(header, new byte[0]);
+    }
+
+    private void send(String header, byte[] body) throws IOException {
         byte[] data = header.getBytes(StandardCharsets.UTF_8);
-        replies.write(ByteBuffer.allocate(LENGTHS + data.length).order(ByteOrder.LITTLE_ENDIAN)
-                .putInt(data.length).putInt(0).put(data).array());
+        replies.write(ByteBuffer.allocate(LENGTHS + data.length + body.length).order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(data.length).putInt(body.length).put(data).put(body).array());
     }
 }

@@ -1,0 +1,147 @@
+package nyx.shim;
+
+import static nyx.shim.Reflect.call;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import nyx.shim.Errors.LoadFailure;
+
+/** An {@code app}: its routes, from the container's own table, and the serving of one request. */
+final class WebApp {
+    private final WebLayout layout;
+    private final Tomcat tomcat;
+    private final Connection connection;
+    private final List<Map<String, Object>> routes = new ArrayList<>();
+    /** Frames by HTTP method, for each servlet's name or page's path. */
+    private final Map<String, Map<String, List<Object>>> handlers = new HashMap<>();
+
+    WebApp(WebLayout layout) throws IOException, ReflectiveOperationException, LoadFailure {
+        this.layout = layout;
+        tomcat = new Tomcat(layout);
+        connection = new Connection(tomcat.service);
+        addMapped();
+        if (routes.isEmpty() || !layout.whole && layout.className == null) {
+            mapTheRest();
+            routes.clear();
+            addMapped();
+        }
+        if (layout.source == null && layout.className == null) {
+            addPages();
+        }
+        if (routes.isEmpty()) {
+            List<String> notes = Recorder.newLimitations();
+            throw new LoadFailure("found no servlet" + (layout.className == null ? "" : " " + layout.className)
+                    + (notes == null ? "" : ". " + notes.get(0)));
+        }
+        if (layout.source == null && !layout.whole) {
+            Sources.setHome(Loader.load(layout.className));
+        }
+    }
+
+    List<Map<String, Object>> routes() {
+        return routes;
+    }
+
+    private boolean isWanted(String type) throws IOException {
+        return !type.startsWith("org.apache.catalina.") && !type.startsWith("org.apache.jasper.")
+                && (layout.source == null || layout.source.getName().equals(ServletFacts.of(type).sourceFile()))
+                && (layout.className == null || ("." + type.replace('$', '.'))
+                        .endsWith("." + layout.className.replace('$', '.')));
+    }
+
+    /** Servlets' names by pattern. */
+    private Map<String, String> mappings() throws ReflectiveOperationException {
+        Map<String, String> all = new TreeMap<>();
+        for (String pattern : (String[]) call(tomcat.context, "findServletMappings")) {
+            all.put(pattern, (String) call(tomcat.context, "findServletMapping", pattern));
+        }
+        return all;
+    }
+
+    private String classOf(String servlet) throws ReflectiveOperationException {
+        return (String) call(call(tomcat.context, "findChild", servlet), "getServletClass");
+    }
+
+    private void addMapped() throws IOException, ReflectiveOperationException {
+        for (Map.Entry<String, String> each : mappings().entrySet()) {
+            String type = classOf(each.getValue());
+            if (type == null || !isWanted(type)) {
+                continue;
+            }
+            ServletFacts facts = ServletFacts.of(type);
+            if (!Tomcat.exists(type)) {
+                Recorder.limitation("The servlet " + type + " is missing, so it was not tested.");
+            } else if (facts.handlers().size() > 0 && type.endsWith(".DispatcherServlet")) {
+                Recorder.limitation("The routes that " + type + " dispatches to are not listed.");
+            }
+            handlers.put(each.getValue(), facts.handlers());
+            add(each.getKey(), facts.handlers(), facts.constants());
+        }
+    }
+
+    /** Servlets that nothing maps, as when a main method would. Each goes below its class's name. */
+    private void mapTheRest() throws IOException, ReflectiveOperationException {
+        Set<String> mapped = new HashSet<>();
+        for (String servlet : mappings().values()) {
+            mapped.add(classOf(servlet));
+        }
+        for (File folder : layout.classFolders) {
+            for (File file : Sources.below(folder, ".class")) {
+                String path = folder.toPath().relativize(file.toPath()).toString();
+                String type = path.substring(0, path.lastIndexOf('.')).replace('/', '.');
+                if (ServletFacts.of(type).isServlet() && isWanted(type) && mapped.add(type)) {
+                    Object wrapper = tomcat.add(type, type, "/" + type.replaceAll(".*[.$]", "") + "/*");
+                    call(wrapper, "setAsyncSupported", true);
+                }
+            }
+        }
+    }
+
+    private void addPages() {
+        for (File page : layout.pages) {
+            String path = "/" + layout.root.toPath().relativize(page.toPath());
+            if (!path.startsWith("/WEB-INF/") && !path.startsWith("/META-INF/")) {
+                List<Object> frame = List.of(Sources.outward(page.getPath()), 1, page.getName());
+                handlers.put(path, new TreeMap<>(Map.of("GET", frame, "POST", frame)));
+                add(path, handlers.get(path), List.of());
+            }
+        }
+    }
+
+    private void add(String pattern, Map<String, List<Object>> frames, List<String> constants) {
+        String path = pattern.isEmpty() ? "/" : pattern.equals("/") ? "/{path}"
+                : pattern.startsWith("*.") ? "/{path}" + pattern.substring(1)
+                : pattern.endsWith("/*") ? pattern.substring(0, pattern.length() - 1) + "{path}" : pattern;
+        List<Object> inputs = path.contains("{path}") ? List.of(List.of("path", "path", "1")) : List.of();
+        frames.forEach((method, frame) -> routes.add(Map.of(
+                "route", method + " " + (pattern.isEmpty() ? "/" : pattern), "path", path,
+                "file", frame.get(0), "line", frame.get(1), "inputs", inputs, "constants", constants)));
+    }
+
+    /** In the shape that {@link Target#calls} gives. */
+    List<Callable<Callable<Object>>> calls(byte[] request) {
+        return List.of(() -> () -> serve(request));
+    }
+
+    private Object serve(byte[] request) throws ReflectiveOperationException, ExecutionException {
+        byte[] sent = connection.exchange(request);
+        Map<String, List<Object>> frames = ServletHooks.servlet == null
+                ? null : handlers.getOrDefault(ServletHooks.servlet, handlers.get(ServletHooks.path));
+        List<Object> frame = frames == null ? null : frames.get(ServletHooks.method);
+        Recorder.writeAt("http.response", Response.arguments(sent), "",
+                frame == null ? List.of() : List.of(frame));
+        if (ServletHooks.thrown != null) {
+            throw new ExecutionException(Errors.belowContainer(ServletHooks.thrown));
+        }
+        return null;
+    }
+}
