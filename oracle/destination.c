@@ -61,9 +61,10 @@ static const char *const IN_PORT[] = {"1@" HOST "/", NULL};
 static const char *const IN_CLIENT_PATH[] = {
     "http://" HOST "/", "//" HOST "/", "/" HOST "/", "\\\\" HOST "/", " //" HOST "/", NULL,
 };
+/* Not "https:host", which stays on a site that is served over https. */
 static const char *const IN_BROWSER_PATH[] = {
     "//" HOST "/",  "https://" HOST "/", "/" HOST "/",    "/\\" HOST "/",
-    "\\" HOST "/",  "///" HOST "/",      "/\t/" HOST "/", "https:" HOST "/",
+    "\\" HOST "/",  "///" HOST "/",      "/\t/" HOST "/", "https:///" HOST "/",
     " //" HOST "/", "/.//" HOST "/",     "/%2f" HOST "/", NULL,
 };
 

@@ -77,11 +77,10 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
 /* Where the input is a quoted value in a YAML document, the tag goes in an entry of its own. */
 static void add(span_list *out, span input, const sighting *harmless, arena *a)
 {
-    span data = probe_text(harmless->probe, 0);
     size_t at = marker_at(harmless, SINK_DECODE);
-    if (span_starts(input, SPAN("!")) && at && at != SPAN_NONE &&
-        byte_among(data.ptr[at - 1], "'\""))
-        attack_add(out, a, "x%c\nx: %.*s #", data.ptr[at - 1], SPAN_FMT(input));
+    span before = span_slice(probe_text(harmless->probe, 0), at ? at - 1 : 0, at);
+    if (span_starts(input, SPAN("!")) && (span_is(before, "'") || span_is(before, "\"")))
+        attack_add(out, a, "x%.*s\nx: %.*s #", SPAN_FMT(before), SPAN_FMT(input));
     else
         VEC_PUSH(a, out, input);
 }

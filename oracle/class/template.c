@@ -62,7 +62,8 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
 
 static const char *spelled(const char *delimiter, arena *a)
 {
-    return arena_string(a, span_replace(a, span_of(delimiter), SPAN("_"), SPAN(" ")));
+    span spaced = span_replace(a, span_of(delimiter), SPAN("_"), SPAN(" "));
+    return arena_string(a, span_replace(a, spaced, SPAN("&"), SPAN("p")));
 }
 
 static void leave_region(span_list *out, const template_region *region, char quote,

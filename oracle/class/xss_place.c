@@ -67,6 +67,8 @@ static void sort(place *p, const html_tokens *tokens, arena *a)
                is_javascript(html_attribute(p->document, tokens, t->tag, "type"))) {
         p->kind = PLACE_SCRIPT;
         p->content = span_slice(p->document, t->start, t->end);
+        if (t->foreign && !span_has(p->content, SPAN("<![CDATA[")))
+            p->content = html_decode(p->content, a);
     }
 }
 

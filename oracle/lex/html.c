@@ -145,13 +145,13 @@ static void lex_start_tag(lexer *l)
         l->foreign += !self_closing;
     else if (l->foreign && html_named(t.element, BREAKOUTS))
         l->foreign = 0;
-    bool foreign = l->xml || l->foreign;
+    t.foreign = l->xml || l->foreign;
     t.kind = HTML_RAW;
     t.start = s->at;
-    if (!foreign && html_named(t.element, "plaintext"))
+    if (!t.foreign && html_named(t.element, "plaintext"))
         s->at = s->text.len;
-    else if (foreign ? !self_closing && html_named(t.element, "script")
-                     : html_named(t.element, RAW_ELEMENTS))
+    else if (t.foreign ? !self_closing && html_named(t.element, "script")
+                       : html_named(t.element, RAW_ELEMENTS))
         skip_raw_text(s, t.element);
     else
         return;

@@ -21,6 +21,7 @@ typedef struct {
     span attribute; /* a value's name */
     span closer;    /* a value's quote, or what ends an ignored stretch */
     bool dropped;   /* an earlier attribute of the tag has the same name */
+    bool foreign;   /* raw content in SVG or XML, where character references still work */
 } html_token;
 
 typedef VEC(html_token) html_tokens;

@@ -5,6 +5,8 @@
 
 static bool starts_line(const scanner *s)
 {
+    if (byte_among(scan_peek(s, 0), " \t"))
+        return false;
     size_t at = s->at;
     while (at && byte_among(s->text.ptr[at - 1], " \t"))
         at--;
@@ -15,14 +17,16 @@ static bool take_delimiter(scanner *s, const char *pattern)
 {
     scanner ahead = *s;
     bool on_own_line = pattern[0] == '\n' && pattern[1];
+    if (on_own_line && !starts_line(s))
+        return false;
     for (const char *c = pattern + on_own_line; *c; c++) {
-        if (*c != '_' && !scan_take(&ahead, (span){c, 1}))
+        if (*c == '&')
+            scan_word(&ahead, ".#-");
+        else if (*c != '_' && !scan_take(&ahead, (span){c, 1}))
             return false;
         while (*c == '_' && byte_among(scan_peek(&ahead, 0), " \t\r\n-+~"))
             ahead.at++;
     }
-    if (on_own_line && !starts_line(s))
-        return false;
     *s = ahead;
     return true;
 }

@@ -25,7 +25,7 @@
 #define BRACE_ATTACKS                                                                              \
     "{{{marker}}}", "{% if {marker} %}{% endif %}", "{{{{{marker}}}}}", "{}}{{marker}}{%}"
 #define PERCENT_TAGS INERT("<%%", ""), INERT("<%#", "%>"), CODE("<%", "%>")
-#define PERCENT_ATTACKS "<%={marker}%>", "<% {marker} %>", "<<%%={marker}%%>>"
+#define PERCENT_ATTACKS "<%={marker}%>", "<% {marker} %>", "<<%%={marker}%>", "<<%%={marker}%%>>"
 
 static const template_grammar GRAMMARS[] = {
     {"jinja2 twig nunjucks pebble", TAGS(BRACE_BLOCKS, QUOTING("{{", "}}"), QUOTING("{%", "%}")),
@@ -49,10 +49,14 @@ static const template_grammar GRAMMARS[] = {
           QUOTING("{{", "}}")),
      ATTACKS("{{{marker}}}", "\\{{{marker}}}", "{{{{{marker}}}}}")},
     {"dot", TAGS(CODE("{{", "}}")), ATTACKS("{{={marker}}}")},
-    {"pug haml slim",
-     TAGS(INERT("\\#{", ""), INERT("\\!{", ""), INERT("\n//", "\n"), INERT("\n-#", "\n"),
-          QUOTING("#{", "}"), QUOTING("!{", "}"), CODE("\n=", "\n"), CODE("\n-", "\n")),
+    {"pug",
+     TAGS(INERT("\\#{", ""), INERT("\\!{", ""), INERT("\n//", "\n"), QUOTING("#{", "}"),
+          QUOTING("!{", "}"), CODE("\n-", "\n"), CODE("\n&=", "\n"), QUOTING("\n&(", ")")),
      ATTACKS("#{{marker}}", "x\n= {marker}\n", "!{{marker}}")},
+    {"haml slim",
+     TAGS(INERT("\\#{", ""), INERT("\n-#", "\n"), QUOTING("#{", "}"), CODE("\n=", "\n"),
+          CODE("\n-", "\n")),
+     ATTACKS("#{{marker}}", "x\n= {marker}\n")},
     {"smarty",
      TAGS(INERT("{literal}", "{/literal}"), INERT("{*", "*}"), INERT("{ ", ""), INERT("{\n", ""),
           INERT("{\r", ""), INERT("{\t", ""), QUOTING("{", "}")),

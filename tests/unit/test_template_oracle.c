@@ -27,6 +27,7 @@ static void so_is_code_added_to_the_targets_own_tag(void **state)
     (void)state;
     static const judged_call calls[] = {
         {"jinja2", "{{ greet('{}') }}", "'+@@+'", NULL, "'+@@+'"},
+        {"pug", "a.b(href='{}') go", "'+@@+'", NULL, "'+@@+'"},
         {"jinja2", "{{ user.{} }}", "@@()", NULL, "@@()"},
     };
     assert_judged(&oracle_template, SINK_TEMPLATE, calls, COUNT_OF(calls));
@@ -47,6 +48,7 @@ static void text_comments_strings_and_plain_names_are_not(void **state)
         {"mako", "50{}", "% if @@:", NULL, NULL},
         {"erb", "a {}", "<%=@@%>", "<%%=@@%>", NULL},
         {"erb", "a {}", "${@@}", NULL, NULL},
+        {"pug", "a.b(href='{}') go", "#{@@}", NULL, NULL},
         {"handlebars", "a {}", "{{@@}}", "\\{{@@}}", NULL},
         {"smarty", "a {}", "{$@@}", "{ $@@}", NULL},
         {"velocity", "a {}", "${@@}", "\\${@@}", NULL},

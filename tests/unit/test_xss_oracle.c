@@ -78,6 +78,7 @@ static void code_counts_outside_the_strings_of_a_script(void **state)
         FOUND("<script>{}(1)</script>", "@@();x"),
         FOUND("<a href=\"javascript:go('{}')\">", "%27-@@-%27"),
         {"", "<b onclick=\"go('{}')\">", "'+@@()+'", "&#39;+@@()+&#39;", "+@@()+"},
+        {"", "<svg><script>a = '{}'</script>", "'+@@()+'", "&#39;+@@()+&#39;", "+@@()+"},
         {"", "<script>a = '{}'</script>", "'+@@()+'", "&#39;+@@()+&#39;", NULL},
         {"", "<script>a = '{}'</script>", "'+@@()+'", "\\'+@@()+\\'", NULL},
         {"", "<script>'{}'</script><script>{}(1)</script>", "@@()", "@@", NULL},

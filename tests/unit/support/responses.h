@@ -8,7 +8,7 @@
 
 /* "{}" stands for the input, and "@@" in that for the marker. */
 typedef struct {
-    int status;
+    int64_t status;
     const char *headers, *body, *input;
     bool found;
 } judged_response;
@@ -34,8 +34,8 @@ static inline void assert_responses(const oracle *class, const judged_response *
         sighting attack = made_up_response(r, made_up_attack(0, "", "", r->input, &a), &a);
         sighting twin = made_up_response(r, made_up_twin(0, "", "", "@@", &a), &a);
         if (class->judge(&(evidence){0}, &attack, &twin, &a) != r->found)
-            fail_msg("%s: %d <%s> <%s>", r->found ? "missed" : "false alarm", r->status, r->headers,
-                     r->body);
+            fail_msg("%s: %d <%s> <%s>", r->found ? "missed" : "false alarm", (int)r->status,
+                     r->headers, r->body);
         assert_true(!r->found || class->watches(&twin, &a));
     }
 }
