@@ -17,7 +17,7 @@
 enum { OPENAT2 = 437, STAYS_BENEATH = 0x08 | 0x10 };
 enum { MAX_ARGUMENTS = 65536, MAX_ARGUMENT = 128 << 10, MAX_ARGV = 2 << 20, MAX_ANCESTORS = 64 };
 
-#define CALL(call, what) .number = SCMP_SYS(call), .name = #call, .kind = (what)
+#define CALL(call, what) .name = #call, .number = SCMP_SYS(call), .kind = (what)
 
 const observed_call witness_calls[] = {
     {CALL(openat, CALL_READ), {{1, 2}}, .open_flags = 3},
@@ -31,7 +31,7 @@ const observed_call witness_calls[] = {
     {CALL(execve, CALL_EXEC), {{0, 1}}},
     {CALL(execveat, CALL_EXEC), {{1, 2}}},
     {CALL(open, CALL_READ), {{0, 1}}, .open_flags = 2},
-    {OPENAT2, "openat2", CALL_READ, {{1, 2}}, .open_flags = 3},
+    {"openat2", OPENAT2, CALL_READ, {{1, 2}}, .open_flags = 3},
     {CALL(creat, CALL_WRITE), {{0, 1}}},
     {CALL(truncate, CALL_WRITE), {{0, 1}}},
     {CALL(chmod, CALL_WRITE), {{0, 1}}},
@@ -229,7 +229,7 @@ void witness_note(witness *w, const struct seccomp_notif *notice, arena *a)
         return;
     if (!read) {
         call.facts.kind = CALL_HIDDEN;
-    } else if (row->kind == CALL_EXEC) {
+    } else if (row->kind == CALL_EXEC && call.args.len) {
         call.cwd = call.cwd.len ? call.cwd : folder_of(notice, 0, a);
         read_argv(&call, notice, argument(notice, row->paths[0].path + 1), a);
         if (can_execute(whole_path(call.cwd, call.args.items[0], a)))

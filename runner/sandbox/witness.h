@@ -10,8 +10,8 @@
 
 /* A system call that is observed. Arguments are counted from 1, and 0 means that it has none. */
 typedef struct {
-    int number; /* negative if this machine lacks it */
     const char *name;
+    int number; /* negative if this machine lacks it */
     call_kind kind;
     struct {
         int dir, path;
