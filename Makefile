@@ -77,7 +77,7 @@ demo:
 	@echo; echo '$$ $(BUILD)/nyx-dyn run --corpus curated --config examples/nyx-dyn.json'
 	@$(BUILD)/nyx-dyn run --corpus curated --config examples/nyx-dyn.json; test $$? = 1
 
-BENCHMARKS ?= bench/speed.py bench/command.py
+BENCHMARKS ?= bench/speed.py bench/command.py bench/gate.py
 bench: all
 	@status=0; for script in $(BENCHMARKS); do echo "$$script"; \
 		python3 $$script $(BUILD)/nyx-dyn || status=1; done; exit $$status

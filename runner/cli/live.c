@@ -78,6 +78,11 @@ void live_trace(const trace_event *event)
                     span_of(arena_printf(&a, "%s [%s] ", event->target->name, event->input->id)));
     if (event->call) {
         add_call(&line, event);
+        if (event->call->exchange.len) {
+            buf_text(&line, "\n    ");
+            span exchange = secret_redact(event->target, event->call->exchange, &a);
+            terminal_paragraph(&line, span_replace(&a, exchange, SPAN("\r\n"), SPAN("\n")), "    ");
+        }
     } else {
         buf text = buf_new(&a);
         json_writer w = {.out = &text};

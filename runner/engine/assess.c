@@ -3,6 +3,8 @@
 #include "base/suggest.h"
 #include "engine/attack.h"
 #include "engine/finding.h"
+#include "engine/reach.h"
+#include "engine/routes.h"
 #include "engine/verdict.h"
 
 /* The parameters that take the input. A name that the function lacks must not pass for clean. */
@@ -35,10 +37,11 @@ static string_list untrusted_parameters(exam *e)
 static void examine(exam *e)
 {
     string_list params = untrusted_parameters(e);
+    string_list constants = form_constants(reach_source(e->plan->target, &e->arena), &e->arena);
     for (size_t i = 0; i < params.len && !e->stopped; i++) {
         const char *param = params.items[i];
         tally before = e->tally;
-        attack_parameter(e, param, &e->plan->target->seeds);
+        attack_parameter(e, param, &e->plan->target->seeds, &constants);
         if (params.len > 1 && e->tally.raised > before.raised &&
             e->tally.returned == before.returned && e->tally.reached == before.reached)
             exam_note(e, "Every input to \"%s\" was rejected before any sink.", param);
@@ -51,7 +54,7 @@ void assess_target(target_result *out, const launch *plan, const run_options *op
     exam e;
     exam_begin(&e, plan, options, out);
     if (!e.stopped)
-        examine(&e);
+        (plan->target->kind == TARGET_APP ? routes_examine : examine)(&e);
     finding_finish(&e);
     verdict_decide(&e);
     exam_end(&e);

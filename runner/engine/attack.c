@@ -155,7 +155,7 @@ static breadth breadth_for(const exam *e, const lead *l, bool first)
 {
     bool slow = l->spawns || e->cold;
     if (first)
-        return slow ? TRY_SCOUTS : TRY_ALL;
+        return slow || e->large ? TRY_SCOUTS : TRY_ALL;
     if (l->form.seeded || (l->variant && l->flows.len == 0))
         return slow ? TRY_KNOWN : TRY_SCOUTS;
     return l->novel || l->form.fallback ? TRY_KNOWN : TRY_BUILT;
@@ -241,12 +241,32 @@ static void attack_as_written(exam *e, const char *param)
     }
 }
 
-void attack_parameter(exam *e, const char *param, const span_list *seeds)
+static void attack_guessing(exam *e, const char *param, const string_list *constants, arena *kept)
+{
+    SCOPED_ARENA a = {0};
+    lead bare = {.param = param, .arena = kept};
+    for (const oracle *const *each = oracle_classes; *each; each++) {
+        assault s = {e, &bare, &bare, *each, &(key_set){0}, &a};
+        span_list guesses = {0};
+        for (size_t i = 0; s.class->guess && class_wanted(e, s.class->name) && i < constants->len;
+             i++)
+            s.class->guess(&guesses, span_of(constants->items[i]), kept);
+        for (size_t i = 0; i < guesses.len && i < MAX_BUILT && !e->stopped &&
+                           !judge_settled(e, param, s.class, ANY_SITE);
+             i++)
+            try_curated(
+                &s, &(payload){.id = "built", .attack = guesses.items[i], .control = MARKER_SLOT});
+    }
+}
+
+void attack_parameter(exam *e, const char *param, const span_list *seeds,
+                      const string_list *constants)
 {
     if (e->options->curated.len) {
         SCOPED_ARENA a = {0};
         lead_list leads = reach_parameter(e, param, seeds, &a);
         attack_leads(e, &leads);
+        attack_guessing(e, param, constants, &a);
     }
     attack_as_written(e, param);
 }

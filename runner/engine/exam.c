@@ -16,7 +16,8 @@ enum {
     LINGER_MS = 300,
     MAX_HISTORY = 1024,
     MAX_PLANTS = 8,
-    MAX_SINKS = 1000,
+    MAX_SINKS = 20000,
+    FIRST_REFUSAL = 400,
     MAX_LIMITATIONS = 32,
     SHORTEST_UNMARKED = 4,
 };
@@ -74,6 +75,15 @@ void exam_doubt(exam *e, const char *reason, const char *format, ...)
     va_end(args);
 }
 
+void exam_forgive(exam *e)
+{
+    if (e->lost_for_good)
+        return;
+    e->result->reason = e->result->detail = NULL;
+    e->stopped = false;
+    e->trouble = e->overruns = 0;
+}
+
 void exam_note(exam *e, const char *format, ...)
 {
     SCOPED_ARENA temporary = {0};
@@ -96,7 +106,7 @@ static bool stop_if_cancelled(exam *e)
 {
     if (cancel_signal()) {
         exam_doubt(e, "cancelled", "the run was interrupted");
-        e->stopped = true;
+        e->stopped = e->lost_for_good = true;
     }
     return e->stopped;
 }
@@ -105,7 +115,7 @@ static bool give_up(exam *e, const failure *fail)
 {
     if (!stop_if_cancelled(e))
         exam_doubt(e, fail->reason, "%s", fail->cause.message);
-    e->stopped = true;
+    e->stopped = e->lost_for_good = true;
     return false;
 }
 
@@ -116,6 +126,7 @@ void exam_begin(exam *out, const launch *plan, const run_options *options, targe
         .options = options,
         .result = result,
         .warm = session_new(plan),
+        .replayer = session_new(plan),
         .scope = {plan, &out->loaded},
         .markers = marker_source_new(options->seed, plan->target->name),
     };
@@ -131,6 +142,9 @@ void exam_begin(exam *out, const launch *plan, const run_options *options, targe
 void exam_end(exam *e)
 {
     session_reset(&e->warm);
+    session_reset(&e->replayer);
+    arena_free(&e->plan->prepared->arena);
+    e->plan->prepared->bytes = (span){0};
     arena_free(&e->history_arena);
     arena_free(&e->arena);
 }
@@ -144,11 +158,15 @@ reached_sink exam_list_sink(exam *e, const probe *p, arena *a)
 {
     frame_list frames = site_frames(&e->scope, p, a);
     frame place = frames.len ? frames.items[0] : (frame){0};
-    reached_sink call = {p->callee, OBSERVERS[p->seen_by], place};
-    uint64_t key = span_hash(span_hash(place.line, place.file), p->callee);
+    reached_sink call = {p->callee, OBSERVERS[p->seen_by], place, p->host};
+    uint64_t key = span_hash(span_hash(place.line, place.file) + p->seen_by, p->callee);
+    /* A host that the input picked is new each time. */
+    if (span_find_fold(p->host, MARKER_PREFIX, 0) == SPAN_NONE)
+        key = span_hash(key, p->host);
     if (e->result->sinks.len == MAX_SINKS || !set_add(&e->arena, &e->listed, key))
         return call;
-    reached_sink kept = {exam_keep(e, p->callee), call.observer, exam_keep_frame(e, &place)};
+    reached_sink kept = {exam_keep(e, p->callee), call.observer, exam_keep_frame(e, &place),
+                         exam_keep(e, p->host)};
     VEC_PUSH(&e->result->arena, &e->result->sinks, kept);
     if (p->kind == SINK_UNKNOWN && e->options->curated.len)
         exam_note(e, "\"%.*s\" is in no sink table, so only a payload's predicates can judge it.",
@@ -183,7 +201,8 @@ static bool list_sinks(exam *e, const stimulus *input, const observation *seen, 
             flows = marker_in(p, traces.items[j]);
         if (flows && p->kind != SINK_EXISTS) {
             exam_list_sink(e, p, a);
-            reached = true;
+            /* An error page that repeats the input shows nothing of the handler. */
+            reached |= p->kind != SINK_RESPONSE || seen->status < FIRST_REFUSAL;
         }
     }
     return reached;
@@ -199,7 +218,10 @@ static void count(exam *e, const stimulus *input, const observation *seen, bool 
     t->reached += reached;
     t->finished += reached && (seen->end == END_RETURNED || seen->end == END_RAISED);
     t->stalled += reached && seen->end == END_TIMEOUT;
-    t->records += seen->probes.len;
+    for (size_t i = 0; i < seen->probes.len; i++)
+        t->records += seen->probes.items[i].seen_by == OBSERVER_PROBE;
+    t->answered |= seen->status && seen->status < FIRST_REFUSAL;
+    t->refusal = seen->status >= FIRST_REFUSAL ? seen->status : t->refusal;
     t->refused |= seen->refused;
     t->unsettled |= seen->unsettled;
     if (seen->end != END_RETURNED && !t->first_error)
@@ -257,6 +279,7 @@ static void remember(exam *e, const step *what)
     step kept = {.input = what->input, .twice = what->twice};
     kept.input.input = arena_copy(a, what->input.input);
     kept.input.marker = arena_copy(a, what->input.marker);
+    kept.input.param = arena_string(a, span_of(what->input.param));
     kept.input.id = "earlier";
     for (size_t i = 0; i < what->plants.len; i++)
         VEC_PUSH(a, &kept.plants, arena_copy(a, what->plants.items[i]));
@@ -273,7 +296,7 @@ bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a)
         }
         remember(e, what);
     }
-    if (e->cold)
+    if (e->cold && !e->large)
         session_reset(s);
 
     bool blank = false;

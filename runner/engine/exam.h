@@ -22,6 +22,8 @@ typedef struct {
     size_t stalled;           /* inputs that got to a sink and timed out */
     size_t records;
     bool refused, unsettled;
+    bool answered;    /* a route gave a status that is no refusal */
+    unsigned refusal; /* the last that is */
     const char *first_error;
 } tally;
 
@@ -32,6 +34,8 @@ typedef struct {
     arena arena; /* lives as long as the examination */
 
     session warm;
+    session replayer; /* shared by the replays of a large application */
+    bool large;
     signature loaded;
     site_scope scope;
     origin_list origins;
@@ -39,11 +43,12 @@ typedef struct {
     bool cold; /* a second call does not get as far as the first, so each input starts afresh */
 
     tally tally;
-    unsigned trouble;  /* time spent on hangs and floods, in rough units */
-    unsigned overruns; /* inputs that were ended at a limit of the sandbox */
-    bool stopped;      /* no further input may run */
-    key_set listed;    /* the sinks in the result */
-    key_set settled;   /* what is proved already, or will not replay */
+    unsigned trouble;   /* time spent on hangs and floods, in rough units */
+    unsigned overruns;  /* inputs that were ended at a limit of the sandbox */
+    bool lost_for_good; /* it does not start, or the run is interrupted */
+    bool stopped;       /* no further input may run */
+    key_set listed;     /* the sinks in the result */
+    key_set settled;    /* what is proved already, or will not replay */
     unsigned failed_replays;
 
     /* The latest inputs of the warm session, for a finding that needs a sequence. */
@@ -79,6 +84,9 @@ bool exam_troubled(const exam *e);
 /* The target can no longer be called clean. The first reason stands. */
 void exam_doubt(exam *e, const char *reason, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* Takes back the doubt, and goes on, unless the target cannot be run at all. */
+void exam_forgive(exam *e);
 
 /* Adds a sentence to the result's limitations, once. */
 void exam_note(exam *e, const char *format, ...) __attribute__((format(printf, 2, 3)));

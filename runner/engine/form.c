@@ -8,6 +8,7 @@
 enum {
     MAX_EXTENSIONS = 6,
     MAX_KEYS = 12,
+    MAX_CONSTANTS = 64,
     LONGEST_EXTENSION = 8,
     MAX_SEED_FORMS = 128,
     SHORTEST_BASE64 = 8
@@ -110,6 +111,25 @@ void form_add_extensions(form_list *out, span source, arena *a)
         if (quoted || pattern)
             added += add(out, (form){.after = span_slice(source, dot, end), .fallback = true}, a);
     }
+}
+
+string_list form_constants(span source, arena *a)
+{
+    string_list found = {0};
+    for (size_t at = 0; at < source.len && found.len < MAX_CONSTANTS; at++) {
+        char quote = source.ptr[at];
+        if (quote != '"' && quote != '\'')
+            continue;
+        size_t end = at + 1;
+        while (end < source.len && isgraph((unsigned char)source.ptr[end]) &&
+               source.ptr[end] != quote)
+            end++;
+        span word = span_slice(source, at + 1, end);
+        if (end < source.len && source.ptr[end] == quote && span_has(word, SPAN(".")))
+            string_list_add(a, &found, arena_string(a, word));
+        at = end;
+    }
+    return found;
 }
 
 static string_list looked_up_keys(span source, arena *a)

@@ -35,6 +35,9 @@ void form_add_extensions(form_list *out, span source, arena *a);
  */
 void form_add_keys(form_list *out, span source, arena *a);
 
+/* The quoted words of `source` that hold a dot, as hosts and URLs do. */
+string_list form_constants(span source, arena *a);
+
 /* Appends a form for each part of `seed`. They point into it. */
 void form_add_seed(form_list *out, span seed, arena *a);
 

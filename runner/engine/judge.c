@@ -4,7 +4,7 @@
 
 static uint64_t settled_key(const char *param, const char *class_name, uint64_t site)
 {
-    return span_hash(span_hash(site, span_of(param)), span_of(class_name));
+    return span_hash(span_hash(site, slot_identity(param)), span_of(class_name));
 }
 
 bool judge_settled(const exam *e, const char *param, const oracle *class, uint64_t site)
@@ -58,9 +58,6 @@ static twin_list find_twins(const exam *e, const attempt *try, const probe *p, u
     const probe *unmarked = NULL;
     for (size_t i = 0; control && i < control->probes.len && twins.len < MAX_TWINS; i++) {
         const probe *other = &control->probes.items[i];
-        /* The control must survive, wherever it would crash. */
-        if (p->kind == SINK_CRASH && other->kind == SINK_CRASH)
-            VEC_PUSH(a, &twins, lead_sighting(other, &try->control, a));
         bool marked = marker_in(other, try->control.input.marker);
         if (!same_sink(other, p) || (!marked && unmarked) || site_key(&e->scope, other, a) != site)
             continue;

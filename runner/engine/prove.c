@@ -62,16 +62,17 @@ static bool replay_with_control(proof *p)
 {
     exam *e = p->exam;
     const attempt *try = p->try;
-    session fresh = session_new(e->plan);
+    session own = session_new(e->plan);
+    session *fresh = e->large ? &e->replayer : &own;
     observation seen;
-    bool ran = exam_run(&seen, e, &fresh, &try->attack, p->arena) &&
-               exam_run(&p->control, e, &fresh, &try->control, p->arena);
+    bool ran = exam_run(&seen, e, fresh, &try->attack, p->arena) &&
+               exam_run(&p->control, e, fresh, &try->control, p->arena);
     /* A target that keeps its inputs shows the attack again, so the control gets its own start. */
     if (ran && judge_collides(try, &p->control, p->arena)) {
-        session_reset(&fresh);
-        ran = exam_run(&p->control, e, &fresh, &try->control, p->arena);
+        session_reset(fresh);
+        ran = exam_run(&p->control, e, fresh, &try->control, p->arena);
     }
-    session_reset(&fresh);
+    session_reset(&own);
     if (ran && judge_collides(try, &p->control, p->arena)) {
         prove_collision(e, try);
         return false;
@@ -103,6 +104,9 @@ void prove_hits(exam *e, const attempt *try, const hit_list *hits, arena *a)
         VEC_PUSH(a, &p.open, hits->items[i]);
     if (!replay_with_control(&p))
         return;
+
+    if (p.open.len && e->large)
+        replay(&p, NULL, 0);
 
     /* The attack may need what earlier inputs left behind: try ever more of them. */
     size_t end = e->history.len;

@@ -11,19 +11,24 @@ typedef struct {
     arena *arena;
 } search;
 
+span reach_source(const target *t, arena *a)
+{
+    span source = {0};
+    error ignored;
+    if (t->kind == TARGET_ENTRY && t->file)
+        file_read(&source, t->file, MAX_SOURCE_BYTES, a, &ignored);
+    return source;
+}
+
 static form_list gather_forms(const target *t, const span_list *seeds, arena *a)
 {
     form_list forms = {0};
     for (size_t i = 0; i < seeds->len; i++)
         form_add_seed(&forms, seeds->items[i], a);
     form_add_shapes(&forms, a);
-    span source;
-    error ignored;
-    if (t->kind == TARGET_ENTRY && t->file &&
-        file_read(&source, t->file, MAX_SOURCE_BYTES, a, &ignored)) {
-        form_add_extensions(&forms, source, a);
-        form_add_keys(&forms, source, a);
-    }
+    span source = reach_source(t, a);
+    form_add_extensions(&forms, source, a);
+    form_add_keys(&forms, source, a);
     return forms;
 }
 

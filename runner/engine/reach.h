@@ -10,4 +10,7 @@
  */
 lead_list reach_parameter(exam *e, const char *param, const span_list *seeds, arena *a);
 
+/* The text of an entry's file, in `a`; empty for any other target. */
+span reach_source(const target *t, arena *a);
+
 #endif

@@ -26,7 +26,7 @@ static bool is_own(const site_scope *scope, span file)
     const target *t = scope->plan->target;
     return in_own_tree(scope, file, span_of(t->project)) ||
            in_own_tree(scope, file, scope->loaded->home) ||
-           (t->file && in_own_tree(scope, file, path_dirname(span_of(t->file))));
+           in_own_tree(scope, file, span_of(t->tree));
 }
 
 static bool same_function(const frame *x, const frame *y)
@@ -64,6 +64,9 @@ frame_list site_frames(const site_scope *scope, const probe *p, arena *a)
 
 uint64_t site_key(const site_scope *scope, const probe *p, arena *a)
 {
+    /* Address randomisation moves a crash from line to line. */
+    if (p->kind == SINK_CRASH)
+        return span_hash(0, SPAN("crash"));
     frame_list frames = site_frames(scope, p, a);
     uint64_t key = span_hash(p->origin, p->stack.len ? SPAN("") : p->callee);
     for (size_t i = 0; i < frames.len; i++)

@@ -23,14 +23,14 @@ static const struct {
     {"not_reproduced", "Make the target deterministic, or try that input by hand."},
     {"no_parameters", "Use \"module\" with a \"call\" that passes `input`, or a \"harness\"."},
     {"unknown_parameter", "Correct \"params\" in the manifest."},
+    {"no_routes", "Check \"app\", \"include\" and \"exclude\" in the manifest."},
+    {"login_failed", "Correct \"login\" in the manifest."},
     {"no_payloads", "Widen \"classes\", or use a corpus of one of them."},
 };
 
-static void doubt_from_tally(exam *e)
+void verdict_doubt_trouble(exam *e)
 {
     const tally *t = &e->tally;
-    if (e->result->executions == 0)
-        exam_doubt(e, "no_payloads", "no payload is of this target's classes and language");
     if (t->stalled && !t->finished)
         exam_doubt(e, "timeout", "no input that got to a sink finished within %u ms",
                    e->plan->timeout_ms);
@@ -39,6 +39,14 @@ static void doubt_from_tally(exam *e)
     if (!t->reached && t->refused)
         exam_doubt(e, "connection_refused", "a connection failed before any sink was reached%s%s",
                    t->first_error ? ": " : "", t->first_error ? t->first_error : "");
+}
+
+static void doubt_from_tally(exam *e)
+{
+    const tally *t = &e->tally;
+    if (e->result->executions == 0)
+        exam_doubt(e, "no_payloads", "no payload is of this target's classes and language");
+    verdict_doubt_trouble(e);
     if (!t->reached && !t->returned)
         exam_doubt(e, "all_inputs_rejected", "every input was rejected before any sink: %s",
                    t->first_error);
@@ -63,7 +71,7 @@ static void note_from_tally(exam *e)
 void verdict_decide(exam *e)
 {
     target_result *result = e->result;
-    if (!result->reason)
+    if (!result->reason && result->routes.len == 0)
         doubt_from_tally(e);
     note_from_tally(e);
 

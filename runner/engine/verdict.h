@@ -7,4 +7,7 @@
 /* Sets the result's status, reason and remedy, and notes what was not observed. */
 void verdict_decide(exam *e);
 
+/* The part of that which blames hangs, crashes and failed connections, for one route. */
+void verdict_doubt_trouble(exam *e);
+
 #endif

@@ -8,6 +8,7 @@
 typedef struct {
     const language_set *languages; /* borrowed */
     sandbox_mode mode;
+    bool tls_trace; /* set after host_open, before any launch is planned */
     scratch *scratch;
     const char *shims;
     runtime_cache runtimes;

@@ -114,8 +114,8 @@ static void add_mounts(launch *plan, host *h)
     }
     mount_if_outside(plan, a, t->cwd);
     if (t->file) {
-        mount_if_outside(plan, a, path_join(a, t->file, ".."));
-        if (target_exposes_home(path_join(a, t->file, "..")))
+        mount_if_outside(plan, a, t->tree);
+        if (target_exposes_home(t->tree))
             mount_if_outside(plan, a, t->file);
     }
     if (t->language)
@@ -227,6 +227,7 @@ bool launch_plan(launch *out, host *h, const target *t, unsigned timeout_ms, err
     const language *lang = t->language;
     *out = (launch){
         .target = t,
+        .prepared = ARENA_NEW(a, carryover, 1),
         .languages = h->languages,
         .shims = h->shims,
         .sandbox = {.mode = h->mode,

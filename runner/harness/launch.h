@@ -7,6 +7,12 @@
 #include "model/record.h"
 #include "model/target.h"
 
+/* What a target's first worker prepared, such as compiled code, for those that follow it. */
+typedef struct {
+    arena arena; /* freed by whoever examines the target */
+    span bytes;
+} carryover;
+
 /* Paths are the host's. The host's arena owns everything. */
 typedef struct {
     const target *target;
@@ -19,6 +25,7 @@ typedef struct {
     unsigned timeout_ms;
     const char *unavailable; /* why it cannot run on this machine, or NULL */
     string_list limitations;
+    carryover *prepared;
 } launch;
 
 /* An error is a fault in the target's description. A runtime that is not installed is none. */

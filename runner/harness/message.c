@@ -7,7 +7,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-enum { MAX_MESSAGE = 1 << 20 };
+enum { MAX_MESSAGE = 64 << 20 };
 
 typedef struct {
     uint32_t header, body;
@@ -40,7 +40,8 @@ static wait_result read_exactly(void *into, size_t size, process *p, int fd, int
     return WAIT_READY;
 }
 
-wait_result message_receive(const json **header, process *p, int fd, int64_t deadline, arena *a)
+wait_result message_receive(const json **header, span *body, process *p, int fd, int64_t deadline,
+                            arena *a)
 {
     lengths prefix = {0};
     wait_result waited = read_exactly(&prefix, sizeof prefix, p, fd, deadline);
@@ -54,6 +55,7 @@ wait_result message_receive(const json **header, process *p, int fd, int64_t dea
     waited = read_exactly(message, size, p, fd, deadline);
     if (waited != WAIT_READY)
         return waited;
+    *body = (span){message + header_size, size - header_size};
     *header = json_parse((span){message, header_size}, JSON_STRICT, a, NULL);
     return *header ? WAIT_READY : WAIT_ENDED;
 }

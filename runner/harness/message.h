@@ -7,6 +7,7 @@
 
 /* Descriptors are non-blocking. A pipe that closes, or carries no valid message, is WAIT_ENDED. */
 wait_result message_send(process *p, int fd, span header, span body, int64_t deadline, arena *a);
-wait_result message_receive(const json **header, process *p, int fd, int64_t deadline, arena *a);
+wait_result message_receive(const json **header, span *body, process *p, int fd, int64_t deadline,
+                            arena *a);
 
 #endif

@@ -12,6 +12,7 @@ void session_reset(session *s)
 {
     room_close(&s->room);
     worker_release(&s->worker);
+    browser_forget(&s->browser);
 }
 
 static bool start(signature *loaded, session *s, arena *a, failure *fail)
@@ -23,6 +24,7 @@ static bool start(signature *loaded, session *s, arena *a, failure *fail)
     if (!target_is_warm(s->plan->target) || s->room.process.box)
         return true;
     s->used = false;
+    browser_forget(&s->browser);
     return worker_start(&s->worker, loaded, &s->room, a, fail);
 }
 
@@ -63,8 +65,12 @@ static bool run_once(observation *out, session *s, const stimulus *input, const 
     *out = (observation){0};
     if (!target_is_warm(s->plan->target))
         return oneshot_run(out, &s->room, input, a, fail);
-    worker_run(out, &s->worker, &s->room, input, a);
     s->used = true;
+    if (s->plan->target->kind == TARGET_APP)
+        return browser_run(out, &s->browser, &s->worker, &s->room, input, a, fail);
+    stimulus sent = *input;
+    sent.input = room_inward(&s->room, input->input, a);
+    worker_run(out, &s->worker, &s->room, &sent, a);
     return true;
 }
 

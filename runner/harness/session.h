@@ -2,12 +2,13 @@
 #ifndef NYX_HARNESS_SESSION_H
 #define NYX_HARNESS_SESSION_H
 
-#include "harness/worker.h"
+#include "harness/browser.h"
 
 typedef struct {
     const launch *plan;
     room room;
     worker worker;
+    browser browser;
     bool used; /* the worker has had an input */
 } session;
 

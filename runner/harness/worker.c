@@ -13,6 +13,7 @@
 enum {
     MIN_LOAD_MS = 10000,
     LOAD_FACTOR = 5, /* times the timeout for one input */
+    APP_LOAD_FACTOR = 40,
     EXIT_GRACE_MS = 200,
     MAX_LIST = 64,
     MAX_ERROR = 700,
@@ -64,9 +65,12 @@ static span load_message(const room *r, arena *a)
     json_writer w = {.out = &text};
     json_open(&w, NULL, '{');
     json_put_text(&w, "type", "load");
-    if (t->kind == TARGET_ENTRY) {
+    json_put_bool(&w, "keep", true);
+    json_put_bool(&w, "app", t->kind == TARGET_APP);
+    if (t->kind != TARGET_MODULE) {
         json_put_text(&w, "file", t->file ? t->file : t->class_name);
-        json_put_text(&w, "function", t->function);
+        if (t->function)
+            json_put_text(&w, "function", t->function);
     } else {
         json_put_text(&w, "module", t->module);
         json_put_text(&w, "call", t->call);
@@ -105,7 +109,11 @@ static signature read_signature(const room *r, const json *loaded, arena *a)
     uint64_t line = 0;
     json_uint64(&variants, json_get(loaded, "variants"));
     json_uint64(&line, json_get(loaded, "line"));
+    route_list routes = routes_read(json_get(loaded, "routes"), a);
+    for (size_t i = 0; i < routes.len; i++)
+        routes.items[i].handler.file = room_outward(r, routes.items[i].handler.file, a);
     return (signature){
+        .routes = routes,
         .params = their_list(r, json_get(loaded, "params"), a),
         .variants = variants > WORKER_MAX_VARIANTS ? WORKER_MAX_VARIANTS
                     : variants                     ? (unsigned)variants
@@ -129,20 +137,26 @@ bool worker_start(worker *out, signature *loaded, room *r, arena *a, failure *fa
         worker_release(out);
         return failure_set(fail, "load_failed", "%s", room_outward(r, span_of(err.message), a).ptr);
     }
-    unsigned allowed = r->plan->timeout_ms * LOAD_FACTOR;
+    unsigned allowed =
+        r->plan->timeout_ms * (r->plan->target->kind == TARGET_APP ? APP_LOAD_FACTOR : LOAD_FACTOR);
     allowed = allowed < MIN_LOAD_MS ? MIN_LOAD_MS : allowed;
     int64_t deadline = clock_ms() + allowed;
 
     const json *reply = NULL;
+    span body = {0};
+    carryover *prepared = r->plan->prepared;
     uint64_t protocol = 0;
-    wait_result waited = message_receive(&reply, &r->process, out->from, deadline, a);
+    wait_result waited = message_receive(&reply, &body, &r->process, out->from, deadline, a);
     if (waited == WAIT_READY && is_type(reply, "hello"))
         json_uint64(&protocol, json_get(reply, "protocol"));
     if (protocol == WORKER_PROTOCOL)
-        waited = message_send(&r->process, out->to, load_message(r, a), SPAN(""), deadline, a);
+        waited =
+            message_send(&r->process, out->to, load_message(r, a), prepared->bytes, deadline, a);
     if (protocol == WORKER_PROTOCOL && waited == WAIT_READY)
-        waited = message_receive(&reply, &r->process, out->from, deadline, a);
+        waited = message_receive(&reply, &body, &r->process, out->from, deadline, a);
     if (protocol == WORKER_PROTOCOL && waited == WAIT_READY && is_type(reply, "loaded")) {
+        if (body.len && prepared->bytes.len == 0)
+            prepared->bytes = arena_copy(&prepared->arena, body);
         *loaded = read_signature(r, reply, a);
         return true;
     }
@@ -169,6 +183,8 @@ static span run_message(const stimulus *input, arena *a)
     json_put_text(&w, "param", input->param);
     json_put_count(&w, "variant", input->variant);
     json_put_span(&w, "marker", input->marker);
+    if (input->learn)
+        json_put_bool(&w, "learn", true);
     json_close(&w, '}');
     return buf_span(&text);
 }
@@ -181,6 +197,7 @@ static void read_done(observation *out, const room *r, const json *done, arena *
         out->error = their_text(r, raised, a);
     }
     out->refused = json_true(json_get(done, "refused"));
+    out->reads = fields_read(json_get(done, "reads"), a);
     out->unsettled = json_true(json_get(done, "unsettled"));
     out->limitations = their_list(r, json_get(done, "limitations"), a);
 
@@ -197,12 +214,12 @@ void worker_run(observation *out, worker *w, room *r, const stimulus *input, are
 {
     int64_t deadline = clock_ms() + r->plan->timeout_ms;
     const json *done = NULL;
-    wait_result waited = message_send(&r->process, w->to, run_message(input, a),
-                                      room_inward(r, input->input, a), deadline, a);
+    wait_result waited =
+        message_send(&r->process, w->to, run_message(input, a), input->input, deadline, a);
     if (waited == WAIT_READY)
         waited = room_await(r, w->from, deadline, input->linger_ms);
     if (waited == WAIT_READY)
-        waited = message_receive(&done, &r->process, w->from, deadline, a);
+        waited = message_receive(&done, &(span){0}, &r->process, w->from, deadline, a);
     if (waited == WAIT_READY && !is_type(done, "done"))
         waited = WAIT_ENDED;
     if (waited != WAIT_READY)

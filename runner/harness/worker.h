@@ -9,6 +9,7 @@ enum { WORKER_PROTOCOL = 1, WORKER_MAX_VARIANTS = 8 };
 /* What a worker says of the target that it loaded. */
 typedef struct {
     string_list params;
+    route_list routes; /* of an application */
     unsigned variants;
     span home;   /* an installed package whose code counts as the target's own */
     frame place; /* of the function */
@@ -23,7 +24,8 @@ typedef struct {
 /* The signature lives in `a`. */
 bool worker_start(worker *out, signature *loaded, room *r, arena *a, failure *fail);
 
-/* Runs one input and drains the channel. The worker is stopped if it is unfit for another. */
+/* Runs one input, which must be in the sandbox's terms, and drains the channel. The worker is
+ * stopped if it is unfit for another. */
 void worker_run(observation *out, worker *w, room *r, const stimulus *input, arena *a);
 
 /* Closes our ends of its pipes. */

@@ -14,7 +14,7 @@ static const char *const TARGET_KEYS[] = {
     "name",    "entry",           "language",  "module",     "call",   "harness",  "command",
     "seeds",   "classes",         "params",    "args",       "env",    "returns",  "cwd",
     "runtime", "build",           "classpath", "timeout_ms", "mounts", "pass_env", "pty",
-    "steps",   "idle_timeout_ms",
+    "steps",   "idle_timeout_ms", "app",       "headers",    "login",  "include",  "exclude",
 };
 
 typedef struct {
@@ -133,7 +133,9 @@ static void read_setting(reader *r, target *t, const json *object)
 static void read_inputs(reader *r, target *t, const json *object)
 {
     document *doc = &r->doc;
-    JSON_EACH (seed, document_typed(doc, json_get(object, "seeds"), JSON_ARRAY))
+    t->app = json_get(object, "app") ? app_read(doc, object) : (app_settings){0};
+    JSON_EACH (seed,
+               t->app.seeds ? NULL : document_typed(doc, json_get(object, "seeds"), JSON_ARRAY))
         VEC_PUSH(doc->arena, &t->seeds, json_string(document_typed(doc, seed, JSON_STRING)));
     JSON_EACH (item, non_empty(doc, json_get(object, "classes")))
         VEC_PUSH(doc->arena, &t->classes, document_choice(doc, item, "class", r->classes));
@@ -197,12 +199,13 @@ static void read_kind(reader *r, target *t, const json *object)
     const json *module = json_get(object, "module");
     const json *harness = json_get(object, "harness");
     const json *command = json_get(object, "command");
+    const json *app = json_get(object, "app");
     if (!module)
         refuse_key(r, object, "call", "\"module\"");
-    if (!!entry + !!module + !!harness + !!command != 1)
-        document_fail(
-            &r->doc, object,
-            "a target needs exactly one of \"entry\", \"module\", \"command\" and \"harness\"");
+    if (!!entry + !!module + !!harness + !!command + !!app != 1)
+        document_fail(&r->doc, object,
+                      "a target needs exactly one of \"entry\", \"module\", \"app\", "
+                      "\"command\" and \"harness\"");
     if (!entry) {
         refuse_key(r, object, "params", "\"entry\"");
         refuse_key(r, object, "args", "\"entry\"");
@@ -212,7 +215,12 @@ static void read_kind(reader *r, target *t, const json *object)
         refuse_key(r, object, "steps", "\"command\"");
         refuse_key(r, object, "idle_timeout_ms", "\"command\"");
     }
-    const char *spec = document_text(&r->doc, entry);
+    static const char *const app_keys[] = {"headers", "login", "include", "exclude"};
+    for (size_t i = 0; !app && i < COUNT_OF(app_keys); i++)
+        refuse_key(r, object, app_keys[i], "\"app\"");
+    if (!entry && !module)
+        refuse_key(r, object, "returns", "\"entry\" or \"module\"");
+    const char *spec = document_text(&r->doc, app ? app : entry);
     if (r->doc.failed)
         return;
 
@@ -220,9 +228,12 @@ static void read_kind(reader *r, target *t, const json *object)
     if (module) {
         read_module(r, t, object);
     } else if (harness || command) {
-        refuse_key(r, object, "returns", "\"entry\" or \"module\"");
         t->kind = harness ? TARGET_HARNESS : TARGET_COMMAND;
         read_program(r, t, harness ? harness : command);
+    } else if (app) {
+        t->kind = TARGET_APP;
+        if (!target_set_source(t, spec, r->folder, r->languages, r->doc.arena, &err))
+            document_fail(&r->doc, app, "%s", err.message);
     } else if (!target_set_entry(t, spec, r->folder, r->languages, r->doc.arena, &err)) {
         document_fail(&r->doc, entry, "%s", err.message);
     }
@@ -240,7 +251,7 @@ static target read_target(reader *r, const json *object)
     read_kind(r, &t, object);
 
     const json *name = json_get(object, "name");
-    name = name ? name : json_get(object, "entry");
+    name = name ? name : json_get(object, t.kind == TARGET_APP ? "app" : "entry");
     t.name = document_text(doc, name ? name : document_require(doc, object, "name"));
     if (t.name && !*t.name)
         document_fail(doc, name, "\"name\" is empty");

@@ -3,7 +3,7 @@
 #define NYX_MODEL_OBSERVATION_H
 
 #include "model/execution.h"
-#include "model/probe.h"
+#include "model/route.h"
 
 typedef struct {
     span input;
@@ -14,6 +14,7 @@ typedef struct {
     unsigned variant;   /* how the others are filled */
     unsigned linger_ms; /* if not 0, stop waiting this long after the last record */
     bool recorded;      /* the execution's record is wanted */
+    bool learn;         /* an application is to say which inputs it reads */
 } stimulus;
 
 typedef enum {
@@ -38,6 +39,8 @@ typedef struct {
     bool at_limit;   /* it was ended for passing a limit of the sandbox */
     string_list limitations;
     const execution *record; /* NULL unless it was asked for */
+    unsigned status;         /* of an application's response, or 0 */
+    field_list reads;        /* the inputs that it asked for */
 } observation;
 
 #endif

@@ -15,6 +15,8 @@ probe probe_copy(arena *a, const probe *p, span strip)
     out.callee = copy(a, p->callee, SPAN(""));
     out.grammar = copy(a, p->grammar, SPAN(""));
     out.payload_id = copy(a, p->payload_id, SPAN(""));
+    out.host = copy(a, p->host, SPAN(""));
+    out.exchange = copy(a, p->exchange, strip);
     out.cwd = copy(a, p->cwd, strip);
     out.stdin_text = copy(a, p->stdin_text, strip);
 

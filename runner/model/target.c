@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/suggest.h"
 
+#include <dirent.h>
 #include <limits.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -44,33 +45,75 @@ bool target_exposes_home(const char *folder)
     return false;
 }
 
+/* A folder of scripts or servlets also holds the JavaScript of its pages, which says nothing. */
+static bool holds_any(const char *folder, const language *lang, int depth)
+{
+    SCOPED_ARENA a = {0};
+    DIR *listing = opendir(folder);
+    bool found = false;
+    for (const struct dirent *entry; listing && !found && (entry = readdir(listing));) {
+        const char *extension = strrchr(entry->d_name, '.');
+        if (entry->d_name[0] != '.' && entry->d_type == DT_DIR && depth)
+            found = holds_any(path_join(&a, folder, entry->d_name), lang, depth - 1);
+        else
+            found = extension && string_list_has(&lang->extensions, extension);
+    }
+    if (listing)
+        closedir(listing);
+    return found;
+}
+
+static const language *language_of_app(const target *t, const language_set *languages)
+{
+    enum { DEEPEST = 8 };
+    const language *php = language_named(languages, "php");
+    const language *java = language_named(languages, "java");
+    if (t->classpath.len || span_ends(span_of(t->file), SPAN(".war")))
+        return java;
+    return holds_any(t->file, php, DEEPEST) ? php : holds_any(t->file, java, DEEPEST) ? java : NULL;
+}
+
+static bool set_source(target *t, const char *file, const char *base, const language_set *languages,
+                       arena *a, error *err)
+{
+    const char *path = path_join(a, base, file);
+    struct stat found = {0};
+    bool exists = stat(path, &found) == 0;
+    if (!exists && t->classpath.len && !strchr(file, '/') && !language_of_file(languages, file)) {
+        t->class_name = file;
+        t->language = t->language ? t->language : language_named(languages, "java");
+        return true;
+    }
+    if (!exists && t->build.len == 0)
+        return error_errno(err, "cannot find %s", file);
+    if (exists && !S_ISREG(found.st_mode) && !(t->kind == TARGET_APP && S_ISDIR(found.st_mode)))
+        return error_set(err, "%s is not a file", file);
+    t->file = path;
+    t->tree = S_ISDIR(found.st_mode) ? path : path_join(a, path, "..");
+    if (!t->language)
+        t->language = language_of_file(languages, file);
+    if (!t->language && t->kind == TARGET_APP)
+        t->language = language_of_app(t, languages);
+    return t->language ||
+           error_set(err, "cannot tell the language of %s; set \"language\" to one of: %s", file,
+                     suggest_all(a, &languages->names));
+}
+
+bool target_set_source(target *t, const char *spec, const char *base, const language_set *languages,
+                       arena *a, error *err)
+{
+    const char *colon = target_is_entry(spec) ? entry_colon(spec) : NULL;
+    t->function = colon ? colon + 1 : NULL;
+    return set_source(t, colon ? arena_string(a, (span){spec, (size_t)(colon - spec)}) : spec, base,
+                      languages, a, err);
+}
+
 bool target_set_entry(target *t, const char *spec, const char *base, const language_set *languages,
                       arena *a, error *err)
 {
     if (!target_is_entry(spec))
         return error_set(err, "\"%s\" is not of the form FILE:FUNCTION", spec);
-    const char *colon = entry_colon(spec);
-    const char *file = arena_string(a, (span){spec, (size_t)(colon - spec)});
-    t->kind = TARGET_ENTRY;
-    t->function = colon + 1;
-    if (t->classpath.len && !strchr(file, '/') && !language_of_file(languages, file)) {
-        t->class_name = file;
-        t->language = t->language ? t->language : language_named(languages, "java");
-        return t->language || error_set(err, "cannot tell the language of the class %s", file);
-    }
-    t->file = path_join(a, base, file);
-
-    struct stat found;
-    if (t->build.len == 0 && stat(t->file, &found) != 0)
-        return error_errno(err, "cannot find %s", file);
-    if (t->build.len == 0 && !S_ISREG(found.st_mode))
-        return error_set(err, "%s is not a file", file);
-    if (!t->language)
-        t->language = language_of_file(languages, file);
-    if (!t->language)
-        return error_set(err, "cannot tell the language of %s; set \"language\" to one of: %s",
-                         file, suggest_all(a, &languages->names));
-    return true;
+    return target_set_source(t, spec, base, languages, a, err);
 }
 
 static bool holds(arena *a, const char *folder, const char *const *names, size_t count)
@@ -113,6 +156,7 @@ bool target_from_spec(target *out, const char *spec, const language_set *languag
     if (!real)
         return error_errno(err, "cannot find %s", out->file);
     out->file = real;
+    out->tree = path_join(a, real, "..");
     bool inside = path_within(span_of(real), span_of(here)) && !target_exposes_home(here);
     out->project = inside ? here : project_around(a, real);
     out->cwd = out->project;
@@ -141,5 +185,5 @@ bool target_from_command(target *out, const string_list *argv, const language_se
 
 bool target_is_warm(const target *t)
 {
-    return t->kind == TARGET_ENTRY || t->kind == TARGET_MODULE;
+    return t->kind == TARGET_ENTRY || t->kind == TARGET_MODULE || t->kind == TARGET_APP;
 }

@@ -2,6 +2,7 @@
 #ifndef NYX_MODEL_TARGET_H
 #define NYX_MODEL_TARGET_H
 
+#include "model/app.h"
 #include "model/dialogue.h"
 #include "model/language.h"
 
@@ -10,7 +11,13 @@
 
 enum { TARGET_MAX_TIMEOUT_MS = 3600 * 1000 };
 
-typedef enum { TARGET_ENTRY, TARGET_MODULE, TARGET_HARNESS, TARGET_COMMAND } target_kind;
+typedef enum {
+    TARGET_ENTRY,
+    TARGET_MODULE,
+    TARGET_HARNESS,
+    TARGET_COMMAND,
+    TARGET_APP
+} target_kind;
 
 /* Paths are absolute, and the loader's arena owns everything. docs/manifest.md has the meanings. */
 typedef struct {
@@ -20,8 +27,9 @@ typedef struct {
     const char *project;
     const char *cwd;
 
-    const char *file, *function; /* TARGET_ENTRY; the file is NULL for a compiled class */
-    const char *class_name;      /* TARGET_ENTRY, found on the classpath */
+    const char *file, *function; /* TARGET_ENTRY and TARGET_APP; either may be NULL */
+    const char *tree;            /* the folder that holds `file`, or is it */
+    const char *class_name;      /* in place of `file`: found on the classpath */
     const char *module, *call;   /* TARGET_MODULE */
     string_list argv;            /* TARGET_HARNESS and TARGET_COMMAND */
 
@@ -34,6 +42,7 @@ typedef struct {
     string_list env, pass_env, mounts, classpath, build;
     unsigned timeout_ms; /* 0 means the run's */
     dialogue dialogue;   /* TARGET_COMMAND */
+    app_settings app;    /* TARGET_APP */
 
     string_list secret_names; /* of variables in `env` and `pass_env` */
     span_list secret_forms;   /* their values, plain and encoded; see model/secret.h */
@@ -50,6 +59,10 @@ bool target_is_entry(const char *spec);
  */
 bool target_set_entry(target *t, const char *spec, const char *base, const language_set *languages,
                       arena *a, error *err);
+
+/* The same, but FILE may stand alone, and for an application it may be a folder. */
+bool target_set_source(target *t, const char *spec, const char *base, const language_set *languages,
+                       arena *a, error *err);
 
 /* A target from the command line. Its project is the current folder if that holds the file. */
 bool target_from_spec(target *out, const char *spec, const language_set *languages, arena *a,

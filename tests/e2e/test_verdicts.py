@@ -104,7 +104,7 @@ APP = """
         os.kill(os.getpid(), signal.SIGSTOP)
 
     def truncates(text):
-        say(text)
+        eval(repr(text))
         os.truncate(CHANNEL, 0)
 
     def swaps_in_a_fifo(text):

@@ -1,0 +1,191 @@
+#include "engine/routes.h"
+
+#include "engine/attack.h"
+#include "engine/stored.h"
+#include "engine/verdict.h"
+
+#include <string.h>
+
+typedef struct {
+    exam *exam;
+    size_t count;
+    const web_route **routes;
+    survey *surveys;
+    tally *tallies;
+    route_result *results;
+    size_t executions; /* the exam's, when the present visit began */
+} tour;
+
+/* From here to leave(), the exam's counts and doubts are this route's. */
+static void enter(tour *t, size_t index)
+{
+    t->exam->tally = t->tallies[index];
+    t->exam->loaded.place = t->routes[index]->handler;
+    t->executions = t->exam->result->executions;
+}
+
+static void leave(tour *t, size_t index)
+{
+    exam *e = t->exam;
+    route_result *result = &t->results[index];
+    result->requests += e->result->executions - t->executions;
+    t->tallies[index] = e->tally;
+    if (!result->reason) {
+        result->reason = e->result->reason;
+        result->detail = e->result->detail;
+    }
+    if (e->stopped)
+        t->surveys[index].base.route = NULL;
+    exam_forgive(e);
+}
+
+/* `reader` is the request that uses what the input's own has stored, or NULL. */
+static void attack_slot(const tour *whole, size_t index, const web_field *input, const char *mode,
+                        const web_request *reader)
+{
+    SCOPED_ARENA a = {0};
+    exam *e = whole->exam;
+    const survey *s = &whole->surveys[index];
+    const target *t = e->plan->target;
+    span_list seeds = app_seeds(&t->app, input->name, &a);
+    for (size_t i = 0; i < t->seeds.len; i++)
+        VEC_PUSH(&a, &seeds, t->seeds.items[i]);
+    /* A value that a model or a pattern asks for shows how to get past it. */
+    if (seeds.len == 0 && input->declared && !input->literal && input->role == ROLE_VALUE &&
+        input->place != IN_FILE)
+        VEC_PUSH(&a, &seeds, input->value);
+
+    web_slot where = {survey_request(s, input, mode, &a), reader ? *reader : (web_request){0}};
+    attack_parameter(e, slot_write(&where, &a), &seeds, &whole->routes[index]->constants);
+    e->cold = false;
+}
+
+static void attack_route(tour *t, size_t index)
+{
+    exam *e = t->exam;
+    const survey *s = &t->surveys[index];
+    enter(t, index);
+    for (size_t mode = 0; mode <= s->modes.len; mode++)
+        for (size_t i = 0; i < s->slots.len && !e->stopped; i++)
+            if (mode == 0 || s->base.fields.len > 1)
+                attack_slot(t, index, &s->slots.items[i], mode ? s->modes.items[mode - 1] : NULL,
+                            NULL);
+    leave(t, index);
+}
+
+/* What earlier attacks stored would garble the page for later ones, so each starts clean. */
+static void attack_stored(tour *t, arena *a)
+{
+    exam *e = t->exam;
+    stored_list flows = stored_find(e, t->surveys, t->count, a);
+    for (size_t i = 0; i < flows.len && !e->stopped; i++) {
+        const stored_flow *f = &flows.items[i];
+        if (!t->surveys[f->writer].base.route || !t->surveys[f->reader].base.route)
+            continue;
+        if (!e->large)
+            session_reset(&e->warm);
+        enter(t, f->writer);
+        attack_slot(t, f->writer, f->input, NULL, &t->surveys[f->reader].base);
+        leave(t, f->writer);
+    }
+    if (flows.len)
+        session_reset(&e->warm);
+}
+
+static void name_parameters(route_result *result, const survey *s, exam *e)
+{
+    SCOPED_ARENA a = {0};
+    for (size_t i = 0; i < s->slots.len; i++) {
+        const web_field *input = &s->slots.items[i];
+        const char *name =
+            arena_printf(&a, "%s %s", field_place_name(input->place), field_label(input));
+        string_list_add(&e->result->arena, &result->inputs, exam_keep(e, span_of(name)).ptr);
+    }
+}
+
+/* Returns whether the route's trouble, not only its answers, keeps it from being judged. */
+static bool conclude(tour *t, size_t index)
+{
+    exam *e = t->exam;
+    route_result *result = &t->results[index];
+    const tally *counts = &t->tallies[index];
+    enter(t, index);
+    if (result->inputs.len && counts->returned + counts->raised > 0)
+        verdict_doubt_trouble(e);
+    leave(t, index);
+    result->exercised = counts->answered || counts->reached;
+    if (result->reason)
+        return true;
+    if (!result->exercised) {
+        result->reason = "not_exercised";
+        result->detail =
+            exam_keep(e, span_of(arena_printf(&e->arena, "it only ever answered %u%s%s",
+                                              counts->refusal, counts->first_error ? ": " : "",
+                                              counts->first_error ? counts->first_error : "")))
+                .ptr;
+    }
+    return false;
+}
+
+static void conclude_all(tour *t)
+{
+    exam *e = t->exam;
+    const route_result *troubled = NULL;
+    size_t exercised = 0;
+    for (size_t i = 0; i < t->count; i++) {
+        if (conclude(t, i) && !troubled)
+            troubled = &t->results[i];
+        exercised += t->results[i].exercised;
+    }
+    e->tally = (tally){0};
+    if (troubled)
+        exam_doubt(e, troubled->reason, "%s: %s", troubled->route, troubled->detail);
+    if (exercised == 0)
+        exam_doubt(e, "all_inputs_rejected", "no route was exercised; %s: %s", t->results[0].route,
+                   t->results[0].detail);
+    else if (exercised < t->count)
+        exam_note(e, "%zu of %zu routes were not exercised.", t->count - exercised, t->count);
+}
+
+void routes_examine(exam *e)
+{
+    SCOPED_ARENA a = {0};
+    const route_list *all = &e->loaded.routes;
+    tour t = {e,
+              0,
+              ARENA_NEW(&a, const web_route *, all->len),
+              ARENA_NEW(&a, survey, all->len),
+              ARENA_NEW(&a, tally, all->len),
+              ARENA_NEW(&e->result->arena, route_result, all->len),
+              0};
+    key_set names = {0};
+    for (size_t i = 0; i < all->len; i++) {
+        span name = span_of(all->items[i].request.route);
+        if (app_includes(&e->plan->target->app, name.ptr) &&
+            set_add(&a, &names, span_hash(0, name))) {
+            t.results[t.count].route = exam_keep(e, name).ptr;
+            t.routes[t.count++] = &all->items[i];
+        }
+    }
+    e->result->routes.items = t.results;
+    e->result->routes.len = e->result->routes.cap = t.count;
+    if (t.count == 0) {
+        exam_doubt(e, "no_routes",
+                   all->len ? "\"include\" and \"exclude\" leave none of its routes"
+                            : "it has no route");
+        return;
+    }
+
+    e->large = t.count > ROUTES_LARGE;
+    for (size_t i = 0; i < t.count && !e->stopped; i++) {
+        enter(&t, i);
+        t.surveys[i] = survey_route(e, t.routes[i], &a);
+        name_parameters(&t.results[i], &t.surveys[i], e);
+        leave(&t, i);
+    }
+    attack_stored(&t, &a);
+    for (size_t i = 0; i < t.count && !e->stopped; i++)
+        if (t.surveys[i].base.route)
+            attack_route(&t, i);
+    conclude_all(&t);
+}

@@ -1,0 +1,273 @@
+#include "engine/survey.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MAX_ROUNDS = 8, MAX_FIELDS = 64, MAX_MODES = 4, MAX_DEPTH = 4, MAX_GUESSES_KEPT = 4 };
+
+/* These make the request what it is, so they are the runner's to set. */
+static const char *const OWN_HEADERS[] = {
+    "Host",   "Cookie", "Content-Length",   "Content-Type", "Transfer-Encoding",
+    "Expect", "Range",  "Content-Encoding", "Connection",   "Upgrade",
+};
+
+typedef struct {
+    exam *exam;
+    const web_route *route;
+    survey found;
+    bool enumerated[IN_COUNT]; /* the handler goes through all the names of this place */
+    key_set sites;
+    arena *arena;
+} surveyor;
+
+bool survey_send(observation *out, exam *e, const web_request *r, span marker, arena *a)
+{
+    step plain = {.input = {.marker = marker,
+                            .id = "survey",
+                            .param = slot_write(&(web_slot){.first = *r}, a),
+                            .learn = true}};
+    *out = (observation){0};
+    return exam_run(out, e, &e->warm, &plain, a);
+}
+
+web_request survey_request(const survey *s, const web_field *input, const char *mode, arena *a)
+{
+    web_request r = request_copy(&s->base, a);
+    for (size_t i = 0; mode && i < r.fields.len; i++)
+        if (!r.fields.items[i].declared)
+            r.fields.items[i].value = span_of(mode);
+    web_field *own = input ? field_find(&r.fields, input->place, input->name) : NULL;
+    if (own)
+        *own = *input;
+    else if (input)
+        VEC_PUSH(a, &r.fields, *input);
+    return r;
+}
+
+static bool is_sendable(const surveyor *s, const web_field *f)
+{
+    for (size_t i = 0; f->place == IN_HEADER && i < COUNT_OF(OWN_HEADERS); i++)
+        if (span_eq_fold(span_of(f->name), span_of(OWN_HEADERS[i])))
+            return false;
+    bool bodiless = span_starts(span_of(s->route->request.route), SPAN("GET "));
+    bool in_path = f->place != IN_PATH ||
+                   strstr(s->route->request.path, arena_printf(s->arena, "{%s}", f->name));
+    bool named_rightly = f->place == IN_JSON || (f->place == IN_BODY) == (*f->name == '\0');
+    return in_path && named_rightly && !(bodiless && (f->place == IN_FORM || f->place == IN_FILE));
+}
+
+/* Says whether the field is news. */
+static bool add_field(surveyor *s, web_field f)
+{
+    field_list *known = &s->found.base.fields;
+    if (strcmp(f.name, "*") == 0) {
+        s->enumerated[f.place] = true;
+        return false;
+    }
+    if (known->len == MAX_FIELDS || field_find(known, f.place, f.name) || !is_sendable(s, &f))
+        return false;
+    f.name = arena_string(s->arena, span_of(f.name));
+    span_list seeds = app_seeds(&s->exam->plan->target->app, f.name, s->arena);
+    if (seeds.len &&
+        !(f.literal && json_parse(seeds.items[0], JSON_STRICT, s->arena, NULL) == NULL)) {
+        f.value = seeds.items[0];
+        f.declared = true;
+    } else if (f.place == IN_JSON && !*f.name) {
+        f = (web_field){IN_JSON, "", SPAN("{}"), .literal = true, .declared = true};
+    } else if (f.place == IN_FILE && !f.declared) {
+        f = (web_field){IN_FILE, f.name, SPAN("1.txt"), .declared = true};
+    }
+    f.value = arena_copy(s->arena, f.value);
+    VEC_PUSH(s->arena, known, f);
+    return true;
+}
+
+/* Sends `r` and says whether that showed an input or a sink that was not known. */
+static bool explore(surveyor *s, const web_request *r)
+{
+    SCOPED_ARENA a = {0};
+    observation seen;
+    bool news = false;
+    survey_send(&seen, s->exam, r, SPAN(""), &a);
+    for (size_t i = 0; i < seen.reads.len; i++)
+        news |= add_field(s, seen.reads.items[i]);
+    for (size_t i = 0; i < seen.probes.len; i++)
+        news |= set_add(s->arena, &s->sites, site_key(&s->exam->scope, &seen.probes.items[i], &a));
+    return news;
+}
+
+/* Each answer may get the handler as far as its next question. */
+static bool explore_mode(surveyor *s, const char *mode)
+{
+    int round = 0;
+    for (size_t known = SIZE_MAX; round < MAX_ROUNDS && known != s->found.base.fields.len;
+         round++) {
+        SCOPED_ARENA a = {0};
+        known = s->found.base.fields.len;
+        web_request r = survey_request(&s->found, NULL, mode, &a);
+        if (!explore(s, &r))
+            break;
+    }
+    return round > 0;
+}
+
+static bool has_children(const field_list *fields, const web_field *parent)
+{
+    size_t length = strlen(parent->name);
+    for (size_t i = 0; parent->place == IN_JSON && i < fields->len; i++) {
+        const web_field *f = &fields->items[i];
+        if (f->place == IN_JSON && strlen(f->name) > length &&
+            strncmp(f->name, parent->name, length) == 0 && (!length || f->name[length] == '.'))
+            return true;
+    }
+    return false;
+}
+
+/* A handler reads inside a JSON value only if it is given an object or a list there. */
+static void explore_nesting(surveyor *s)
+{
+    static const char *const shapes[] = {"{}", "[{}]"};
+    const field_list *fields = &s->found.base.fields;
+    for (size_t i = 0; i < fields->len; i++) {
+        web_field leaf = fields->items[i];
+        size_t depth = 0;
+        for (const char *c = leaf.name; *c; c++)
+            depth += *c == '.';
+        if (leaf.place != IN_JSON || (leaf.declared && *leaf.name) || depth >= MAX_DEPTH)
+            continue;
+        for (size_t j = 0; j < COUNT_OF(shapes) && !has_children(fields, &leaf); j++) {
+            SCOPED_ARENA a = {0};
+            leaf.value = span_of(shapes[j]);
+            leaf.literal = true;
+            web_request r = survey_request(&s->found, &leaf, NULL, &a);
+            if (explore(s, &r))
+                explore_mode(s, NULL);
+        }
+    }
+}
+
+static void explore_constants(surveyor *s)
+{
+    bool varies = false;
+    for (size_t i = 0; i < s->found.base.fields.len; i++)
+        varies |= !s->found.base.fields.items[i].declared;
+    const string_list *constants = &s->route->constants;
+    for (size_t i = 0; varies && i < constants->len && s->found.modes.len < MAX_MODES; i++)
+        if (explore_mode(s, constants->items[i]))
+            VEC_PUSH(s->arena, &s->found.modes, constants->items[i]);
+}
+
+/* A constant such as "sort=" or "sort" as a name; NULL if it cannot be one. */
+static const char *as_name(const char *constant, arena *a)
+{
+    span name = span_of(constant);
+    name.len -= span_ends(name, SPAN("="));
+    for (size_t i = 0; i < name.len; i++)
+        if (!isalnum((unsigned char)name.ptr[i]) && name.ptr[i] != '_' && name.ptr[i] != '-')
+            return NULL;
+    return name.len ? arena_string(a, name) : NULL;
+}
+
+/*
+ * Sends every guess at once, each with its own marker as its value or, by `role`, as its name.
+ * Keeps those whose marker gets to a sink, and else the first, which is made up.
+ */
+static void try_guesses(surveyor *s, field_place place, field_role role)
+{
+    SCOPED_ARENA a = {0};
+    field_list guesses = {0};
+    span_list markers = {0};
+    web_request r = survey_request(&s->found, NULL, NULL, &a);
+    for (size_t i = 0; i <= s->route->constants.len; i++) {
+        const char *word = i ? as_name(s->route->constants.items[i - 1], s->arena) : "item";
+        if (!word)
+            continue;
+        web_field guess = role == ROLE_NAME ? (web_field){place, "*", span_of(word), .role = role}
+                                            : (web_field){place, word, SPAN("1"), .role = role};
+        if (!is_sendable(s, &guess) || field_find(&r.fields, place, guess.name))
+            continue;
+        span marker = arena_copy(&a, marker_next(&s->exam->markers, &a));
+        VEC_PUSH(&a, &guesses, guess);
+        VEC_PUSH(&a, &markers, marker);
+        VEC_PUSH(&a, &r.fields,
+                 role == ROLE_NAME
+                     ? (web_field){.place = place, .name = marker.ptr, .value = guess.value}
+                     : (web_field){.place = place, .name = word, .value = marker});
+    }
+
+    observation seen;
+    survey_send(&seen, s->exam, &r, SPAN(""), &a);
+    size_t kept = 0;
+    for (size_t i = 0; i < guesses.len && kept < MAX_GUESSES_KEPT; i++) {
+        if (!marker_seen(&seen, markers.items[i]))
+            continue;
+        VEC_PUSH(s->arena, &s->found.slots, guesses.items[i]);
+        /* If the made-up one gets there, any does. */
+        kept += i == 0 ? MAX_GUESSES_KEPT : 1;
+    }
+    if (kept == 0 && guesses.len)
+        VEC_PUSH(s->arena, &s->found.slots, guesses.items[0]);
+}
+
+/* Whether the application undoes the escape of a marker's first letter in the field. */
+static bool undoes(surveyor *s, web_field f, const char *opening, const char *closing)
+{
+    SCOPED_ARENA a = {0};
+    span marker = marker_next(&s->exam->markers, &a);
+    f.value =
+        span_of(arena_printf(&a, "%s%.*s%s", opening, SPAN_FMT(span_from(marker, 1)), closing));
+    f.role = ROLE_NONE;
+    f.literal = false;
+    web_request r = survey_request(&s->found, &f, NULL, &a);
+    observation seen;
+    return survey_send(&seen, s->exam, &r, marker, &a) && marker_seen(&seen, marker);
+}
+
+static void list_slots(surveyor *s)
+{
+    const field_list *fields = &s->found.base.fields;
+    for (size_t i = 0; i < fields->len; i++) {
+        web_field input = fields->items[i];
+        input.role = ROLE_VALUE;
+        /* Of the objects, only the whole body is a slot: it may be merged into something. */
+        if (*input.name && has_children(fields, &input))
+            continue;
+        VEC_PUSH(s->arena, &s->found.slots, input);
+        input.role = ROLE_CONTENT;
+        if (input.place == IN_FILE)
+            VEC_PUSH(s->arena, &s->found.slots, input);
+    }
+    for (field_place place = IN_QUERY; place < IN_BODY; place++) {
+        if (s->enumerated[place])
+            try_guesses(s, place, ROLE_VALUE);
+        if (s->enumerated[place] && place != IN_FILE)
+            try_guesses(s, place, ROLE_NAME);
+    }
+    for (size_t i = 0; i < s->found.slots.len; i++) {
+        web_field *input = &s->found.slots.items[i];
+        if (input->role != ROLE_VALUE || (input->place != IN_COOKIE && input->place != IN_HEADER))
+            continue;
+        if (undoes(s, *input, "%6e", ""))
+            input->wrap = WRAP_PERCENT;
+        else if (input->place == IN_COOKIE && undoes(s, *input, "\"\\156", "\""))
+            input->wrap = WRAP_QUOTED;
+    }
+}
+
+survey survey_route(exam *e, const web_route *r, arena *a)
+{
+    surveyor s = {.exam = e,
+                  .route = r,
+                  .found = {.base = {r->request.route, r->request.path, {0}}},
+                  .arena = a};
+    for (size_t i = 0; i < r->request.fields.len; i++)
+        add_field(&s, r->request.fields.items[i]);
+    for (span rest = span_of(r->request.path); span_cut(&rest, '{'), rest.len;)
+        add_field(&s, field_new(IN_PATH, arena_string(a, span_cut(&rest, '}')), NULL, a));
+
+    explore_mode(&s, NULL);
+    explore_nesting(&s);
+    explore_constants(&s);
+    list_slots(&s);
+    return s.found;
+}

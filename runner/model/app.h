@@ -1,0 +1,24 @@
+/* What a manifest says of an `app` target beside where it is. */
+#ifndef NYX_MODEL_APP_H
+#define NYX_MODEL_APP_H
+
+#include "model/document.h"
+#include "model/route.h"
+
+typedef struct {
+    field_list headers; /* sent with every request */
+    web_request login;  /* sent first; the cookies that it is given are kept */
+    const char *token;  /* the member of its JSON answer that holds a bearer token, or NULL */
+    string_list include, exclude;
+    const json *seeds; /* an object of lists, by the name of a parameter; or NULL */
+} app_settings;
+
+/* Reads the keys "headers", "login", "include", "exclude" and, if it is an object, "seeds". */
+app_settings app_read(document *doc, const json *target_object);
+
+bool app_includes(const app_settings *app, const char *route_name);
+
+/* The seeds given for a parameter by its name. They point into the manifest. */
+span_list app_seeds(const app_settings *app, const char *name, arena *a);
+
+#endif

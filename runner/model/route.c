@@ -1,0 +1,179 @@
+#include "model/route.h"
+
+#include "base/json_writer.h"
+
+#include <limits.h>
+#include <string.h>
+
+enum { MAX_FIELDS = 128, MAX_CONSTANTS = 32, LONGEST_NAME = 200 };
+
+static const char *const PLACES[IN_COUNT] = {
+    [IN_PATH] = "path",     [IN_QUERY] = "query",   [IN_FORM] = "form", [IN_JSON] = "json",
+    [IN_COOKIE] = "cookie", [IN_HEADER] = "header", [IN_FILE] = "file", [IN_BODY] = "body",
+};
+static const char *const ROLES[ROLE_COUNT] = {"", "value", "name", "content"};
+static const char *const WRAPS[WRAP_COUNT] = {"", "percent", "quoted"};
+
+const char *field_place_name(field_place place)
+{
+    return PLACES[place];
+}
+
+web_field *field_find(const field_list *fields, field_place place, const char *name)
+{
+    for (size_t i = 0; i < fields->len; i++) {
+        web_field *f = &fields->items[i];
+        if (f->place == place &&
+            (place == IN_HEADER ? span_eq_fold : span_eq)(span_of(f->name), span_of(name)))
+            return f;
+    }
+    return NULL;
+}
+
+web_field field_new(field_place place, const char *name, const json *value, arena *a)
+{
+    web_field f = {.place = place, .name = name, .value = SPAN("1")};
+    if (json_type_of(value) == JSON_STRING) {
+        f.value = json_string(value);
+    } else if (value) {
+        buf text = buf_new(a);
+        json_put_value(&(json_writer){.out = &text}, NULL, value);
+        f.value = buf_span(&text);
+        f.literal = true;
+    }
+    f.declared = f.literal || !span_is(f.value, "1");
+    return f;
+}
+
+/* The index of `value` among `names`, or `count`. */
+static size_t index_of(const json *value, const char *const *names, size_t count)
+{
+    size_t i = 0;
+    while (i < count && !span_is(json_string(value), names[i]))
+        i++;
+    return i;
+}
+
+field_list fields_read(const json *list, arena *a)
+{
+    field_list fields = {0};
+    JSON_EACH (item, list) {
+        size_t place = index_of(json_first(item), PLACES, IN_COUNT);
+        const json *name = json_next(json_first(item));
+        const json *role = json_next(json_next(name));
+        span text = json_string(name);
+        if (place == IN_COUNT || !text.ptr || text.len > LONGEST_NAME || fields.len == MAX_FIELDS)
+            continue;
+        web_field f = field_new((field_place)place, text.ptr, json_next(name), a);
+        f.role = (field_role)(index_of(role, ROLES, ROLE_COUNT) % ROLE_COUNT);
+        f.wrap = (field_wrap)(index_of(json_next(role), WRAPS, WRAP_COUNT) % WRAP_COUNT);
+        VEC_PUSH(a, &fields, f);
+    }
+    return fields;
+}
+
+static web_request request_read(const json *object, arena *a)
+{
+    web_request read = {json_string(json_get(object, "route")).ptr,
+                        json_string(json_get(object, "path")).ptr,
+                        fields_read(json_get(object, "inputs"), a)};
+    return read.route && read.path && strchr(read.route, ' ') ? read : (web_request){0};
+}
+
+route_list routes_read(const json *list, arena *a)
+{
+    route_list routes = {0};
+    JSON_EACH (item, list) {
+        uint64_t line = 0;
+        json_uint64(&line, json_get(item, "line"));
+        web_route read = {.request = request_read(item, a),
+                          .handler = {json_string(json_get(item, "file")), SPAN(""),
+                                      line <= INT_MAX ? (unsigned)line : 0}};
+        JSON_EACH (constant, json_get(item, "constants")) {
+            span text = json_string(constant);
+            if (text.len && text.len <= LONGEST_NAME && read.constants.len < MAX_CONSTANTS)
+                string_list_add(a, &read.constants, text.ptr);
+        }
+        if (read.request.route)
+            VEC_PUSH(a, &routes, read);
+    }
+    return routes;
+}
+
+web_request request_copy(const web_request *from, arena *a)
+{
+    web_request copy = {from->route, from->path, {0}};
+    for (size_t i = 0; i < from->fields.len; i++)
+        VEC_PUSH(a, &copy.fields, from->fields.items[i]);
+    return copy;
+}
+
+static void put_request(json_writer *w, const web_request *r)
+{
+    json_open(w, NULL, '{');
+    json_put_text(w, "route", r->route);
+    json_put_text(w, "path", r->path);
+    json_open(w, "inputs", '[');
+    for (size_t i = 0; i < r->fields.len; i++) {
+        const web_field *f = &r->fields.items[i];
+        json_open(w, NULL, '[');
+        json_put_text(w, NULL, PLACES[f->place]);
+        json_put_text(w, NULL, f->name);
+        if (f->literal)
+            json_put_value(w, NULL, json_parse(f->value, JSON_STRICT, w->out->arena, NULL));
+        else
+            json_put_span(w, NULL, f->value);
+        if (f->role || f->wrap) {
+            json_put_text(w, NULL, ROLES[f->role]);
+            json_put_text(w, NULL, WRAPS[f->wrap]);
+        }
+        json_close(w, ']');
+    }
+    json_close(w, ']');
+    json_close(w, '}');
+}
+
+const web_field *slot_field(const web_slot *s)
+{
+    for (size_t i = 0; i < s->first.fields.len; i++)
+        if (s->first.fields.items[i].role)
+            return &s->first.fields.items[i];
+    return NULL;
+}
+
+const char *field_label(const web_field *f)
+{
+    if (!f)
+        return "";
+    return f->role == ROLE_NAME ? "(name)" : *f->name ? f->name : "(body)";
+}
+
+/* The identity on one line, then the requests as a JSON list. */
+const char *slot_write(const web_slot *s, arena *a)
+{
+    buf text = buf_new(a);
+    json_escape(&text, span_of(s->first.route));
+    buf_char(&text, ' ');
+    json_escape(&text, span_of(field_label(slot_field(s))));
+    buf_char(&text, '\n');
+    json_writer w = {.out = &text};
+    json_open(&w, NULL, '[');
+    put_request(&w, &s->first);
+    if (s->then.route)
+        put_request(&w, &s->then);
+    json_close(&w, ']');
+    return buf_string(&text);
+}
+
+span slot_identity(const char *text)
+{
+    return (span){text, strcspn(text, "\n")};
+}
+
+bool slot_read(web_slot *out, const char *text, arena *a)
+{
+    span rest = span_from(span_of(text), slot_identity(text).len);
+    const json *first = json_first(json_parse(rest, JSON_STRICT, a, NULL));
+    *out = (web_slot){request_read(first, a), request_read(json_next(first), a)};
+    return out->first.route;
+}

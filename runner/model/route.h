@@ -1,0 +1,82 @@
+/* A web application's routes, and the requests that are made to them. */
+#ifndef NYX_MODEL_ROUTE_H
+#define NYX_MODEL_ROUTE_H
+
+#include "base/json.h"
+#include "model/probe.h"
+
+typedef enum {
+    IN_PATH,
+    IN_QUERY,
+    IN_FORM,
+    IN_JSON, /* named by a dotted path; "" is the whole body */
+    IN_COOKIE,
+    IN_HEADER,
+    IN_FILE, /* an upload, whose value is its file name */
+    IN_BODY,
+    IN_COUNT,
+} field_place;
+
+/* Which part of a field the input is. */
+typedef enum { ROLE_NONE, ROLE_VALUE, ROLE_NAME, ROLE_CONTENT, ROLE_COUNT } field_role;
+
+/* The escapes that the application undoes in a cookie or a header. */
+typedef enum { WRAP_NONE, WRAP_PERCENT, WRAP_QUOTED, WRAP_COUNT } field_wrap;
+
+typedef struct {
+    field_place place;
+    const char *name;
+    span value;
+    bool literal;  /* `value` is JSON text, such as a number, and not a string */
+    bool declared; /* `value` is known to be valid, so it is not varied */
+    field_role role;
+    field_wrap wrap;
+} web_field;
+
+typedef VEC(web_field) field_list;
+
+typedef struct {
+    const char *route; /* "GET /items/<id>", as registered; NULL if there is no request */
+    const char *path;  /* "/items/{id}" */
+    field_list fields;
+} web_request;
+
+typedef struct {
+    web_request request;
+    frame handler;
+    string_list constants;
+} web_route;
+
+typedef VEC(web_route) route_list;
+
+const char *field_place_name(field_place place);
+web_field *field_find(const field_list *fields, field_place place, const char *name);
+/* A field with `value`, which is any JSON, or with "1" if that is NULL. */
+web_field field_new(field_place place, const char *name, const json *value, arena *a);
+
+/* Each reads what a worker sent (lang-shims/PROTOCOL.md), skipping what is malformed. */
+field_list fields_read(const json *list, arena *a);
+route_list routes_read(const json *list, arena *a);
+
+/* A copy whose fields can be changed. */
+web_request request_copy(const web_request *from, arena *a);
+
+/*
+ * A slot says where in which request the input goes, and which request then uses it, if another.
+ * It is text, so that it can stand wherever a function's parameter does, as in a bundle.
+ */
+typedef struct {
+    web_request first, then;
+} web_slot;
+
+const char *slot_write(const web_slot *s, arena *a);
+bool slot_read(web_slot *out, const char *text, arena *a);
+
+/* What makes two slots, or two parameters, the same one: the route and the field's name. */
+span slot_identity(const char *text);
+
+/* The field that takes the input, or NULL; and what a report calls it. */
+const web_field *slot_field(const web_slot *s);
+const char *field_label(const web_field *f);
+
+#endif
