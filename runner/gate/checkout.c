@@ -85,14 +85,13 @@ static const char *old_folder(const checkout *c, const char *inside)
 {
     for (size_t i = 0; i < c->past->changes.len; i++) {
         const change *moved = &c->past->changes.items[i];
-        span old = span_of(moved->old_path);
-        if (!old.len || !path_within(span_of(moved->path), span_of(inside)))
+        if (!moved->old_path || !path_within(span_of(moved->path), span_of(inside)))
             continue;
-        span tail = span_of(moved->path + strlen(inside));
-        if (span_ends(old, tail))
-            return arena_string(c->arena, span_slice(old, 0, old.len - tail.len));
-        if (span_eq(old, span_from(tail, 1)))
-            return "";
+        span old = span_of(moved->old_path);
+        for (const char *below = moved->path + strlen(inside); *below; below++)
+            if (*below == '/')
+                old = path_dirname(old);
+        return arena_string(c->arena, old);
     }
     return inside;
 }
