@@ -42,7 +42,8 @@ span exam_keep(exam *e, span text)
         buf_text(&out, "/sandbox");
         from = at + folder.len;
         from += span_starts(span_from(text, from), SPAN("/"));
-        while (from < text.len && (isalnum((unsigned char)text.ptr[from]) || text.ptr[from] == '.'))
+        while (from < text.len && (isalnum((unsigned char)text.ptr[from]) ||
+                                   text.ptr[from] == '.' || text.ptr[from] == '-'))
             from++;
     }
     buf_add(&out, span_from(text, from));

@@ -19,7 +19,7 @@ SITE = """
 
     @app.post("/login")
     def login():
-        if request.form["password"] != "open":
+        if request.form["password"] != os.environ["PASSWORD"]:
             abort(403)
         session["user"] = "ada"
         return {"auth": {"token": "t0"}}
@@ -32,7 +32,9 @@ SITE = """
 
     @app.get("/keyed")
     def keyed():
-        return run(request.args["q"]) if request.headers.get("X-Key") == "k" else abort(403)
+        if request.headers.get("X-Key") != os.environ["KEY"]:
+            abort(403)
+        return run(request.args["q"])
 
     @app.post("/nested")
     def nested():
@@ -99,6 +101,7 @@ def project(tmp_path_factory):
         "app": "site_app.py:app",
         "runtime": str(TOOLS / "venv" / "bin" / "python"),
         "classes": ["code-injection"],
+        "env": {"PASSWORD": "open", "KEY": "k"},
     }
     targets = [{"name": name, **common, **keys} for name, keys in TARGETS.items()]
     files = {"site_app.py": SITE, "broken.py": "raise RuntimeError('no settings')"}
