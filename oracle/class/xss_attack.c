@@ -42,7 +42,7 @@ static void leave_attribute(span_list *out, span closer, arena *a)
 static void add_script_urls(span_list *out, arena *a)
 {
     attack_add(out, a, "javascript:{marker}()//");
-    attack_add(out, a, "\x01JaVa\tScRiPt:{marker}()//");
+    attack_add(out, a, "\x01JaVa\tScRiPt:{marker}()");
     attack_add(out, a, "&#106;avascript&#58;{marker}()//");
     /* It has a host, and is whole again once the scheme's name is removed from it. */
     attack_add(out, a, "javajavascript:script://x.test/%%0A{marker}()//");

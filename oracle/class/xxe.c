@@ -34,12 +34,15 @@ static bool is_system_id(const probe *p, span id, arena *a)
            span_eq_fold(url_parse(fetched, URL_CLIENT, a).host, declared.host);
 }
 
-/* A parser without hooks shows only in the system calls that it makes. */
+/*
+ * A parser without hooks shows only in what it opens or requests. A hooked HTTP client is the
+ * target's own code following a link.
+ */
 static bool fetches_declared(const sighting *seen, arena *a)
 {
     const probe *p = seen->probe;
-    if ((p->kind != SINK_PATH && p->kind != SINK_NETWORK) || p->seen_by == OBSERVER_PROBE ||
-        !span_has(seen->input, SPAN("<!DOCTYPE")))
+    bool fetch = p->kind == SINK_PATH || (p->kind == SINK_NETWORK && p->seen_by != OBSERVER_PROBE);
+    if (!fetch || !span_has(seen->input, SPAN("<!DOCTYPE")))
         return false;
     for (span rest = seen->input; rest.len;) {
         span_cut(&rest, '"');

@@ -27,10 +27,11 @@ static void an_entity_confirms_and_a_document_does_not(void **state)
     assert_false(confirms(SINK_XML, OBSERVER_PROBE, LOCAL, LOCAL, NULL));
 }
 
-static void a_system_call_confirms_only_for_the_system_id(void **state)
+static void an_open_or_request_confirms_only_for_the_system_id(void **state)
 {
     (void)state;
     assert_true(confirms(SINK_PATH, OBSERVER_SYSCALL, "/tmp/@@.ent", LOCAL, NULL));
+    assert_true(confirms(SINK_PATH, OBSERVER_PROBE, "@@.ent", LOCAL, "input.xml"));
     assert_true(confirms(SINK_NETWORK, OBSERVER_LISTENER, "http://@@.test:80/e", REMOTE, NULL));
     assert_false(confirms(SINK_PATH, OBSERVER_SYSCALL, "/app/" LOCAL, LOCAL, NULL));
     assert_false(confirms(SINK_PATH, OBSERVER_SYSCALL, "@@.ent>]><r>&e;</r>", LOCAL, NULL));
@@ -57,7 +58,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_entity_confirms_and_a_document_does_not),
-        cmocka_unit_test(a_system_call_confirms_only_for_the_system_id),
+        cmocka_unit_test(an_open_or_request_confirms_only_for_the_system_id),
         cmocka_unit_test(code_that_opens_any_name_in_its_input_is_no_parser),
         cmocka_unit_test(each_kind_of_declaration_is_tried),
     };
