@@ -55,12 +55,17 @@ final class Recorder {
         }
         List<Object> stack = new ArrayList<>();
         for (StackFrame frame : frames) {
-            String file = Sources.of(frame.getDeclaringClass(), frame.getFileName());
-            if (file != null && stack.size() < MOST_FRAMES) {
-                stack.add(List.of(file, Math.max(frame.getLineNumber(), 0), Frames.function(frame)));
+            List<Object> place = Pages.holds(frame) ? Pages.place(frame) : place(frame);
+            if (place != null && stack.size() < MOST_FRAMES) {
+                stack.add(place);
             }
         }
         writeAt(callee, args, fields, stack);
+    }
+
+    private static List<Object> place(StackFrame frame) {
+        String file = Sources.of(frame.getDeclaringClass(), frame.getFileName());
+        return file == null ? null : List.of(file, Math.max(frame.getLineNumber(), 0), Frames.function(frame));
     }
 
     /** With a stack of {@code [file, line, function]} lists. */

@@ -35,10 +35,12 @@ final class ServletFacts extends ClassVisitor {
     private final Map<String, Integer> lines = new LinkedHashMap<>();
     private final Set<String> tested = new LinkedHashSet<>();
     private final Set<String> others = new LinkedHashSet<>();
+    private final Set<String> helpers = new LinkedHashSet<>();
     private String parent;
     private String sourceFile;
     private boolean concrete;
     private boolean servlet;
+    private boolean library;
 
     private ServletFacts() {
         super(Opcodes.ASM9);
@@ -65,6 +67,7 @@ final class ServletFacts extends ClassVisitor {
             ClassFacts.reader(in.readAllBytes()).accept(this, ClassReader.SKIP_FRAMES);
         }
         String origin = Sources.origin(url, path + ".class");
+        library = url.getProtocol().equals("jar");
         String found = lines.isEmpty() ? null : Sources.locate(origin, path, sourceFile);
         String file = found != null ? found : origin;
         lines.forEach((name, line) -> {
@@ -80,12 +83,18 @@ final class ServletFacts extends ClassVisitor {
                 handlers.put(method, List.of(file, lines.get("service"), "service"));
             }
         }
-        tested.addAll(above.tested);
-        others.addAll(above.others);
+        if (!above.library || library) {
+            tested.addAll(above.tested);
+            others.addAll(above.others);
+        }
     }
 
     boolean isServlet() {
         return servlet && concrete;
+    }
+
+    boolean isLibrary() {
+        return library;
     }
 
     String sourceFile() {
@@ -97,7 +106,12 @@ final class ServletFacts extends ClassVisitor {
     }
 
     /** Tested words, then other words, then the rest. */
-    List<String> constants() {
+    List<String> constants() throws IOException {
+        // A helper may be what looks for a cookie or a name.
+        for (String each : library ? Set.<String>of() : helpers) {
+            ServletFacts helper = of(each);
+            others.addAll(helper.library ? Set.of() : helper.tested);
+        }
         Set<String> all = new LinkedHashSet<>();
         for (Set<String> group : List.of(tested, others)) {
             for (String each : group) {
@@ -196,6 +210,9 @@ final class ServletFacts extends ClassVisitor {
         /** One call may come between, as in "name".equals(cookie.getName()). */
         @Override
         public void visitMethodInsn(int opcode, String owner, String name, String descriptor, boolean face) {
+            if (descriptor.contains("/servlet/") && !owner.contains("/servlet/")) {
+                helpers.add(owner);
+            }
             if (last != null && callsSince++ < 2 && TESTS.contains(name)) {
                 tested.add(last);
             }

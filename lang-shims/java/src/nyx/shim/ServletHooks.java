@@ -1,6 +1,7 @@
 package nyx.shim;
 
 import java.lang.StackWalker.StackFrame;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -11,9 +12,12 @@ import java.util.Set;
 final class ServletHooks {
     private static final String CORE = "org.apache.catalina.core.";
     private static final String REQUEST = "org.apache.catalina.connector.RequestFacade";
-    /** Stands for the query string, and for the form too if one could have been sent. */
+    /** Stands for the form of a POST, and otherwise for the query string. */
     private static final String PARAMETER = "parameter";
     private static final String TEXT = "(Ljava/lang/String;";
+    /** They act for a page's expressions and tags. */
+    private static final List<String> FOR_PAGES = List.of("javax.servlet.jsp.", "jakarta.servlet.jsp.",
+            "org.apache.jasper.el.", "org.apache.jasper.runtime.JspRuntimeLibrary");
     private static final Set<List<String>> READS = Collections.synchronizedSet(new LinkedHashSet<>());
 
     /** The servlet's name, the method, the servlet's own path and what it threw, or null. */
@@ -26,11 +30,13 @@ final class ServletHooks {
 
     private ServletHooks() { }
 
-    static List<Hook> rows() {
+    static List<Hook> rows(Path root) {
         List<Hook> rows = new ArrayList<>(List.of(
                 Hook.before(CORE + "StandardWrapperValve", "invoke", ServletHooks::serve),
                 Hook.before(CORE + "StandardWrapperValve", "exception",
                         (self, args) -> thrown = (Throwable) args[2]),
+                Hook.before(CORE + "ApplicationContext", "getResource getResourceAsStream getResourcePaths"
+                        + " getRequestDispatcher", (self, args) -> resource(root, (String) args[0])),
                 named(REQUEST, "getHeader getHeaders getIntHeader getDateHeader", "header"),
                 named(REQUEST, "getPart", "file"),
                 fixed(REQUEST, "getHeaderNames", "header", "*"),
@@ -78,7 +84,7 @@ final class ServletHooks {
     }
 
     private static void read(String place, Object key) {
-        if (!learning || !(key instanceof String name) || !isAskedByApplication()) {
+        if (!learning || !(key instanceof String name) || application(Frames.current()).isEmpty()) {
             return;
         }
         if (place.equals(PARAMETER)) {
@@ -88,17 +94,34 @@ final class ServletHooks {
         }
     }
 
-    /** Wrappers of the request pass a call on under the same name. */
-    private static boolean isAskedByApplication() {
-        List<StackFrame> frames = Frames.current();
-        for (StackFrame frame : frames) {
-            if (!frame.getMethodName().equals(frames.get(0).getMethodName())) {
-                String caller = frame.getClassName();
-                // These two read for a page's ${param.name} and <jsp:setProperty>.
-                return !Container.holds(frame.getDeclaringClass()) || caller.contains(".jsp.el.")
-                        || caller.endsWith(".JspRuntimeLibrary");
+    /** Tomcat refuses a name that leaves the web root, but not one that climbs into WEB-INF. */
+    private static void resource(Path root, String given) {
+        List<StackFrame> all = Frames.current();
+        String method = all.get(0).getMethodName();
+        List<StackFrame> frames = application(all);
+        if (given == null || !given.startsWith("/") || given.indexOf(0) >= 0 || frames.isEmpty()) {
+            return;
+        }
+        String path = root + (method.endsWith("Dispatcher") ? given.split("[?;]")[0] : given);
+        if (Path.of(path).normalize().startsWith(root)) {
+            Recorder.write("ServletContext." + method, new Object[] {path}, ",\"kind\":\"path\"", frames);
+        }
+    }
+
+    /**
+     * The frames from the application's call outwards, or none if the container asked for itself.
+     * Wrappers pass a call on under the same name.
+     */
+    private static List<StackFrame> application(List<StackFrame> frames) {
+        for (int i = 1; i < frames.size(); i++) {
+            StackFrame frame = frames.get(i);
+            if (!Container.holds(frame.getDeclaringClass())) {
+                return frames.subList(i, frames.size());
+            } else if (!frame.getMethodName().equals(frames.get(0).getMethodName())
+                    && !Frames.within(frames.subList(i, i + 1), FOR_PAGES)) {
+                break;
             }
         }
-        return false;
+        return List.of();
     }
 }

@@ -32,11 +32,9 @@ final class Session {
         boolean isApp = Boolean.TRUE.equals(request.get("app"));
         Loader loader = isApp ? null : new Loader(request);
         WebLayout layout = isApp ? new WebLayout(request) : null;
-        if (Boolean.TRUE.equals(request.get("keep"))) {
-            Compiled.pack();
-        }
+        Compiled.pack();
         if (isApp) {
-            Hooks.TABLE.addAll(ServletHooks.rows());
+            Hooks.TABLE.addAll(ServletHooks.rows(layout.root.toPath()));
         }
         // After the compiler has run, and before the first class of the target is loaded.
         Weaver.install(instrumentation);

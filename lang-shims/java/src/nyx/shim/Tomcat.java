@@ -18,6 +18,7 @@ import nyx.shim.Errors.LoadFailure;
 /** An embedded Tomcat with one application and no connector. */
 final class Tomcat {
     private static final String CATALINA = "org.apache.catalina.";
+    private static final String JASPER = "org.apache.jasper.servlet.JspServlet";
     /** Held here, because the JDK forgets the settings of a logger that nobody holds. */
     private static final List<Logger> LOGGERS = new ArrayList<>();
 
@@ -79,13 +80,27 @@ final class Tomcat {
             call(context, "setInstanceManager", make("org.apache.tomcat.SimpleInstanceManager"));
         }
         addDefault("default", CATALINA + "servlets.DefaultServlet", "/");
-        if (exists("org.apache.jasper.servlet.JspServlet")) {
-            Object jsp = addDefault("jsp", "org.apache.jasper.servlet.JspServlet", "*.jsp");
+        if (exists(JASPER)) {
+            Object jsp = addDefault("jsp", JASPER, "*.jsp");
             call(jsp, "addInitParameter", "development", "false");
+            warmUpJasper(layout);
             call(context, "addWelcomeFile", "index.jsp");
         }
         call(context, "addWelcomeFile", "index.html");
         call(tomcat.getClass(), "addDefaultMimeTypeMappings", context);
+    }
+
+    /** The first page takes longer to compile than an input may, so one is compiled at the start. */
+    private void warmUpJasper(WebLayout layout) throws ReflectiveOperationException {
+        if (!layout.pages.isEmpty()) {
+            Object wrapper = call(context, "createWrapper");
+            call(wrapper, "setName", "nyx-first-page");
+            call(wrapper, "setServletClass", JASPER);
+            call(wrapper, "addInitParameter", "jspFile",
+                    "/" + layout.root.toPath().relativize(layout.pages.get(0).toPath()));
+            call(wrapper, "setLoadOnStartup", Integer.MAX_VALUE);
+            call(context, "addChild", wrapper);
+        }
     }
 
     private void config(Set<String> skipped) throws ReflectiveOperationException {

@@ -4,6 +4,7 @@ import static nyx.shim.Reflect.call;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,6 +29,9 @@ final class WebApp {
         this.layout = layout;
         tomcat = new Tomcat(layout);
         connection = new Connection(tomcat.service);
+        // Tomcat answers this itself, and loads its classes while no input's time is running.
+        connection.exchange("OPTIONS * HTTP/1.1\r\nHost: localhost\r\n\r\n".getBytes(StandardCharsets.UTF_8));
+        Pages.root = layout.root;
         addMapped();
         if (routes.isEmpty() || !layout.whole && layout.className == null) {
             mapTheRest();
@@ -80,8 +84,9 @@ final class WebApp {
             ServletFacts facts = ServletFacts.of(type);
             if (!Tomcat.exists(type)) {
                 Recorder.limitation("The servlet " + type + " is missing, so it was not tested.");
-            } else if (facts.handlers().size() > 0 && type.endsWith(".DispatcherServlet")) {
-                Recorder.limitation("The routes that " + type + " dispatches to are not listed.");
+            } else if (facts.isLibrary() && layout.className == null) {
+                Recorder.limitation("The servlet " + type + " is a library's. If it has routes of its own,"
+                        + " they are not listed.");
             }
             handlers.put(each.getValue(), facts.handlers());
             add(each.getKey(), facts.handlers(), facts.constants());

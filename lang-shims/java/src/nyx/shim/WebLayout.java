@@ -98,7 +98,8 @@ final class WebLayout {
         whole = false;
         List<File> clues = new ArrayList<>(List.of(file));
         clues.addAll(List.of(file.getParentFile().listFiles((folder, each) -> each.endsWith(".java"))));
-        Container.addTo(classPath, api(clues), !Sources.below(root, ".jsp").isEmpty());
+        pages.addAll(Sources.below(root, ".jsp"));
+        Container.addTo(classPath, api(clues), !pages.isEmpty());
         if (!Compiled.unpack()) {
             Compiler.compile(List.of(file), classPath);
         }

@@ -1,1 +1,2 @@
-<p>Hello <%= request.getParameter("name") %></p>
+<p>Hello ${param.name}</p>
+<% new java.io.File("notes/" + request.getParameter("note")).delete(); %>

@@ -140,13 +140,20 @@ public class Shop {
         }
     }
 
+    @WebServlet("/help")
+    public static class Help extends HttpServlet {
+        protected void doGet(HttpServletRequest request, HttpServletResponse response) {
+            getServletContext().getResourceAsStream("/help/" + request.getParameter("topic"));
+        }
+    }
+
     /** Tomcat keeps a header on one line, escapes its error pages, and serves only its own folder. */
     @WebServlet("/guarded")
     public static class Guarded extends HttpServlet {
         protected void doGet(HttpServletRequest request, HttpServletResponse response)
                 throws IOException, ServletException {
             response.setHeader("X-Label", request.getParameter("label"));
-            getServletContext().getResource("/pages/" + request.getParameter("label"));
+            getServletContext().getResource("/" + request.getParameter("label"));
             if (request.getParameter("error") != null) {
                 response.sendError(400, request.getParameter("error"));
             }
