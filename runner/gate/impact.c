@@ -50,7 +50,7 @@ static bool is_report(const inquiry *q, const change *c)
 {
     if (!c->untracked || c->opaque)
         return false;
-    char start[2048];
+    char start[16384]; /* a page has its styles before its title */
     struct stat file;
     SCOPED_FD fd =
         open(path_join(q->arena, q->past->root, c->path), O_RDONLY | O_NONBLOCK | O_CLOEXEC);

@@ -219,7 +219,7 @@ static void read_words(scan *s, span line, stretch quoted)
                                                      start - from, start - from + dashed.len);
             add(s, word, kind);
             add(s, dashed, kind);
-        } else if (s->importing || s->own->names_anywhere) {
+        } else if (s->importing || (s->own && s->own->names_anywhere)) {
             add(s, word, MENTION_CODE);
         }
         start = end;
