@@ -13,7 +13,7 @@ from nyx_probe import quote
 
 from .. import load, responses
 from ..record import run
-from . import reads, routes
+from . import json_reads, reads, routes
 from .exchange import Exchange, Request, current
 from .framework import Framework
 
@@ -126,6 +126,7 @@ class Application:
         exchange = current.exchange = Exchange(Request(message, self.host))
         if learn:
             reads.start([watched for each in self.frameworks for watched in each.watched()])
+            json_reads.start(exchange.request.body)
         run.recording = True
         try:
             self.gateway.serve(exchange)

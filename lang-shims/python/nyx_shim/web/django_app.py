@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any
 
 from .. import patch
-from . import patterns, routes
+from . import forms, patterns, routes
 from .exchange import current
 from .reads import Watched
 from .routes import Input, Route
@@ -22,16 +22,6 @@ REQUEST = {
     **dict.fromkeys(("body", "read", "readline", "readlines"), ("body", "")),
 }
 _VARIABLE = re.compile(r"<(?:[^>:]+:)?([^>]+)>")
-# Values for the form fields that refuse "1", by class.
-FIELD_VALUES = {
-    "EmailField": "a@example.test",
-    "URLField": "https://example.test/",
-    "DateField": "2020-01-01",
-    "DateTimeField": "2020-01-01 00:00",
-    "TimeField": "12:00",
-    "UUIDField": "00000000-0000-4000-8000-000000000001",
-    "GenericIPAddressField": "127.0.0.1",
-}
 
 
 def _template(pattern: Any, first: int) -> tuple[str, list[Input]]:
@@ -69,6 +59,8 @@ def _handlers(view: Any) -> tuple[dict[str, Any], Any]:
         for method, name in names.items()
         if hasattr(owner, name) and method.upper() not in routes.AUTOMATIC
     }
+    if getattr(found.get("PUT"), "__qualname__", "") == "ProcessFormView.put":
+        del found["PUT"]  # It only calls post.
     for method, handler in found.items():
         if str(getattr(handler, "__module__", "")).startswith("django."):
             found[method] = _own_method(owner) or handler
@@ -82,37 +74,6 @@ def _own_method(owner: type) -> Any:
     if not owner.__module__.startswith("django."):
         return next((each for each in vars(owner).values() if hasattr(each, "__code__")), None)
     return None
-
-
-def _field_value(field: Any) -> str:
-    if type(field).__name__ in ("ChoiceField", "TypedChoiceField", "MultipleChoiceField"):
-        keys = (key for key, label in field.choices if key and not isinstance(label, (list, tuple)))
-        return str(next(keys, "1"))
-    shortest = getattr(field, "min_length", None) or 0
-    if type(field).__name__ == "RegexField":
-        return patterns.matching(field.regex.pattern, shortest)
-    known = (FIELD_VALUES.get(each.__name__) for each in type(field).__mro__)
-    return next(filter(None, known), str(getattr(field, "min_value", None) or 1) * (shortest or 1))
-
-
-def _form_inputs(method: str, handler: Any, owner: type | None) -> Iterator[Input]:
-    """The fields of the forms that a view names, with values that they accept."""
-    forms, function = sys.modules.get("django.forms"), routes.function_of(handler)
-    named: list[Any] = [
-        getattr(owner, "form_class", None),
-        *(routes.referenced(function) if function else ()),
-    ]
-    if forms is None or function is None:
-        return
-    attributes = function.__code__.co_names
-    place = "query" if "GET" in attributes and "POST" not in attributes else "form"
-    if place == "form" and method == "GET":
-        return
-    for form in named:
-        if type(form).__name__.endswith("Metaclass") and issubclass(form, forms.BaseForm):
-            for name, field in form.base_fields.items():
-                is_file = isinstance(field, forms.FileField)
-                yield "file" if is_file else place, name, _field_value(field)
 
 
 def _note_match(real: Any, _frame: Any, /, *args: Any) -> Any:
@@ -160,14 +121,16 @@ class Django:
                 continue
             handlers, owner = _handlers(entry.callback)
             for method, handler in handlers.items():
-                fields = [*inputs, *_form_inputs(method, handler, owner)]
+                fields = [*inputs, *forms.declared(method, handler, owner)]
                 yield routes.describe(method, label + text, path + part, fields, handler, owner)
 
     def routes(self) -> Iterator[Route]:
         return self._walk(self.patterns, self.prefix + "/", routes.literal(self.prefix) + "/", [])
 
     def watched(self) -> list[Watched]:
-        return [(self.request_class, REQUEST)]
+        rest = getattr(sys.modules.get("rest_framework.request"), "Request", None)
+        # Django REST framework makes its own empty body when none is sent.
+        return [(self.request_class, REQUEST), *([(rest, {"data": "json"})] if rest else [])]
 
 
 adapt = Django

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import record
-from . import patterns, routes
+from . import forms, patterns, routes
 from .exchange import current
 from .reads import Watched
 from .routes import Input, Route
@@ -24,6 +24,8 @@ SETTINGS = {
     # What Flask-WTF offers to tests, which cannot hold a token either.
     "WTF_CSRF_ENABLED": False,
 }
+# These copy the whole request, and then look each argument up in the copy.
+PARSERS = ("flask_restful.reqparse", "flask_restx.reqparse")
 _VARIABLE = re.compile(r"<(?:\w+(?:\(.*?\))?:)?(\w+)>")
 
 
@@ -32,6 +34,12 @@ def _example(converter: Any) -> Any:
         number = int(converter.min or 1)
         return str(number).zfill(converter.fixed_digits) if converter.fixed_digits else number
     return patterns.matching(converter.regex)
+
+
+def _argument(argument: Any) -> tuple[str, str]:
+    location = argument.location if isinstance(argument.location, str) else argument.location[0]
+    place = "json" if location in ("json", "get_json") else REQUEST.get(location, "query")
+    return str(place), argument.name
 
 
 def _handler(view: Any, method: str) -> tuple[Any, type | None]:
@@ -52,7 +60,7 @@ class Flask:
         request, answer = sys.modules["flask"].request, sys.modules["werkzeug.exceptions"]
 
         def preprocess_request(*args: Any) -> Any:
-            view = app.view_functions.get(request.endpoint)
+            view = app.view_functions.get(request.endpoint) or [*self._missing_pages(), None][0]
             current.exchange.handler = _handler(view, current.exchange.request.method)[0]
             return preprocess(*args)
 
@@ -81,10 +89,19 @@ class Flask:
             inputs: list[Input] = [("path", n, _example(rule._converters[n])) for n in names]
             for method in routes.chosen(rule.methods or routes.ANY_METHOD):
                 pattern, handler = self.prefix + rule.rule, _handler(view, method)
-                yield routes.describe(method, pattern, routes.fill(parts), inputs, *handler)
+                fields = [*inputs, *forms.declared(method, *handler)]
+                yield routes.describe(method, pattern, routes.fill(parts), fields, *handler)
+        # The application's own page for a missing address often shows that address.
+        for page in self._missing_pages():
+            path = routes.literal(self.prefix) + "/no/such/page/{path}"
+            yield routes.describe("GET", f"{self.prefix}/(no route)", path, [], page)
+
+    def _missing_pages(self) -> list[Any]:
+        return list(self.app.error_handler_spec.get(None, {}).get(404, {}).values())[:1]
 
     def watched(self) -> list[Watched]:
-        return [(self.app.request_class, REQUEST)]
+        parsers = [sys.modules[name].Argument for name in PARSERS if name in sys.modules]
+        return [(self.app.request_class, REQUEST), *((x, {"source": _argument}) for x in parsers)]
 
 
 adapt = Flask

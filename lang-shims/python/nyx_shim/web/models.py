@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import patterns
+from . import patterns, routes
+from .routes import Input
 
 Schema = dict[str, Any]
 Path = tuple[Any, ...]
@@ -30,7 +32,7 @@ TEXTS = (
     *("2090-01-01", "2090-01-01T00:00:00Z"),
 )
 NUMBERS = (2, 10, 100, 2020, 0)
-_DEEPEST, _MOST_ROUNDS = 5, 24
+_DEEPEST, _MOST_ROUNDS = 8, 24
 
 
 def alias(field: Any) -> str:
@@ -108,7 +110,7 @@ class _Example:
 
     def _object(self, schema: Schema, path: Path) -> Any:
         fields, required = schema.get("properties", {}), schema.get("required", ())
-        if len(path) > 2 * _DEEPEST or path[-1:] and path.count(path[-1]) > 2:  # noqa: RUF021
+        if len(path) > _DEEPEST:
             return None
         if not fields and isinstance(schema.get("additionalProperties"), dict):
             inner = self.build(schema["additionalProperties"], (*path, "key"))
@@ -154,15 +156,19 @@ def _has_file(value: Any) -> bool:
     return value is FILE
 
 
-def _search(field: Any) -> Any:
-    example = _Example(_schema(field))
+def _search(schema: Schema, errors_of: Callable[[Any], Any]) -> Any:
+    """A value that has no errors, or else the one with the fewest."""
+    example = _Example(schema)
     best, fewest = None, math.inf
     for _ in range(_MOST_ROUNDS):
         example.leaves.clear()
         value = example.build(example.schema)
         if value is None or _has_file(value):
             return value if best is None else best
-        locations = set(_locations(field.validate(value, {}, loc=())[1]))
+        try:
+            locations = set(_locations(errors_of(value)))
+        except Exception:  # A validator of the application's own, which fails in its own way.
+            return value
         if len(locations) < fewest:
             best, fewest = value, len(locations)
         if not locations:
@@ -176,14 +182,46 @@ _examples: dict[str, Any] = {}
 
 
 def example(field: Any) -> Any:
-    """A value that `field` accepts, or else the one with the fewest errors."""
+    """A value for one of FastAPI's parameters. Many routes have parameters that are alike."""
     info = field.field_info
-    key = (
-        f"{id(getattr(info, 'annotation', field))} {getattr(info, 'metadata', '')} {info.default!r}"
-    )
+    kind = id(getattr(info, "annotation", field))
+    key = f"{kind} {getattr(info, 'metadata', '')} {info.default!r}"
     if key not in _examples:
         try:
-            _examples[key] = _search(field)
-        except Exception:  # A type with no schema, or a validator that fails in its own way.
+            _examples[key] = _search(_schema(field), lambda x: field.validate(x, {}, loc=())[1])
+        except Exception:  # A type with no schema.
             _examples[key] = None
     return "1" if _examples[key] is None else _examples[key]
+
+
+@functools.cache
+def example_of_model(model: Any) -> Any:
+    is_current = hasattr(model, "model_validate")
+
+    def errors_of(value: Any) -> Any:
+        try:
+            (model.model_validate if is_current else model.parse_obj)(value)
+        except sys.modules["pydantic"].ValidationError as error:
+            return error.errors()
+        return None
+
+    try:
+        return _search(model.model_json_schema() if is_current else model.schema(), errors_of) or []
+    except Exception:  # A type with no schema.
+        return []
+
+
+def leaves(name: str, value: Any, handler: Any) -> Iterator[Input]:
+    """The inputs of a JSON value."""
+    prefix = name + "." if name else ""
+    if value == {}:
+        # An object of any shape: the handler's own words are the best guess at its keys.
+        words = [each for each in routes.constants(handler) if each.isidentifier()]
+        value = dict.fromkeys(words[:12] or ["key"], "1")
+    if isinstance(value, (dict, list)):
+        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(f"{prefix}{key}", each, handler)
+    elif value is FILE and not name:
+        yield "body", "", "1"
+    else:
+        yield "json", name, "1" if value is FILE else value

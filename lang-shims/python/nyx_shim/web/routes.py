@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -16,6 +17,7 @@ Input = tuple[str, str, Any]
 
 AUTOMATIC = ("HEAD", "OPTIONS")
 ANY_METHOD = ("GET", "POST")
+BEARER = ("header", "Authorization", "Bearer 1")
 _MOST_CONSTANTS, _LONGEST_CONSTANT, _MOST_FUNCTIONS = 32, 64, 24
 _WORD = re.compile(r"[\w.:/=-]+")
 
@@ -89,7 +91,10 @@ def constants(handler: Any, owner: type | None = None) -> list[str]:
         methods = (getattr(owner, name, None) for name in function.__code__.co_names if owner)
         for value in (*referenced(function), *methods):
             if issubclass(type(value), type):
-                found += vars(value).get("__annotations__", ())  # The fields of a model.
+                if "-packages/" not in str(
+                    getattr(sys.modules.get(value.__module__), "__file__", "")
+                ):
+                    found += vars(value).get("__annotations__", ())  # The fields of a model.
             elif type(value) is not FunctionType:
                 found += _strings(value)
             elif len(queue) < _MOST_FUNCTIONS and (inner := function_of(value)) not in queue:
@@ -129,8 +134,12 @@ def describe(
     owner: type | None = None,
 ) -> Route:
     """`owner` is the class of a handler that is a method."""
-    route: Route = {"route": f"{method} {pattern}", "path": path, "inputs": list(inputs)}
-    route["constants"] = constants(handler, owner)
+    # An input with no value of its own leaves the runner free to try others.
+    listed = [each[:2] if each[2] == "1" else each for each in inputs]
+    route: Route = {"route": f"{method} {pattern}", "path": path, "inputs": listed}
+    words = route["constants"] = constants(handler, owner)
+    if "Authorization" in words and any(each.lower().startswith("bearer") for each in words):
+        listed.append(BEARER)
     where = place(handler)
     if where:
         route["file"], route["line"] = where[:2]

@@ -28,6 +28,13 @@ def _fields(dependant: Any, place: str) -> Iterator[Any]:
         yield from _fields(each, place)
 
 
+def _wants_token(dependant: Any) -> bool:
+    schemes = {each.__name__ for each in type(dependant.call).__mro__}
+    return bool(schemes & {"HTTPBearer", "OAuth2"}) or any(
+        map(_wants_token, dependant.dependencies)
+    )
+
+
 def _kinds(field: Any) -> set[str]:
     return {each.__name__ for each in type(field.field_info).__mro__}
 
@@ -43,21 +50,6 @@ def _named(place: str, field: Any) -> Iterator[Input]:
         yield ("file", name, "1") if each is models.FILE else (place, name, each)
 
 
-def _leaves(name: str, value: Any, handler: Any) -> Iterator[Input]:
-    prefix = name + "." if name else ""
-    if value == {}:
-        # An object of any shape: the handler's own words are the best guess at its keys.
-        words = [each for each in routes.constants(handler) if each.isidentifier()]
-        value = dict.fromkeys(words[:12] or ["key"], "1")
-    if isinstance(value, (dict, list)):
-        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(f"{prefix}{key}", each, handler)
-    elif value is models.FILE and not name:
-        yield "body", "", "1"
-    else:
-        yield "json", name, "1" if value is models.FILE else value
-
-
 def _declared(route: Any) -> Iterator[Input]:
     dependant = getattr(route, "dependant", None)
     if dependant is None:
@@ -65,6 +57,8 @@ def _declared(route: Any) -> Iterator[Input]:
     for place in PLACES:
         for field in _fields(dependant, place):
             yield from _named(place, field)
+    if _wants_token(dependant):
+        yield routes.BEARER
     body = {field.name: field for field in _fields(dependant, "body")}
     for field in body.values():
         if "Form" in _kinds(field):
@@ -72,7 +66,7 @@ def _declared(route: Any) -> Iterator[Input]:
         else:
             is_embedded = len(body) > 1 or getattr(field.field_info, "embed", None)
             name = models.alias(field) if is_embedded else ""
-            yield from _leaves(name, models.example(field), route.endpoint)
+            yield from models.leaves(name, models.example(field), route.endpoint)
 
 
 def _path_inputs(route: Any, names: list[str]) -> Iterator[Input]:
@@ -123,9 +117,7 @@ class Starlette:
         found = list(frameworks(mount.app, prefix))
         for framework in found:
             for route in framework.routes():
-                # A mount's own variables are in the prefix that the inner routes took as fixed.
-                declared = {each[:2]: each for each in (*known, *route["inputs"])}
-                yield {**route, "inputs": list(declared.values())}
+                yield {**route, "inputs": [*known, *route["inputs"]]}
             self.mounted += framework.watched()
         if not found:
             yield from routes.of_unknown(mount.app, prefix)

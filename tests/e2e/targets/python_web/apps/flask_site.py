@@ -5,6 +5,7 @@ import sqlite3
 
 from flask import Blueprint, Flask, abort, redirect, render_template, request, send_from_directory
 from flask.views import MethodView
+from pydantic import BaseModel, Field
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from werkzeug.middleware.proxy_fix import ProxyFix
 
@@ -43,6 +44,35 @@ def lenient():
 @api.post("/raw")
 def raw():
     return find(json.loads(request.data)["rows"][0]["name"])
+
+
+@api.post("/tags")
+def tags():
+    return find(",".join(request.json["tags"]))
+
+
+@api.post("/filtered")
+def filtered():
+    term = request.json["term"]
+    if "drop" in term or any(each == "%" for each in term):
+        return {"refused": term}
+    return {"term": term, "rows": find(term[:200])}
+
+
+class Host(BaseModel):
+    name: str
+    port: int = Field(gt=1023)
+
+
+@api.post("/model")
+def model():
+    return find(Host(**request.json).name)
+
+
+@api.get("/token")
+def token():
+    header = request.headers.get("Authorization", "")
+    return find(header[7:]) if header.startswith("Bearer ") else abort(401)
 
 
 @api.post("/upload")
@@ -93,6 +123,10 @@ def create_app(settings=None):
     @app.get("/private")
     def private():
         abort(403)
+
+    @app.errorhandler(404)
+    def missing(error):
+        return find(request.path) if "/such/" in request.path else error
 
     old = Flask("old")
     old.add_url_rule("/leave", "leave", lambda: redirect(request.args.get("to", "/")))
