@@ -70,7 +70,7 @@ bool base64_decode(span *out, span text, arena *a)
     uint32_t bits = 0;
     int count = 0;
     for (size_t i = 0; i < text.len; i++) {
-        const char *digit = memchr(BASE64, text.ptr[i], 64);
+        const char *digit = text.ptr[i] ? strchr(BASE64, text.ptr[i]) : NULL;
         if (!digit)
             return false;
         bits = bits << 6 | (uint32_t)(digit - BASE64);

@@ -37,7 +37,7 @@ static string_list untrusted_parameters(exam *e)
 static void examine(exam *e)
 {
     string_list params = untrusted_parameters(e);
-    string_list constants = form_constants(reach_source(e->plan->target, &e->arena), &e->arena);
+    string_list constants = form_constants(reach_source(e, &e->arena), &e->arena);
     for (size_t i = 0; i < params.len && !e->stopped; i++) {
         const char *param = params.items[i];
         tally before = e->tally;

@@ -150,15 +150,27 @@ static void try_corpus(const assault *s, breadth extent, bool scouts)
     }
 }
 
+/* A route that repeats its input does so in every form, which says nothing of the form. */
+static bool only_echoes(const lead *l)
+{
+    for (size_t i = 0; i < l->flows.len; i++)
+        if (l->flows.items[i].seen.probe->kind != SINK_RESPONSE)
+            return false;
+    return !l->novel;
+}
+
 /* An input that starts no process costs microseconds, so then little is held back. */
 static breadth breadth_for(const exam *e, const lead *l, bool first)
 {
     bool slow = l->spawns || e->cold;
     if (first)
         return slow || e->large ? TRY_SCOUTS : TRY_ALL;
+    /* An application's seeds are for all its parameters, and suit few of them. */
+    if (e->plan->target->kind == TARGET_APP && only_echoes(l) && l->form.slot != SLOT_JSON_MEMBERS)
+        return TRY_BUILT;
     if (l->form.seeded || (l->variant && l->flows.len == 0))
         return slow ? TRY_KNOWN : TRY_SCOUTS;
-    return l->novel || l->form.fallback ? TRY_KNOWN : TRY_BUILT;
+    return l->novel ? TRY_KNOWN : TRY_BUILT;
 }
 
 static void attack_lead(exam *e, lead *l, const lead *guide, breadth extent)
@@ -266,7 +278,9 @@ void attack_parameter(exam *e, const char *param, const span_list *seeds,
         SCOPED_ARENA a = {0};
         lead_list leads = reach_parameter(e, param, seeds, &a);
         attack_leads(e, &leads);
-        attack_guessing(e, param, constants, &a);
+        /* A bare word that gets as far as a process has met no check for a host. */
+        if (leads.len && !leads.items[0].spawns)
+            attack_guessing(e, param, constants, &a);
     }
     attack_as_written(e, param);
 }

@@ -8,7 +8,9 @@
 enum {
     MAX_EXTENSIONS = 6,
     MAX_KEYS = 12,
-    MAX_CONSTANTS = 64,
+    MAX_CONSTANTS = 128,
+    MAX_PREFIXES = 12,
+    LONGEST_PREFIX = 24,
     LONGEST_EXTENSION = 8,
     MAX_SEED_FORMS = 128,
     SHORTEST_BASE64 = 8
@@ -31,6 +33,12 @@ static const struct {
     {"{\"", "\":\"1\"}", {.slot = SLOT_JSON_STRING}},
     {"[\"", "\"]", {.slot = SLOT_JSON_STRING}},
     {"", "", {.base64 = true}},
+    {"v1", "", {.fallback = true}},
+    {"2000-01-01", "", {.fallback = true}},
+    {"1 ", "", {.fallback = true}},
+    {"1:", "", {.fallback = true}},
+    {"1,", "", {.fallback = true}},
+    {"1,1,", "", {.fallback = true}},
 };
 
 static bool add_members(buf *out, span object, span after, arena *a)
@@ -121,15 +129,34 @@ string_list form_constants(span source, arena *a)
         if (quote != '"' && quote != '\'')
             continue;
         size_t end = at + 1;
-        while (end < source.len && isgraph((unsigned char)source.ptr[end]) &&
-               source.ptr[end] != quote)
+        while (end < source.len && source.ptr[end] != quote && source.ptr[end] != '\n')
             end++;
-        span word = span_slice(source, at + 1, end);
-        if (end < source.len && source.ptr[end] == quote && span_has(word, SPAN(".")))
-            string_list_add(a, &found, arena_string(a, word));
+        span text = span_slice(source, at + 1, end);
+        if (end == source.len || source.ptr[end] != quote)
+            continue;
+        if (span_trim(text).len && !span_has(span_trim(text), SPAN(" ")))
+            string_list_add(a, &found, arena_string(a, text));
         at = end;
     }
     return found;
+}
+
+void form_add_prefixes(form_list *out, const string_list *constants, arena *a)
+{
+    static const char *const joints[] = {"", " ", "://example.test/"};
+    for (size_t i = 0, used = 0; i < constants->len && used < MAX_PREFIXES; i++) {
+        span word = span_of(constants->items[i]);
+        /* One with a dot may be a real host's name, which no input may hold. */
+        if (word.len > LONGEST_PREFIX || span_has(word, SPAN(".")))
+            continue;
+        used++;
+        size_t count = word_end(word, 0) == word.len ? COUNT_OF(joints) : 1;
+        for (size_t j = 0; j < count; j++)
+            add(out,
+                (form){.before = span_of(arena_printf(a, "%s%s", word.ptr, joints[j])),
+                       .fallback = true},
+                a);
+    }
 }
 
 static string_list looked_up_keys(span source, arena *a)

@@ -35,8 +35,11 @@ void form_add_extensions(form_list *out, span source, arena *a);
  */
 void form_add_keys(form_list *out, span source, arena *a);
 
-/* The quoted words of `source` that hold a dot, as hosts and URLs do. */
+/* The strings of one word that `source` quotes. */
 string_list form_constants(span source, arena *a);
+
+/* Appends forms that begin with the first few constants, as a check of the start would want. */
+void form_add_prefixes(form_list *out, const string_list *constants, arena *a);
 
 /* Appends a form for each part of `seed`. They point into it. */
 void form_add_seed(form_list *out, span seed, arena *a);

@@ -1,5 +1,6 @@
 #include "engine/reach.h"
 
+#include "base/buf.h"
 #include "base/file.h"
 
 enum { PLANT_ROUNDS = 3, MAX_SOURCE_BYTES = 1 << 20 };
@@ -11,24 +12,33 @@ typedef struct {
     arena *arena;
 } search;
 
-span reach_source(const target *t, arena *a)
+span reach_source(const exam *e, arena *a)
 {
+    const target *t = e->plan->target;
     span source = {0};
     error ignored;
     if (t->kind == TARGET_ENTRY && t->file)
         file_read(&source, t->file, MAX_SOURCE_BYTES, a, &ignored);
-    return source;
+    span rest = source;
+    for (unsigned line = 1; line < e->loaded.place.line && rest.len; line++)
+        span_cut(&rest, '\n');
+    buf turned = buf_new(a);
+    buf_add(&turned, rest);
+    buf_add(&turned, span_slice(source, 0, source.len - rest.len));
+    return buf_span(&turned);
 }
 
-static form_list gather_forms(const target *t, const span_list *seeds, arena *a)
+static form_list gather_forms(const exam *e, const span_list *seeds, arena *a)
 {
     form_list forms = {0};
     for (size_t i = 0; i < seeds->len; i++)
         form_add_seed(&forms, seeds->items[i], a);
     form_add_shapes(&forms, a);
-    span source = reach_source(t, a);
+    span source = reach_source(e, a);
     form_add_extensions(&forms, source, a);
     form_add_keys(&forms, source, a);
+    string_list constants = form_constants(source, a);
+    form_add_prefixes(&forms, &constants, a);
     return forms;
 }
 
@@ -133,22 +143,29 @@ static void try_forms(search *s, lead base, const form_list *forms)
 {
     exam *e = s->exam;
     bool reached = false;
-    bool guessing = true; /* forms guessed from the source are for when no other gets through */
+    /* Guessed forms are for when no other gets through, or when an input costs next to nothing. */
+    bool cheap = base.variant == 0 && !s->leads.items[0].spawns && !e->cold &&
+                 e->plan->target->kind == TARGET_ENTRY;
+    bool stuck = true;
     for (size_t i = 0; i < forms->len && !e->stopped; i++) {
         const form *f = &forms->items[i];
+        bool guessed = f->fallback && !f->seeded;
         if (exam_troubled(e) && s->sites.count)
             return;
-        if (!f->fallback || (f->seeded ? !reached : guessing))
+        if (guessed ? stuck || cheap : !f->fallback || !reached)
             reached = try_form(s, base, f, f->seeded && base.variant == 0);
-        if (!f->fallback)
-            guessing = s->sites.count == 0;
+        /* Guesses that get through differ in which field takes the input, so each counts. */
+        if (guessed && stuck && reached && f->slot != SLOT_RAW)
+            s->leads.items[s->leads.len - 1].novel = true;
+        if (!guessed)
+            stuck = s->sites.count == 0;
     }
 }
 
 lead_list reach_parameter(exam *e, const char *param, const span_list *seeds, arena *a)
 {
     search s = {.exam = e, .arena = a};
-    form_list forms = gather_forms(e->plan->target, seeds, a);
+    form_list forms = gather_forms(e, seeds, a);
     /* First, so that a target which acts only on its first call spends that on a marker. */
     lead base = try_word(&s, param);
     run_seeds(e, param, seeds);

@@ -10,7 +10,7 @@
  */
 lead_list reach_parameter(exam *e, const char *param, const span_list *seeds, arena *a);
 
-/* The text of an entry's file, in `a`; empty for any other target. */
-span reach_source(const target *t, arena *a);
+/* An entry's file from its function on, then the rest of it; empty for any other target. */
+span reach_source(const exam *e, arena *a);
 
 #endif

@@ -229,8 +229,9 @@ static void list_slots(surveyor *s)
     for (size_t i = 0; i < fields->len; i++) {
         web_field input = fields->items[i];
         input.role = ROLE_VALUE;
-        /* Of the objects, only the whole body is a slot: it may be merged into something. */
-        if (*input.name && has_children(fields, &input))
+        /* Of the declared objects, only the whole body is a slot: it may be merged into something.
+         */
+        if (*input.name && input.literal && has_children(fields, &input))
             continue;
         VEC_PUSH(s->arena, &s->found.slots, input);
         input.role = ROLE_CONTENT;

@@ -79,6 +79,7 @@ void verdict_decide(exam *e)
         if (result->reason)
             exam_note(e, "There may be more to find (%s): %s", result->reason, result->detail);
         result->status = STATUS_CONFIRMED;
+        result->unfinished = result->reason;
         result->reason = result->detail = NULL;
         return;
     }

@@ -115,6 +115,8 @@ static void add_target(buf *out, const char *path, const part_list *parts)
 static void put_json(json_writer *w, const char *key, const part_list *members)
 {
     arena *a = w->out->arena;
+    if (members->len == 0)
+        return;
     const part *first = &members->items[0];
     part_list inner = {0};
     for (size_t i = 0; i < members->len; i++)

@@ -23,7 +23,8 @@ bool finding_fails(const finding *f)
 
 bool result_in_doubt(const target_result *t)
 {
-    return t->status == STATUS_INCONCLUSIVE && !suppression_applies(&t->suppression);
+    return (t->status == STATUS_INCONCLUSIVE || t->unfinished) &&
+           !suppression_applies(&t->suppression);
 }
 
 span result_path(const target_result *t, span file, arena *a)

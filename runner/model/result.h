@@ -80,8 +80,9 @@ typedef struct {
     target_status status;
     const char *reason;          /* why it is inconclusive, as one word; else NULL */
     const char *detail, *remedy; /* the cause and what to do, in sentences */
-    const char *selected;        /* a sentence on why --since ran it, or NULL */
-    suppression suppression;     /* only if it is inconclusive */
+    const char *unfinished;  /* if it is confirmed: the reason it would else be inconclusive for */
+    const char *selected;    /* a sentence on why --since ran it, or NULL */
+    suppression suppression; /* only if it is inconclusive or unfinished */
     size_t executions, skipped_records;
     VEC(reached_sink) sinks;
     VEC(finding) findings;
@@ -117,7 +118,7 @@ bool suppression_applies(const suppression *s);
 /* Whether it makes the run exit 1: it is new and not suppressed. */
 bool finding_fails(const finding *f);
 
-/* Whether it makes the run exit 3: it is inconclusive and not suppressed. */
+/* Whether it makes the run exit 3: it is inconclusive or unfinished, and not suppressed. */
 bool result_in_doubt(const target_result *t);
 
 /* A frame's file from the top of the repository. One that is absolute or empty stays as it is. */

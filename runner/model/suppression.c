@@ -64,7 +64,7 @@ void suppressions_apply(const suppression_list *rules, target_result *t)
 {
     for (size_t i = 0; i < rules->len; i++) {
         const suppression_rule *rule = &rules->items[i];
-        if (rule->target && t->status == STATUS_INCONCLUSIVE &&
+        if (rule->target && (t->status == STATUS_INCONCLUSIVE || t->unfinished) &&
             strcmp(rule->target, t->target->name) == 0 && !suppression_applies(&t->suppression))
             t->suppression = rule->terms;
         for (size_t j = 0; rule->id && j < t->findings.len; j++) {

@@ -119,6 +119,7 @@ static target_result read_target(document *doc, const json *object, const run_re
     t.detail = (t.reason ? text_or_empty : exact_get_text)(doc, object, "detail");
     t.remedy = exact_get_text(doc, object, "remedy");
     t.suppression = read_suppression(doc, object);
+    t.unfinished = exact_get_text(doc, object, "unfinished");
     t.selected = exact_get_text(doc, object, "selected");
     t.executions = exact_get_count(doc, object, "executions", SIZE_MAX);
     t.skipped_records = exact_get_count(doc, object, "skipped_records", SIZE_MAX);

@@ -134,6 +134,7 @@ static void put_target(json_writer *w, const target_result *t, const run_result 
     json_put_text(w, "reason", t->reason);
     exact_put_text(w, "detail", t->detail);
     exact_put_text(w, "remedy", t->remedy);
+    json_put_text(w, "unfinished", t->unfinished);
     put_suppression(w, &t->suppression);
     exact_put_text(w, "selected", t->selected);
     exact_put(w, "folder", span_of(t->folder));

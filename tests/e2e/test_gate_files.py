@@ -186,6 +186,20 @@ def test_a_suppression_holds_until_it_expires(whole, project, expires, lapsed):
         assert "Internal only." in done.stdout
 
 
+def test_an_old_finding_does_not_excuse_an_unfinished_target(tmp_path):
+    source = """
+        import os
+        def f(text):
+            os.system("echo " + text)
+            os.kill(os.getpid(), 9)
+    """
+    write_project(
+        tmp_path, {"app.py": source}, [{"entry": "app.py:f", "classes": ["command-injection"]}]
+    )
+    assert nyx("run", "--format", "json", "-o", "old.json", cwd=tmp_path).returncode == 1
+    assert nyx("run", "--baseline", "old.json", cwd=tmp_path).returncode == 3
+
+
 def test_suppressing_a_target_does_not_hide_its_findings(project):
     suppress(project, {"target": "ping", "reason": "Flaky."})
     assert nyx("run", "ping", cwd=project).returncode == 1

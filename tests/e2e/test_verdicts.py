@@ -61,6 +61,11 @@ APP = """
         fields = dict(urllib.parse.parse_qsl(text))
         os.system(f"echo {shlex.quote(fields['title'])} {fields['owner']}")
 
+    def wants_a_verb(text):
+        verb, _, rest = text.partition(" ")
+        if verb == "announce":
+            say(rest)
+
     def recurses(text, depth=3):
         return recurses(text, depth - 1) if depth else say(text)
 
@@ -133,7 +138,7 @@ APP = """
 SEEDS = {"wants_its_json": ['{"kind": "report", "title": "a", "owner": {"name": "b"}}']}
 CONFIRMED = """first_call_only on_the_next_call after_warming_up keeps_every_input wants_a_url
     wants_base64 wants_an_extension wants_a_file wants_a_directory wants_its_json recurses
-    wants_a_query twice_on_a_line hangs_after crashes_after floods_first""".split()
+    wants_a_verb wants_a_query twice_on_a_line hangs_after crashes_after floods_first""".split()
 INCONCLUSIVE = {
     "hangs_after_safely": "timeout",
     "hangs_on_one": "timeout",
