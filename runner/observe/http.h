@@ -1,0 +1,33 @@
+/* HTTP/1 messages from the bytes of one direction of a connection. Pure. */
+#ifndef NYX_OBSERVE_HTTP_H
+#define NYX_OBSERVE_HTTP_H
+
+#include "base/arena.h"
+
+/* A request or a response. It points into the bytes that it was read from, or into the arena. */
+typedef struct {
+    span head;    /* with the empty line that ends it */
+    span body;    /* unchunked and decompressed; trailers follow it */
+    bool cut;     /* the body expands to more than is kept */
+    bool encoded; /* the body is in an encoding that is not known here */
+} http_part;
+
+typedef struct {
+    http_part request, response;
+} http_exchange;
+
+typedef VEC(http_exchange) http_exchanges;
+
+/*
+ * Pairs the requests in `sent` with the responses in `received`. A message that breaks off is read
+ * as far as it goes. Bytes that are not HTTP make a last exchange whose heads are empty.
+ */
+void http_read(http_exchanges *out, span sent, span received, arena *a);
+
+/* The value of the first header of that name, or an empty span. */
+span http_field(span head, const char *name);
+
+/* Undoes the body's Content-Encoding. */
+void http_decode(http_part *part, arena *a);
+
+#endif
