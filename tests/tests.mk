@@ -14,6 +14,8 @@ include tools/node.mk $(SHIM_LINTS)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/unit/support/*.c))
 C_FILES = $(shell find runner oracle lang-shims tests bench -name '*.[ch]' -not -path '*/targets/*')
+# At its default depth the analyzer alone would take five minutes.
+TIDY_DEPTH := -Xclang -analyzer-config -Xclang max-nodes=20000
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 .PHONY: test test-built test-unit test-sanitized test-e2e lint lint-c lint-python lint-shell
@@ -52,7 +54,8 @@ lint-c: $(TIDY_STAMPS)
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- -std=c11 $(NYX_CPPFLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@clang-tidy --quiet $< -- -std=c11 $(NYX_CPPFLAGS) $(TIDY_DEPTH) >$@.log 2>&1 || \
+		 { cat $@.log; exit 1; }
 	@$(CC) $(NYX_CPPFLAGS) $(NYX_CFLAGS) -Werror -fsyntax-only $<
 	@mv $@.log $@
 
