@@ -95,7 +95,7 @@ public class Shop {
         protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
             String query = String.valueOf(request.getQueryString());
             if (query.contains("sort=")) {
-                response.getWriter().print(URLDecoder.decode(query, "UTF-8"));
+                response.getWriter().print(URLDecoder.decode(query.split("sort=")[1].split("&")[0], "UTF-8"));
             }
         }
     }
