@@ -9,10 +9,9 @@ import pytest
 from support import classes, run_targets, write_project
 
 SAMPLES = Path(__file__).parent / "targets" / "java_web"
-JARS = [
-    f"/usr/share/java/{name}.jar"
-    for name in ("snakeyaml", "velocity", "commons-collections3", "commons-lang")
-]
+LIBRARIES = "snakeyaml velocity commons-collections3 commons-lang gson"
+JACKSON = "jackson-databind jackson-core jackson-annotations"
+JARS = [f"/usr/share/java/{name}.jar" for name in f"{LIBRARIES} {JACKSON}".split()]
 SERVLET_API = "/usr/share/java/tomcat9-servlet-api.jar"
 
 # By function: the class that is tried, and whether it is found.
@@ -25,6 +24,7 @@ SINKS = {
     "beans": ("deserialization", True),
     "yaml": ("deserialization", True),
     "safeYaml": ("deserialization", False),
+    "typedJson": ("deserialization", True),
     "stax": ("xxe", True),
     "transformer": ("xxe", True),
     "resolved": ("xxe", False),
@@ -39,6 +39,7 @@ INPUTS = {
     "GET /query": "query sort",
     "POST /cleaned": "form text",
     "POST /echo": "form text",
+    "POST /order": "json parent.note",
     "POST /restore": "body (body)",
     "POST /upload": "file picture",
     "PUT /header": "header X-Job",
@@ -85,8 +86,8 @@ def results(tmp_path_factory):
         war.write(project / "classes" / "Old.class", "WEB-INF/classes/Old.class")
     none = ["sql-injection"]
     targets = [
-        app("found", "shop", cwd="shop", include=list(FOUND)),
-        app("inputs", "shop", cwd="shop", classes=none),
+        app("found", "shop", cwd="shop", classpath=JARS, include=list(FOUND)),
+        app("inputs", "shop", cwd="shop", classpath=JARS, classes=none),
         app("war", "old.war", exclude=["POST /hello.jsp"], classes=["path-traversal"]),
         app("file", "old/Old.java:Bare", classes=["open-redirect"]),
         app("class", "Old", classpath=["classes"], classes=none),

@@ -31,7 +31,8 @@ final class Compiled {
 
     /** Call it before any of the target's code has run. Sandboxes differ in where the project is. */
     static void pack() throws IOException {
-        List<File> files = given.length > 0 ? List.of() : Sources.below(new File(Compiler.output()), ".class");
+        List<File> files =
+                given.length > 0 ? List.of() : Sources.below(new File(Compiler.output()), ".class");
         if (files.isEmpty()) {
             return;
         }

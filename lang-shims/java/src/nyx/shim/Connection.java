@@ -36,6 +36,8 @@ final class Connection implements Subclass.Handler {
         Object connector = make("org.apache.catalina.connector.Connector");
         call(connector, "setService", service);
         call(connector, "setParseBodyMethods", "POST");
+        // As behind a proxy that ends TLS, so that nothing is redirected to https.
+        call(connector, "setSecure", true);
         protocol = call(connector, "getProtocolHandler");
         call(protocol, "setUseSendfile", false);
         call(protocol, "setMaxHttpHeaderSize", MOST_HEADER_BYTES);

@@ -19,11 +19,15 @@ import org.objectweb.asm.Opcodes;
 public final class DecoderHooks {
     private static final byte[] STREAM_HEADER = {(byte) 0xac, (byte) 0xed, 0, 5};
     private static final String OBJECT = "java/lang/Object";
+    private static final String XSTREAM = "com.thoughtworks.xstream.XStream";
+    private static final String JACKSON = "com.fasterxml.jackson.databind.";
     /** The start of the names of a decoder's classes, and the callee of its {@code resolve} records. */
     private static final List<List<String>> DECODERS = List.of(
             List.of("java.io.ObjectInputStream", "java.io.ObjectInputStream.readObject"),
             List.of("java.beans.XMLDecoder", "java.beans.XMLDecoder.readObject"),
-            List.of("org.yaml.snakeyaml.", "org.yaml.snakeyaml.constructor.Constructor"));
+            List.of("org.yaml.snakeyaml.", "org.yaml.snakeyaml.constructor.Constructor"),
+            List.of(XSTREAM, XSTREAM + ".unmarshal"),
+            List.of(JACKSON, JACKSON + "jsontype.TypeDeserializer"));
     private static final Set<String> SUPPLIED = new HashSet<>();
 
     private DecoderHooks() { }
@@ -33,7 +37,10 @@ public final class DecoderHooks {
                 Hook.of(Hook.When.SWAP, "java.io.ObjectInputStream", "<init>(Ljava/io/InputStream;",
                         DecoderHooks::objectStream),
                 Hook.of(Hook.When.SWAP, "org.yaml.snakeyaml.Yaml", "load loadAs loadAll",
-                        DecoderHooks::yaml));
+                        reader("org.yaml.snakeyaml.Yaml.load")),
+                Hook.of(Hook.When.SWAP, XSTREAM, "fromXML", reader(XSTREAM + ".fromXML")),
+                Hook.of(Hook.When.SWAP, JACKSON + "ObjectMapper", "readValue",
+                        reader(JACKSON + "ObjectMapper.readValue")));
     }
 
     static void decode(String callee, Object data, List<StackFrame> frames)
@@ -42,13 +49,18 @@ public final class DecoderHooks {
         Recorder.write(callee, new Object[] {data}, "", frames);
     }
 
-    private static void yaml(Object self, Object[] args) throws IOException, ReflectiveOperationException {
-        List<StackFrame> frames = Frames.current();
-        if (args[0] != null && !Frames.isDelegated(frames)) {
-            Peek data = Peek.of(args[0]);
-            args[0] = data.whole();
-            decode("org.yaml.snakeyaml.Yaml.load", data.seen(), frames);
-        }
+    /** For a method whose first argument is the data. */
+    private static Hook.Action reader(String callee) {
+        return (self, args) -> {
+            List<StackFrame> frames = Frames.current();
+            if (!Frames.isDelegated(frames)) {
+                Peek data = Peek.of(args[0]);
+                args[0] = data.whole();
+                if (data.seen() instanceof String || data.seen() instanceof byte[]) {
+                    decode(callee, data.seen(), frames);
+                }
+            }
+        };
     }
 
     /** Other data may follow the objects, so a valid stream is not read beyond its header. */

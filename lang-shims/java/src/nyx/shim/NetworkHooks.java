@@ -72,8 +72,8 @@ final class NetworkHooks {
     private static void socket(Object self, Object[] args) {
         if (args[0] instanceof InetSocketAddress to && !Frames.within(Frames.current(), CLIENTS)) {
             String host = to.getHostString();
-            note("java.net.Socket.connect",
-                    (host.contains(":") && !to.isUnresolved() ? "[" + host + "]" : host) + ":" + to.getPort());
+            boolean version6 = host.contains(":") && !to.isUnresolved();
+            note("java.net.Socket.connect", (version6 ? "[" + host + "]" : host) + ":" + to.getPort());
         }
     }
 }

@@ -24,7 +24,8 @@ final class Pages {
                     frame.getClassName(), frame.getDeclaringClass().getClassLoader());
             Object line = Reflect.call(lines, "getInputLineNumber", frame.getLineNumber());
             File page = new File(root, (String) Reflect.call(line, "getFileName"));
-            return List.of(Sources.outward(page.getPath()), Reflect.call(line, "getLineNumber"), page.getName());
+            return List.of(Sources.outward(page.getPath()), Reflect.call(line, "getLineNumber"),
+                    page.getName());
         } catch (ReflectiveOperationException | RuntimeException untold) {
             return null;
         }

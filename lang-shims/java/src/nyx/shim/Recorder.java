@@ -65,7 +65,8 @@ final class Recorder {
 
     private static List<Object> place(StackFrame frame) {
         String file = Sources.of(frame.getDeclaringClass(), frame.getFileName());
-        return file == null ? null : List.of(file, Math.max(frame.getLineNumber(), 0), Frames.function(frame));
+        return file == null
+                ? null : List.of(file, Math.max(frame.getLineNumber(), 0), Frames.function(frame));
     }
 
     /** With a stack of {@code [file, line, function]} lists. */

@@ -1,11 +1,16 @@
 package nyx.shim;
 
 import java.lang.StackWalker.StackFrame;
+import java.lang.reflect.Field;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** What happens to a request inside Tomcat: who serves it, what they read and what they throw. */
@@ -14,6 +19,7 @@ final class ServletHooks {
     private static final String REQUEST = "org.apache.catalina.connector.RequestFacade";
     /** Stands for the form of a POST, and otherwise for the query string. */
     private static final String PARAMETER = "parameter";
+    private static final int MOST_DEPTH = 3;
     private static final String TEXT = "(Ljava/lang/String;";
     /** They act for a page's expressions and tags. */
     private static final List<String> FOR_PAGES = List.of("javax.servlet.jsp.", "jakarta.servlet.jsp.",
@@ -45,7 +51,13 @@ final class ServletHooks {
                 fixed(REQUEST, "getParts", "file", "*"),
                 fixed(REQUEST, "getReader getInputStream", "body", ""),
                 named("com.google.gson.JsonObject", "get has getAsJsonPrimitive", "json"),
-                named("com.fasterxml.jackson.databind.node.ObjectNode", "get" + TEXT + " path" + TEXT, "json"),
+                named("com.fasterxml.jackson.databind.node.ObjectNode",
+                        "get" + TEXT + " path" + TEXT, "json"),
+                Hook.before("com.google.gson.Gson", "fromJson", ServletHooks::bound),
+                Hook.before("com.fasterxml.jackson.databind.ObjectMapper", "readValue", ServletHooks::bound),
+                fixed("com.google.gson.stream.JsonReader", "<init>", "json", ""),
+                fixed("com.fasterxml.jackson.databind.ObjectMapper", "readTree readValue", "json", ""),
+                fixed("org.json.JSONTokener", "<init>", "json", ""),
                 named("org.json.JSONObject", "opt has", "json")));
         // After a forward, the second class answers from its own copy of the parameters.
         for (String owner : List.of(REQUEST, CORE + "ApplicationHttpRequest")) {
@@ -94,6 +106,32 @@ final class ServletHooks {
         }
     }
 
+    /** JSON that is bound to a class: its text fields are inputs. */
+    private static void bound(Object self, Object[] args) {
+        if (learning && args.length > 1 && !Frames.isDelegated(Frames.current())) {
+            readFields(args[1] instanceof Type type ? type : Map.class, "", 0);
+        }
+    }
+
+    private static void readFields(Type type, String name, int depth) {
+        Class<?> raw = Shapes.raw(type);
+        String prefix = name.isEmpty() ? "" : name + ".";
+        if (raw == String.class) {
+            read("json", name);
+        } else if (Map.class.isAssignableFrom(raw) && name.isEmpty()) {
+            read("json", "*");
+        } else if (raw.isArray()) {
+            readFields(raw.getComponentType(), prefix + "0", depth);
+        } else if (Collection.class.isAssignableFrom(raw) && type instanceof ParameterizedType list) {
+            readFields(list.getActualTypeArguments()[0], prefix + "0", depth);
+        } else if (depth < MOST_DEPTH && !Frames.isJdk(raw)
+                && !raw.getName().startsWith("com.google.gson.")) {
+            for (Field field : Shapes.fields(raw)) {
+                readFields(field.getGenericType(), prefix + field.getName(), depth + 1);
+            }
+        }
+    }
+
     /** Tomcat refuses a name that leaves the web root, but not one that climbs into WEB-INF. */
     private static void resource(Path root, String given) {
         List<StackFrame> all = Frames.current();
@@ -104,7 +142,7 @@ final class ServletHooks {
         }
         String path = root + (method.endsWith("Dispatcher") ? given.split("[?;]")[0] : given);
         if (Path.of(path).normalize().startsWith(root)) {
-            Recorder.write("ServletContext." + method, new Object[] {path}, ",\"kind\":\"path\"", frames);
+            Recorder.write("ServletContext." + method, new Object[] {path}, "", frames);
         }
     }
 

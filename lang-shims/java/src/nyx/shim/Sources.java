@@ -50,7 +50,8 @@ final class Sources {
 
     /** The name that the user knows a file by. */
     static String outward(String path) {
-        return unpacked != null && path.startsWith(unpacked) ? home + path.substring(unpacked.length()) : path;
+        return unpacked != null && path.startsWith(unpacked)
+                ? home + path.substring(unpacked.length()) : path;
     }
 
     /** Every Java file of the project. */

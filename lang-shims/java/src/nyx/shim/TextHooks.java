@@ -24,8 +24,6 @@ final class TextHooks {
                 Hook.before("javax.naming.directory.InitialDirContext", SEARCH, search),
                 Hook.before("com.sun.jndi.toolkit.ctx.PartialCompositeDirContext", SEARCH, search),
                 Hook.before("*javax.naming.directory.", SEARCH, search),
-                Hook.before("com.unboundid.ldap.sdk.Filter", "create(" + TEXT + ")",
-                        argument("com.unboundid.ldap.sdk.Filter.create", 0)),
                 Hook.of(Hook.When.SWAP, "org.apache.velocity.runtime.RuntimeInstance",
                         "parse(Ljava/io/Reader;", template("org.apache.velocity.Template")),
                 Hook.of(Hook.When.SWAP, "freemarker.template.Template", "<init>",

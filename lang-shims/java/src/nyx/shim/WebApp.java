@@ -33,7 +33,7 @@ final class WebApp {
         connection.exchange("OPTIONS * HTTP/1.1\r\nHost: localhost\r\n\r\n".getBytes(StandardCharsets.UTF_8));
         Pages.root = layout.root;
         addMapped();
-        if (routes.isEmpty() || !layout.whole && layout.className == null) {
+        if (routes.isEmpty() || !layout.whole) {
             mapTheRest();
             routes.clear();
             addMapped();
@@ -43,7 +43,8 @@ final class WebApp {
         }
         if (routes.isEmpty()) {
             List<String> notes = Recorder.newLimitations();
-            throw new LoadFailure("found no servlet" + (layout.className == null ? "" : " " + layout.className)
+            throw new LoadFailure("found no servlet"
+                    + (layout.className == null ? "" : " " + layout.className)
                     + (notes == null ? "" : ". " + notes.get(0)));
         }
         if (layout.source == null && !layout.whole) {
@@ -57,9 +58,10 @@ final class WebApp {
 
     private boolean isWanted(String type) throws IOException {
         return !type.startsWith("org.apache.catalina.") && !type.startsWith("org.apache.jasper.")
-                && (layout.source == null || layout.source.getName().equals(ServletFacts.of(type).sourceFile()))
-                && (layout.className == null || ("." + type.replace('$', '.'))
-                        .endsWith("." + layout.className.replace('$', '.')));
+                && (layout.source == null
+                        || layout.source.getName().equals(ServletFacts.of(type).sourceFile()))
+                && (layout.className == null || ("." + type.replace('$', '.') + ".")
+                        .contains("." + layout.className.replace('$', '.') + "."));
     }
 
     /** Servlets' names by pattern. */

@@ -34,7 +34,8 @@ final class XmlHooks {
                 Recorder.write("javax.xml.parse", new Object[] {document.seen()}, "", frames);
             }
         } else if (stream == null && (!args[at].equals("[xml]") || isIncluded(frames))) {
-            Recorder.write("javax.xml.entity", new Object[] {Reflect.call(source, "getSystemId")}, "", frames);
+            Object id = Reflect.call(source, "getSystemId");
+            Recorder.write("javax.xml.entity", new Object[] {id}, "", frames);
         }
     }
 

@@ -62,6 +62,10 @@ public class Sinks {
         new Yaml(new SafeConstructor()).load(text);
     }
 
+    public static void typedJson(String text) throws Exception {
+        new com.fasterxml.jackson.databind.ObjectMapper().enableDefaultTyping().readValue(text, Object.class);
+    }
+
     public static void stax(String text) throws Exception {
         XMLStreamReader in = XMLInputFactory.newDefaultFactory().createXMLStreamReader(new StringReader(text));
         while (in.hasNext()) { in.next(); }

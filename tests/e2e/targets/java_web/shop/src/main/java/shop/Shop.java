@@ -147,6 +147,18 @@ public class Shop {
         }
     }
 
+    static class Order {
+        Order parent;
+        String note;
+    }
+
+    @WebServlet("/order")
+    public static class ByJson extends HttpServlet {
+        protected void doPost(HttpServletRequest request, HttpServletResponse response) throws IOException {
+            new com.google.gson.Gson().fromJson(request.getReader(), Order.class);
+        }
+    }
+
     /** Tomcat keeps a header on one line, escapes its error pages, and serves only its own folder. */
     @WebServlet("/guarded")
     public static class Guarded extends HttpServlet {
