@@ -37,8 +37,7 @@ const LINEAGE = Symbol('nyx-dyn');
 const LASTING =
   /^(TCPWRAP|TCPSERVERWRAP|PIPESERVERWRAP|UDPWRAP|FSEVENTWRAP|STATWATCHER|MESSAGEPORT|WORKER)$/;
 
-// Node's own time limits, as of fetch, are not work even where the target's code is on the stack.
-const WATCHDOG = /^node:internal\/(deps|abort_controller)/;
+const TIMER_CODE = /^node:(timers|internal\/(async_hooks|timers|util))\b/;
 
 // Intervals and timers that set themselves again are followed only this far.
 const MAX_TIMER_CHAIN = 25;
@@ -69,8 +68,15 @@ const reviewer = setInterval(review, 1).unref();
 /** Grows whenever the target starts something. */
 const activity = () => started + sockets.uses() + children.uses();
 
-/** @param {NodeJS.CallSite} site */
-const isWatchdog = (site) => WATCHDOG.test(site.getFileName() ?? '');
+/**
+ * Node sets timers for itself, such as fetch's time limits and the expiry of the Date header,
+ * while the target's code is on the stack.
+ * @param {NodeJS.CallSite[]} sites
+ */
+function isSetByNode(sites) {
+  const files = sites.slice(0, 10).map((site) => site.getFileName() ?? '');
+  return Boolean(files.find((file) => file && !TIMER_CODE.test(file))?.startsWith('node:'));
+}
 
 /** @returns {Lineage | undefined} */
 const currentLineage = () => /** @type {any} */ (executionAsyncResource())[LINEAGE];
@@ -96,7 +102,7 @@ function onResource(_id, type, _trigger, /** @type {any} */ resource) {
     origin: frames.some(isOwn) ? frames : (recent?.origin ?? frames),
     // A connection serves later inputs too, so it passes on nothing of the timers before it.
     timers: lasts ? 0 : (recent?.timers ?? Number(background)) + Number(isTimer),
-    own: frames.length > 0 && isOwn(frames[0]) && !sites.slice(0, 6).some(isWatchdog),
+    own: frames.length > 0 && isOwn(frames[0]) && !(isTimer && isSetByNode(sites)),
     shared: lasts || Boolean(recent?.shared),
     background: background && !lasts,
   };

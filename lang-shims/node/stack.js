@@ -104,9 +104,26 @@ function sourceOf(file) {
   return source;
 }
 
+/**
+ * @param {string} file
+ * @returns {string | undefined} The folder of the installed package that it is part of.
+ */
+const homeOf = (file) => /^.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0];
+
 /** @param {string} folder */
 function setHome(folder) {
   home = `${folder}/`;
 }
 
-module.exports = { SHIM, callSites, callerOf, fileOf, framesOf, isOwn, setHome, shorten, sourceOf };
+module.exports = {
+  SHIM,
+  callSites,
+  callerOf,
+  fileOf,
+  framesOf,
+  homeOf,
+  isOwn,
+  setHome,
+  shorten,
+  sourceOf,
+};

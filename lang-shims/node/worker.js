@@ -285,14 +285,15 @@ async function start(settings) {
   }
   if (!esmLoader()) limitations.push('import() could not be observed in this version of Node.');
   prototypes.snapshot();
+  const { home, file } = target;
+  if (home) setHome(home);
   if ('serve' in target) {
     const { routes, limitations: more } = target.describe();
     limitations.push(...more);
-    channel.send({ type: 'loaded', routes, file: target.file, line: 1, limitations });
+    channel.send({ type: 'loaded', routes, home, file, line: 1, limitations });
     return (header, body) => runRequest(target, settings, header, body);
   }
-  const { params, variants, home, file, line } = target;
-  if (home) setHome(home);
+  const { params, variants, line } = target;
   channel.send({ type: 'loaded', params, variants, home, file, line, limitations });
   return (header, body) => runFunction(target, settings, header, body);
 }

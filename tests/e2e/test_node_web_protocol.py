@@ -43,6 +43,8 @@ EXPRESS = r"""
       res.json(describe(owner, tags));
     });
     api.post('/all', (req, res) => res.json(Object.keys(req.body)));
+    api.post('/text', ({ body: { name } }, res) =>
+      res.json([`${name}`, name.length, URL.canParse(name), name.trim()]));
     const describe = (owner, tags) => [owner?.email, tags?.map?.((tag) => tag.label)];
     const inner = express().all(['/a', /^\/b\/(\d{3})$/], () => { throw new RangeError('no'); });
     app.use('/v1/:shop', api).use('/inner', inner);
@@ -58,6 +60,7 @@ def test_express(package, tmp_path):
         assert [route["path"] for route in app.routes.values()] == [
             *["/v1/{shop}/items/{id}"] * 2,
             "/v1/{shop}/all",
+            "/v1/{shop}/text",
             *["/inner/a"] * 2,
             *["/inner/b/{0}"] * 2,
             "/form",
@@ -70,8 +73,11 @@ def test_express(package, tmp_path):
         assert reads(app, "GET /v1/1/items/1") == ["cookie b", "header x-a", "query mode"]
         item = "PUT /v1/1/items/1"
         assert reads(app, item) == ["json owner", "json tags"]
-        assert reads(app, item, {"owner": "1", "tags": "1"}) == ["json owner.email", "json tags.0"]
-        assert "json tags.0.label" in reads(app, item, {"tags": ["1"]})
+        assert "json owner.email" in reads(app, item, {"owner": {}})
+        assert "json tags.0.label" in reads(app, item, {"tags": [{}]})
+        assert reads(app, item, {"tags": {}}) == ["json owner", "json tags"]
+        for probe in [{}, [{}]]:
+            assert reads(app, "POST /v1/1/text", {"name": probe}) == ["json name"]
         assert reads(app, "POST /v1/1/all") == ["json"]
         assert reads(app, "POST /form") == ["form x"]
 

@@ -3,6 +3,7 @@
 'use strict';
 
 const recorder = require('../recorder');
+const { homeOf } = require('../stack');
 const { explainCode } = require('./code');
 const { whenLoaded } = require('./libraries');
 const { hook } = require('./wrap');
@@ -115,7 +116,7 @@ function install() {
     whenLoaded(engine, (module) => {
       for (const [owner, key] of engine.places(module)) hook(owner, key, observer(engine, owner));
       // The prefix takes in the packages that an engine is split into, such as pug-runtime.
-      const home = /^.*\/node_modules\/[^/]+/.exec(module.filename)?.[0] ?? module.filename;
+      const home = homeOf(module.filename) ?? module.filename;
       explainCode(
         (source, caller) =>
           caller.startsWith(home) &&

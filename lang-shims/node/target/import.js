@@ -6,7 +6,7 @@ const Module = require('node:module');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { appendToModules, esmLoader, resolveImport } = require('../internals');
-const { sourceOf } = require('../stack');
+const { homeOf, sourceOf } = require('../stack');
 
 const NEEDS_IMPORT = /^ERR_(REQUIRE_ESM|REQUIRE_ASYNC_MODULE)$/;
 const MODULE_SYNTAX = /Cannot use import statement|Unexpected token 'export'/;
@@ -116,8 +116,7 @@ async function importLibrary(specifier, project) {
     file = realpathSync(new URL(url));
   }
   const { exports } = await importFile(file);
-  const home = /^.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0];
-  return { lib: asLibrary(exports), file, home, require: projectRequire };
+  return { lib: asLibrary(exports), file, home: homeOf(file), require: projectRequire };
 }
 
 module.exports = { importEntry, importLibrary };

@@ -4,6 +4,7 @@
 
 const { fileURLToPath } = require('node:url');
 const { inspect, scriptUrls } = require('../hooks/code');
+const { isOwn } = require('../stack');
 const { sourceText } = require('../target/signature');
 
 /** @typedef {{fn: Function, file: string, line: number}} Handler */
@@ -64,8 +65,7 @@ function locate(outer) {
     const place = valueIn(internals, '[[FunctionLocation]]')?.value;
     const url = scriptUrls.get(place?.scriptId) ?? '';
     const file = url.startsWith('file:') ? fileURLToPath(url) : url;
-    const leavesOwnCode =
-      found.file && !found.file.includes('/node_modules/') && file.includes('/node_modules/');
+    const leavesOwnCode = found.file && isOwn([found.file, 0, '']) && !isOwn([file, 0, '']);
     if (file[0] === '/' && !leavesOwnCode) {
       Object.assign(found, { fn: shared[key], file, line: place.lineNumber + 1 });
     }

@@ -4,17 +4,14 @@
 
 const querystring = require('node:querystring');
 const { Url } = /** @type {any} */ (require('node:url'));
-const { callSites, framesOf, isOwn, sourceOf } = require('../stack');
+const { callSites, fileOf, framesOf, isOwn, sourceOf } = require('../stack');
 const { after } = require('./framework');
 
-/** @typedef {import('../target/signature').Shape} Shape */
 /**
  * @typedef {object} Lesson
  * @property {Map<string, [place: string, name: string]>} reads
  * @property {string[]} bodies The places that the fields of the body can come from.
  * @property {string} body The request's body as text.
- * @property {Shape[]} shapes What the handlers' source says about the body.
- * @property {{name: string, value: string}[]} leaves The strings that were read from the body.
  * @property {boolean} raw The application read the body's stream itself.
  */
 
@@ -43,32 +40,29 @@ const note = (place, name) => void lesson?.reads.set(`${place} ${name}`, [place,
 const ownCaller = (depth) => framesOf(callSites(ownCaller)).slice(0, depth).find(isOwn);
 
 /**
- * @param {Shape} shape
- * @param {string} name
- * @returns {string[]} The dotted names of the innermost fields that the source reads.
+ * The runner tries an object and a list in each field, to see what is read inside it. Code that
+ * wants text there calls its methods, and libraries walk any list and probe any object for
+ * properties that they know by name.
+ * @param {string} name An index, or a property that such an object lacks.
+ * @returns {boolean} Whether the code that is asking for it expects it to be there.
  */
-function namesIn(shape, name) {
-  const fields = [...shape.fields].filter(
-    ([key, field]) => field.kind !== 'function' && !(key in Object('')),
+function isExpected(name) {
+  const caller = callSites(isExpected).find(
+    (site) => site.isEval() || (site.getFileName() && !fileOf(site).startsWith(__dirname)),
   );
-  if (shape.kind === 'list') return [`${name}.0`];
-  if (fields.length === 0 || shape.kind === 'text') return [name];
-  return fields.flatMap(([key, field]) => namesIn(field, `${name}.${key}`));
+  const [frame] = framesOf(caller ? [caller] : []);
+  if (/^\d+$/.test(name)) return Boolean(frame) && isOwn(frame);
+  if (!frame) return Boolean(caller?.isEval());
+  const line = sourceOf(frame[0]).split('\n')[frame[1] - 1] ?? '';
+  if (!isOwn(frame)) return !line.includes(name);
+  return name !== 'length' && !line.includes(`.${name}(`) && !line.includes(`.${name}?.(`);
 }
 
 /** @param {string[]} steps A field of the body, or with none, all of it. */
 function noteField(steps) {
-  const { bodies = [], shapes = [] } = lesson ?? {};
+  const bodies = lesson?.bodies ?? [];
   if (bodies.includes('form') && steps.length < 2) note('form', steps[0] ?? '*');
-  if (!bodies.includes('json')) return;
-  // A check of the field's type can keep the code from ever reading what is inside it.
-  const fields = shapes.flatMap(
-    (shape) => (steps.length === 1 && shape.fields.get(steps[0])) || [],
-  );
-  const inner = fields
-    .flatMap((field) => namesIn(field, steps[0]))
-    .filter((name) => name !== steps[0]);
-  for (const name of inner.length > 0 ? inner : [steps.join('.')]) note('json', name);
+  if (bodies.includes('json')) note('json', steps.join('.'));
 }
 
 /**
@@ -79,7 +73,9 @@ function noteField(steps) {
 function spy(object, read, list) {
   if (!lesson || typeof object !== 'object' || object === null || spies.has(object)) return object;
   const isList = Array.isArray(object);
+  let printed = false;
   const isName = (/** @type {string | symbol} */ key) =>
+    !printed &&
     typeof key === 'string' &&
     (isList ? /^\d+$/.test(key) : !(key in Object.prototype) && !NOT_A_NAME.test(key));
   const prototype = Object.getPrototypeOf(object);
@@ -90,6 +86,8 @@ function spy(object, read, list) {
   const asked = (key, result) => (isName(key) && read(key, undefined), result);
   const proxy = new Proxy(object, {
     get(target, key) {
+      // Printing a list reads its items, and says nothing about what the code expects.
+      printed ||= isList && (key === Symbol.toPrimitive || key === 'toJSON');
       const value = target[key];
       const given = isName(key) ? read(String(key), value) : value;
       return Object.isFrozen(target) ? value : given;
@@ -140,11 +138,9 @@ function spyOnBody(body, steps = []) {
   return spy(
     body,
     (name, value) => {
-      const inner = [...steps, name];
-      if (typeof value === 'object' && value !== null) return spyOnBody(value, inner);
-      noteField(inner);
-      if (typeof value === 'string') lesson?.leaves.push({ name: inner.join('.'), value });
-      return value;
+      const isPlain = steps.length === 0 || (value !== undefined && !Array.isArray(body));
+      if (isPlain || isExpected(name)) noteField([...steps, name]);
+      return spyOnBody(value, [...steps, name]);
     },
     () => ownCaller(LISTING_DEPTH) && noteField(steps),
   );
@@ -220,32 +216,6 @@ function watchMessage(request) {
   watchMethod(request, 'pipe', noteRaw);
 }
 
-/**
- * A field that the runner filled with text shows that it should have been an object or a list
- * when the application asks that text for a property that strings lack.
- * @param {string} key
- * @param {unknown} text
- */
-function onMissingProperty(key, text) {
-  const leaves = lesson?.leaves.filter(({ value }) => value === text) ?? [];
-  const frame = leaves.length > 0 && !NOT_A_NAME.test(key) && ownCaller(1);
-  if (!frame) return;
-  const line = sourceOf(frame[0]).split('\n')[frame[1] - 1] ?? '';
-  const named = leaves.findLast(({ name }) => {
-    const last = name.split('.').at(-1);
-    return line.includes(`${last}.${key}`) || line.includes(`${last}?.${key}`);
-  });
-  const { name } = named ?? leaves[leaves.length - 1];
-  noteField([...name.split('.'), key in Array.prototype ? '0' : key]);
-}
-
-const STRING_PARENT = new Proxy(Object.create(Object.prototype), {
-  get(target, key, receiver) {
-    if (typeof key === 'string' && !(key in target)) onMissingProperty(key, receiver);
-    return Reflect.get(target, key, receiver);
-  },
-});
-
 /** Watch the parsers that an application without a framework calls itself. */
 function install() {
   /** @type {(name: unknown) => void} */
@@ -284,22 +254,16 @@ function install() {
   };
 }
 
-/** @param {Pick<Lesson, 'bodies' | 'body' | 'shapes'>} request */
+/** @param {Pick<Lesson, 'bodies' | 'body'>} request */
 function begin(request) {
-  lesson = { ...request, reads: new Map(), leaves: [], raw: false };
-  if (request.body.length > 2) Object.setPrototypeOf(String.prototype, STRING_PARENT);
+  lesson = { ...request, reads: new Map(), raw: false };
 }
 
 /** @returns {[place: string, name: string][] | undefined} Nothing unless a lesson had begun. */
 function end() {
-  if (!lesson) return undefined;
-  const reads = [...lesson.reads.values()];
+  const reads = lesson && [...lesson.reads.values()];
   lesson = undefined;
-  Object.setPrototypeOf(String.prototype, Object.prototype);
-  // A field with fields of its own is not an input.
-  const isParent = (/** @type {string} */ name) =>
-    reads.some(([place, other]) => place === 'json' && other.startsWith(`${name}.`));
-  return reads.filter(([place, name]) => place !== 'json' || !isParent(name));
+  return reads;
 }
 
 const isWatching = () => lesson !== undefined;

@@ -10,7 +10,6 @@ const { constantsOf, locate } = require('./handlers');
  * @typedef {object} Entry
  * @property {{route: string, path: string, file: string, line: number, constants: string[],
  *   inputs: import('./examples').Input[]}} listing As the protocol has it.
- * @property {Function[]} functions The application's own, the handler first.
  * @property {string[]} bodies
  * @property {RegExp} [matcher]
  */
@@ -34,7 +33,6 @@ function entryOf(
     .map(locate)
     .filter(({ file }) => file && isOwn([file, 0, '']))
     .reverse();
-  const functions = own.map(({ fn }) => fn);
   // A schema's value for a path variable replaces the pattern's.
   const declared = new Map(
     [...variables, ...inputs].map((input) => [`${input[0]} ${input[1]}`, input]),
@@ -45,9 +43,9 @@ function entryOf(
     inputs: [...declared.values()],
     file: own[0]?.file ?? entryFile,
     line: own[0]?.line ?? 1,
-    constants: constantsOf(functions),
+    constants: constantsOf(own.map(({ fn }) => fn)),
   };
-  return { listing, functions, bodies };
+  return { listing, bodies };
 }
 
 class RouteTable {
@@ -75,13 +73,9 @@ class RouteTable {
   #add(entry) {
     const { route, path } = entry.listing;
     // A HEAD that goes with a GET is automatic, and a pattern's first handler is the one that runs.
-    const twin = route.replace(/^HEAD /, 'GET ');
-    if (
-      this.entries.has(route) ||
-      this.entries.has(twin) ||
-      (this.entries.has(twin.replace(/\/$/, '')) && twin !== route)
-    )
-      return;
+    const twins = route.startsWith('HEAD ') ? [route, route.replace(/\/$/, '')] : [];
+    const earlier = [route, ...twins.map((twin) => twin.replace('HEAD', 'GET'))];
+    if (earlier.some((each) => this.entries.has(each))) return;
     this.entries.set(route, entry);
     const key = `${route.split(' ')[0]} ${path}`;
     if (!path.includes('{')) return void this.#fixed.set(key, entry);

@@ -2,7 +2,7 @@
 'use strict';
 
 const { realpathSync } = require('node:fs');
-const { parametersOf } = require('../target/signature');
+const { homeOf } = require('../stack');
 const { connector } = require('./connection');
 const { findApplication, guessRoutes, importApplication } = require('./discover');
 const { thrown } = require('./framework');
@@ -40,19 +40,15 @@ const EMPTY_BODIES = {
 function beginLesson(request, entry) {
   const end = request.indexOf('\r\n\r\n');
   const head = request.toString('latin1', 0, end);
-  const requests = entry?.functions.flatMap((fn) => parametersOf(fn).slice(0, 1)) ?? [];
-  const shapes = requests.flatMap(
-    (shape) => (shape.fields.get('request') ?? shape).fields.get('body') ?? [],
-  );
   const bodies = entry?.bodies ?? ['json', 'form'];
   if (end + 4 < request.length || /^(GET|HEAD|OPTIONS) /.test(head)) {
     const type = /^content-type:.*?(json|form)/im.exec(head)?.[1];
-    reads.begin({ bodies: type ? [type] : [], body: request.toString('utf8', end + 4), shapes });
+    reads.begin({ bodies: type ? [type] : [], body: request.toString('utf8', end + 4) });
     return request;
   }
   const [type, body] =
     EMPTY_BODIES[Object.keys(EMPTY_BODIES).find((place) => bodies.includes(place)) ?? 'json'];
-  reads.begin({ bodies, body, shapes });
+  reads.begin({ bodies, body });
   const kept = head.replace(/\r\ncontent-(length|type):[^\r]*/gi, '');
   return Buffer.from(
     `${kept}\r\nContent-Type: ${type}\r\nContent-Length: ${body.length}\r\n\r\n${body}`,
@@ -76,6 +72,7 @@ class Site {
    */
   constructor(file, application) {
     this.file = file;
+    this.home = homeOf(file);
     this.#application = application;
     this.#send = connector((request, response) => {
       reads.watchMessage(request);
