@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import calls, patch, record
+from . import calls, files, patch, record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,6 +72,8 @@ def _of_django(response: Any) -> Parts:
 
 
 def _of_starlette(response: Any) -> Parts:
+    if hasattr(response, "stat_result"):  # It opens its file only when it is sent.
+        files.note("starlette.FileResponse", "path", [response.path], None)
     return getattr(response, "body", b""), response.status_code, response.raw_headers
 
 

@@ -46,3 +46,8 @@ def starlette_page(name):  # xss starlette.HTMLResponse
 def starlette_text(name):  # xss never
     from starlette.responses import PlainTextResponse
     return PlainTextResponse(f"<p>{name}</p>")
+
+
+def starlette_file(name):  # path-traversal starlette.FileResponse
+    from starlette.responses import FileResponse
+    return FileResponse("reports/" + name)
