@@ -22,10 +22,15 @@ require __DIR__ . '/shim/target/Scratch.php';
 
 try {
     Worker::start();
-    while (Worker::$loader->advance()) {
+    while (Worker::$loader?->advance()) {
         Worker::$loader->result = require_once Worker::$loader->file;
     }
     Worker::serve();
 } catch (\Throwable $error) {
     Worker::fail(Loader::explain($error));
+}
+
+// Outside the try, so that the script's own exception handler gets what it throws.
+if (Site::$script !== null) {
+    require Site::$script;
 }

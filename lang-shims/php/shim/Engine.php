@@ -31,6 +31,7 @@ final class Engine
         extern table module_registry;
         extern intptr_t zend_compile_string[1];
         extern intptr_t zend_resolve_path[1];
+        extern intptr_t zend_autoload[1];
         value *zend_hash_str_find(table *in, const char *key, size_t length);';
 
     /**
@@ -71,6 +72,9 @@ final class Engine
     /** @var list<array{CData, int, int}> The array that holds a pointer, its index, and the listener. */
     private static array $planned = [];
 
+    /** @var list<FFI> They own the types of their pointers. */
+    private static array $libraries = [];
+
     public static function open(): void
     {
         if (PHP_ZTS || !isset(self::DETOURS[php_uname('m')])) {
@@ -98,6 +102,17 @@ final class Engine
     public static function beforePointer(string $name, int $listener): void
     {
         self::$planned[] = [self::$zend->$name, 0, $listener];
+    }
+
+    /** Plans a listener for the function pointer whose address `$getter` gives, if PHP has that library. */
+    public static function beforeLibraryPointer(string $getter, int $listener): void
+    {
+        try {
+            self::$libraries[] = $library = FFI::cdef("intptr_t *$getter(void);");
+            self::$planned[] = [$library->$getter(), 0, $listener];
+        } catch (FFI\Exception) {
+            return;
+        }
     }
 
     /** @param callable(?CData, int): void $dispatch Gets the first C argument and the listener. */

@@ -26,7 +26,7 @@ final class Session
     private int $bufferLevel;
 
     /** @param array<string, mixed> $request */
-    public function __construct(private Target $target, array $request)
+    public function __construct(private Target|Site $target, array $request)
     {
         $this->returns = $request['returns'] ?? false;
         $this->patience = ($request['timeout_ms'] ?? 2000) / 2000;
@@ -45,7 +45,7 @@ final class Session
 
     /**
      * @param array<string, mixed> $request
-     * @return ?string What the call threw.
+     * @return ?string What the call threw. A site's script is only made ready to run.
      */
     public function call(array $request, string $input): ?string
     {
@@ -53,7 +53,13 @@ final class Session
         clearstatcache(true);
         error_clear_last();
         Lifetime::begin();
+        if ($this->target instanceof Site) {
+            $this->target->begin($input, $request['learn'] ?? false);
+        }
         Recorder::begin($request['id'], $request['marker'] ?? '');
+        if ($this->target instanceof Site) {
+            return null;
+        }
         try {
             $result = self::complete($this->target->call($request['param'] ?? '', $request['variant'] ?? 0, $input));
             if ($this->returns) {
@@ -73,16 +79,19 @@ final class Session
      */
     public function finish(?string $error): array
     {
+        $site = $this->target instanceof Site ? $this->target : null;
         try {
             Lifetime::runShutdownFunctions();
+            $site?->release();
             while (ob_get_level() > $this->bufferLevel && @ob_end_flush()) {
                 continue;
             }
         } catch (Throwable $late) {
             $error ??= get_debug_type($late) . ': ' . $late->getMessage();
         }
+        $learnt = $site?->end() ?? [];
         Recorder::$on = false;
-        $reply = self::reply($error);
+        $reply = self::reply($error) + $learnt;
         $reply['unsettled'] = !Processes::settle($this->patience);
         $reply['refused'] = Sql::takeRefusal() || preg_match(self::NO_CONNECTION, error_get_last()['message'] ?? '');
         $reply['limitations'] = array_keys(Recorder::$limitations);

@@ -24,7 +24,8 @@ final class Worker
     private const RUNNING = 1;
     private const SPENT = 2;
 
-    public static Loader $loader;
+    /** None for a site, whose scripts are loaded anew for each request. */
+    public static ?Loader $loader = null;
 
     private static Pipes $pipes;
     private static CData $copy;
@@ -44,12 +45,13 @@ final class Worker
         Recorder::open();
         Hooks::install();
         register_shutdown_function([self::class, 'atShutdown']);
-        self::$loader = new Loader(self::$request);
+        self::$loader = empty(self::$request['app']) ? new Loader(self::$request) : null;
     }
 
+    /** Returns only in a copy that has a site's request to serve. */
     public static function serve(): void
     {
-        $target = self::$loader->target();
+        $target = self::$loader?->target() ?? self::site();
         self::leaveIfChild();
         self::$session = new Session($target, self::$request);
         self::$copy = Native::shared('int state;');
@@ -68,8 +70,8 @@ final class Worker
             }
             self::$copy->state = self::WAITING;
         }
-        if ($pid === 0) {
-            self::takeInputs(self::$session);
+        if ($pid === 0 && self::takeInputs(self::$session)) {
+            return;
         }
         Native::$c->_exit($pid === 0 ? 0 : 1);
     }
@@ -95,23 +97,36 @@ final class Worker
             self::fail($fatal ?? 'exit: the file called exit or die while it was loading');
         }
         ini_set('memory_limit', '-1');
-        $reply = self::$session->finish($fatal ?? 'exit: the call ended with exit or die');
+        $reply = self::$session->finish($fatal ?? (self::$loader ? 'exit: the call ended with exit or die' : null));
         self::$copy->state = self::SPENT;
         self::$pipes->send($reply);
         Native::$c->_exit(0);
     }
 
-    private static function takeInputs(Session $session): void
+    private static function site(): Site
+    {
+        foreach (['Request', 'Server', 'Source', 'Reads', 'Site', 'functions'] as $part) {
+            require __DIR__ . "/web/$part.php";
+        }
+        return new Site(self::$request['file']);
+    }
+
+    /** Whether a script is now to run. Its request ends in `atShutdown`. */
+    private static function takeInputs(Session $session): bool
     {
         Recorder::$owner = (int) getmypid();
         while (self::$copy->state === self::WAITING && $message = self::$pipes->receive()) {
             self::$copy->state = self::RUNNING;
             $error = $session->call(...$message);
+            if (self::$loader === null) {
+                return true;
+            }
             self::leaveIfChild();
             $reply = $session->finish($error);
             self::$copy->state = Lifetime::isOver() ? self::SPENT : self::WAITING;
             self::$pipes->send($reply);
         }
+        return false;
     }
 
     /** A process that the target forked has come back from the target's code. */

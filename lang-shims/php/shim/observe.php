@@ -19,3 +19,7 @@ require __DIR__ . '/hooks/Files.php';
 require __DIR__ . '/hooks/Sql.php';
 require __DIR__ . '/hooks/Code.php';
 require __DIR__ . '/hooks/Lifetime.php';
+require __DIR__ . '/hooks/Network.php';
+require __DIR__ . '/hooks/Xml.php';
+require __DIR__ . '/hooks/Interpreters.php';
+require __DIR__ . '/hooks/Headers.php';

@@ -29,7 +29,9 @@ final class Code
     {
         $source = Engine::text($call->first);
         Lifetime::$compiled = true;
-        Recorder::write('eval', [$source], $call->trace, self::compiles($source) ? [] : ['failed' => true]);
+        if (!Interpreters::isGenerated($call)) {
+            Recorder::write('eval', [$source], $call->trace, self::compiles($source) ? [] : ['failed' => true]);
+        }
     }
 
     public static function load(Call $call): void
@@ -52,6 +54,9 @@ final class Code
         }
         $found = $path === '' || str_contains($path, "\0") ? false : stream_resolve_include_path($path);
         self::$latest = [...$place, $found ?: $path];
+        if (!Recorder::stack($call->trace)) {
+            return; // The worker is starting a site's script.
+        }
         $call->name = 'include';
         Files::record($call, [$path]);
         if ($isAutoload) {
@@ -70,7 +75,7 @@ final class Code
     /** A file that holds the input was written by the target, as a cache or a compiled template is. */
     private static function recordGenerated(Call $call, string $file): void
     {
-        if (!is_file($file) || !is_readable($file)) {
+        if (Interpreters::isGenerated($call) || !is_file($file) || !is_readable($file)) {
             return;
         }
         $source = '?>' . file_get_contents($file, length: self::LONGEST_FILE);

@@ -17,12 +17,12 @@ final class Files
         ['paths', 'fopen file_get_contents file_put_contents readfile file unlink rmdir mkdir touch', 0],
         ['paths', 'scandir opendir dir glob chmod chown chgrp parse_ini_file highlight_file show_source', 0],
         ['paths', 'php_strip_whitespace md5_file sha1_file gzopen gzfile readgzfile bzopen', 0],
-        ['paths', 'getimagesize exif_read_data mime_content_type get_meta_tags simplexml_load_file', 0],
+        ['paths', 'getimagesize exif_read_data mime_content_type get_meta_tags', 0],
         ['paths', 'imagecreatefrompng imagecreatefromjpeg imagecreatefromgif imagecreatefromwebp', 0],
         ['paths', 'SplFileObject::__construct DirectoryIterator::__construct GlobIterator::__construct', 0],
         ['paths', 'FilesystemIterator::__construct RecursiveDirectoryIterator::__construct finfo::file', 0],
-        ['paths', 'DOMDocument::load DOMDocument::loadHTMLFile DOMDocument::save DOMDocument::saveHTMLFile', 0],
-        ['paths', 'XMLReader::open SimpleXMLElement::asXML SQLite3::__construct SQLite3::open', 0],
+        ['paths', 'DOMDocument::save DOMDocument::saveHTMLFile', 0],
+        ['paths', 'SimpleXMLElement::asXML SQLite3::__construct SQLite3::open', 0],
         ['paths', 'ZipArchive::open ZipArchive::addFile ZipArchive::extractTo', 0],
         ['paths', 'Phar::__construct PharData::__construct PharData::addFile PharData::extractTo tempnam', 0],
         ['paths', 'hash_file hash_hmac_file finfo_file move_uploaded_file imagepng imagejpeg imagegif', 1],
@@ -57,14 +57,17 @@ final class Files
         }
     }
 
-    /** @param list<?string> $names */
-    public static function record(Call $call, array $names): void
+    /**
+     * @param list<?string> $names
+     * @param array<string, mixed> $fields
+     */
+    public static function record(Call $call, array $names, array $fields = []): void
     {
         $paths = [];
-        $fields = [];
         foreach ($names as $name) {
             $path = $name === null ? '' : self::localPath($name);
             if ($path === '') {
+                Network::stream($call, (string) $name);
                 continue;
             }
             $paths[] = $path;

@@ -5,7 +5,7 @@
  *
  * A table, the constant HOOKS of a class, has rows of the form [method, names, settings...]. The
  * method is given the Call and the settings before each of the space-separated names runs. A name is
- * a function, a Class::method or one of the engine's zend_ pointers.
+ * a function, a Class::method, one of the engine's zend_ pointers, or libxml's opener.
  */
 
 declare(strict_types=1);
@@ -18,7 +18,10 @@ use Throwable;
 
 final class Hooks
 {
-    private const TABLES = [Processes::class, Files::class, Sql::class, Code::class, Lifetime::class];
+    private const TABLES = [
+        Processes::class, Files::class, Sql::class, Code::class, Lifetime::class,
+        Network::class, Xml::class, Interpreters::class, Headers::class,
+    ];
     private const DEEPEST = 48;
 
     /** @var list<array{string, callable, list<mixed>}> */
@@ -81,6 +84,10 @@ final class Hooks
         self::$listeners[] = [$name, $listener, $settings];
         if (str_starts_with($name, 'zend_')) {
             Engine::beforePointer($name, $number);
+            return;
+        }
+        if ($name === Xml::OPENER) {
+            Engine::beforeLibraryPointer($name, $number);
             return;
         }
         Engine::beforeCall($name, $number);

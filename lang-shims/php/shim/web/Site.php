@@ -1,0 +1,125 @@
+<?php
+
+/**
+ * An `app` target: a folder of scripts, each of them a route. A process serves one request.
+ */
+
+declare(strict_types=1);
+
+namespace NyxDyn;
+
+use InvalidArgumentException;
+
+final class Site
+{
+    private const READS_PATH = '/(?<!basename\()\$_SERVER\[[\'"]?(PHP_SELF|PATH_INFO)/';
+
+    /** The script of the request that is being served. */
+    public static ?string $script = null;
+
+    private string $root;
+    private string $method = 'GET';
+    private bool $learn = false;
+
+    /** @var array<string, string> Files by their path in a URL. */
+    private array $scripts = [];
+
+    public function __construct(string $place)
+    {
+        $place = realpath($place) ?: $place;
+        $this->root = is_dir($place) ? $place : dirname($place);
+        foreach (is_dir($place) ? self::scriptsIn($place) : [$place] as $file) {
+            $this->scripts[substr($file, strlen($this->root))] = $file;
+        }
+        if (!$this->scripts) {
+            throw new InvalidArgumentException("$place holds no PHP script");
+        }
+        Headers::$served = true;
+        Server::open();
+    }
+
+    /** @return array<string, mixed> The fields of the `loaded` message. */
+    public function about(): array
+    {
+        $routes = [];
+        foreach ($this->scripts as $path => $file) {
+            [$files, $isOpen] = Source::reach($file);
+            $code = implode(';', array_map([Source::class, 'of'], $files));
+            $takesBody = $isOpen || (new Reads($code, 'POST'))->takesBody();
+            $url = strtr(rawurlencode($path), ['%2F' => '/']);
+            $about = [
+                'path' => $url . (preg_match(self::READS_PATH, $code) ? '/{PATH_INFO}' : ''),
+                'file' => $file, 'line' => 1, 'constants' => Source::constants($code),
+            ];
+            foreach ($takesBody ? ['GET', 'POST'] : ['GET'] as $method) {
+                $routes[] = ['route' => "$method $path"] + $about;
+            }
+        }
+        return ['routes' => $routes];
+    }
+
+    /** Readies the process for the request's script, which must then be included in the global scope. */
+    public function begin(string $message, bool $learn): void
+    {
+        $request = new Request($message);
+        $this->method = $request->method;
+        $this->learn = $learn;
+        [$name, $rest] = $this->find($request->path());
+        self::$script = $this->scripts[$name] ?? null;
+        Server::begin($request, [
+            'DOCUMENT_ROOT' => $this->root, 'SCRIPT_FILENAME' => $this->root . $name,
+            'SCRIPT_NAME' => $name, 'PHP_SELF' => $name . $rest,
+        ] + ($rest === '' ? [] : ['PATH_INFO' => $rest]));
+        self::$script === null ? http_response_code(404) : chdir(dirname(self::$script));
+    }
+
+    /** Does what PHP does between the shutdown functions and the last of the output. */
+    public function release(): void
+    {
+        foreach (array_reverse(array_keys(array_filter($GLOBALS, 'is_object'))) as $name) {
+            unset($GLOBALS[$name]);
+        }
+        if (function_exists('session_write_close')) {
+            session_write_close();
+        }
+    }
+
+    /** @return array<string, mixed> Further fields of the `done` message. */
+    public function end(): array
+    {
+        Recorder::write('http.response', Server::end(), [['file' => self::$script ?? $this->root, 'line' => 1]]);
+        Recorder::$on = false;
+        if (!$this->learn || self::$script === null) {
+            return [];
+        }
+        $shim = dirname(__DIR__, 2) . '/';
+        $ran = array_filter(get_included_files(), fn (string $file) => !str_starts_with($file, $shim));
+        $packages = array_filter($ran, [Source::class, 'isDependency']);
+        $own = array_unique([...Source::reach(self::$script)[0], ...array_diff($ran, $packages)]);
+        $code = implode(';', array_map([Source::class, 'of'], $own));
+        return ['reads' => (new Reads($code, $this->method, (bool) $packages))->list()];
+    }
+
+    /** @return array{string, string} The script's name, and the rest of the path. */
+    private function find(string $path): array
+    {
+        for ($name = $path; strlen($name) > 1; $name = substr($name, 0, (int) strrpos($name, '/'))) {
+            if (isset($this->scripts[$name])) {
+                return [$name, substr($path, strlen($name))];
+            }
+        }
+        return [rtrim($path, '/') . '/index.php', ''];
+    }
+
+    /** @return iterable<string> */
+    private static function scriptsIn(string $folder): iterable
+    {
+        foreach (preg_grep('/^(\.|(vendor|node_modules)$)/', scandir($folder) ?: [], PREG_GREP_INVERT) as $name) {
+            if (is_dir("$folder/$name") && !is_link("$folder/$name")) {
+                yield from self::scriptsIn("$folder/$name");
+            } elseif (preg_match('/\.(php|phtml)$/', $name)) {
+                yield "$folder/$name";
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+<?php
+
+/**
+ * The text of a site's files, and what can be told from it before they run.
+ */
+
+declare(strict_types=1);
+
+namespace NyxDyn;
+
+use PhpToken;
+
+final class Source
+{
+    private const MOST_CONSTANTS = 32;
+    private const LITERAL = '(?|\'([^\'\\\\]*)\'|"([^"\\\\$]*)")';
+
+    /** @var array<string, string> */
+    private static array $texts = [];
+
+    /** The code of a file, without its comments and its HTML. */
+    public static function of(string $file): string
+    {
+        return self::$texts[$file] ??= implode(array_map(
+            fn (PhpToken $token) => match (true) {
+                $token->is([T_COMMENT, T_DOC_COMMENT, T_INLINE_HTML]) => ' ',
+                $token->is(T_CLOSE_TAG) => ';',
+                default => $token->text,
+            },
+            PhpToken::tokenize(is_readable($file) ? (string) file_get_contents($file) : '')
+        ));
+    }
+
+    public static function isDependency(string $file): bool
+    {
+        return str_contains($file, '/vendor/');
+    }
+
+    /**
+     * A script and the files that it includes by name.
+     *
+     * @return array{list<string>, bool} The files, and whether it may load others.
+     */
+    public static function reach(string $script): array
+    {
+        $files = [$script];
+        $isOpen = false;
+        for ($index = 0; $index < count($files); $index++) {
+            $code = self::of($files[$index]);
+            $isOpen = $isOpen || str_contains($code, 'spl_autoload_register');
+            preg_match_all('/(?<![\w$>\'"])(?:include|require)(?:_once)?\b([^;]+)/', $code, $statements);
+            foreach ($statements[1] as $expression) {
+                $found = self::locate($expression, [dirname($script), dirname($files[$index])]);
+                if ($found === null || self::isDependency($found)) {
+                    $isOpen = true;
+                } elseif (!in_array($found, $files, true)) {
+                    $files[] = $found;
+                }
+            }
+        }
+        return [$files, $isOpen];
+    }
+
+    /** @return list<string> Short strings, with those that something is compared with first. */
+    public static function constants(string $code): array
+    {
+        $literal = self::LITERAL;
+        preg_match_all("/(?|(?:[=!]=|\\bcase)\\s*$literal|$literal\\s*[=!]=)/", $code, $compared);
+        preg_match_all('/\[\s*' . self::LITERAL . '\s*\](*SKIP)(*FAIL)|' . self::LITERAL . '/', $code, $others);
+        $short = preg_grep('~^[\w.:/=-]{1,64}$~D', array_unique([...$compared[1], ...$others[2]]));
+        return array_slice(array_diff($short, ['GET', 'POST']), 0, self::MOST_CONSTANTS);
+    }
+
+    /** @param list<string> $folders */
+    private static function locate(string $expression, array $folders): ?string
+    {
+        preg_match_all('/' . self::LITERAL . '/', $expression, $pieces);
+        foreach (str_contains($expression, '$') ? [] : $folders as $folder) {
+            $path = "$folder/" . implode($pieces[1]);
+            if (is_file($path)) {
+                return (string) realpath($path);
+            }
+        }
+        return null;
+    }
+}

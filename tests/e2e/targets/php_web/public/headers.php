@@ -1,0 +1,4 @@
+<?php
+
+echo getallheaders()['X-Tenant'] ?? '', filter_input(INPUT_SERVER, 'HTTP_USER_AGENT');
+unserialize(base64_decode($_COOKIE['cart'] ?? ''));

@@ -1,0 +1,3 @@
+<?php
+
+echo "<p>$_GET[name]</p>", htmlspecialchars($_GET["safe"]);

@@ -1,0 +1,4 @@
+<?php
+
+session_start();
+$_SESSION['admin'] = ($_POST['password'] ?? '') === 'open sesame';

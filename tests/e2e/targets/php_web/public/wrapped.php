@@ -1,0 +1,7 @@
+<?php
+
+require __DIR__ . '/../common.php';
+
+if (param('mode') === 'expert') {
+    find(param('term'));
+}

@@ -1,0 +1,48 @@
+"""A folder of PHP scripts: each is a route, and is served as a web server would."""
+
+from pathlib import Path
+
+import pytest
+from routes import findings_by_route
+from support import run_targets
+
+# By target and route: the class and parameter of each finding.
+ROUTES = {
+    "pages": {
+        "GET /admin/panel.php": [("xss", "title")],
+        "GET /fails.php": [],
+        "GET /form.php": [("xss", "PATH_INFO")],
+        "POST /form.php": [("xss", "note"), ("xss", "user[name]")],
+        "GET /headers.php": [("xss", "User-Agent"), ("xss", "X-Tenant")],
+        "GET /index.php": [("xss", "name")],
+        "GET /plain.php": [],
+    },
+    "sql": {
+        "POST /api.php": [("sql-injection", "owner.email")],
+        "GET /wrapped.php": [("sql-injection", "term")],
+    },
+    "xml": {"POST /upload.php": [("xxe", "feed")], "GET /guarded.php": []},
+    "headers": {
+        "GET /leave.php": [("open-redirect", "to")],
+        "GET /plain.php": [],
+        "GET /fetch.php": [("header-injection", "trace"), ("ssrf", "host")],
+    },
+    "script": {"GET /headers.php": [("deserialization", "cart")]},
+}
+
+
+@pytest.fixture(scope="module")
+def results():
+    return run_targets(Path(__file__).parent / "targets" / "php_web", timeout=600)
+
+
+@pytest.mark.parametrize("name", ROUTES)
+def test_routes_and_their_findings(results, name):
+    assert findings_by_route(results[name]) == ROUTES[name]
+
+
+def test_a_script_that_throws_is_not_exercised(results):
+    (failing,) = [each for each in results["pages"]["routes"] if not each["exercised"]]
+    assert failing["route"] == "GET /fails.php"
+    assert "500" in failing["detail"]
+    assert "out of order" in failing["detail"]
