@@ -2,7 +2,8 @@
 
 LIBRARIES += zlib
 test: TEST_PACKAGES += clang:clang libbpf-dev libnghttp2-dev libssl-dev libgnutls28-dev \
-	curl:curl wget:wget openssl:openssl
+	bpftool curl:curl wget:wget openssl:openssl
+bench: BENCHMARKS += bench/tls.py
 
 CLANG ?= clang
 TLS_PROGRAM := $(BUILD)/bpf/tls.bpf.o

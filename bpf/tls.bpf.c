@@ -21,7 +21,7 @@ typedef struct {
 } call_key;
 
 typedef struct {
-    __u64 connection, bytes, count;
+    __u64 connection, bytes, third, fourth;
 } call_arguments;
 
 struct {
@@ -112,40 +112,36 @@ static __always_inline void emit_all(tls_slot *slot, __u32 kind, __u64 connectio
     __sync_fetch_and_add(&slot->drops, 1);
 }
 
-static __always_inline void emit_name(const tls_slot *slot, __u64 connection, __u64 name,
-                                      __u64 size)
-{
-    if (size < TLS_MAX_NAME)
-        emit((__u32)slot->watch, TLS_NAMED, connection, name, size);
-}
-
 SEC("uprobe")
 int on_entry(struct pt_regs *registers)
 {
     __u64 call = bpf_get_attach_cookie(registers);
-    __u64 second = PT_REGS_PARM2(registers), fourth = PT_REGS_PARM4(registers);
-    if (call == TLS_CALL_CONTROL && (int)second != SET_SERVER_NAME)
+    if (call == TLS_CALL_CONTROL && (int)PT_REGS_PARM2(registers) != SET_SERVER_NAME)
         return 0;
     tls_slot *slot = own_slot();
-    if (!slot)
+    call_arguments noted = {PT_REGS_PARM1(registers), PT_REGS_PARM2(registers),
+                            PT_REGS_PARM3(registers), PT_REGS_PARM4(registers)};
+    if (!slot || !noted.connection)
         return 0;
-
-    call_arguments noted = {PT_REGS_PARM1(registers), second, fourth};
-    if (call == TLS_CALL_CONTROL) {
-        char name[TLS_MAX_NAME];
-        long size = bpf_probe_read_user_str(name, sizeof name, (const void *)fourth);
-        emit_name(slot, noted.connection, fourth, (__u64)(size - 1));
-    } else if (call == TLS_CALL_NAME) {
-        emit_name(slot, noted.connection, PT_REGS_PARM3(registers), fourth);
-    } else if (call == TLS_CALL_FREE) {
-        if (noted.connection)
-            emit_all(slot, TLS_FREED, noted.connection, 0, 0);
-    } else {
-        call_key key = {bpf_get_current_pid_tgid(),
-                        call == TLS_CALL_FLUSH ? 0 : PT_REGS_SP(registers)};
+    call_key key = {bpf_get_current_pid_tgid(), call == TLS_CALL_FLUSH ? 0 : PT_REGS_SP(registers)};
+    if (call == TLS_CALL_FREE)
+        emit_all(slot, TLS_FREED, noted.connection, 0, 0);
+    else
         bpf_map_update_elem(&calls, &key, &noted, BPF_ANY);
-    }
     return 0;
+}
+
+/* Read on return like everything else: only then is its page sure to be in memory. */
+static __always_inline void emit_name(const tls_slot *slot, __u64 call, const call_arguments *noted)
+{
+    char text[TLS_MAX_NAME];
+    __u64 name = noted->third, size = noted->fourth;
+    if (call == TLS_CALL_CONTROL) {
+        name = noted->fourth;
+        size = (__u64)bpf_probe_read_user_str(text, sizeof text, (const void *)name) - 1;
+    }
+    if (noted->connection && size < TLS_MAX_NAME)
+        emit((__u32)slot->watch, TLS_NAMED, noted->connection, name, size);
 }
 
 static __always_inline __u64 stack_at_entry(const struct pt_regs *registers)
@@ -175,6 +171,10 @@ int on_return(struct pt_regs *registers)
     const call_arguments *found = bpf_map_lookup_elem(&calls, &key);
     call_arguments noted = found ? *found : (call_arguments){0};
     bpf_map_delete_elem(&calls, &key);
+    if (call == TLS_CALL_CONTROL || call == TLS_CALL_NAME) {
+        emit_name(slot, call, &noted);
+        return 0;
+    }
     const call_arguments *flushing = bpf_map_lookup_elem(&calls, &flush);
     if (result <= 0 || (flushing && flushing->connection == noted.connection))
         return 0;
@@ -183,7 +183,7 @@ int on_return(struct pt_regs *registers)
     int counted_apart = call == TLS_CALL_WRITE_EX || call == TLS_CALL_READ_EX;
     int written = call == TLS_CALL_WRITE || call == TLS_CALL_WRITE_EX;
     if (!noted.connection ||
-        (counted_apart && bpf_probe_read_user(&size, sizeof size, (const void *)noted.count) != 0))
+        (counted_apart && bpf_probe_read_user(&size, sizeof size, (const void *)noted.fourth) != 0))
         __sync_fetch_and_add(&slot->drops, 1);
     else if (size)
         emit_all(slot, written ? TLS_SENT : TLS_RECEIVED, noted.connection, noted.bytes, size);

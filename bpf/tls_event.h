@@ -13,10 +13,9 @@ typedef enum {
     TLS_CALL_WRITE_EX, /* (connection, bytes, size, &count) gives 1 */
     TLS_CALL_READ_EX,  /* the same */
     TLS_CALL_FLUSH,    /* (connection) writes again what earlier calls have queued */
-    /* The rest need no probe on their return. */
-    TLS_CALL_CONTROL, /* (connection, command, _, name) may name the server */
-    TLS_CALL_NAME,    /* (connection, _, name, size) names the server */
-    TLS_CALL_FREE,    /* (connection) */
+    TLS_CALL_CONTROL,  /* (connection, command, _, name) may name the server */
+    TLS_CALL_NAME,     /* (connection, _, name, size) names the server */
+    TLS_CALL_FREE,     /* (connection), the only one with no probe on its return */
 } tls_call;
 
 typedef enum { TLS_SENT, TLS_RECEIVED, TLS_NAMED, TLS_FREED } tls_event_kind;

@@ -186,6 +186,13 @@ static span take_frames(span *rest, arena *a)
     return buf_span(&out);
 }
 
+http_exchange http_read_websocket(span sent, span received, arena *a)
+{
+    return (http_exchange){.request.body = take_frames(&sent, a),
+                           .response.body = take_frames(&received, a),
+                           .websocket = true};
+}
+
 void http_read(http_exchanges *out, span sent, span received, arena *a)
 {
     while (starts_request(sent)) {
@@ -194,6 +201,7 @@ void http_read(http_exchanges *out, span sent, span received, arena *a)
         next.response = take_response(&received, next.request.head, a);
         if (status_of(next.response.head) == 101 &&
             field_has(next.response.head, "upgrade", "websocket")) {
+            next.websocket = true;
             next.request.body = take_frames(&sent, a);
             next.response.body = take_frames(&received, a);
             next.request.encoded =

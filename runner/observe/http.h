@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     http_part request, response;
+    bool websocket; /* the bodies are its messages, and all that follows is more of them */
 } http_exchange;
 
 typedef VEC(http_exchange) http_exchanges;
@@ -23,6 +24,9 @@ typedef VEC(http_exchange) http_exchanges;
  * as far as it goes. Bytes that are not HTTP make a last exchange whose heads are empty.
  */
 void http_read(http_exchanges *out, span sent, span received, arena *a);
+
+/* The messages of a WebSocket whose handshake came earlier. The heads are empty. */
+http_exchange http_read_websocket(span sent, span received, arena *a);
 
 /* The value of the first header of that name, or an empty span. */
 span http_field(span head, const char *name);

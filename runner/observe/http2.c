@@ -241,8 +241,8 @@ bool http2_read(http_exchanges *out, http2 *connection, span sent, span received
     read_side(&r, 1, received);
     for (size_t i = 0; i < r.streams.len; i++) {
         const stream *s = &r.streams.items[i];
-        http_exchange next = {{.head = s->heads[0], .body = buf_span(&s->bodies[0])},
-                              {.head = s->heads[1], .body = buf_span(&s->bodies[1])}};
+        http_exchange next = {.request = {.head = s->heads[0], .body = buf_span(&s->bodies[0])},
+                              .response = {.head = s->heads[1], .body = buf_span(&s->bodies[1])}};
         http_decode(&next.request, a);
         http_decode(&next.response, a);
         if (next.request.head.len || next.request.body.len)

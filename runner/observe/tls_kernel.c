@@ -158,7 +158,7 @@ static bool attach_side(tls_kernel *k, const char *path, const tls_sites *sites,
     for (size_t i = 0; i < sites->len; i++) {
         offsets[request.count] = sites->items[i].offset;
         cookies[request.count] = sites->items[i].call;
-        request.count += !on_return || sites->items[i].call < TLS_CALL_CONTROL;
+        request.count += !on_return || sites->items[i].call != TLS_CALL_FREE;
     }
     int fd = (int)syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof request);
     if (fd >= 0) {

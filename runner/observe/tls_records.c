@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "base/encoding.h"
+#include "observe/http2.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -144,7 +145,9 @@ tls_messages tls_records_add(observation *seen, const tls_reading *reading, span
     for (size_t i = 0; i < reading->exchanges.len; i++) {
         const tls_exchange *e = &reading->exchanges.items[i];
         const http_part *request = &e->http.request;
-        if (e->answered)
+        /* An answer that repeats the marker is shown in its client's exchange. */
+        if (e->asked.len &&
+            (holds(e->asked, marker) || http2_starts(e->asked) || !holds(request->body, marker)))
             continue;
         note_gaps(seen, request, a);
         span body = excerpt(request->body, marker, a);

@@ -12,7 +12,7 @@ struct tls_connection {
     uint64_t handle;
     uint32_t process;
     char name[TLS_MAX_NAME];
-    bool used, read_first, freed, is_http2;
+    bool used, read_first, freed, is_http2, is_websocket;
     http2 *http2;
     /* Of the log that is being read, by TLS_SENT and TLS_RECEIVED. */
     size_t sizes[2], filled[2];
@@ -95,17 +95,19 @@ static span side_of(const tls_connection *c, tls_event_kind side)
     return (span){c->bytes[side], c->filled[side]};
 }
 
-/* Whether a client in the same sandbox wrote what this server read, and read what it wrote. */
-static bool answers_own_client(const tls_traffic *traffic, const tls_connection *server)
+/* What this server read, if a client in the sandbox wrote that and read what it wrote. */
+static span own_client_sent(const tls_traffic *traffic, const tls_connection *server)
 {
     span asked = side_of(server, TLS_RECEIVED), said = side_of(server, TLS_SENT);
-    for (size_t i = 0; server->read_first && asked.len && i < traffic->connections.len; i++) {
+    /* An HTTP/2 server sends its settings without waiting. */
+    bool serves = server->read_first || http2_starts(asked);
+    for (size_t i = 0; serves && asked.len && i < traffic->connections.len; i++) {
         const tls_connection *c = traffic->connections.items[i];
-        if (!c->read_first && span_starts(side_of(c, TLS_SENT), asked) &&
+        if (c != server && span_starts(side_of(c, TLS_SENT), asked) &&
             span_starts(said, side_of(c, TLS_RECEIVED)))
-            return true;
+            return asked;
     }
-    return false;
+    return (span){0};
 }
 
 static void read_connection(tls_reading *out, const tls_traffic *traffic, tls_connection *c,
@@ -119,14 +121,18 @@ static void read_connection(tls_reading *out, const tls_traffic *traffic, tls_co
         c->http2 = http2_open();
     }
     http_exchanges found = {0};
-    if (!c->http2 || !http2_read(&found, c->http2, sent, received, a)) {
+    if (c->is_websocket) {
+        VEC_PUSH(a, &found, http_read_websocket(sent, received, a));
+    } else if (!c->http2 || !http2_read(&found, c->http2, sent, received, a)) {
         out->unreadable |= c->is_http2;
         http_read(&found, sent, received, a);
     }
     span name = arena_copy(a, span_of(c->name));
-    bool answered = answers_own_client(traffic, c);
-    for (size_t i = 0; i < found.len; i++)
-        VEC_PUSH(a, &out->exchanges, (tls_exchange){found.items[i], name, answered});
+    span client_sent = own_client_sent(traffic, c);
+    for (size_t i = 0; i < found.len; i++) {
+        c->is_websocket |= found.items[i].websocket;
+        VEC_PUSH(a, &out->exchanges, (tls_exchange){found.items[i], name, client_sent});
+    }
 }
 
 tls_reading tls_traffic_read(tls_traffic *traffic, span log, arena *a)

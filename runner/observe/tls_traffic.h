@@ -18,7 +18,7 @@ void tls_traffic_free(tls_traffic *traffic);
 typedef struct {
     http_exchange http;
     span server_name; /* from the handshake; may be empty */
-    bool answered;    /* the other side spoke first, and its own exchange holds these bytes */
+    span asked;       /* what a server read, if its client is traced too; else empty */
 } tls_exchange;
 
 typedef struct {
