@@ -53,7 +53,8 @@ typedef struct {
 
 extern const oracle oracle_command, oracle_argument, oracle_sql, oracle_code, oracle_path,
     oracle_prototype, oracle_format, oracle_memory, oracle_ssrf, oracle_template, oracle_xss,
-    oracle_header, oracle_redirect, oracle_deserialization, oracle_xxe, oracle_xpath, oracle_ldap;
+    oracle_header, oracle_redirect, oracle_deserialization, oracle_xxe, oracle_xpath, oracle_ldap,
+    oracle_exfiltration;
 
 /* Every class, in the order in which they are tried. Ends with NULL. */
 extern const oracle *const oracle_classes[];

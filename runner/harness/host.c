@@ -5,6 +5,7 @@
 #include "base/path.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 static bool unpack(host *h, const asset *file, error *err)
@@ -34,8 +35,27 @@ bool host_open(host *out, const language_set *languages, sandbox_mode mode, erro
     return ok && sandbox_choose(&out->mode, out->scratch, err);
 }
 
+tls_tracer *host_tracer(host *h)
+{
+    error why_not;
+    if (!h->tls_trace || h->tracer || h->untraced)
+        return h->tracer;
+    h->tracer = tls_open(h->mode, h->scratch, &why_not);
+    if (!h->tracer)
+        h->untraced = arena_string(&h->arena, span_of(why_not.message));
+    return h->tracer;
+}
+
+void host_warn(host *h, const char *sentence)
+{
+    if (!string_list_has(&h->warned, sentence))
+        fprintf(stderr, "nyx-dyn: warning: %s\n", sentence);
+    string_list_add(&h->arena, &h->warned, sentence);
+}
+
 void host_close(host *h)
 {
+    tls_close(h->tracer);
     scratch_close(h->scratch);
     arena_free(&h->arena);
     *h = (host){0};

@@ -3,12 +3,15 @@
 #define NYX_HARNESS_HOST_H
 
 #include "harness/runtime.h"
-#include "sandbox/sandbox.h"
+#include "observe/tls.h"
 
 typedef struct {
     const language_set *languages; /* borrowed */
     sandbox_mode mode;
     bool tls_trace; /* set after host_open, before any launch is planned */
+    tls_tracer *tracer;
+    const char *untraced; /* why there is no tracer, once that has been tried */
+    string_list warned;
     scratch *scratch;
     const char *shims;
     runtime_cache runtimes;
@@ -18,5 +21,11 @@ typedef struct {
 /* Fails if no sandbox of `mode` starts. Call host_close even then. */
 bool host_open(host *out, const language_set *languages, sandbox_mode mode, error *err);
 void host_close(host *h);
+
+/* The run's tracer, which the first call opens. NULL unless it is wanted and possible. */
+tls_tracer *host_tracer(host *h);
+
+/* Prints the sentence, which is borrowed, unless this run has printed it. */
+void host_warn(host *h, const char *sentence);
 
 #endif

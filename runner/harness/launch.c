@@ -69,6 +69,11 @@ static string_list environment(host *h, const target *t, const char *program, bo
         add_shim_env(&env, h, each, &each->harness_env);
     }
 
+    for (size_t i = 0; shims && i < t->network.decoys.len; i++) {
+        const decoy *d = &t->network.decoys.items[i];
+        if (!decoy_is_file(d))
+            VEC_PUSH(a, &env, arena_printf(a, "%s=%s", d->name, d->text));
+    }
     for (size_t i = 0; i < t->pass_env.len; i++) {
         const char *value = getenv(t->pass_env.items[i]);
         if (value)
@@ -76,6 +81,16 @@ static string_list environment(host *h, const target *t, const char *program, bo
     }
     for (size_t i = 0; i < t->env.len; i++)
         env_set(a, &env, t->env.items[i], true);
+    return env;
+}
+
+string_list launch_service_env(const launch *plan, const service *s, arena *a)
+{
+    string_list env = {0};
+    for (size_t i = 0; i < plan->build_env.len; i++)
+        VEC_PUSH(a, &env, plan->build_env.items[i]);
+    for (size_t i = 0; i < s->env.len; i++)
+        env_set(a, &env, s->env.items[i], false);
     return env;
 }
 
@@ -221,6 +236,31 @@ static bool find_program(const char **out, launch *plan, host *h, error *err)
     return check_interpreter(real, name, a, err);
 }
 
+static void plan_network(launch *plan, host *h)
+{
+    arena *a = &h->arena;
+    const network_settings *n = &plan->target->network;
+    plan->sandbox.listened = true;
+    plan->sandbox.any_address = n->decoys.len > 0;
+    if (h->mode == SANDBOX_LANDLOCK && n->replies.len + n->decoys.len)
+        VEC_PUSH(a, &plan->limitations,
+                 "The landlock sandbox has no listener: no canned reply is given, and a decoy is "
+                 "seen only in a URL that a hooked client asks for.");
+
+    plan->tracer = host_tracer(h);
+    tls_cover cover =
+        tls_cover_target(plan->tracer, plan->target, plan->argv.len ? plan->argv.items[0] : NULL,
+                         &plan->sandbox.mounts, a);
+    plan->sandbox.originals = cover.originals;
+    plan->sandbox.stand_ins = cover.copies;
+    if (h->untraced)
+        VEC_PUSH(a, &cover.limitations, h->untraced);
+    for (size_t i = 0; i < cover.limitations.len; i++) {
+        host_warn(h, cover.limitations.items[i]);
+        VEC_PUSH(a, &plan->limitations, cover.limitations.items[i]);
+    }
+}
+
 bool launch_plan(launch *out, host *h, const target *t, unsigned timeout_ms, error *err)
 {
     arena *a = &h->arena;
@@ -268,5 +308,6 @@ bool launch_plan(launch *out, host *h, const target *t, unsigned timeout_ms, err
     add_mounts(out, h);
     if (target_exposes_home(t->project))
         narrow_project(out, h);
+    plan_network(out, h);
     return true;
 }

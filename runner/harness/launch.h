@@ -26,9 +26,13 @@ typedef struct {
     const char *unavailable; /* why it cannot run on this machine, or NULL */
     string_list limitations;
     carryover *prepared;
+    tls_tracer *tracer; /* NULL without --tls-trace */
 } launch;
 
 /* An error is a fault in the target's description. A runtime that is not installed is none. */
 bool launch_plan(launch *out, host *h, const target *t, unsigned timeout_ms, error *err);
+
+/* The environment of one of the target's services, in `a`. */
+string_list launch_service_env(const launch *plan, const service *s, arena *a);
 
 #endif

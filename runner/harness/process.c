@@ -88,7 +88,7 @@ static bool has_printed(process *p, span text)
 static wait_result wait_for(process *p, struct pollfd wanted, const span *expected,
                             int64_t deadline)
 {
-    enum { WANTED, OUTPUT, EXIT, CANCEL };
+    enum { WANTED, OUTPUT, EXIT, CANCEL, NETWORK };
     for (;;) {
         if (expected && has_printed(p, *expected))
             return WAIT_READY;
@@ -97,10 +97,17 @@ static wait_result wait_for(process *p, struct pollfd wanted, const span *expect
             [OUTPUT] = {p->output, POLLIN, 0},
             [EXIT] = {sandbox_exit_fd(p->box), POLLIN, 0},
             [CANCEL] = {cancel_fd(), POLLIN, 0},
+            [NETWORK] = {listener_fd(p->listener), POLLIN, 0},
         };
         bool idling = p->idle_ms && p->active_ms + p->idle_ms < deadline;
         int64_t left = (idling ? p->active_ms + p->idle_ms : deadline) - clock_ms();
-        poll(watched, COUNT_OF(watched), left > 0 ? (int)left : 0);
+        int patience = listener_patience_ms(p->listener);
+        int ready = poll(watched, COUNT_OF(watched),
+                         left > patience ? patience
+                         : left > 0      ? (int)left
+                                         : 0);
+        if (ready == 0 || watched[NETWORK].revents)
+            listener_serve(p->listener);
         if (watched[CANCEL].revents)
             return WAIT_CANCELLED;
         /* Its last words may be the expected ones, and its end may be known before they are. */
@@ -149,17 +156,21 @@ const char *process_signal_name(int number, arena *a)
     return arena_printf(a, "SIG%s", name ? name : "RT");
 }
 
-/* The last few lines printed, which most often name the cause, as a clause to append. */
-static const char *last_words(const process *p, const target *t, arena *a)
+const char *process_last_words(span output, const target *t, arena *a)
 {
     enum { LINES = 12, BYTES = 700 };
-    span text = span_trim(secret_redact(t, (span){p->tail, p->tail_len}, a));
+    span text = span_trim(secret_redact(t, output, a));
     size_t start = text.len;
     for (int lines = 0; start && text.len - start < BYTES; start--)
         if (text.ptr[start - 1] == '\n' && ++lines == LINES)
             break;
     text = span_from(text, start);
     return text.len ? arena_printf(a, "; its output ended with:\n%.*s", SPAN_FMT(text)) : "";
+}
+
+static const char *last_words(const process *p, const target *t, arena *a)
+{
+    return process_last_words((span){p->tail, p->tail_len}, t, a);
 }
 
 bool process_stop(observation *out, process *p, wait_result why, const target *t, arena *a)

@@ -4,12 +4,13 @@
 
 #include "model/observation.h"
 #include "model/target.h"
-#include "sandbox/sandbox.h"
+#include "observe/listener.h"
 
 typedef enum { WAIT_READY, WAIT_ENDED, WAIT_TIMEOUT, WAIT_IDLE, WAIT_CANCELLED } wait_result;
 
 typedef struct {
-    sandbox *box; /* borrowed; NULL while nothing runs */
+    sandbox *box;       /* borrowed; NULL while nothing runs */
+    listener *listener; /* borrowed; served during every wait */
     int output;
     int input; /* its terminal, or a pipe that the caller put here; else -1 */
     bool terminal;
@@ -44,6 +45,9 @@ bool process_stop(observation *out, process *p, wait_result why, const target *t
 
 /* Closes our descriptors, for a process whose sandbox is being closed. */
 void process_release(process *p);
+
+/* The last few lines of `output`, which most often name the cause, as a clause to append. */
+const char *process_last_words(span output, const target *t, arena *a);
 
 /* Such as "SIGSEGV". */
 const char *process_signal_name(int number, arena *a);

@@ -2,8 +2,11 @@
 
 #include "base/buf.h"
 #include "base/clock.h"
+#include "harness/services.h"
 #include "observe/effects.h"
+#include "observe/leaks.h"
 #include "observe/syscalls.h"
+#include "observe/traffic.h"
 
 #include <ctype.h>
 #include <poll.h>
@@ -61,6 +64,7 @@ sandbox_command room_command(const room *r, const string_list *argv, const strin
     };
     VEC_PUSH(a, &command.env,
              arena_printf(a, "NYX_PROBE_PATH=%s/" CHANNEL_NAME, sandbox_workdir(r->box)));
+    listener_environment(&command.env, r->listener, a);
     return command;
 }
 
@@ -76,6 +80,8 @@ void room_stop(observation *out, room *r, wait_result why, arena *a)
 bool room_clear(room *r)
 {
     calls_clear(sandbox_calls_fd(r->box));
+    listener_clear(r->listener);
+    tls_watch_clear(r->tls);
     return channel_clear(&r->channel);
 }
 
@@ -115,13 +121,27 @@ static const execution *record_of(const observation *seen, const room *r, const 
     return record;
 }
 
+static void observe_network(observation *out, room *r, const scene *s, arena *a)
+{
+    arrival_log came = listener_take(r->listener);
+    tls_messages traced = tls_watch_drain(out, r->tls, s->input->marker, a);
+    traffic_observe(out, &came, &traced, s, a);
+    arena_free(&came.arena);
+    string_list notes = listener_limitations(r->listener);
+    for (size_t i = 0; i < notes.len; i++)
+        VEC_PUSH(a, &out->limitations, arena_string(a, span_of(notes.items[i])));
+}
+
 void room_observe(observation *out, room *r, const string_list *env, const stimulus *input,
                   arena *a)
 {
     const launch *plan = r->plan;
-    scene s = {plan->target, plan->languages, &plan->sandbox, r->box, r->prefix, env, input};
+    scene s = {plan->target, plan->languages, &plan->sandbox, r->box, r->prefix,
+               env,          input,           r->listener};
     call_log log = calls_take(sandbox_calls_fd(r->box), a);
     syscalls_observe(out, &log, &s, a);
+    leaks_note_reads(out, &log, &s, a);
+    observe_network(out, r, &s, a);
     if (!sandbox_observes(r->box)) {
         out->unobserved = plan->target->kind == TARGET_COMMAND;
         VEC_PUSH(a, &out->limitations,
@@ -163,6 +183,23 @@ static bool build(room *r, failure *fail)
            failure_set(fail, "build_failed", "the build failed: %s", seen.error);
 }
 
+/* What the target finds around it. The build comes before, and gets none of it. */
+static bool furnish(room *r, failure *fail)
+{
+    SCOPED_ARENA a = {0};
+    const network_settings *n = &r->plan->target->network;
+    error err;
+    bool ok = listener_open(&r->listener, r->box, n, &err) &&
+              tls_watch_start(&r->tls, r->plan->tracer, sandbox_processes_fd(r->box), &err);
+    r->process.listener = r->listener;
+    for (size_t i = 0; ok && i < n->decoys.len; i++) {
+        const decoy *d = &n->decoys.items[i];
+        const char *path = arena_printf(&a, "%s%s", sandbox_home(r->box), d->name + 1);
+        ok = !decoy_is_file(d) || sandbox_plant_text(r->box, path, d->text, &err);
+    }
+    return ok ? services_start(r, fail) : failure_set(fail, "sandbox_failed", "%s", err.message);
+}
+
 bool room_open(room *out, const launch *plan, failure *fail)
 {
     *out = (room){.plan = plan, .channel = {.fd = -1}};
@@ -179,7 +216,7 @@ bool room_open(room *out, const launch *plan, failure *fail)
     bool ok = channel_open(&out->channel, sandbox_workdir_fd(out->box), &plan->records, out->prefix,
                            &err) ||
               failure_set(fail, "sandbox_failed", "%s", err.message);
-    ok = ok && (plan->target->build.len == 0 || build(out, fail));
+    ok = ok && (plan->target->build.len == 0 || build(out, fail)) && furnish(out, fail);
     if (ok && !target_is_warm(plan->target))
         out->native = native_open(out->box, &plan->sandbox, plan->shims);
     else if (ok)
@@ -194,6 +231,10 @@ void room_close(room *r)
     if (!r->box)
         return;
     process_release(&r->process);
+    listener_close(r->listener);
+    r->listener = r->process.listener = NULL;
+    tls_watch_stop(r->tls);
+    r->tls = NULL;
     native_close(r->native);
     r->native = NULL;
     channel_close(&r->channel);

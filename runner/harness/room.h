@@ -24,8 +24,10 @@ typedef struct {
     span prefix;  /* what the sandbox puts before the project's path */
     channel channel;
     process process;
-    native *native; /* NULL for a warm target */
-    bool broken;    /* the sandbox is gone, so the room can only be closed */
+    listener *listener; /* NULL where the target has no network */
+    tls_watch *tls;     /* NULL without --tls-trace */
+    native *native;     /* NULL for a warm target */
+    bool broken;        /* the sandbox is gone, so the room can only be closed */
 } room;
 
 bool room_open(room *out, const launch *plan, failure *fail);

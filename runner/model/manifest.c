@@ -11,10 +11,11 @@
 
 static const char *const TOP_KEYS[] = {"targets", "schema", "suppressions"};
 static const char *const TARGET_KEYS[] = {
-    "name",    "entry",           "language",  "module",     "call",   "harness",  "command",
-    "seeds",   "classes",         "params",    "args",       "env",    "returns",  "cwd",
-    "runtime", "build",           "classpath", "timeout_ms", "mounts", "pass_env", "pty",
-    "steps",   "idle_timeout_ms", "app",       "headers",    "login",  "include",  "exclude",
+    "name",    "entry",           "language",  "module",      "call",       "harness",  "command",
+    "seeds",   "classes",         "params",    "args",        "env",        "returns",  "cwd",
+    "runtime", "build",           "classpath", "timeout_ms",  "mounts",     "pass_env", "pty",
+    "steps",   "idle_timeout_ms", "app",       "headers",     "login",      "include",  "exclude",
+    "replies", "services",        "canaries",  "allow_hosts", "proxy_port",
 };
 
 typedef struct {
@@ -117,6 +118,10 @@ static void read_setting(reader *r, target *t, const json *object)
     read_classpath(r, t, json_get(object, "classpath"));
     read_variables(doc, t, object);
     t->dialogue = dialogue_read(doc, object);
+    t->network = network_read(doc, object);
+    /* A decoy is new in each run, and a report must be the same. */
+    for (size_t i = 0; i < t->network.decoys.len; i++)
+        secret_add(t, t->network.decoys.items[i].name, t->network.decoys.items[i].core, doc->arena);
     t->timeout_ms =
         (unsigned)document_count(doc, json_get(object, "timeout_ms"), 1, TARGET_MAX_TIMEOUT_MS);
 

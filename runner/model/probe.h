@@ -27,6 +27,7 @@ typedef enum {
     SINK_ENTITY,    /* args[0] is an external entity that an XML parser fetches */
     SINK_XPATH,     /* args[0] is an expression */
     SINK_LDAP,      /* args[0] is a search filter */
+    SINK_LEAK,      /* args[0] says which decoys left; it has no name, so no record can claim it */
 } sink_kind;
 
 typedef enum { OBSERVER_PROBE, OBSERVER_SYSCALL, OBSERVER_LISTENER, OBSERVER_TLS } observer;

@@ -5,6 +5,7 @@
 #include "model/app.h"
 #include "model/dialogue.h"
 #include "model/language.h"
+#include "model/network.h"
 
 /* Where the input goes in a command. */
 #define INPUT_SLOT SPAN("{input}")
@@ -43,6 +44,7 @@ typedef struct {
     unsigned timeout_ms; /* 0 means the run's */
     dialogue dialogue;   /* TARGET_COMMAND */
     app_settings app;    /* TARGET_APP */
+    network_settings network;
 
     string_list secret_names; /* of variables in `env` and `pass_env` */
     span_list secret_forms;   /* their values, plain and encoded; see model/secret.h */

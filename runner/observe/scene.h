@@ -4,7 +4,7 @@
 
 #include "model/observation.h"
 #include "model/target.h"
-#include "sandbox/sandbox.h"
+#include "observe/listener.h"
 
 typedef struct {
     const target *target;
@@ -14,6 +14,7 @@ typedef struct {
     span prefix;            /* what the sandbox puts before the project's path */
     const string_list *env; /* as the process got it, with the input in place */
     const stimulus *input;
+    const listener *listener;
 } scene;
 
 static inline bool scene_marks(const scene *s, span text)

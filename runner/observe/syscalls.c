@@ -90,11 +90,11 @@ static void add(reading *r, const system_call *call, const probe *p)
         r->seen->lost |= marked;
 }
 
-/* Only `namespaces` has a network, and there nothing answers that the target did not start. */
+/* Only `namespaces` has a network, and there only the listener and the services answer. */
 static bool is_refused(const scene *s, const probe *p)
 {
     return p->kind == SINK_NETWORK && s->spec->mode != SANDBOX_NONE &&
-           !span_starts(probe_text(p, 0), SPAN("unix:"));
+           !s->target->network.services.len && !span_starts(probe_text(p, 0), SPAN("unix:"));
 }
 
 static void read_call(reading *r, const system_call *call)
@@ -110,6 +110,10 @@ static void read_call(reading *r, const system_call *call)
     /* A language's shim knows which of its runtime's questions are the target's. */
     if (call->args.len == 0 ||
         (call->facts.kind == CALL_ASK && call->facts.image == IMAGE_COMMAND && target_is_warm(t)))
+        return;
+    /* The listener says more of it. */
+    if (call->facts.kind == CALL_CONNECT &&
+        listener_has_address(r->scene->listener, call->args.items[0]))
         return;
     probe p = probe_of(r, call);
     if (call->facts.started)

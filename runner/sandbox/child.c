@@ -215,6 +215,23 @@ bool child_spawn(child *out, const confinement *c, const wire_message *request, 
     return start(out, c, &j, err);
 }
 
+/* A server that detaches would pass to the warden, which could not tell it from a stray. */
+static bool keep(const confinement *c, const void *detail, error *err)
+{
+    pid_t pid = prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 ? fork() : -1;
+    if (pid <= 0)
+        return pid == 0 ? execute(c, detail, err) : error_errno(err, "cannot start a service");
+    closefrom(0);
+    while (wait(NULL) > 0 || errno == EINTR) {
+    }
+    return true;
+}
+
+bool child_serve(child *keeper, const confinement *c, const wire_message *request, error *err)
+{
+    return start(keeper, c, &(job){keep, request, true, false}, err);
+}
+
 bool child_rehearse(const confinement *c, error *err)
 {
     return run_to_end(c, &(job){.sparse_memory = true, .observed = true}, err);
@@ -222,6 +239,7 @@ bool child_rehearse(const confinement *c, error *err)
 
 typedef struct {
     const char *path;
+    const char *text; /* may be NULL */
     bool directory;
 } seedling;
 
@@ -251,17 +269,18 @@ static bool plant(const confinement *c, const void *detail, error *err)
         return error_errno(err, "cannot create the folders above %s", s->path);
     if (s->directory)
         return mkdir(s->path, 0755) == 0 || error_errno(err, "cannot create %s", s->path);
-    SCOPED_FD fd = open(s->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-    return (fd >= 0 && fd_write_all(fd, SPAN("1\n"))) ||
+    SCOPED_FD fd = open(s->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, s->text ? 0600 : 0644);
+    return (fd >= 0 && fd_write_all(fd, span_of(s->text ? s->text : "1\n"))) ||
            error_errno(err, "cannot create %s", s->path);
 }
 
-bool child_plant(const confinement *c, const char *path, bool directory, error *err)
+bool child_plant(const confinement *c, const wire_message *request, error *err)
 {
     SCOPED_ARENA a = {0};
-    span trimmed = span_of(path);
+    bool directory = request->values.plant.directory;
+    span trimmed = span_of(wire_string(request, TAG_PATH));
     while (directory && trimmed.len > 1 && span_ends(trimmed, SPAN("/")))
         trimmed.len--;
-    seedling s = {arena_string(&a, trimmed), directory};
+    seedling s = {arena_string(&a, trimmed), wire_string(request, TAG_CONTENT), directory};
     return run_to_end(c, &(job){plant, &s, true, false}, err);
 }

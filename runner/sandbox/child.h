@@ -26,9 +26,13 @@ typedef struct {
 /* Runs the command of a WIRE_SPAWN request. */
 bool child_spawn(child *out, const confinement *c, const wire_message *request, error *err);
 
+/* Runs that of a WIRE_SERVE request below a keeper, which ends when its last descendant has. */
+bool child_serve(child *keeper, const confinement *c, const wire_message *request, error *err);
+
 /* Proves that a process can be confined, and observed if `c->observable`. */
 bool child_rehearse(const confinement *c, error *err);
 
-bool child_plant(const confinement *c, const char *path, bool directory, error *err);
+/* Creates what a WIRE_PLANT request names. */
+bool child_plant(const confinement *c, const wire_message *request, error *err);
 
 #endif

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -97,8 +98,19 @@ static void add_listed_children(pid_list *out, pid_t parent, arena *a)
     }
 }
 
+static const pid_list NONE_SPARED = {0};
+
+static bool descends_from(pid_t pid, const pid_list *ancestors)
+{
+    for (; ancestors->len && pid > 1; pid = parent_of(pid))
+        for (size_t i = 0; i < ancestors->len; i++)
+            if (ancestors->items[i] == pid)
+                return true;
+    return false;
+}
+
 /* Children, and with `deep` their descendants too. */
-static pid_list find(bool deep, arena *a)
+static pid_list find_all(bool deep, arena *a)
 {
     pid_list found = {0};
     pid_t self = getpid();
@@ -115,15 +127,41 @@ static pid_list find(bool deep, arena *a)
     return found;
 }
 
-pid_list procs_descendants(arena *a)
+static pid_list find(bool deep, const pid_list *spared, arena *a)
 {
-    return find(true, a);
+    pid_list found = find_all(deep, a);
+    size_t kept = 0;
+    for (size_t i = 0; i < found.len; i++)
+        if (!descends_from(found.items[i], spared))
+            found.items[kept++] = found.items[i];
+    found.len = kept;
+    return found;
 }
 
-unsigned procs_running(pid_t except)
+pid_list procs_descendants(arena *a)
+{
+    return find_all(true, a);
+}
+
+bool procs_hold_socket(uint64_t inode)
 {
     SCOPED_ARENA a = {0};
-    pid_list all = find(true, &a);
+    pid_list all = find_all(true, &a);
+    for (size_t i = 0; i < all.len; i++) {
+        SCOPED_DIR dir = tree_open(AT_FDCWD, arena_printf(&a, "/proc/%d/fd", all.items[i]));
+        struct stat found;
+        for (const struct dirent *entry; dir && (entry = tree_next(dir));)
+            if (fstatat(dirfd(dir), entry->d_name, &found, 0) == 0 && S_ISSOCK(found.st_mode) &&
+                found.st_ino == inode)
+                return true;
+    }
+    return false;
+}
+
+unsigned procs_running(pid_t except, const pid_list *spared)
+{
+    SCOPED_ARENA a = {0};
+    pid_list all = find(true, spared, &a);
     unsigned count = 0;
     for (size_t i = 0; i < all.len; i++)
         count +=
@@ -132,10 +170,10 @@ unsigned procs_running(pid_t except)
 }
 
 /* Returns how many children there were. Their orphans become children in turn. */
-static size_t kill_children(void)
+static size_t kill_children(const pid_list *spared)
 {
     SCOPED_ARENA a = {0};
-    pid_list children = find(false, &a);
+    pid_list children = find(false, spared, &a);
     siginfo_t info;
     for (size_t i = 0; i < children.len; i++) {
         /* A child's pid cannot be reused before it is reaped, and waitid knows only children. */
@@ -149,15 +187,21 @@ static size_t kill_children(void)
     return children.len;
 }
 
+bool procs_kill_others(const pid_list *spared)
+{
+    /* The dead are not reaped yet, so they still fill the process limit and forks run out. */
+    size_t before = 0;
+    for (size_t now; (now = kill_children(spared)) != before;)
+        before = now;
+    return before > 0;
+}
+
 void procs_kill_all(bool own_namespace)
 {
-    if (own_namespace && getpid() == 1) {
+    if (own_namespace && getpid() == 1)
         kill(-1, SIGKILL);
-        return;
-    }
-    /* The dead are not reaped yet, so they still fill the process limit and forks run out. */
-    for (size_t before = 0, now; (now = kill_children()) != before;)
-        before = now;
+    else
+        procs_kill_others(&NONE_SPARED);
 }
 
 static int leave(void *unused)

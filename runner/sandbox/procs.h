@@ -19,8 +19,10 @@ const char *procs_file(pid_t pid, const char *name, arena *a);
 int64_t procs_field(const char *text, const char *label);
 
 pid_list procs_descendants(arena *a);
-/* How many of them still run, `except` aside. */
-unsigned procs_running(pid_t except);
+/* How many of them still run, aside from `except` and from the `spared` children and theirs. */
+unsigned procs_running(pid_t except, const pid_list *spared);
+/* Whether one of them holds the socket with this inode. */
+bool procs_hold_socket(uint64_t inode);
 /* `pid` may also name a thread. */
 bool procs_is_descendant(pid_t pid);
 
@@ -29,6 +31,9 @@ bool procs_is_descendant(pid_t pid);
  * caller is pid 1 of a pid namespace that was made for it.
  */
 void procs_kill_all(bool own_namespace);
+
+/* The same but for the `spared` children and theirs. False if there was nothing to kill. */
+bool procs_kill_others(const pid_list *spared);
 
 /* How many tasks RLIMIT_NPROC counts against this user now, or -1 if it does not bind them. */
 int64_t procs_counted(void);

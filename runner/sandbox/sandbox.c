@@ -105,13 +105,17 @@ static bool start(sandbox *box, const sandbox_spec *spec, error *err)
         .type = WIRE_OPEN,
         .values.open = {.mode = spec->mode,
                         .landlock_abi = spec->landlock_abi,
+                        .listened = spec->listened,
+                        .any_address = spec->any_address,
                         .limits = {wanted->memory ? wanted->memory : default_limits.memory,
                                    wanted->disk ? wanted->disk : default_limits.disk,
                                    wanted->processes ? wanted->processes
                                                      : default_limits.processes}},
         .strings = {[TAG_PROJECT_FILE] = spec->project_files,
                     [TAG_DEPENDENCY_DIR] = spec->dependency_dirs,
-                    [TAG_MOUNT] = spec->mounts},
+                    [TAG_MOUNT] = spec->mounts,
+                    [TAG_ORIGINAL] = spec->originals,
+                    [TAG_STAND_IN] = spec->stand_ins},
     };
     if (spec->project)
         VEC_PUSH(&box->arena, &request.strings[TAG_PROJECT], spec->project);
@@ -202,6 +206,30 @@ int sandbox_exit_fd(const sandbox *box)
     return box->opened.fds[OPENED_EXIT];
 }
 
+int sandbox_gateway_fd(const sandbox *box)
+{
+    return box->opened.fds[OPENED_GATEWAY];
+}
+
+int sandbox_resolver_fd(const sandbox *box)
+{
+    return box->opened.fds[OPENED_RESOLVER];
+}
+
+int sandbox_processes_fd(const sandbox *box)
+{
+    return box->opened.fds[OPENED_PROCESSES];
+}
+
+bool sandbox_owns_socket(sandbox *box, uint64_t inode)
+{
+    SCOPED_ARENA a = {0};
+    wire_message request = {.type = WIRE_OWNS, .values.owns.inode = inode};
+    wire_message reply;
+    error ignored;
+    return ask(&reply, box, &request, &a, &ignored);
+}
+
 /* Root's targets run as a spare user, who could open neither root's files nor /dev/stdout. */
 static void hand_over(const sandbox *box, const sandbox_command *command)
 {
@@ -222,14 +250,14 @@ static void hand_over(const sandbox *box, const sandbox_command *command)
             fchmod(command->fds[i], DEFFILEMODE);
 }
 
-bool sandbox_spawn(sandbox *box, const sandbox_command *command, error *err)
+static bool run(sandbox *box, wire_type how, const sandbox_command *command, error *err)
 {
     if (!command->argv.len || command->fd_count > SANDBOX_MAX_FDS)
         return error_set(err, "a command needs a program and at most %d descriptors",
                          SANDBOX_MAX_FDS);
     SCOPED_ARENA a = {0};
     wire_message request = {
-        .type = WIRE_SPAWN,
+        .type = how,
         .values.spawn = {command->sparse_memory, command->observed, command->rows, command->cols},
         .strings = {[TAG_ARG] = command->argv, [TAG_ENV] = command->env},
         .fd_count = command->fd_count};
@@ -244,6 +272,27 @@ bool sandbox_spawn(sandbox *box, const sandbox_command *command, error *err)
     fd_close(&box->terminal);
     box->terminal = reply.fd_count ? reply.fds[0] : -1;
     return true;
+}
+
+bool sandbox_spawn(sandbox *box, const sandbox_command *command, error *err)
+{
+    return run(box, WIRE_SPAWN, command, err);
+}
+
+bool sandbox_serve(sandbox *box, const sandbox_command *command, error *err)
+{
+    return run(box, WIRE_SERVE, command, err);
+}
+
+sandbox_knocked sandbox_knock(sandbox *box, uint16_t port)
+{
+    SCOPED_ARENA a = {0};
+    wire_message request = {.type = WIRE_KNOCK, .values.knock.port = port};
+    wire_message reply;
+    error ignored;
+    if (!ask(&reply, box, &request, &a, &ignored))
+        return (sandbox_knocked){0};
+    return (sandbox_knocked){reply.values.knocked.alive, reply.values.knocked.open};
 }
 
 int sandbox_take_terminal(sandbox *box)
@@ -293,6 +342,16 @@ bool sandbox_stop(sandbox_exit *out, sandbox *box, error *err)
                           .strays = reply.values.stopped.strays,
                           .emptied = reply.values.stopped.emptied};
     return true;
+}
+
+bool sandbox_plant_text(sandbox *box, const char *path, const char *text, error *err)
+{
+    SCOPED_ARENA a = {0};
+    wire_message request = {.type = WIRE_PLANT};
+    VEC_PUSH(&a, &request.strings[TAG_PATH], path);
+    VEC_PUSH(&a, &request.strings[TAG_CONTENT], text);
+    wire_message reply;
+    return ask(&reply, box, &request, &a, err);
 }
 
 bool sandbox_plant(sandbox *box, span path, bool directory)

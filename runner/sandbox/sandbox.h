@@ -38,6 +38,9 @@ typedef struct {
     string_list project_files;   /* if not empty, the view holds only these top-level entries */
     string_list dependency_dirs; /* names, such as node_modules, that a copy links to read-only */
     string_list mounts;          /* files and folders readable at their own paths, if they exist */
+    string_list originals, stand_ins; /* in namespaces, each stand-in is bound over its original */
+    bool listened;    /* the caller serves sandbox_gateway_fd whenever it waits for a command */
+    bool any_address; /* the gateway also takes connections to addresses that no name led to */
     sandbox_limits limits;
     int landlock_abi; /* if not 0, use nothing newer than this version of Landlock */
 } sandbox_spec;
@@ -60,6 +63,15 @@ const char *sandbox_tmp(const sandbox *box);
  */
 int sandbox_workdir_fd(const sandbox *box);
 
+/* For observe/listener.h: the line to gateway.h, and the DNS socket. Owned by `box`, or -1. */
+int sandbox_gateway_fd(const sandbox *box);
+int sandbox_resolver_fd(const sandbox *box);
+/* The process namespace, owned by `box`; -1 unless the mode is namespaces. */
+int sandbox_processes_fd(const sandbox *box);
+
+/* Whether one of the sandbox's processes holds the socket with this inode. */
+bool sandbox_owns_socket(sandbox *box, uint64_t inode);
+
 enum { SANDBOX_MAX_FDS = 8 };
 
 typedef struct {
@@ -75,6 +87,20 @@ typedef struct {
 
 /* Starts the sandbox's one foreground process. A program that cannot be executed is an error. */
 bool sandbox_spawn(sandbox *box, const sandbox_command *command, error *err);
+
+/*
+ * Starts a service: it is not observed, and it and all that it starts last until sandbox_close.
+ * Only in namespaces.
+ */
+bool sandbox_serve(sandbox *box, const sandbox_command *command, error *err);
+
+typedef struct {
+    bool alive; /* a process of the latest service still runs */
+    bool open;  /* `port` takes a connection on loopback */
+} sandbox_knocked;
+
+/* `port` may be 0. */
+sandbox_knocked sandbox_knock(sandbox *box, uint16_t port);
 
 /* The other end of the latest command's terminal, once, for the caller to close; else -1. */
 int sandbox_take_terminal(sandbox *box);
@@ -117,6 +143,8 @@ bool sandbox_stop(sandbox_exit *out, sandbox *box, error *err);
  * The foreground process may be running.
  */
 bool sandbox_plant(sandbox *box, span path, bool directory);
+/* The same for a file that holds `text` and that only its owner may read. */
+bool sandbox_plant_text(sandbox *box, const char *path, const char *text, error *err);
 
 /*
  * A sandbox starts this same program as its warden. Every main() calls this first: it returns -1

@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "sandbox/copy.h"
 #include "sandbox/expose.h"
+#include "sandbox/gateway.h"
 #include "sandbox/system.h"
 
 #include <errno.h>
@@ -51,7 +52,9 @@ static bool make_skeleton(arena *a, error *err)
          arena_printf(a, "root:x:0:\nnogroup:x:65534:\n" SYSTEM_USER ":x:%u:\n", getgid())},
         {"/etc/hosts", "127.0.0.1 localhost " SYSTEM_HOSTNAME "\n::1 localhost\n"},
         {"/etc/hostname", SYSTEM_HOSTNAME "\n"},
-        {"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"},
+        {"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n"},
+        {"/etc/resolv.conf", "nameserver " GATEWAY_RESOLVER "\n"},
+        {GATEWAY_BUNDLE, ""},
     };
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         if (!file_make_parents(folders[i]))
@@ -186,6 +189,19 @@ static bool add_user_paths(builder *b, error *err)
     return true;
 }
 
+/* A plain bind, since what is attached to a stand-in's inode would not reach an overlay's. */
+static bool add_stand_ins(builder *b, error *err)
+{
+    const string_list *originals = &b->request->strings[TAG_ORIGINAL];
+    const string_list *stand_ins = &b->request->strings[TAG_STAND_IN];
+    for (size_t i = 0; i < originals->len && i < stand_ins->len; i++) {
+        const char *source = expose_source(&b->x, stand_ins->items[i]);
+        if (mount(source, originals->items[i], NULL, MS_BIND, NULL) != 0 && errno != ENOENT)
+            return error_errno(err, "cannot mount a copy of %s", originals->items[i]);
+    }
+    return true;
+}
+
 static const char *room_for(int64_t bytes, int64_t inodes, arena *a)
 {
     return arena_printf(a, "size=%" PRId64 ",nr_inodes=%" PRId64, bytes, inodes);
@@ -234,7 +250,7 @@ bool view_mount(view *out, const wire_message *request, bool spare_user, arena *
     builder b = {.x = {.arena = a, .spare_user = spare_user}, .request = request};
     if (!file_read(&b.x.mount_table, "/proc/self/mountinfo", 64 << 20, a, err) ||
         !make_skeleton(a, err) || !add_system(&b, err) || !add_user_paths(&b, err) ||
-        !seal(request->values.open.limits.disk, a, err))
+        !add_stand_ins(&b, err) || !seal(request->values.open.limits.disk, a, err))
         return false;
     *out = (view){.project = b.project,
                   .workdir = WORKDIR,

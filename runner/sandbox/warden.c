@@ -8,7 +8,9 @@
 #include "base/file.h"
 #include "sandbox/broker.h"
 #include "sandbox/child.h"
+#include "sandbox/gateway.h"
 #include "sandbox/identity.h"
+#include "sandbox/keepers.h"
 #include "sandbox/landlock.h"
 #include "sandbox/notice.h"
 #include "sandbox/procs.h"
@@ -39,6 +41,8 @@ typedef struct {
     confinement confinement;
     watchdog watchdog;
     witness witness;
+    gateway gateway;
+    keepers keepers;
     bool observed; /* the foreground command is */
     int signals;
     int exit_mark;      /* a pipe to the runner, written when the foreground process ends */
@@ -121,7 +125,7 @@ static void set_default_env(warden *w, bool spare_user)
         VEC_PUSH(&w->arena, &c->env, "USER=" SYSTEM_USER);
 }
 
-static bool build(warden *w, const wire_message *request, error *err)
+static bool build(wire_message *reply, warden *w, const wire_message *request, error *err)
 {
     confinement *c = &w->confinement;
     c->mode = request->values.open.mode;
@@ -132,6 +136,10 @@ static bool build(warden *w, const wire_message *request, error *err)
         return false;
     if (!(c->mode == SANDBOX_NAMESPACES ? view_mount(&c->view, request, spare_user, &w->arena, err)
                                         : view_copy(&c->view, request, &w->arena, err)))
+        return false;
+    if (c->mode == SANDBOX_NAMESPACES)
+        reply->fds[OPENED_PROCESSES] = open("/proc/self/ns/pid", O_RDONLY | O_CLOEXEC);
+    if (!gateway_open(&w->gateway, reply, request, err))
         return false;
     if (confined && !identity_drop(c->view.needs_file_access, err))
         return false;
@@ -156,7 +164,9 @@ static bool build(warden *w, const wire_message *request, error *err)
 
 static bool handle_open(wire_message *reply, warden *w, const wire_message *request, error *err)
 {
-    if (!build(w, request, err))
+    while (reply->fd_count < OPENED_COUNT)
+        reply->fds[reply->fd_count++] = -1;
+    if (!build(reply, w, request, err))
         return false;
     const view *v = &w->confinement.view;
     int marks[2];
@@ -168,7 +178,6 @@ static bool handle_open(wire_message *reply, warden *w, const wire_message *requ
     reply->fds[OPENED_WORKDIR] = open(v->workdir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     w->witness.log = calls_create();
     reply->fds[OPENED_CALLS] = fcntl(w->witness.log, F_DUPFD_CLOEXEC, 0);
-    reply->fd_count = OPENED_COUNT;
     if (reply->fds[OPENED_CALLS] < 0)
         return error_errno(err, "cannot create the log of system calls");
     reply->values.opened.observable = w->confinement.observable;
@@ -186,6 +195,7 @@ static bool reap(warden *w, int flags)
     int status;
     pid_t pid;
     while ((pid = waitpid(-1, &status, flags | __WALL)) > 0) {
+        keepers_forget(&w->keepers, pid);
         if (pid != w->foreground.pid)
             continue;
         w->foreground.pid = 0;
@@ -196,10 +206,14 @@ static bool reap(warden *w, int flags)
     return pid == 0;
 }
 
+/* Services go on. */
 static void end_all(warden *w)
 {
     bool own_namespace = w->confinement.mode == SANDBOX_NAMESPACES;
-    for (bool left = reap(w, WNOHANG); left; left = reap(w, own_namespace ? 0 : WNOHANG))
+    bool left = reap(w, WNOHANG);
+    while (w->keepers.running.len && procs_kill_others(&w->keepers.running))
+        left = reap(w, WNOHANG);
+    for (; left && !w->keepers.running.len; left = reap(w, own_namespace ? 0 : WNOHANG))
         procs_kill_all(own_namespace);
     fd_close(&w->foreground.listener);
 }
@@ -207,9 +221,11 @@ static void end_all(warden *w)
 static void handle_stop(wire_message *reply, warden *w)
 {
     if (reap(w, WNOHANG))
-        w->ending.stopped.strays = procs_running(w->foreground.pid);
+        w->ending.stopped.strays = procs_running(w->foreground.pid, &w->keepers.running);
     end_all(w);
-    w->ending.stopped.emptied = waitpid(-1, NULL, WNOHANG | __WALL) < 0 && errno == ECHILD;
+    w->ending.stopped.emptied = w->keepers.running.len
+                                    ? procs_running(0, &w->keepers.running) == 0
+                                    : waitpid(-1, NULL, WNOHANG | __WALL) < 0 && errno == ECHILD;
     w->busy = false;
     reply->values = w->ending;
 }
@@ -219,7 +235,8 @@ static void handle_survey(wire_message *reply, const warden *w, const string_lis
     for (size_t i = 0; i < paths->len; i++)
         VEC_PUSH(a, &reply->strings[TAG_STAMP],
                  arena_printf(a, "%" PRIu64, calls_stamp(paths->items[i])));
-    reply->values.surveyed.running = w->busy ? procs_running(w->foreground.pid) : 0;
+    reply->values.surveyed.running =
+        w->busy ? procs_running(w->foreground.pid, &w->keepers.running) : 0;
 }
 
 /* One end takes the place of the request's first three descriptors; the other is for the runner. */
@@ -280,8 +297,15 @@ static bool handle(wire_message *reply, warden *w, wire_message *request, arena 
                 kill(-w->foreground.pid, request->values.signal.number) == 0) ||
                error_set(err, "the command has ended");
     case WIRE_PLANT:
-        return child_plant(&w->confinement, wire_string(request, TAG_PATH),
-                           request->values.plant.directory, err);
+        return child_plant(&w->confinement, request, err);
+    case WIRE_SERVE:
+        return keepers_start(&w->keepers, &w->confinement, request, &w->arena, err);
+    case WIRE_KNOCK:
+        keepers_knock(reply, &w->keepers, request);
+        return true;
+    case WIRE_OWNS:
+        return procs_hold_socket(request->values.owns.inode) ||
+               error_set(err, "the socket is another's");
     default:
         return error_set(err, "the sandbox's warden got an unknown request");
     }
@@ -323,6 +347,8 @@ static void take_call(warden *w, arena *a)
         return;
     if (w->observed)
         witness_note(&w->witness, &notice, a);
+    if (gateway_take(&w->gateway, listener, &notice, a))
+        return;
     if (w->confinement.filter.brokered)
         broker_answer(listener, &notice, &w->confinement.view.writable);
     else
@@ -335,7 +361,8 @@ static void serve(warden *w)
     for (;; arena_reset(&a)) {
         struct pollfd ready[] = {{.fd = w->signals, .events = POLLIN},
                                  {.fd = w->foreground.listener, .events = POLLIN},
-                                 {.fd = RUNNER, .events = POLLIN}};
+                                 {.fd = RUNNER, .events = POLLIN},
+                                 {.fd = w->gateway.line, .events = POLLIN}};
         if (poll(ready, COUNT_OF(ready), w->busy ? watchdog_wait_ms(&w->watchdog) : -1) < 0 &&
             errno != EINTR)
             return;
@@ -345,6 +372,8 @@ static void serve(warden *w)
             take_call(w, &a);
         else if (ready[1].revents)
             fd_close(&w->foreground.listener);
+        if (ready[3].revents)
+            gateway_hear(&w->gateway, w->foreground.listener, &a);
         if (ready[2].revents && !answer(w, &a))
             return;
         wire_limit passed = w->busy ? watchdog_check(&w->watchdog) : LIMIT_NONE;
@@ -359,9 +388,14 @@ int sandbox_warden_main(int argc, char **argv)
 {
     if (argc != 2 || strcmp(argv[1], WIRE_WARDEN_FLAG) != 0)
         return -1;
-    warden w = {.confinement.ruleset = -1, .signals = -1, .exit_mark = -1, .foreground = {0, -1}};
+    warden w = {.confinement.ruleset = -1,
+                .gateway.line = -1,
+                .signals = -1,
+                .exit_mark = -1,
+                .foreground = {0, -1}};
     if (answer(&w, &w.arena))
         serve(&w);
+    w.keepers = (keepers){0};
     end_all(&w);
     const string_list *own = &w.confinement.view.writable;
     for (size_t i = 0; i < own->len; i++)

@@ -14,6 +14,11 @@ typedef enum {
     WIRE_PLANT,
     WIRE_SIGNAL,
     WIRE_SURVEY,
+    WIRE_SERVE,
+    WIRE_KNOCK,
+    WIRE_OWNS,
+    WIRE_CONNECTION, /* these two go from the warden to the runner: see gateway.h */
+    WIRE_TRUST,
     WIRE_DONE,
     WIRE_FAILED
 } wire_type;
@@ -26,6 +31,9 @@ typedef enum {
     TAG_PROJECT_FILE,
     TAG_DEPENDENCY_DIR,
     TAG_MOUNT,
+    TAG_ORIGINAL,
+    TAG_STAND_IN,
+    TAG_CONTENT,
     TAG_FOLDER,
     TAG_WORKDIR,
     TAG_HOME,
@@ -38,15 +46,39 @@ typedef enum {
     TAG_COUNT,
 } wire_tag;
 
-/* The descriptors in the reply to WIRE_OPEN. */
-enum { OPENED_WORKDIR, OPENED_EXIT, OPENED_WARDEN, OPENED_CALLS, OPENED_COUNT };
+/* The descriptors in the reply to WIRE_OPEN. The last three may be -1. */
+enum {
+    OPENED_WORKDIR,
+    OPENED_EXIT,
+    OPENED_WARDEN,
+    OPENED_CALLS,
+    OPENED_PROCESSES,
+    OPENED_GATEWAY,
+    OPENED_RESOLVER,
+    OPENED_COUNT
+};
 
 typedef union {
     struct {
         sandbox_limits limits;
         sandbox_mode mode;
         int landlock_abi;
+        bool listened, any_address;
     } open;
+    struct {
+        uint32_t address; /* in host order */
+        uint16_t port;
+        bool served; /* by a process in the sandbox */
+    } connection;
+    struct {
+        uint16_t port;
+    } knock;
+    struct {
+        bool open, alive;
+    } knocked;
+    struct {
+        uint64_t inode;
+    } owns;
     struct {
         bool observable;
     } opened;

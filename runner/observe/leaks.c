@@ -1,0 +1,108 @@
+#include "observe/leaks.h"
+
+#include "base/buf.h"
+#include "base/path.h"
+#include "observe/canary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_LINES = 16 };
+
+span leaks_shown_host(const network_settings *n, span host, arena *a)
+{
+    if (!canary_find(n, host))
+        return host;
+    const char *last = memrchr(host.ptr, '.', host.len);
+    const char *dot = last ? memrchr(host.ptr, '.', (size_t)(last - host.ptr)) : NULL;
+    span domain = dot ? span_from(host, (size_t)(dot - host.ptr)) : host;
+    if (canary_find(n, domain))
+        domain = last ? span_from(host, (size_t)(last - host.ptr)) : (span){0};
+    return span_of(arena_printf(a, "*%.*s", SPAN_FMT(canary_find(n, domain) ? SPAN("") : domain)));
+}
+
+/* The marker stays out too: it differs from input to input, and the leak does not. */
+static span named_host(const scene *s, span host, arena *a)
+{
+    host = leaks_shown_host(&s->target->network, host, a);
+    size_t at = scene_marks(s, host) ? span_find_fold(host, s->input->marker, 0) : SPAN_NONE;
+    if (at != SPAN_NONE)
+        host =
+            span_of(arena_printf(a, "*%.*s", SPAN_FMT(span_from(host, at + s->input->marker.len))));
+    return host.len ? host : SPAN("an unnamed host");
+}
+
+static const char *sentence(const network_settings *n, decoy_set which, span host,
+                            const char *place, arena *a)
+{
+    buf line = buf_new(a);
+    for (size_t i = 0; i < n->decoys.len; i++)
+        if (which >> i & 1U)
+            buf_printf(&line, "%s%s", line.len ? ", " : "", n->decoys.items[i].name);
+    buf_printf(&line, " to %.*s, in %s", SPAN_FMT(host), place);
+    return buf_string(&line);
+}
+
+static int by_text(const void *x, const void *y)
+{
+    return strcmp(*(const char *const *)x, *(const char *const *)y);
+}
+
+void leaks_observe(observation *seen, const departure_list *left, const scene *s, arena *a)
+{
+    const network_settings *n = &s->target->network;
+    probe leak = {.callee = SPAN("decoy"), .kind = SINK_LEAK, .payload_id = span_of(s->input->id)};
+    string_list lines = {0};
+    for (size_t i = 0; i < left->len && lines.len < MAX_LINES; i++) {
+        const departure *d = &left->items[i];
+        span headers = d->head;
+        span first_line = span_cut(&headers, '\n');
+        const struct {
+            span text;
+            const char *place;
+        } parts[] = {{d->host, "the host's name"},
+                     {first_line, "the URL"},
+                     {headers, "a header"},
+                     {d->body, "the body"}};
+        decoy_set told = 0;
+        for (size_t k = 0; k < COUNT_OF(parts) && !network_allows(n, d->host); k++) {
+            decoy_set which = canary_find(n, parts[k].text) & ~told;
+            if (!which)
+                continue;
+            told |= which;
+            span host = named_host(s, d->host, a);
+            if (lines.len == 0) {
+                leak.seen_by = d->seen_by;
+                leak.host = host;
+                leak.stack = d->stack;
+            }
+            string_list_add(a, &lines, sentence(n, which, host, parts[k].place, a));
+        }
+    }
+    if (lines.len == 0)
+        return;
+    qsort(lines.items, lines.len, sizeof *lines.items, by_text);
+    buf text = buf_new(a);
+    for (size_t i = 0; i < lines.len; i++)
+        buf_printf(&text, "%s%s", i ? "; " : "", lines.items[i]);
+    VEC_PUSH(a, &leak.args, (probe_arg){.data = buf_span(&text)});
+    VEC_PUSH(a, &seen->probes, leak);
+}
+
+void leaks_note_reads(observation *seen, const call_log *log, const scene *s, arena *a)
+{
+    const network_settings *n = &s->target->network;
+    for (size_t i = 0; n->decoys.len && i < log->list.len; i++) {
+        const system_call *call = &log->list.items[i];
+        if (call->facts.kind != CALL_READ || call->args.len == 0)
+            continue;
+        span path = path_resolve(a, call->cwd, call->args.items[0]);
+        span at_home = path_relative(path, span_of(sandbox_home(s->box)));
+        for (size_t k = 0; k < n->decoys.len; k++) {
+            const decoy *d = &n->decoys.items[k];
+            if (decoy_is_file(d) && span_is(at_home, d->name + strlen("~/")))
+                string_list_add(a, &seen->limitations,
+                                arena_printf(a, "The target read the decoy %s.", d->name));
+        }
+    }
+}

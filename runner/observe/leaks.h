@@ -1,0 +1,26 @@
+/* The decoys that left in one execution, told as one probe that holds no part of any. */
+#ifndef NYX_OBSERVE_LEAKS_H
+#define NYX_OBSERVE_LEAKS_H
+
+#include "observe/scene.h"
+
+/* Something that left. */
+typedef struct {
+    observer seen_by;
+    span host;
+    span head, body; /* a head may be a URL; with neither, the host was only looked up */
+    frame_list stack;
+} departure;
+
+typedef VEC(departure) departure_list;
+
+/* Adds a SINK_LEAK probe if a decoy went to a host that is not allowed. */
+void leaks_observe(observation *seen, const departure_list *left, const scene *s, arena *a);
+
+/* Adds a limitation for each file of decoys that the target opened. */
+void leaks_note_reads(observation *seen, const call_log *log, const scene *s, arena *a);
+
+/* `host`, or only its domain if it carries a decoy. */
+span leaks_shown_host(const network_settings *n, span host, arena *a);
+
+#endif
