@@ -122,11 +122,12 @@ def test_a_drop_makes_the_target_inconclusive(traced):
 
 @needs_root
 def test_the_oracles_judge_the_plaintext(project):
-    run = Traced(project, "header", "header_safe")
+    run = Traced(project, "header", "header_safe", "host")
     assert classes(run.targets["header"]) == ["header-injection"]
     assert re.search(r"X-Name: (?s:.*)200 OK", run.targets["header"]["findings"][0]["exchange"])
     assert run.targets["header_safe"]["status"] == "not_confirmed"
     assert run.hosts("header_safe") == {"peer.test"}
+    assert classes(run.targets["host"]) == ["ssrf"]
 
 
 @needs_root
@@ -183,6 +184,27 @@ def test_probes_are_attached_once_and_a_killed_run_leaves_none(project, tmp_path
     while links & live_links():
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+@needs_root
+def test_tls_of_another_kind_is_named_once(project):
+    go = shutil.which("go")  # itself a Go program
+    commands = {"go": [go, "version"], "go-again": [go, "version"], "java": ["java", "-version"]}
+    targets = [{"name": name, "command": command} for name, command in commands.items()]
+    (project / "others.json").write_text(json.dumps({"targets": targets}))
+    run = Traced(project, "--config", "others.json", "--corpus", "one.json")
+    for name, kind in [("go", "Go's own TLS"), ("java", "Java's own TLS")]:
+        assert run.trace.count(kind) == 1
+        assert sum(kind in line for line in run.targets[name]["limitations"]) == 1
+
+
+@needs_root
+def test_a_missing_privilege_is_named(project):
+    drop = ["setpriv", "--bounding-set", "-sys_admin,-bpf,-perfmon"]
+    command = [*drop, PROGRAM, "run", "--tls-trace", "--corpus", "one.json", "python"]
+    done = subprocess.run(command, cwd=project, capture_output=True, text=True)
+    assert done.stderr.count("--tls-trace is off: loading eBPF needs root") == 1
+    assert "1 target" in done.stdout
 
 
 def test_a_run_goes_on_where_nothing_can_attach(project):
