@@ -9,7 +9,13 @@ import pytest
 from support import classes, run_targets, write_project
 
 SAMPLES = Path(__file__).parent / "targets" / "ruby"
-CLASSES = {"command": "command-injection", "path": "path-traversal", "code": "code-injection"}
+CLASSES = {
+    "command": "command-injection",
+    "path": "path-traversal",
+    "code": "code-injection",
+    "ssrf": "ssrf",
+    "template": "template-injection",
+}
 
 
 def labelled_methods():
@@ -18,8 +24,8 @@ def labelled_methods():
     for number, line in enumerate((SAMPLES / "sinks.rb").read_text().splitlines(), 1):
         if start := re.match(r"def (\w+)", line):
             expected = methods[start[1]] = []
-        if label := re.search(r" # (command|path|code) (\S+)$", line):
-            expected.append((CLASSES[label[1]], label[2], number))
+        for label, sink in re.findall(rf" # ({'|'.join(CLASSES)}) (\S+)", line):
+            expected.append((CLASSES[label], sink, number))
     return methods
 
 

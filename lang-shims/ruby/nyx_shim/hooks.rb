@@ -1,12 +1,16 @@
 # frozen_string_literal: true
 
 require_relative 'wrap'
+require_relative 'hooks/clients'
 require_relative 'hooks/code'
+require_relative 'hooks/documents'
 require_relative 'hooks/files'
 require_relative 'hooks/loading'
 require_relative 'hooks/network'
 require_relative 'hooks/processes'
+require_relative 'hooks/responses'
 require_relative 'hooks/sql'
+require_relative 'hooks/templates'
 
 module NyxShim
   # Attaches the tables of sinks: the core's at once, and a library's when it has loaded.
@@ -14,7 +18,7 @@ module NyxShim
   # A table's row is the library's file without its ending (nil for the core), the prefixes of the
   # methods' names, the methods, and the function of the table's module that is given each Call.
   module Hooks
-    TABLES = [Processes, Files, Loading, Sql].freeze
+    TABLES = [Processes, Files, Loading, Sql, Clients, Templates, Documents].freeze
     LIBRARIES = TABLES.flat_map { |table| table::SINKS.filter_map(&:first) }.uniq.freeze
 
     class << self
@@ -24,6 +28,7 @@ module NyxShim
         Processes.install
         Code.install
         Network.install
+        Documents.install
         attach(nil)
         $LOADED_FEATURES.dup.each { |feature| loaded(feature) }
       end
@@ -34,6 +39,14 @@ module NyxShim
         library = File.basename(feature, '.*')
         attach(library) if LIBRARIES.include?(library)
         Sql.note_driver(library)
+        hide_from_sinatra if feature.end_with?('/sinatra/base.rb')
+      end
+
+      # Sinatra looks for views beside the file that required it, which would be the hook on `require`.
+      def hide_from_sinatra
+        Wrap.around(Wrap.fresh(%w[Sinatra::Base.cleaned_caller])) do |real, _|
+          real.call.reject { |file, *| file.start_with?(Frames::SHIM) }
+        end
       end
 
       def attach(library)

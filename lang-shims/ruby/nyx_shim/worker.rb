@@ -55,7 +55,7 @@ module NyxShim
 
     def load_target(request)
       @target = Loader.target(request)
-      @returns = request['returns']
+      @returns, @serves = request.values_at('returns', 'app')
       @folder = Dir.pwd
       @streams = [$stdin, $stdout, $stderr]
       Pending.patience = request.fetch('timeout_ms', 2000) / 2000.0
@@ -78,7 +78,7 @@ module NyxShim
       Recorder.recording = false
       news = Recorder.limitations.slice!(0..)
       { type: 'done', **Recorder.summary, error: error || late_error, unsettled: !settled, restart: !restore,
-        limitations: news.any? && news }
+        limitations: news.any? && news, **(@serves ? @target.learnt : {}) }
     end
 
     def attempt
@@ -89,9 +89,12 @@ module NyxShim
     end
 
     def call_target(request, input)
+      return @target.serve(input, request['learn']) if @serves
+
       call = @target.prepare(request['param'], request.fetch('variant', 0), input)
       Recorder.recording = true
       result = finish(call.call)
+      Responses.note(result)
       note_return(result) if @returns
     end
 

@@ -18,7 +18,7 @@ module NyxShim
       private
 
       def note(event, source, fields = '')
-        return unless source && EVALUATORS.include?(event.method_id)
+        return unless source && EVALUATORS.include?(event.method_id) && !Templates.generated?(source)
 
         name = event.defined_class == Binding ? 'Binding#eval' : event.method_id.to_s
         Recorder.write(name, [source], Kernel.caller_locations(2), %(,"kind":"code","grammar":"ruby"#{fields}))

@@ -21,25 +21,36 @@ module NyxShim
 
     class << self
       # @param request [Hash] the `load` message
-      # @return [Entry, Expression]
+      # @return [Entry, Expression, Application]
       def target(request)
         project = request.fetch('project')
         file = request['file']
         prepare(file ? folders(file, project) : [project])
         return expression(request.fetch('module'), request.fetch('call'), project) unless file
+        return application(request) if request['app']
 
-        file.end_with?('.rb') ? require_feature(file) : Kernel.load(file)
+        load_file(file)
         Entry.new(request.fetch('function'), file, request['args'] || {})
       end
 
+      # RubyGems extends only the instance method, and the target may define a `require` of its own.
+      # @param name [String]
+      # @return [Boolean]
+      def require_feature(name) = Kernel.instance_method(:require).bind_call(MAIN, name)
+
       private
 
-      # RubyGems extends only the instance method, and the target may define a `require` of its own.
-      def require_feature(name) = Kernel.instance_method(:require).bind_call(MAIN, name)
+      def load_file(file) = file.end_with?('.rb') ? require_feature(file) : Kernel.load(file)
+
+      def application(request)
+        # By now `require_relative` is hooked, and looks past the shim's frames.
+        %w[reads routes application].each { |part| require_feature("#{Frames::SHIM}nyx_shim/web/#{part}") }
+        Application.new(request) { load_file(request['file']) }
+      end
 
       # From the file's folder up to the project's.
       def folders(file, project)
-        list = [File.dirname(file)]
+        list = [File.directory?(file) ? file : File.dirname(file)]
         list << File.dirname(list.last) while list.last.start_with?("#{project}/")
         list | [project]
       end

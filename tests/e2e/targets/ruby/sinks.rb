@@ -35,7 +35,7 @@ def exits(text) = system("echo #{text}") && exit! # command Kernel#system
 def in_child(text) = system('ruby', '--disable-gems', '-e', '`echo #{ARGV[0]}`', '--', text) # command Kernel#`
 
 def fetched(text)
-  URI.open(text).read if text.match?(%r{^https://}) # command Kernel#open
+  URI.open(text).read if text.match?(%r{^https://}) # command Kernel#open # ssrf Net::HTTP#connect
 end
 
 def popen_array(text) = IO.popen([{ 'A' => text }, 'printf', '%s', text, { err: :out }], &:read)
@@ -70,7 +70,7 @@ end
 def on_instance(text) = Object.new.instance_eval("@#{text}") # code instance_eval
 def on_class(text) = Class.new.class_eval("def #{text}\n 1\nend") # code class_eval
 def on_binding(text) = binding.eval("%q(#{text})") # code Binding#eval
-def template(text) = ERB.new("Dear #{text}").result # code eval
+def template(text) = ERB.new("Dear #{text}").result # template ERB#initialize
 def arithmetic(text) = (eval(text) if text =~ %r{^[\d+*/ -]+$}) # code eval
 def constant(text) = eval("class #{text}; end") # code eval
 def quotes_escaped(text) = eval(%("#{text.gsub(/["\\]/) { "\\#{$&}" }}")) # code eval
