@@ -5,9 +5,9 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
-LIBRARIES := libcjson libseccomp libdw libgit2
+LIBRARIES := libcjson libseccomp libdw libgit2 openssl
 PACKAGES := gcc:cc libc6-dev pkg-config:pkg-config libcjson-dev libseccomp-dev libdw-dev \
-	libgit2-dev bubblewrap:bwrap python3:python3 nodejs:node
+	libgit2-dev libssl-dev bubblewrap:bwrap python3:python3 nodejs:node
 JOBS = $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
@@ -66,7 +66,7 @@ $(BUILD)/obj/assets.o: $(BUILD)/assets.c $(ASSETS) $(BUILT_ASSETS)
 
 $(BUILD)/libraries-found:
 	@pkg-config --exists $(LIBRARIES) || { \
-		echo "nyx-dyn needs pkg-config and the headers of cJSON, libseccomp, libdw and libgit2."; \
+		echo "nyx-dyn needs pkg-config and the headers of cJSON, libseccomp, libdw, libgit2 and OpenSSL."; \
 		echo "On Debian or Ubuntu, 'make demo' installs them."; exit 1; } >&2
 	@mkdir -p $(@D) && touch $@
 
@@ -77,7 +77,7 @@ demo:
 	@echo; echo '$$ $(BUILD)/nyx-dyn run --corpus curated --config examples/nyx-dyn.json'
 	@$(BUILD)/nyx-dyn run --corpus curated --config examples/nyx-dyn.json; test $$? = 1
 
-BENCHMARKS ?= bench/speed.py bench/command.py bench/gate.py
+BENCHMARKS ?= bench/speed.py bench/command.py bench/gate.py bench/web.py bench/tls.py
 bench: all
 	@status=0; for script in $(BENCHMARKS); do echo "$$script"; \
 		python3 $$script $(BUILD)/nyx-dyn || status=1; done; exit $$status

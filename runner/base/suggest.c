@@ -40,6 +40,8 @@ const char *suggest_nearest(const char *word, const string_list *choices)
         span choice = span_of(choices->items[i]);
         /* Relative to the lengths, or a short word would always be nearest to a short choice. */
         size_t score = 1000 * distance(typed, choice) / (typed.len + choice.len + 1);
+        if (typed.len > 2 && span_starts(choice, typed))
+            score /= 2;
         if (score < best_score) {
             best_score = score;
             best = choices->items[i];

@@ -48,5 +48,6 @@ int cli_doctor(cli *c, int argc, char **argv)
     page out = {buf_new(&c->arena), terminal_wants_colour(STDOUT_FILENO)};
     bool usable = add_checks(&out, "Sandboxes", found.sandboxes.items, found.sandboxes.len);
     add_checks(&out, "Languages", found.languages.items, found.languages.len);
+    add_checks(&out, "Observers", found.observers.items, found.observers.len);
     return cli_print(buf_span(&out.text), usable ? EXIT_CLEAN : EXIT_USAGE);
 }

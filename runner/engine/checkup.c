@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "harness/room.h"
+#include "observe/tls.h"
 
 enum { VERSION_TIMEOUT_MS = 10000 };
 
@@ -79,5 +80,9 @@ checkup checkup_run(const language_set *languages, arena *a)
                  (check){.name = "scratch", .detail = arena_string(a, span_of(err.message))});
     }
     host_close(&machine);
+    check tracer = {.name = "tls-trace", .works = tls_check(&err), .detail = "eBPF probes attach"};
+    if (!tracer.works)
+        tracer.detail = arena_string(a, span_of(err.message));
+    VEC_PUSH(a, &all.observers, tracer);
     return all;
 }

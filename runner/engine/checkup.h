@@ -12,7 +12,7 @@ typedef struct {
 } check;
 
 typedef struct {
-    VEC(check) sandboxes, languages;
+    VEC(check) sandboxes, languages, observers;
 } checkup;
 
 /* Everything lives in `a`. */

@@ -3,6 +3,7 @@
 #include "base/buf.h"
 #include "base/cancel.h"
 #include "base/path.h"
+#include "engine/exfiltration.h"
 #include "model/secret.h"
 
 #include <ctype.h>
@@ -17,7 +18,6 @@ enum {
     MAX_HISTORY = 1024,
     MAX_PLANTS = 8,
     MAX_SINKS = 20000,
-    FIRST_REFUSAL = 400,
     MAX_LIMITATIONS = 32,
     SHORTEST_UNMARKED = 4,
 };
@@ -203,7 +203,7 @@ static bool list_sinks(exam *e, const stimulus *input, const observation *seen, 
         if (flows && p->kind != SINK_EXISTS) {
             exam_list_sink(e, p, a);
             /* An error page that repeats the input shows nothing of the handler. */
-            reached |= p->kind != SINK_RESPONSE || seen->status < FIRST_REFUSAL;
+            reached |= p->kind != SINK_RESPONSE || seen->status < HTTP_FIRST_REFUSAL;
         }
     }
     return reached;
@@ -221,8 +221,8 @@ static void count(exam *e, const stimulus *input, const observation *seen, bool 
     t->stalled += reached && seen->end == END_TIMEOUT;
     for (size_t i = 0; i < seen->probes.len; i++)
         t->records += seen->probes.items[i].seen_by == OBSERVER_PROBE;
-    t->answered |= seen->status && seen->status < FIRST_REFUSAL;
-    t->refusal = seen->status >= FIRST_REFUSAL ? seen->status : t->refusal;
+    t->answered |= seen->status && seen->status < HTTP_FIRST_REFUSAL;
+    t->refusal = seen->status >= HTTP_FIRST_REFUSAL ? seen->status : t->refusal;
     t->refused |= seen->refused;
     t->unsettled |= seen->unsettled;
     if (seen->end != END_RETURNED && !t->first_error)
@@ -313,6 +313,8 @@ bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a)
                    e->plan->timeout_ms, SPAN_FMT(span_slice(what->input.input, 0, 200)));
         e->stopped = e->tally.returned + e->tally.raised + e->tally.reached == 0;
     }
+    if (s == &e->warm)
+        exfiltration_check(e, what, out, a);
     return !e->stopped;
 }
 

@@ -3,6 +3,7 @@
 #include "base/buf.h"
 #include "base/path.h"
 #include "engine/replay.h"
+#include "harness/http_request.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -50,14 +51,17 @@ static const char *advice(const target *t, const oracle *class)
     return own.len ? own.ptr : class->advice;
 }
 
-static void keep_slot(finding *f, exam *e, const char *param, arena *a)
+static void keep_slot(finding *f, exam *e, const stimulus *attack, arena *a)
 {
     web_slot where;
-    const web_field *input = slot_read(&where, param, a) ? slot_field(&where) : NULL;
+    const web_field *input = slot_read(&where, attack->param, a) ? slot_field(&where) : NULL;
     if (!input)
         return;
     f->route = exam_keep(e, span_of(where.first.route)).ptr;
     f->parameter = exam_keep(e, span_of(field_label(input))).ptr;
+    span sent = {0};
+    http_request_write(&sent, &where.first, attack->input, &(field_list){0}, a);
+    f->request = exam_keep(e, sent);
     f->parameter_in = field_place_name(input->place);
     f->used_by = where.then.route ? exam_keep(e, span_of(where.then.route)).ptr : NULL;
 }
@@ -84,7 +88,7 @@ void finding_add(exam *e, const attempt *try, const hit *proved, const step *ear
     f.at.host = exam_keep(e, f.at.host);
     f.exchange = exam_keep(e, proved->probe->exchange);
     f.at.place = exam_keep_frame(e, &f.at.place);
-    keep_slot(&f, e, input->param, a);
+    keep_slot(&f, e, input, a);
     keep_evidence(&f, e, &proved->evidence);
 
     frame_list frames = site_frames(&e->scope, proved->probe, a);

@@ -32,10 +32,15 @@ bool survey_send(observation *out, exam *e, const web_request *r, span marker, a
 
 web_request survey_request(const survey *s, const web_field *input, const char *mode, arena *a)
 {
-    web_request r = request_copy(&s->base, a);
-    for (size_t i = 0; mode && i < r.fields.len; i++)
-        if (!r.fields.items[i].declared)
-            r.fields.items[i].value = span_of(mode);
+    web_request r = {s->base.route, s->base.path, {0}};
+    for (size_t i = 0; i < s->base.fields.len; i++) {
+        web_field other = s->base.fields.items[i];
+        bool varied = mode && !other.declared;
+        if (varied && *mode)
+            other.value = span_of(mode);
+        if (!varied || *mode || other.place == IN_PATH)
+            VEC_PUSH(a, &r.fields, other);
+    }
     web_field *own = input ? field_find(&r.fields, input->place, input->name) : NULL;
     if (own)
         *own = *input;
@@ -93,6 +98,9 @@ static bool explore(surveyor *s, const web_request *r)
         news |= add_field(s, seen.reads.items[i]);
     for (size_t i = 0; i < seen.probes.len; i++)
         news |= set_add(s->arena, &s->sites, site_key(&s->exam->scope, &seen.probes.items[i], &a));
+    /* So does another kind of answer, such as a redirect in place of a page. */
+    if (seen.status < HTTP_FIRST_REFUSAL)
+        news |= set_add(s->arena, &s->sites, span_hash(seen.status, SPAN("status")));
     return news;
 }
 
@@ -151,6 +159,8 @@ static void explore_constants(surveyor *s)
     bool varies = false;
     for (size_t i = 0; i < s->found.base.fields.len; i++)
         varies |= !s->found.base.fields.items[i].declared;
+    if (varies && explore_mode(s, ""))
+        VEC_PUSH(s->arena, &s->found.modes, "");
     const string_list *constants = &s->route->constants;
     for (size_t i = 0; varies && i < constants->len && s->found.modes.len < MAX_MODES; i++)
         if (explore_mode(s, constants->items[i]))
@@ -168,45 +178,51 @@ static const char *as_name(const char *constant, arena *a)
     return name.len ? arena_string(a, name) : NULL;
 }
 
-/*
- * Sends every guess at once, each with its own marker as its value or, by `role`, as its name.
- * Keeps those whose marker gets to a sink, and else the first, which is made up.
- */
-static void try_guesses(surveyor *s, field_place place, field_role role)
+/* Whether a marker gets to a sink as the guess's value or, by its role, as its name. */
+static bool guess_flows(surveyor *s, web_field guess)
 {
     SCOPED_ARENA a = {0};
-    field_list guesses = {0};
-    span_list markers = {0};
-    web_request r = survey_request(&s->found, NULL, NULL, &a);
-    for (size_t i = 0; i <= s->route->constants.len; i++) {
-        const char *word = i ? as_name(s->route->constants.items[i - 1], s->arena) : "item";
-        if (!word)
-            continue;
-        web_field guess = role == ROLE_NAME ? (web_field){place, "*", span_of(word), .role = role}
-                                            : (web_field){place, word, SPAN("1"), .role = role};
-        if (!is_sendable(s, &guess) || field_find(&r.fields, place, guess.name))
-            continue;
-        span marker = arena_copy(&a, marker_next(&s->exam->markers, &a));
-        VEC_PUSH(&a, &guesses, guess);
-        VEC_PUSH(&a, &markers, marker);
-        VEC_PUSH(&a, &r.fields,
-                 role == ROLE_NAME
-                     ? (web_field){.place = place, .name = marker.ptr, .value = guess.value}
-                     : (web_field){.place = place, .name = word, .value = marker});
-    }
-
+    span marker = arena_copy(&a, marker_next(&s->exam->markers, &a));
+    if (guess.role == ROLE_NAME)
+        guess.name = marker.ptr;
+    else
+        guess.value = marker;
+    guess.role = ROLE_NONE;
+    web_request r = survey_request(&s->found, &guess, NULL, &a);
     observation seen;
-    survey_send(&seen, s->exam, &r, SPAN(""), &a);
+    return survey_send(&seen, s->exam, &r, marker, &a) && marker_seen(&seen, marker);
+}
+
+static web_field guess_of(field_place place, field_role role, const char *word)
+{
+    return role == ROLE_NAME ? (web_field){place, "*", span_of(word), .role = role}
+                             : (web_field){place, word, SPAN("1"), .role = role};
+}
+
+/* For a handler that goes through all its inputs, and perhaps picks one by a constant. */
+static void try_guesses(surveyor *s, field_place place, field_role role)
+{
+    web_field made_up = guess_of(place, role, "item");
+    const string_list *constants = &s->route->constants;
     size_t kept = 0;
-    for (size_t i = 0; i < guesses.len && kept < MAX_GUESSES_KEPT; i++) {
-        if (!marker_seen(&seen, markers.items[i]))
+    bool any_name = guess_flows(s, made_up);
+    for (size_t i = 0; i < constants->len && kept < MAX_GUESSES_KEPT; i++) {
+        const char *word = as_name(constants->items[i], s->arena);
+        web_field guess = guess_of(place, role, word);
+        if (!word || !is_sendable(s, &guess) ||
+            field_find(&s->found.base.fields, place, guess.name))
             continue;
-        VEC_PUSH(s->arena, &s->found.slots, guesses.items[i]);
-        /* If the made-up one gets there, any does. */
-        kept += i == 0 ? MAX_GUESSES_KEPT : 1;
+        /* Where any name flows, a constant matters only if it leads somewhere new. */
+        SCOPED_ARENA a = {0};
+        web_request r =
+            survey_request(&s->found, &(web_field){place, word, .value = SPAN("1")}, NULL, &a);
+        if ((!any_name || (role == ROLE_VALUE && explore(s, &r))) && guess_flows(s, guess)) {
+            VEC_PUSH(s->arena, &s->found.slots, guess);
+            kept++;
+        }
     }
-    if (kept == 0 && guesses.len)
-        VEC_PUSH(s->arena, &s->found.slots, guesses.items[0]);
+    if (any_name || kept == 0)
+        VEC_PUSH(s->arena, &s->found.slots, made_up);
 }
 
 /* Whether the application undoes the escape of a marker's first letter in the field. */

@@ -14,6 +14,7 @@ typedef struct {
 survey survey_route(exam *e, const web_route *r, arena *a);
 
 /* The base request with `input` among its fields, and the others set to `mode` unless that is NULL.
+ * The mode "" leaves them out.
  */
 web_request survey_request(const survey *s, const web_field *input, const char *mode, arena *a);
 

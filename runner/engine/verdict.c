@@ -17,12 +17,14 @@ static const struct {
                      "NYX_PROBE_PATH alone."},
     {"all_inputs_rejected", "Add \"seeds\" with an input that it accepts, or \"args\" for its "
                             "other parameters."},
-    {"connection_refused", "The sandbox cannot reach your servers: test the function that builds "
-                           "the query, with \"returns\"."},
+    {"connection_refused", "The sandbox cannot reach your servers: start one in it with "
+                           "\"services\", or test the function that builds the query, "
+                           "with \"returns\"."},
     {"oracle_collision", "Make the control harmless, or the predicates stricter."},
     {"not_reproduced", "Make the target deterministic, or try that input by hand."},
     {"no_parameters", "Use \"module\" with a \"call\" that passes `input`, or a \"harness\"."},
     {"unknown_parameter", "Correct \"params\" in the manifest."},
+    {"service_failed", "Correct \"services\" in the manifest; they need the namespaces sandbox."},
     {"no_routes", "Check \"app\", \"include\" and \"exclude\" in the manifest."},
     {"login_failed", "Correct \"login\" in the manifest."},
     {"no_payloads", "Widen \"classes\", or use a corpus of one of them."},

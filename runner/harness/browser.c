@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_COOKIES = 32, FIRST_REFUSAL = 400 };
+enum { MAX_COOKIES = 32 };
 
 void browser_forget(browser *b)
 {
@@ -107,7 +107,7 @@ static bool log_in(browser *b, worker *w, room *r, const char *route_name, arena
     bool alive =
         send_request(&seen, w, r, &app->login, &(stimulus){.id = "login"}, &b->standing, a);
     browser_take_cookies(&b->standing, &seen, &b->arena);
-    if (!alive || seen.status == 0 || seen.status >= FIRST_REFUSAL)
+    if (!alive || seen.status == 0 || seen.status >= HTTP_FIRST_REFUSAL)
         return failure_set(fail, "login_failed", "%s answered %u%s%s", app->login.route,
                            seen.status, seen.error ? ": " : "", seen.error ? seen.error : "");
     return !app->token || take_token(b, &seen, app->token, a) ||

@@ -39,7 +39,8 @@ typedef struct {
     unsigned excerpt_start; /* the number of the first of them */
 
     const char *route, *parameter_in; /* of a web finding; else NULL */
-    const char *used_by;              /* the route that uses what `route` stored, or NULL */
+    span request;        /* as it was sent, without the login's and the manifest's headers */
+    const char *used_by; /* the route that uses what `route` stored, or NULL */
     const char *parameter, *payload_id;
     span input, control;
     span_list preceded_by; /* inputs that must come first */

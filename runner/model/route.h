@@ -5,6 +5,8 @@
 #include "base/json.h"
 #include "model/probe.h"
 
+enum { HTTP_FIRST_REFUSAL = 400 };
+
 typedef enum {
     IN_PATH,
     IN_QUERY,

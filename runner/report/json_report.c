@@ -76,6 +76,7 @@ static void put_finding(json_writer *w, const finding *f)
     put_sink(w, &f->at);
     if (f->route) {
         exact_put_text(w, "route", f->route);
+        exact_put(w, "request", f->request);
         exact_put_text(w, "used_by", f->used_by);
         json_put_text(w, "parameter_in", f->parameter_in);
     }

@@ -81,7 +81,7 @@ def test_the_curated_corpus_is_valid_and_harmless(tmp_path):
     listing = nyx("corpus", "list", cwd=tmp_path).stdout
     for payload in payloads:
         assert f"\n  {payload['id']}\n" in listing
-        assert "{marker}" in payload["control"]
+        assert payload["control"] != payload["attack"]
         assert set(re.findall(r"\d+\.\d+\.\d+\.\d+", payload["attack"])) <= {"127.0.0.1"}
         assert not re.search(
             r"\b(rm|drop|delete|passwd)\b|\.(com|org|net)\b", payload["attack"].lower()

@@ -44,6 +44,10 @@ SITE = """
     def branch():
         return run(request.args["expression"]) if request.args.get("mode") == "expert" else {}
 
+    @app.get("/fallback")
+    def fallback():
+        return {} if request.args.get("saved") else run(request.args["typed"])
+
     @app.get("/names")
     def names():
         for name in request.args:
@@ -124,6 +128,7 @@ def routes(target):
 def test_inputs_are_learnt_from_what_handlers_read(found):
     assert flaws(found["open"]) == [
         ("GET /branch", "query", "expression"),
+        ("GET /fallback", "query", "typed"),
         ("GET /names", "query", "(name)"),
         ("GET /seeded", "query", "code"),
         ("POST /nested", "json", "order.lines.0.name"),
@@ -175,6 +180,7 @@ def test_never_clean_by_accident(found, name, reason, cause):
 
 def test_a_web_finding_replays_from_its_bundle(project, found):
     finding = found["member"]["findings"][0]
+    assert finding["request"].startswith("GET /members?q=") and "t0" not in finding["request"]
     bundle = next((project.parent / "bundles").glob(finding["id"] + "*"))
     done = nyx("repro", bundle, "--format", "json", cwd=project)
     assert done.returncode == 1, done.stderr
