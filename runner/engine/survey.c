@@ -154,12 +154,29 @@ static void explore_nesting(surveyor *s)
     }
 }
 
+/* Whether some input is read only while another is missing, as in get("a") or get("b"). */
+static bool hides_an_input(surveyor *s)
+{
+    SCOPED_ARENA a = {0};
+    const field_list *fields = &s->found.base.fields;
+    observation seen;
+    if (fields->len < 2 || !survey_send(&seen, s->exam, &s->found.base, SPAN(""), &a))
+        return false;
+    for (size_t i = 0; i < fields->len; i++) {
+        const web_field *f = &fields->items[i];
+        if (!field_find(&seen.reads, f->place, f->name) &&
+            !field_find(&s->route->request.fields, f->place, f->name) && f->place != IN_PATH)
+            return true;
+    }
+    return false;
+}
+
 static void explore_constants(surveyor *s)
 {
     bool varies = false;
     for (size_t i = 0; i < s->found.base.fields.len; i++)
         varies |= !s->found.base.fields.items[i].declared;
-    if (varies && explore_mode(s, ""))
+    if (varies && (explore_mode(s, "") || hides_an_input(s)))
         VEC_PUSH(s->arena, &s->found.modes, "");
     const string_list *constants = &s->route->constants;
     for (size_t i = 0; varies && i < constants->len && s->found.modes.len < MAX_MODES; i++)
