@@ -6,6 +6,8 @@ import pytest
 from support import ROOT, TOOLS, classes, run_targets, write_project
 
 TEMPLATE = "template-injection"
+# Pug is loaded by the first call, which takes seconds on a busy machine.
+PATIENT = {"timeout_ms": 30000}
 SHOP = {"app": "shop.js:app", "classes": ["path-traversal", "command-injection", "xss"]}
 EXPRESS = {
     "GET /download": ("note", "path-traversal"),
@@ -23,7 +25,7 @@ APPS = {
     ),
     "fastify": (
         {"app": "fast.mjs:build", "classes": [TEMPLATE, "code-injection"]},
-        {"POST /v1/cards": ("card.text", TEMPLATE)},
+        {"POST /v1/cards": ("card.text", TEMPLATE), "GET /v1/sign": ("text", TEMPLATE)},
     ),
     "koa": (
         {"app": "koa.js:server", "classes": ["open-redirect", "ssrf"]},
@@ -53,7 +55,12 @@ def report(tmp_path_factory):
     (project / "node_modules").symlink_to(TOOLS / "node_modules")
     targets = [{"name": name, **settings} for name, (settings, _) in APPS.items()]
     targets += [
-        {"name": name, "entry": f"libraries.js:{name}", "classes": [kind, "code-injection"]}
+        {
+            "name": name,
+            "entry": f"libraries.js:{name}",
+            "classes": [kind, "code-injection"],
+            **PATIENT,
+        }
         for name, kind in FUNCTIONS.items()
     ]
     mounted = [{**target, "mounts": [str(TOOLS / "node_modules")]} for target in targets]

@@ -82,11 +82,12 @@ function epilogueOf(url) {
 function install() {
   /** @type {any} */
   const { prototype } = Module;
-  const { load, require: requireModule } = prototype;
-  prototype.load = function () {
-    const result = Reflect.apply(load, this, arguments);
+  const { _compile: compile, require: requireModule } = prototype;
+  // Any later, and Node has already taken the exports that `import` gives.
+  prototype._compile = function () {
+    const result = Reflect.apply(compile, this, arguments);
     for (const [{ name, files }, instrument] of watched) {
-      if (fileIn(this.filename, name, files)) instrument(this);
+      if (fileIn(this.filename ?? '', name, files)) instrument(this);
     }
     return result;
   };

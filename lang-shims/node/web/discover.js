@@ -118,6 +118,8 @@ async function make(factory, file) {
   return /^class\b/.test(`${factory}`) ? new factory(...args) : factory(...args);
 }
 
+const frameworkServer = () => servers.find((each) => frameworkOf(each.listeners('request')[0]));
+
 /** @returns {Promise<Server | undefined>} The first server to listen, which may take a while. */
 async function listeningServer() {
   let timer;
@@ -128,7 +130,7 @@ async function listeningServer() {
     });
   }
   clearTimeout(timer);
-  return servers.find((server) => frameworkOf(server.listeners('request')[0])) ?? servers[0];
+  return frameworkServer() ?? servers[0];
 }
 
 /**
@@ -140,11 +142,8 @@ async function listeningServer() {
 async function findApplication(file, name, imported) {
   const value = await imported.value;
   let found = await recognise(value);
-  if (
-    !found &&
-    typeof value === 'function' &&
-    (servers.length === 0 || value.length > 0 || /\breturn\b|=> *[^{ ]/.test(`${value}`))
-  ) {
+  // A file that has called its own factory knows the right arguments for it.
+  if (!found && typeof value === 'function' && !frameworkServer()) {
     found = await recognise(await make(value, file));
   }
   found ??= await recognise(await listeningServer());

@@ -1,6 +1,7 @@
 // A Fastify application from a factory, flawed on purpose.
 import Fastify from 'fastify';
 import ejs from 'ejs';
+import template from 'lodash/template.js';
 
 const body = {
   type: 'object',
@@ -15,6 +16,7 @@ const response = { 200: { type: 'object', properties: { name: { type: 'string' }
 
 async function cards(scope) {
   scope.post('/cards', { schema: { body } }, async (request) => ejs.render(request.body.card.text)); // sink
+  scope.get('/sign', async (request) => template(request.query.text)()); // sink
   scope.get('/users/:name', { schema: { response } }, async (request) => request.params);
 }
 
