@@ -17,12 +17,14 @@ import time
 from pathlib import Path
 from typing import Any
 
-from speed import ROUNDS, TARGETS, show
+from speed import TARGETS, show
 
+ROUNDS = 3
 STREAM_BYTES = 200 << 20
 LEAST_RATE = 100
 OFFERED_RATE = 120
 TARGET_COUNT = 20
+PAYLOADS = 10
 MOST_COST = 1.5
 CERTIFICATE = (
     "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=peer.test"
@@ -43,6 +45,16 @@ def run(program: Path, folder: Path, *options: str) -> tuple[float, list[dict[st
     return seconds, json.loads(done.stdout)["targets"], done.stderr
 
 
+def corpus_of(folder: Path, count: int) -> list[str]:
+    """Options that fix the inputs: by itself, a run that sees more sinks also tries more."""
+    payloads = [
+        {"id": f"p{n}", "attack": f"{{marker}}x{n}", "control": f"{{marker}}y{n}"}
+        for n in range(count)
+    ]
+    (folder / "corpus.json").write_text(json.dumps({"class": "xss", "payloads": payloads}))
+    return ["--corpus", "corpus.json"]
+
+
 def bench_stream(program: Path, folder: Path) -> bool:
     target = {
         "entry": "tls_sample.py:stream",
@@ -51,9 +63,7 @@ def bench_stream(program: Path, folder: Path) -> bool:
         "timeout_ms": 60_000,
     }
     (folder / "nyx-dyn.json").write_text(json.dumps({"targets": [target]}))
-    payload = {"id": "only", "attack": "{marker}x", "control": "{marker}y"}
-    (folder / "corpus.json").write_text(json.dumps({"class": "xss", "payloads": [payload]}))
-    _, reports, trace = run(program, folder, "--tls-trace", "--trace", "--corpus", "corpus.json")
+    _, reports, trace = run(program, folder, "--tls-trace", "--trace", *corpus_of(folder, 1))
 
     streams = STREAM.findall(trace)
     seen = sum(len(start) + int(gap) + len(end) for start, gap, end, _ in streams)
@@ -66,10 +76,11 @@ def bench_stream(program: Path, folder: Path) -> bool:
 def bench_cost(program: Path, folder: Path) -> bool:
     targets = [{"name": f"t{n}", "entry": "tls_sample.py:request"} for n in range(TARGET_COUNT)]
     (folder / "nyx-dyn.json").write_text(json.dumps({"targets": targets}))
+    corpus = corpus_of(folder, PAYLOADS)
     pairs = []
     for _ in range(ROUNDS):
-        plain = run(program, folder)[0]
-        traced, reports, _ = run(program, folder, "--tls-trace")
+        plain = run(program, folder, *corpus)[0]
+        traced, reports, _ = run(program, folder, "--tls-trace", *corpus)
         if not all(any(sink["observer"] == "tls" for sink in each["sinks"]) for each in reports):
             sys.exit(f"the tracer missed a target: {json.dumps(reports, indent=1)}")
         pairs.append((plain, traced))
