@@ -15,6 +15,7 @@ ROUTES = {
         "POST /form.php": [("xss", "note"), ("xss", "user[name]")],
         "GET /headers.php": [("xss", "User-Agent"), ("xss", "X-Tenant")],
         "GET /index.php": [("xss", "name")],
+        "GET /legacy.php": [("xss", "reason"), ("xss", "title")],
         "GET /plain.php": [],
     },
     "sql": {

@@ -30,6 +30,7 @@ final class Worker
     private static Pipes $pipes;
     private static CData $copy;
     private static ?Session $session = null;
+    private static ?object $lastResort = null;
 
     /** @var array<string, mixed> */
     private static array $request;
@@ -97,6 +98,14 @@ final class Worker
             self::fail($fatal ?? 'exit: the file called exit or die while it was loading');
         }
         ini_set('memory_limit', '-1');
+        // If a shutdown function of the target exits, only destructors still run.
+        self::$lastResort ??= new class () {
+            public function __destruct()
+            {
+                Lifetime::dropShutdownFunctions();
+                Worker::atShutdown();
+            }
+        };
         $reply = self::$session->finish($fatal ?? (self::$loader ? 'exit: the call ended with exit or die' : null));
         self::$copy->state = self::SPENT;
         self::$pipes->send($reply);

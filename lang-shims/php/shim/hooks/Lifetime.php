@@ -46,6 +46,11 @@ final class Lifetime
         self::$spent = true;
     }
 
+    public static function dropShutdownFunctions(): void
+    {
+        self::$callbacks = [];
+    }
+
     public static function runShutdownFunctions(): void
     {
         while ($args = array_shift(self::$callbacks)) {

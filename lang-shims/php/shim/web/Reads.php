@@ -27,6 +27,7 @@ final class Reads
     /** Subscripts and properties with fixed names. In a string, a subscript has no quotes. */
     private const KEYS = '(?<keys>(?:\s*\[\s*[\'"]?[\w.-]+[\'"]?\s*\]|\??->\w++(?!\())*)';
     private const FIRST_ARGUMENT = '\(\s*(?:\$\w+\s*,\s*)?[\'"]([\w.-]+)[\'"]';
+    private const LOOK_BACK = 160;
     private const LIST_TAKER = '/(?:foreach\s*\(|(?:implode|join|array_map)\(.{1,24},|(?:is_array|count)\()\s*$/';
     private const LIBRARY_ACCESSORS = '(?:->|::)(?:get|input|query|post|param|get\w*Param)';
 
@@ -85,17 +86,19 @@ final class Reads
             [$text, $at] = $match[0];
             preg_match_all('/\w[\w.-]*(?<!-)/', $match['keys'][0], $own);
             $keys = [...$above, ...$own[0]];
-            $before = substr($this->code, max(0, $at - 80), min($at, 80));
+            $before = substr($this->code, max(0, $at - self::LOOK_BACK), min($at, self::LOOK_BACK));
             $isList = preg_match(self::LIST_TAKER, $before);
             if ($keys) {
                 $this->add($place, $isList && $place !== 'json' ? [...$keys, '0'] : $keys);
             } elseif (preg_match('/array_key_exists\(\s*[\'"]([\w.-]+)[\'"]\s*,\s*$/', $before, $asked)) {
                 $this->add($place, [$asked[1]]);
+            } elseif (preg_match('/\bextract\(\s*$/', $before)) {
+                $this->extracted($place);
             } elseif ($depth === 0) {
                 $this->whole($place, $at);
             }
             $isElement = ($this->code[$at + strlen($text)] ?? '') === '[';
-            $assigned = '/(\$\w+(?:->\w+)?)\s*=\s*(?:[^;=]*\?\s*|array_\w+\([^;]*|\(array\)\s*)?$/';
+            $assigned = '/(\$\w+(?:->\w+)?)\s*=(?![=>])\s*(?:[^;{}]*[?:]\s*|array_\w+\([^;]*|\(array\)\s*)?$/';
             if ($depth < 2 && !$isElement && (!$keys || $place === 'json') && preg_match($assigned, $before, $alias)) {
                 $this->follow($place, preg_quote($alias[1], '~') . '\b', $depth + 1, $keys);
             }
@@ -119,6 +122,16 @@ final class Reads
             foreach ($this->all("(\\$\\w+)\\s*=\\s*[\\w$:>-]*\\b$name\\(\\)") as $match) {
                 $this->follow($place, preg_quote($match[1][0], '~') . '\b', 1);
             }
+        }
+    }
+
+    /** `extract` makes a variable of each field, so those that nothing assigns are inputs. */
+    private function extracted(string $place): void
+    {
+        preg_match_all('/\$([a-z]\w*)/i', $this->code, $used);
+        preg_match_all('/(?|\$(\w+)\s*=(?![=>])|\bas\s+\$(\w+))/', $this->code, $assigned);
+        foreach (array_diff($used[1], $assigned[1], ['this']) as $name) {
+            $this->add($place, [$name]);
         }
     }
 
