@@ -51,7 +51,7 @@ $(TOOLS)/python.stamp: $(wildcard tools/requirements*.txt)
 lint: lint-c lint-python lint-shell lint-node $(SHIM_LINTS:lang-shims/%/lint.mk=lint-%)
 
 lint-c: $(TIDY_STAMPS)
-	@clang-format --dry-run --Werror $(C_FILES)
+	@clang-format --dry-run --Werror $(C_FILES) $(wildcard bpf/*.[ch])
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)

@@ -78,7 +78,7 @@ void live_trace(const trace_event *event)
                     span_of(arena_printf(&a, "%s [%s] ", event->target->name, event->input->id)));
     if (event->call) {
         add_call(&line, event);
-        if (event->call->exchange.len) {
+        if (event->call->exchange.len && event->call->kind != SINK_NETWORK) {
             buf_text(&line, "\n    ");
             span exchange = secret_redact(event->target, event->call->exchange, &a);
             terminal_paragraph(&line, span_replace(&a, exchange, SPAN("\r\n"), SPAN("\n")), "    ");

@@ -233,9 +233,8 @@ static void count(exam *e, const stimulus *input, const observation *seen, bool 
         e->trouble += reached && input->linger_ms ? 1 : FULL_TIMEOUT;
     if (seen->lost) {
         e->trouble++;
-        exam_doubt(
-            e, "records_lost",
-            "the probe channel or the log of system calls was flooded, cut short or replaced");
+        exam_doubt(e, "records_lost",
+                   "the probe channel or an observer was flooded, cut short or replaced");
     }
     if (seen->unobserved)
         exam_doubt(e, "sandbox_failed", "a command's system calls cannot be observed here");
