@@ -56,7 +56,7 @@ ENTRIES = {
     "Calls:exits": (COMMAND, {}),
     "Calls:exitsFirst": ([], {}),
     "Sinks:split": ([], {}),
-    "Sinks:splitOption": (["argument-injection"], {}),
+    "Sinks:splitOption": (["argument-injection"], {"classes": [*COMMAND, "argument-injection"]}),
     "Sinks:script": (COMMAND, {}),
     "Sinks:Console.type": (COMMAND, {}),
     "Sinks:redirected": (PATH, {}),

@@ -46,6 +46,7 @@ INPUTS = {
 }
 FOUND = {
     "POST /cleaned": None,
+    "GET /api/jobs/start": "command-injection",
     "GET /guarded": None,
     "GET /help": "path-traversal",
     "GET /later": "xss",

@@ -28,7 +28,7 @@ final class ServletFacts extends ClassVisitor {
             Set.of("doGet", "doPost", "doPut", "doDelete", "doPatch", "service");
     /** The text that is given to these is most likely the name or value of an input. */
     private static final Set<String> TESTS = Set.of("equals", "equalsIgnoreCase", "contains",
-            "startsWith", "indexOf", "get", "containsKey", "getOrDefault");
+            "startsWith", "endsWith", "indexOf", "get", "containsKey", "getOrDefault");
 
     /** As {@code [file, line, function]}, by HTTP method. */
     private final Map<String, List<Object>> handlers = new LinkedHashMap<>();
@@ -124,6 +124,17 @@ final class ServletFacts extends ClassVisitor {
         all.addAll(tested);
         all.addAll(others);
         return new ArrayList<>(all).subList(0, Math.min(all.size(), MOST_CONSTANTS));
+    }
+
+    /** The paths that the code tests text against, as when it chooses by getPathInfo(). */
+    List<String> paths() {
+        List<String> paths = new ArrayList<>();
+        for (String each : tested) {
+            if (each.matches("(/\\w[\\w.-]*)+/?") && paths.size() < MOST_CONSTANTS) {
+                paths.add(each);
+            }
+        }
+        return paths;
     }
 
     private static boolean isWord(String text) {

@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -91,7 +92,11 @@ final class WebApp {
                         + " they are not listed.");
             }
             handlers.put(each.getValue(), facts.handlers());
-            add(each.getKey(), facts.handlers(), facts.constants());
+            String name = each.getKey();
+            for (String path : paths(each.getKey(), facts)) {
+                add(name == null ? path : name, path, facts.handlers(), facts.constants());
+                name = null;
+            }
         }
     }
 
@@ -119,19 +124,31 @@ final class WebApp {
             if (!path.startsWith("/WEB-INF/") && !path.startsWith("/META-INF/")) {
                 List<Object> frame = List.of(Sources.outward(page.getPath()), 1, page.getName());
                 handlers.put(path, new TreeMap<>(Map.of("GET", frame, "POST", frame)));
-                add(path, handlers.get(path), List.of());
+                add(path, path, handlers.get(path), List.of());
             }
         }
     }
 
-    private void add(String pattern, Map<String, List<Object>> frames, List<String> constants) {
-        String path = pattern.isEmpty() ? "/" : pattern.equals("/") ? "/{path}"
-                : pattern.startsWith("*.") ? "/{path}" + pattern.substring(1)
-                : pattern.endsWith("/*") ? pattern.substring(0, pattern.length() - 1) + "{path}" : pattern;
-        List<Object> inputs = path.contains("{path}") ? List.of(List.of("path", "path", "1")) : List.of();
+    /** Paths that match: one with a variable for the wildcard, and each that the servlet knows. */
+    private static Set<String> paths(String pattern, ServletFacts facts) {
+        boolean suffix = pattern.startsWith("*.");
+        if (!suffix && !pattern.endsWith("/*") && !pattern.equals("/")) {
+            return Set.of(pattern.isEmpty() ? "/" : pattern);
+        }
+        String before = suffix ? "" : pattern.substring(0, pattern.lastIndexOf('/'));
+        String after = suffix ? pattern.substring(1) : "";
+        Set<String> paths = new LinkedHashSet<>(List.of(before + "/{path}" + after));
+        for (String known : facts.paths()) {
+            paths.add((known.startsWith(before + "/") ? "" : before) + known
+                    + (known.endsWith("/") ? "{path}" : "") + (known.endsWith(after) ? "" : after));
+        }
+        return paths;
+    }
+
+    private void add(String pattern, String path, Map<String, List<Object>> frames, List<String> constants) {
         frames.forEach((method, frame) -> routes.add(Map.of(
                 "route", method + " " + (pattern.isEmpty() ? "/" : pattern), "path", path,
-                "file", frame.get(0), "line", frame.get(1), "inputs", inputs, "constants", constants)));
+                "file", frame.get(0), "line", frame.get(1), "constants", constants)));
     }
 
     /** In the shape that {@link Target#calls} gives. */

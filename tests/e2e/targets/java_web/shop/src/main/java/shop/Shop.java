@@ -147,6 +147,16 @@ public class Shop {
         }
     }
 
+    @WebServlet("/api/*")
+    public static class Switches extends HttpServlet {
+        protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
+            switch (request.getPathInfo()) {
+                case "/jobs/start" -> run(request.getParameter("job"));
+                default -> response.sendError(404);
+            }
+        }
+    }
+
     static class Order {
         Order parent;
         String note;
