@@ -77,8 +77,18 @@ void room_stop(observation *out, room *r, wait_result why, arena *a)
     out->error = room_outward(r, said, a).ptr;
 }
 
+static void note_reads(room *r, const call_log *log)
+{
+    leaks_note_reads(&r->notes, log, &r->plan->target->network, sandbox_home(r->box), &r->arena);
+}
+
 bool room_clear(room *r)
 {
+    if (r->plan->target->network.decoys.len) {
+        SCOPED_ARENA a = {0};
+        call_log log = calls_take(sandbox_calls_fd(r->box), &a);
+        note_reads(r, &log);
+    }
     calls_clear(sandbox_calls_fd(r->box));
     listener_clear(r->listener);
     tls_watch_clear(r->tls);
@@ -127,9 +137,10 @@ static void observe_network(observation *out, room *r, const scene *s, arena *a)
     tls_messages traced = tls_watch_drain(out, r->tls, s->input->marker, a);
     traffic_observe(out, &came, &traced, s, a);
     arena_free(&came.arena);
-    string_list notes = listener_limitations(r->listener);
-    for (size_t i = 0; i < notes.len; i++)
-        VEC_PUSH(a, &out->limitations, arena_string(a, span_of(notes.items[i])));
+    const string_list notes[] = {listener_limitations(r->listener), r->notes};
+    for (size_t i = 0; i < COUNT_OF(notes); i++)
+        for (size_t k = 0; k < notes[i].len; k++)
+            VEC_PUSH(a, &out->limitations, arena_string(a, span_of(notes[i].items[k])));
 }
 
 void room_observe(observation *out, room *r, const string_list *env, const stimulus *input,
@@ -140,7 +151,7 @@ void room_observe(observation *out, room *r, const string_list *env, const stimu
                env,          input,           r->listener};
     call_log log = calls_take(sandbox_calls_fd(r->box), a);
     syscalls_observe(out, &log, &s, a);
-    leaks_note_reads(out, &log, &s, a);
+    note_reads(r, &log);
     observe_network(out, r, &s, a);
     if (!sandbox_observes(r->box)) {
         out->unobserved = plan->target->kind == TARGET_COMMAND;
@@ -219,7 +230,7 @@ bool room_open(room *out, const launch *plan, failure *fail)
     ok = ok && (plan->target->build.len == 0 || build(out, fail)) && furnish(out, fail);
     if (ok && !target_is_warm(plan->target))
         out->native = native_open(out->box, &plan->sandbox, plan->shims);
-    else if (ok)
+    else if (ok && plan->target->network.decoys.len == 0)
         calls_pause(sandbox_calls_fd(out->box)); /* while the worker loads */
     if (!ok)
         room_close(out);
@@ -240,4 +251,5 @@ void room_close(room *r)
     channel_close(&r->channel);
     sandbox_close(r->box);
     r->box = NULL;
+    arena_free(&r->arena);
 }

@@ -27,6 +27,8 @@ typedef struct {
     listener *listener; /* NULL where the target has no network */
     tls_watch *tls;     /* NULL without --tls-trace */
     native *native;     /* NULL for a warm target */
+    string_list notes;  /* for the report: the decoys that were read, also between inputs */
+    arena arena;        /* holds them */
     bool broken;        /* the sandbox is gone, so the room can only be closed */
 } room;
 

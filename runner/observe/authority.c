@@ -29,7 +29,7 @@
     X(X509_set_version) X(X509_sign) X(X509V3_EXT_conf_nid) X(X509V3_set_ctx)
 /* clang-format on */
 
-#define POINTER(name) __typeof__ (&name)(name);
+#define POINTER(name) __typeof__ (&(name))(name);
 static struct {
     EACH_FUNCTION(POINTER)
 } lib;

@@ -89,20 +89,23 @@ void leaks_observe(observation *seen, const departure_list *left, const scene *s
     VEC_PUSH(a, &seen->probes, leak);
 }
 
-void leaks_note_reads(observation *seen, const call_log *log, const scene *s, arena *a)
+void leaks_note_reads(string_list *notes, const call_log *log, const network_settings *n,
+                      const char *home, arena *a)
 {
-    const network_settings *n = &s->target->network;
-    for (size_t i = 0; n->decoys.len && i < log->list.len; i++) {
+    SCOPED_ARENA own = {0};
+    for (size_t i = 0; n->decoys.len && i < log->list.len; i++, arena_reset(&own)) {
         const system_call *call = &log->list.items[i];
         if (call->facts.kind != CALL_READ || call->args.len == 0)
             continue;
-        span path = path_resolve(a, call->cwd, call->args.items[0]);
-        span at_home = path_relative(path, span_of(sandbox_home(s->box)));
+        span path = path_resolve(&own, call->cwd, call->args.items[0]);
+        span at_home = path_relative(path, span_of(home));
         for (size_t k = 0; k < n->decoys.len; k++) {
             const decoy *d = &n->decoys.items[k];
-            if (decoy_is_file(d) && span_is(at_home, d->name + strlen("~/")))
-                string_list_add(a, &seen->limitations,
-                                arena_printf(a, "The target read the decoy %s.", d->name));
+            if (!decoy_is_file(d) || !span_is(at_home, d->name + strlen("~/")))
+                continue;
+            const char *note = arena_printf(&own, "The target read the decoy %s.", d->name);
+            if (!string_list_has(notes, note))
+                VEC_PUSH(a, notes, arena_string(a, span_of(note)));
         }
     }
 }

@@ -17,8 +17,9 @@ typedef VEC(departure) departure_list;
 /* Adds a SINK_LEAK probe if a decoy went to a host that is not allowed. */
 void leaks_observe(observation *seen, const departure_list *left, const scene *s, arena *a);
 
-/* Adds a limitation for each file of decoys that the target opened. */
-void leaks_note_reads(observation *seen, const call_log *log, const scene *s, arena *a);
+/* Adds a sentence, once, for each file of decoys in `home` that the target opened. */
+void leaks_note_reads(string_list *notes, const call_log *log, const network_settings *n,
+                      const char *home, arena *a);
 
 /* `host`, or only its domain if it carries a decoy. */
 span leaks_shown_host(const network_settings *n, span host, arena *a);

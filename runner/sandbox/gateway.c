@@ -70,15 +70,16 @@ bool gateway_open(gateway *out, wire_message *reply, const wire_message *request
            error_errno(err, "cannot start the sandbox's DNS server");
 }
 
-/* A copy of the caller's stream socket, or -1. */
+/* A copy of the caller's stream socket, or -1. Some clients call again to learn how it went. */
 static int socket_of(const struct seccomp_notif *notice, arena *a)
 {
     const char *status = procs_file((pid_t)notice->pid, "status", a);
     SCOPED_FD process = procs_pidfd((pid_t)procs_field(status, "\nTgid:"));
     int fd = (int)syscall(PIDFD_GETFD, process, (int)notice->data.args[0], 0);
     int type = 0;
+    address peer;
     if (getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) != 0 ||
-        type != SOCK_STREAM)
+        type != SOCK_STREAM || getpeername(fd, &peer.any, &(socklen_t){sizeof peer}) == 0)
         fd_close(&fd);
     return fd;
 }

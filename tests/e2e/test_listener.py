@@ -22,10 +22,11 @@ FILES = {
 
         def by_hand(value):
             with socket.create_connection(("api.test", 80)) as peer:
-                peer.sendall(f"GET / HTTP/1.1\\r\\nHost: api.test\\r\\nX-Tag: {value}\\r\\n\\r\\n".encode())
+                peer.sendall(f"GET / HTTP/1.1\\r\\nX-Tag: {value}\\r\\n\\r\\n".encode())
 
         def look_up(url):
-            assert socket.gethostbyname(urllib.parse.urlsplit(url).hostname or "a.test")[:4] == "127."
+            host = urllib.parse.urlsplit(url).hostname or "a.test"
+            assert socket.gethostbyname(host).startswith("127.")
 
         def after_reply(value):
             request = urllib.request.Request("https://api.test/v1/jobs?page=2", data=b"x" * 300000)
@@ -38,8 +39,9 @@ FILES = {
                 assert (reply.status, json.load(reply)) == (200, {})
 
         def after_message(value):
-            with socket.create_connection(("feed.test", 9001)) as peer, peer.makefile("rb") as lines:
-                peer.sendall(b"GET /live HTTP/1.1\\r\\nHost: feed.test\\r\\nUpgrade: websocket\\r\\n"
+            with socket.create_connection(("feed.test", 9001)) as peer:
+                lines = peer.makefile("rb")
+                peer.sendall(b"GET / HTTP/1.1\\r\\nHost: feed.test\\r\\nUpgrade: websocket\\r\\n"
                              b"Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\\r\\n\\r\\n")
                 head = b"".join(iter(lines.readline, b"\\r\\n"))
                 assert b"s3pPLMBiTxaQ9kYGzzhZRbK+xOo=" in head
@@ -206,6 +208,7 @@ def test_a_path_or_a_lookup_is_listed_and_is_no_finding(results, name, sink):
 @pytest.mark.parametrize("name", ["after_reply", "after_message", "node", "php", "ruby"])
 def test_a_canned_reply_leads_on_to_the_next_sink(results, name):
     assert classes(results[name]) == ["code-injection"], results[name]
+    assert "connection failed" not in str(results[name]["limitations"])
 
 
 def test_a_request_that_no_reply_fits_gets_an_empty_object(results):
