@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
+from collections.abc import Coroutine
 from typing import Any
 from urllib.parse import unquote
 
@@ -23,6 +25,7 @@ class Gateway:
 
     async def _start(self) -> None:
         """Run the application's start-up. Its lifespan then waits for as long as the worker."""
+        self.server = asyncio.ensure_future(asyncio.Event().wait())
         inbox: asyncio.Queue[Message] = asyncio.Queue()
         inbox.put_nowait({"type": "lifespan.startup"})
         answer: asyncio.Future[Message] = asyncio.Future()
@@ -59,12 +62,21 @@ class Gateway:
         }
         scope = reads.watch(scope, "scope")
         try:
-            loops.complete(self._converse(exchange, scope))
+            self._complete(self._converse(exchange, scope))
         finally:
             endpoint = scope.get("endpoint")
             if isinstance(endpoint, type):
                 endpoint = getattr(endpoint, request.method.lower(), None)
             exchange.handler = exchange.handler or endpoint
+
+    def _complete(self, conversation: Coroutine[Any, Any, None]) -> None:
+        """Run the loop for a task that never ends: AnyIO keeps its threads as long as that one."""
+        loop = self.server.get_loop()
+        task = loop.create_task(conversation)
+        task.add_done_callback(lambda _: loop.stop())
+        with contextlib.suppress(RuntimeError):  # It was stopped before that task ended.
+            loop.run_until_complete(self.server)
+        task.result()
 
     async def _converse(self, exchange: Exchange, scope: Message) -> None:
         inbox = [{"type": "http.request", "body": exchange.request.body, "more_body": False}]
