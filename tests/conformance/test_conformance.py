@@ -2,11 +2,12 @@
 
 cases.json names the cases. targets/<language>/ has a manifest with a target for each, and the line
 that a finding must point at ends in a comment "sink". A case with "needs" is for the languages
-whose sink table has that kind.
+whose sink table has that kind. The landlock sandbox gets the cases that it could affect.
 """
 
 import functools
 import json
+import runpy
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,14 @@ from support import ROOT, classes, run_targets
 HERE = Path(__file__).parent
 CASES = json.loads((HERE / "cases.json").read_text())
 LANGUAGES = sorted(path.parent.name for path in ROOT.glob("lang-shims/*/language.json"))
+SAFE_TWINS = {
+    "command-injection": "shell-escaped",
+    "argument-injection": "option-guarded",
+    "sql-injection": "sql-escaped",
+    "path-traversal": "path-basename",
+    "code-injection": "code-escaped",
+}
+IN_LANDLOCK = "shell-bare option-git path-if-exists path-basename deferred ssrf hangs".split()
 
 
 def applies(case, language):
@@ -22,15 +31,25 @@ def applies(case, language):
     return "needs" not in case or any(sink["kind"] == case["needs"] for sink in table.values())
 
 
+def names(language, sandbox):
+    chosen = CASES if sandbox == "namespaces" else IN_LANDLOCK
+    return [name for name in chosen if applies(CASES[name], language)]
+
+
 @functools.cache
 def results(language, sandbox):
-    return run_targets(HERE / "targets" / language, "--sandbox", sandbox, timeout=600)
+    folder = HERE / "targets" / language
+    return run_targets(folder, "--sandbox", sandbox, *names(language, sandbox), timeout=600)
 
 
-@pytest.mark.parametrize("sandbox", ["namespaces", "landlock"])
 @pytest.mark.parametrize(
-    ("language", "name"),
-    [(each, name) for each in LANGUAGES for name in CASES if applies(CASES[name], each)],
+    ("language", "sandbox", "name"),
+    [
+        (language, sandbox, name)
+        for language in LANGUAGES
+        for sandbox in ("namespaces", "landlock")
+        for name in names(language, sandbox)
+    ],
 )
 def test_case(language, name, sandbox):
     case, target = CASES[name], results(language, sandbox)[name]
@@ -43,3 +62,13 @@ def test_case(language, name, sandbox):
     for finding in target["findings"]:
         lines = (HERE / "targets" / language / finding["file"]).read_text().splitlines()
         assert lines[finding["line"] - 1].endswith(" sink")
+
+
+def test_the_class_table_is_current_and_each_cell_has_its_cases():
+    table = runpy.run_path(str(ROOT / "tools" / "class_table.py"))
+    assert (ROOT / "docs" / "classes.md").read_text() == table["page"]() + "\n"
+    for language, kinds in table["sink_kinds"]().items():
+        run = names(language, "namespaces")
+        for name in (name for name, needed in table["KINDS"].items() if needed & kinds):
+            assert any(name in CASES[case].get("finds", []) for case in run), (language, name)
+            assert SAFE_TWINS.get(name, f"{name}-safe") in run, (language, name)
