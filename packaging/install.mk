@@ -13,6 +13,7 @@ GENERATED := $(BUILD)/packaging
 INSTALLED = "$(DESTDIR)$(BINDIR)/nyx-dyn" "$(DESTDIR)$(MANDIR)/man1/nyx-dyn.1" \
 	"$(DESTDIR)$(BASHDIR)/nyx-dyn" "$(DESTDIR)$(ZSHDIR)/_nyx-dyn"
 MANUALS = README.md $(sort $(shell find docs -name '*.md'))
+LICENCES := LICENSE lang-shims/java/NOTICE
 FROM_HELP := $(addprefix $(GENERATED)/,nyx-dyn.1 completion/nyx-dyn.bash completion/nyx-dyn.zsh)
 
 # The last release that Debian 12's Go can build.
@@ -35,14 +36,14 @@ install: $(BUILD)/nyx-dyn $(FROM_HELP)
 	$(INSTALL) -D -m 644 $(GENERATED)/nyx-dyn.1 "$(DESTDIR)$(MANDIR)/man1/nyx-dyn.1"
 	$(INSTALL) -D -m 644 $(GENERATED)/completion/nyx-dyn.bash "$(DESTDIR)$(BASHDIR)/nyx-dyn"
 	$(INSTALL) -D -m 644 $(GENERATED)/completion/nyx-dyn.zsh "$(DESTDIR)$(ZSHDIR)/_nyx-dyn"
-	@for file in $(wildcard $(MANUALS)) LICENSE; do \
+	@for file in $(wildcard $(MANUALS)) $(LICENCES); do \
 		$(INSTALL) -D -m 644 $$file "$(DESTDIR)$(DOCDIR)/$$file" || exit; done
 
 # DOCDIR may be shared, so only this project's files go, and then the folders that are left empty.
 uninstall:
 	rm -f $(INSTALLED)
-	@for file in $(MANUALS) LICENSE; do rm -f "$(DESTDIR)$(DOCDIR)/$$file"; done
-	@for folder in $(shell find docs -depth -type d) ''; do \
+	@for file in $(MANUALS) $(LICENCES); do rm -f "$(DESTDIR)$(DOCDIR)/$$file"; done
+	@for folder in $(shell find docs -depth -type d) lang-shims/java lang-shims ''; do \
 		rmdir "$(DESTDIR)$(DOCDIR)/$$folder" 2>/dev/null || true; done
 
 deb: $(BUILD)/nyx-dyn $(FROM_HELP)
