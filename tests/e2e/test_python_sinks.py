@@ -17,6 +17,8 @@ SAMPLES = Path(__file__).parent / "targets" / "python_web" / "functions"
 MARK = re.compile(r"  # ([a-z-]+) (\S+)$")
 # An engine's own code and files must not show up as these.
 BYSTANDERS = {"template-injection", "deserialization", "xxe"}
+# The first call imports its library, which is slow on a busy machine.
+COMMON = {"runtime": sys.executable, "timeout_ms": 20_000}
 
 
 def expectations():
@@ -39,9 +41,7 @@ def results(tmp_path_factory):
     targets = []
     for entry, (name, _, _) in EXPECTED.items():
         others = ["code-injection", "path-traversal"] if name in BYSTANDERS else []
-        targets.append(
-            {"name": entry, "entry": entry, "runtime": sys.executable, "classes": [name, *others]}
-        )
+        targets.append({"name": entry, "entry": entry, "classes": [name, *others], **COMMON})
     # Landlock has no listener, so every finding here comes from a hook.
     return run_targets(write_project(project, {}, targets), "--sandbox", "landlock", timeout=600)
 
