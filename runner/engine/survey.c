@@ -77,7 +77,8 @@ static bool add_field(surveyor *s, web_field f)
         !(f.literal && json_parse(seeds.items[0], JSON_STRICT, s->arena, NULL) == NULL)) {
         f.value = seeds.items[0];
         f.declared = true;
-    } else if (f.place == IN_JSON && !*f.name) {
+    } else if (f.place == IN_JSON && !*f.name &&
+               !field_find(&s->route->request.fields, IN_JSON, "")) {
         f = (web_field){IN_JSON, "", SPAN("{}"), .literal = true, .declared = true};
     } else if (f.place == IN_FILE && !f.declared) {
         f = (web_field){IN_FILE, f.name, SPAN("1.txt"), .declared = true};

@@ -13,6 +13,7 @@ typedef struct {
     field_place place;
     span name, value, content;
     bool literal, marked;
+    bool whole;  /* a whole JSON body, which is sent as it is */
     bool nested; /* its name is a dotted path */
 } part;
 
@@ -43,6 +44,7 @@ static part part_of(const web_field *f, span input, arena *a)
         .content = f->role == ROLE_CONTENT ? input : SPAN("1"),
         .literal = f->literal && f->role != ROLE_VALUE,
         .marked = f->role != ROLE_NONE,
+        .whole = f->place == IN_JSON && !*f->name && f->literal,
         .nested = f->role != ROLE_NAME,
     };
 }
@@ -158,8 +160,7 @@ static void add_json(buf *body, const part_list *parts)
     for (size_t i = 0; i < parts->len; i++)
         if (parts->items[i].place == IN_JSON)
             VEC_PUSH(body->arena, &members, parts->items[i]);
-    if (members.len && members.items[0].name.len == 0 &&
-        (members.items[0].marked || members.len == 1))
+    if (members.len && members.items[0].whole && (members.items[0].marked || members.len == 1))
         buf_add(body, members.items[0].value);
     else if (members.len)
         put_json(&(json_writer){.out = body}, NULL, &members);

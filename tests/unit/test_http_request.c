@@ -25,6 +25,7 @@ static void the_input_is_encoded_for_its_place(void **state)
         {"[\"query\",\"*\",\"v\",\"name\",\"\"]", "?x%3B%2F%22=v "},
         {"[\"form\",\"f\",1,\"value\",\"\"]",
          "urlencoded\r\nContent-Length: 12\r\n\r\nf=x%3B%2F%22"},
+        {"[\"json\",\"\",\"1\",\"value\",\"\"]", "\r\n\r\n\"x;/\\\"\""},
         {"[\"header\",\"X-A\",1,\"value\",\"\"]", "\r\nX-A: x;/\"\r\n"},
         {"[\"cookie\",\"c\",1,\"value\",\"percent\"],[\"cookie\",\"d\"]",
          "Cookie: c=x%3B%2F%22; d=1\r\n"},
