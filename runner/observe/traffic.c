@@ -9,6 +9,9 @@
 
 enum { MAX_SHOWN = 4096, MAX_BODY = 64 << 10, MAX_RECORDS = 256, HTTP_PORT = 80, HTTPS_PORT = 443 };
 
+/* One name for every protocol, or one flaw in a program would be a finding for each scheme. */
+#define CONNECTION SPAN("connection")
+
 typedef struct {
     observation *seen;
     const scene *scene;
@@ -99,9 +102,7 @@ static void add_request(reading *r, const arrival *came, const http_exchange *x)
     if (came->port != (came->secure ? HTTPS_PORT : HTTP_PORT))
         buf_printf(&address, ":%u", came->port);
     buf_add(&address, path);
-    probe p = {.callee = span_of(came->secure ? "https" : "http"),
-               .kind = SINK_NETWORK,
-               .exchange = shown(r, x)};
+    probe p = {.callee = CONNECTION, .kind = SINK_NETWORK, .exchange = shown(r, x)};
     add(r, p, came->host, buf_span(&address), x->request.body);
     p.kind = SINK_REQUEST;
     add(r, p, came->host, x->request.head, (span){0});
@@ -126,7 +127,7 @@ static void read_arrival(reading *r, const arrival *came)
         if (sent->head.len)
             add_request(r, came, &all.items[i]);
         else if (came->port)
-            add(r, (probe){.callee = SPAN("tcp"), .kind = SINK_NETWORK}, came->host,
+            add(r, (probe){.callee = CONNECTION, .kind = SINK_NETWORK}, came->host,
                 span_of(arena_printf(a, "%.*s:%u", SPAN_FMT(came->host), came->port)), sent->body);
         else
             add(r, (probe){.callee = SPAN("dns"), .kind = SINK_NETWORK}, came->host, came->host,

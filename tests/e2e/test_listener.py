@@ -185,21 +185,22 @@ def heard(target):
 def test_a_program_with_no_shim_is_caught_over_https(results, name):
     (finding,) = results[name]["findings"]
     assert (finding["class"], finding["observer"]) == ("ssrf", "listener")
-    assert "https" in heard(results[name])
+    assert finding["argument"].startswith("https://nyx")
 
 
 @pytest.mark.parametrize(("name", "line"), [("fetch", 5), ("java", 7)])
 def test_a_request_that_a_shim_saw_too_is_one_finding_with_its_line(results, name, line):
     (finding,) = results[name]["findings"]
     assert (finding["class"], finding["observer"], finding["line"]) == ("ssrf", "probe", line)
-    assert "https" in heard(results[name])
+    assert "connection" in heard(results[name])
+    assert "connection failed" not in str(results[name]["limitations"])
 
 
 def test_a_request_is_judged_as_it_was_sent(results):
     assert classes(results["by_hand"]) == ["header-injection"]
 
 
-@pytest.mark.parametrize(("name", "sink"), [("fetch_path", "http"), ("look_up", "dns")])
+@pytest.mark.parametrize(("name", "sink"), [("fetch_path", "connection"), ("look_up", "dns")])
 def test_a_path_or_a_lookup_is_listed_and_is_no_finding(results, name, sink):
     assert results[name]["status"] == "not_confirmed"
     assert sink in heard(results[name])
