@@ -41,7 +41,7 @@ test-sanitized:
 	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-unit
 
 test-e2e: all $(TOOLS)/python.stamp $(TOOLS)/node.stamp
-	NYX_DYN=$(BUILD)/nyx-dyn $(VENV)/pytest -q -n 2 --dist loadfile
+	NYX_DYN=$(BUILD)/nyx-dyn $(VENV)/pytest -q -n 2 --dist loadfile --durations=15
 
 $(TOOLS)/python.stamp: $(wildcard tools/requirements*.txt)
 	python3 -m venv $(TOOLS)/venv

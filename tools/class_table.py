@@ -36,8 +36,8 @@ and a safe case for each filled cell.
 TAIL = """
 Any program can also be run as a [command](commands.md), and [C and C++](native.md) add
 [`format-string`](classes/format-string.md) and [`memory-error`](classes/memory-error.md).
-[`secret-exfiltration`](classes/secret-exfiltration.md), and `header-injection` in requests, are seen on
-the [network](network.md), whatever the language."""
+[`secret-exfiltration`](classes/secret-exfiltration.md), and `header-injection` in requests, are
+seen on the [network](network.md), whatever the language."""
 
 
 def sink_kinds() -> dict[str, set[str]]:

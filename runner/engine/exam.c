@@ -243,6 +243,20 @@ static void count(exam *e, const stimulus *input, const observation *seen, bool 
         exam_doubt(e, "crashed", "%s", seen->error);
 }
 
+/* A request that a child process sent belongs to the line that gave that process the input. */
+static void lend_stacks(observation *seen, span marker)
+{
+    const probe *starter = NULL;
+    for (size_t i = 0; i < seen->probes.len; i++) {
+        probe *p = &seen->probes.items[i];
+        bool on_wire = p->seen_by == OBSERVER_LISTENER || p->seen_by == OBSERVER_TLS;
+        if ((p->kind == SINK_SHELL || p->kind == SINK_ARGV) && p->stack.len && marker_in(p, marker))
+            starter = p;
+        else if (on_wire && starter && p->stack.len == 0)
+            p->stack = starter->stack;
+    }
+}
+
 /* Sets `*blank` if it timed out before it got to any sink. */
 static bool run_one(observation *out, bool *blank, exam *e, session *s, const step *what, arena *a)
 {
@@ -257,6 +271,7 @@ static bool run_one(observation *out, bool *blank, exam *e, session *s, const st
         return false;
     if (!session_run(out, s, &input, &what->plants, a, &fail))
         return give_up(e, &fail);
+    lend_stacks(out, input.marker);
     origin_assign(out, &e->origins, &input, span_is(span_of(input.id), "harmless"), &e->arena);
     bool reached = !cancel_signal() && list_sinks(e, &input, out, a);
     if (e->options->trace && out->record)

@@ -266,7 +266,7 @@ static bool run(sandbox *box, wire_type how, const sandbox_command *command, err
     for (size_t i = 0; i < command->fd_count; i++)
         request.fds[i] = command->fds[i];
     hand_over(box, command);
-    wire_message reply;
+    wire_message reply = {0};
     if (!ask(&reply, box, &request, &a, err))
         return false;
     fd_close(&box->terminal);

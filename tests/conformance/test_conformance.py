@@ -2,7 +2,8 @@
 
 cases.json names the cases. targets/<language>/ has a manifest with a target for each, and the line
 that a finding must point at ends in a comment "sink". A case with "needs" is for the languages
-whose sink table has that kind. The landlock sandbox gets the cases that it could affect.
+whose sink table has that kind. "besides" is a further flaw of the case, which only some sandboxes
+show. The landlock sandbox gets the cases that it could affect.
 """
 
 import functools
@@ -54,14 +55,18 @@ def results(language, sandbox):
 def test_case(language, name, sandbox):
     case, target = CASES[name], results(language, sandbox)[name]
     assert target["reason"] == case.get("reason")
-    assert classes(target) == case.get("finds", [])
+    found = classes(target)
+    if case.get("besides") in found:
+        found.remove(case["besides"])
+    assert found == case.get("finds", [])
     if "reason" not in case:
-        assert target["status"] == ("confirmed" if case["finds"] else "not_confirmed")
+        assert target["status"] == ("confirmed" if target["findings"] else "not_confirmed")
     if "reaches" in case:
         assert bool(target["sinks"]) == case["reaches"]
     for finding in target["findings"]:
         lines = (HERE / "targets" / language / finding["file"]).read_text().splitlines()
-        assert lines[finding["line"] - 1].endswith(" sink")
+        line = lines[finding["line"] - 1]
+        assert line.endswith(" sink") or finding["class"] == case.get("besides")
 
 
 def test_the_class_table_is_current_and_each_cell_has_its_cases():
