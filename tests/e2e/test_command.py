@@ -26,8 +26,9 @@ ONCE = {
     "consequence": (command("./static shell-cat {input}"), [SHELL]),
     "two-shells": (command("./static two-shells {input}"), [SHELL, SHELL]),
     "argv": (command("./static argv {input}"), []),
-    "option": (command("./static git {input}"), ["argument-injection"]),
-    "option-guarded": (command("./static git-guarded {input}"), []),
+    # Git connects to whatever URL it is given, which only the listener shows.
+    "option": (command("./static git {input}"), ["argument-injection", "ssrf"]),
+    "option-guarded": (command("./static git-guarded {input}"), ["ssrf"]),
     "cat": (command("./static cat {input}"), [PATH]),
     "two-reads": (command("./static two-reads {input}"), [PATH, PATH]),
     "one-of-two": (command("./static one-of-two {input}"), [PATH]),
@@ -97,7 +98,8 @@ def results(project):
 @pytest.mark.parametrize(("mode", "name"), [(mode, name) for mode in RUNS for name in RUNS[mode]])
 def test_verdict(results, mode, name):
     target = results[mode][name]
-    assert (classes(target), target["reason"]) == (CASES[name][1], None)
+    expected = [found for found in CASES[name][1] if found != "ssrf" or mode == "namespaces"]
+    assert (classes(target), target["reason"]) == (expected, None)
 
 
 def test_calls_are_observed_without_a_sandbox(project):

@@ -19,7 +19,9 @@ EXPECTED = {
 def report(tmp_path_factory):
     project = tmp_path_factory.mktemp("processes")
     shutil.copytree(SAMPLES, project, dirs_exist_ok=True)
-    return run_targets(write_project(project, {}, [{"name": e, "entry": e} for e in EXPECTED]))
+    # Git would otherwise connect to a URL that it is given, which is ssrf.
+    targets = [{"name": e, "entry": e, "env": {"GIT_ALLOW_PROTOCOL": "file"}} for e in EXPECTED]
+    return run_targets(write_project(project, {}, targets))
 
 
 @pytest.mark.parametrize("entry", EXPECTED)
