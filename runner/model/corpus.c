@@ -67,8 +67,7 @@ static payload read_payload(const loader *l, document *doc, const json *object)
     read.control = required_string(doc, object, "control");
     read.scout = json_true(document_typed(doc, json_get(object, "scout"), JSON_BOOL));
     JSON_EACH (item, document_typed(doc, json_get(object, "languages"), JSON_ARRAY))
-        VEC_PUSH(l->arena, &read.languages,
-                 document_choice(doc, item, "language", &l->languages));
+        VEC_PUSH(l->arena, &read.languages, document_choice(doc, item, "language", &l->languages));
     JSON_EACH (item, document_typed(doc, json_get(object, "predicates"), JSON_ARRAY))
         VEC_PUSH(l->arena, &read.predicates, read_predicate(doc, item));
     if (doc->failed)
