@@ -19,6 +19,10 @@ typedef struct {
 } cli;
 
 int cli_run(cli *c, int argc, char **argv);
+int cli_fuzz(cli *c, int argc, char **argv);
+int cli_afl_target(cli *c, int argc, char **argv);
+int cli_init(cli *c, int argc, char **argv);
+int cli_verify(cli *c, int argc, char **argv);
 int cli_repro(cli *c, int argc, char **argv);
 int cli_merge(cli *c, int argc, char **argv);
 int cli_corpus(cli *c, int argc, char **argv);

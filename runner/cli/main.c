@@ -15,6 +15,10 @@ static const char HELP[] =
     "Usage:\n"
     "  nyx-dyn run [OPTION]... [TARGET]...   replay a corpus against your code\n"
     "  nyx-dyn run [OPTION]... -- PROGRAM..  the same for a command\n"
+    "  nyx-dyn init [DIR]                    find what can be run, and write nyx-dyn.json\n"
+    "  nyx-dyn verify [OPTION]... FILE.sarif try to prove a static scanner's alerts\n"
+    "  nyx-dyn fuzz [OPTION]... [TARGET]...  a coverage-guided campaign, on AFL++\n"
+    "  nyx-dyn afl-target TARGET             be the target of your own afl-fuzz\n"
     "  nyx-dyn repro BUNDLE                  replay one finding against today's code\n"
     "  nyx-dyn merge REPORT.json...          join the reports of a run's shards\n"
     "  nyx-dyn corpus list|check [PATH]...   show or validate payloads\n"
@@ -28,6 +32,10 @@ static const struct {
     const char *name;
     int (*run)(cli *c, int argc, char **argv);
 } COMMANDS[] = {{"run", cli_run},
+                {"init", cli_init},
+                {"verify", cli_verify},
+                {"fuzz", cli_fuzz},
+                {"afl-target", cli_afl_target},
                 {"repro", cli_repro},
                 {"merge", cli_merge},
                 {"corpus", cli_corpus},

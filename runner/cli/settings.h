@@ -5,7 +5,7 @@
 #include "cli/output.h"
 #include "engine/run.h"
 
-typedef enum { FOR_RUN = 1, FOR_REPRO = 2, FOR_MERGE = 4 } command_bit;
+typedef enum { FOR_RUN = 1, FOR_REPRO = 2, FOR_MERGE = 4, FOR_VERIFY = 8 } command_bit;
 
 typedef struct {
     string_list words;   /* the arguments that are no options */
