@@ -263,6 +263,16 @@ static target read_target(reader *r, const json *object)
     return t;
 }
 
+bool manifest_target(target *out, const json *object, const char *folder,
+                     const language_set *languages, const string_list *classes, arena *a,
+                     error *err)
+{
+    reader r = {{.name = "", .root = object, .arena = a, .err = err}, folder, languages, classes};
+    *out = read_target(&r, object);
+    const char *past_line = r.doc.failed ? strchr(err->message, ' ') : NULL;
+    return !past_line || error_set(err, "%s", past_line + 1);
+}
+
 bool manifest_load(target_list *out, const char *path, const language_set *languages,
                    const string_list *classes, arena *a, error *err)
 {

@@ -10,4 +10,9 @@ enum { MANIFEST_SCHEMA = 1 };
 bool manifest_load(target_list *out, const char *path, const language_set *languages,
                    const string_list *classes, arena *a, error *err);
 
+/* One item of "targets", for a manifest in `folder`. The error names no line. */
+bool manifest_target(target *out, const json *object, const char *folder,
+                     const language_set *languages, const string_list *classes, arena *a,
+                     error *err);
+
 #endif

@@ -187,3 +187,8 @@ bool target_is_warm(const target *t)
 {
     return t->kind == TARGET_ENTRY || t->kind == TARGET_MODULE || t->kind == TARGET_APP;
 }
+
+bool target_is_package(const target *t)
+{
+    return t->kind == TARGET_MODULE && !t->call;
+}

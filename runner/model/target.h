@@ -77,6 +77,9 @@ bool target_from_command(target *out, const string_list *argv, const language_se
 /* Whether the target is loaded once, in a worker, and not started for each input. */
 bool target_is_warm(const target *t);
 
+/* Whether it has a module and no call, and so stands for all the exports. It cannot run itself. */
+bool target_is_package(const target *t);
+
 /* `path` with symbolic links resolved, in `a`; NULL with errno set if it does not exist. */
 const char *target_real_path(arena *a, const char *path);
 

@@ -19,6 +19,7 @@
     X(diff_tree_to_workdir_with_index)                                                             \
     X(error_last) X(ignore_add_rule) X(ignore_path_is_ignored)                                     \
     X(index_entrycount) X(index_free) X(index_get_byindex)                                         \
+    X(index_find) X(index_find_prefix) X(repository_init) X(repository_set_workdir)                \
     X(libgit2_init) X(libgit2_opts) X(merge_base)                                                  \
     X(object_free) X(object_id) X(object_peel) X(oid_fromstr) X(oid_tostr_s)                       \
     X(reference_name_to_id) X(repository_free) X(repository_index) X(repository_is_shallow)        \

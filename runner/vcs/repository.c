@@ -20,6 +20,17 @@ const char *vcs_top(const char *folder, arena *a)
     }
 }
 
+static repository *wrap(git_repository *opened, const char *top)
+{
+    size_t size = strlen(top) + 1;
+    repository *repo = malloc(sizeof *repo + size);
+    if (!repo)
+        abort();
+    repo->git = opened;
+    memcpy(repo->top, top, size);
+    return repo;
+}
+
 bool vcs_open(repository **out, const char *top, error *err)
 {
     git_repository *opened;
@@ -35,12 +46,21 @@ bool vcs_open(repository **out, const char *top, error *err)
                          err->message, top);
         return false;
     }
-    size_t size = strlen(top) + 1;
-    *out = malloc(sizeof **out + size);
-    if (!*out)
-        abort();
-    (*out)->git = opened;
-    memcpy((*out)->top, top, size);
+    *out = wrap(opened, top);
+    return true;
+}
+
+bool vcs_open_folder(repository **out, const char *folder, const char *spare, error *err)
+{
+    git_repository *made = NULL;
+    if (!library_load(err))
+        return false;
+    if (git.repository_init(&made, spare, true) != 0 ||
+        git.repository_set_workdir(made, folder, false) != 0) {
+        git.repository_free(made);
+        return error_set(err, "cannot make a repository in %s: %s", spare, library_complaint());
+    }
+    *out = wrap(made, folder);
     return true;
 }
 
@@ -61,6 +81,17 @@ bool vcs_ignores(repository *repo, const char *path)
 {
     int ignored = 0;
     return git.ignore_path_is_ignored(&ignored, repo->git, path) == 0 && ignored;
+}
+
+bool vcs_tracks(repository *repo, const char *path)
+{
+    git_index *index;
+    if (git.repository_index(&index, repo->git) != 0)
+        return false;
+    int missing = span_ends(span_of(path), SPAN("/")) ? git.index_find_prefix(NULL, index, path)
+                                                      : git.index_find(NULL, index, path);
+    git.index_free(index);
+    return !missing;
 }
 
 bool vcs_read(span *out, repository *repo, const char *commit, const char *path, arena *a)

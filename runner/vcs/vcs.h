@@ -13,6 +13,8 @@ typedef struct repository repository;
 const char *vcs_top(const char *folder, arena *a);
 
 bool vcs_open(repository **out, const char *top, error *err);
+/* For vcs_ignores in a folder that is in no repository. It makes an empty one at `spare`. */
+bool vcs_open_folder(repository **out, const char *folder, const char *spare, error *err);
 /* NULL is fine. */
 void vcs_close(repository *repo);
 
@@ -39,6 +41,9 @@ bool vcs_changes(change_list *out, repository *repo, const char *commit,
                  const string_list *unwanted, arena *a, error *err);
 
 bool vcs_ignores(repository *repo, const char *path);
+
+/* Whether the index has the file, or for a path that ends in a slash, any file in that folder. */
+bool vcs_tracks(repository *repo, const char *path);
 
 /* False if `commit` has no such file. */
 bool vcs_read(span *out, repository *repo, const char *commit, const char *path, arena *a);

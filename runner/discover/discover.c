@@ -1,0 +1,323 @@
+#include "discover/discover.h"
+
+#include "base/cancel.h"
+#include "base/json_writer.h"
+#include "base/path.h"
+#include "base/set.h"
+#include "discover/offer.h"
+#include "discover/sources.h"
+#include "model/manifest.h"
+#include "model/secret.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { BASE_MS = 60000, MS_PER_FILE = 100, MAX_NOTES = 40, MAX_NOTE = 400, MAX_TARGETS = 20000 };
+
+typedef struct {
+    discover_result *result;
+    const discover_request *request;
+    host host;
+    arena *arena;
+} search;
+
+/* One worker's question and answer. */
+typedef struct {
+    target setting;
+    discovery_question question;
+    VEC(size_t) place_indexes; /* the request's index for each place of the question */
+    found_list found;
+    string_list notes;
+    const char *refusal; /* of the first offer that was not taken */
+    failure failure;
+} inquiry;
+
+static inquiry inquiry_for(const search *s, const language *lang)
+{
+    const char *project = s->request->project;
+    return (inquiry){.setting = {.name = lang->name,
+                                 .kind = TARGET_MODULE,
+                                 .language = lang,
+                                 .project = project,
+                                 .cwd = project}};
+}
+
+static void add_note(inquiry *q, span text, arena *a)
+{
+    text = secret_redact(&q->setting, text, a);
+    if (text.len && q->notes.len < MAX_NOTES)
+        string_list_add(a, &q->notes, offer_text(text, MAX_NOTE, a));
+    else if (text.len && q->notes.len == MAX_NOTES)
+        VEC_PUSH(a, &q->notes, "further notes are not shown");
+}
+
+static void take_offer(inquiry *q, const json *offer, const search *s)
+{
+    arena *a = s->arena;
+    found_target found;
+    error err;
+    if (!offer_accept(&found, offer, q->setting.language, s->request, a, &err)) {
+        add_note(q, span_of(err.message), a);
+        q->refusal = q->refusal ? q->refusal : offer_text(span_of(err.message), MAX_NOTE, a);
+        return;
+    }
+    uint64_t index;
+    JSON_EACH (item, json_get(json_get(offer, "about"), "places"))
+        if (json_uint64(&index, item) && index < q->place_indexes.len)
+            VEC_PUSH(a, &found.places, q->place_indexes.items[index]);
+    VEC_PUSH(a, &q->found, found);
+}
+
+static bool ask(inquiry *q, search *s)
+{
+    unsigned timeout_ms = s->request->timeout_ms;
+    if (!timeout_ms)
+        timeout_ms = BASE_MS + MS_PER_FILE * (unsigned)q->question.files.len;
+    const json *answer;
+    if (!discovery_ask(&answer, &s->host, &q->setting, &q->question, timeout_ms, s->arena,
+                       &q->failure))
+        return false;
+    size_t offers = 0;
+    JSON_EACH (offer, json_get(answer, "targets")) {
+        if (++offers > MAX_TARGETS)
+            return failure_set(&q->failure, "discovery_failed", "it has more than %d targets",
+                               MAX_TARGETS);
+        take_offer(q, offer, s);
+    }
+    JSON_EACH (note, json_get(answer, "notes"))
+        add_note(q, json_string(note), s->arena);
+    return true;
+}
+
+static const char *text_of(const json *object, arena *a)
+{
+    buf text = buf_new(a);
+    json_put_value(&(json_writer){.out = &text}, NULL, object);
+    return buf_string(&text);
+}
+
+static int by_name(const void *left, const void *right)
+{
+    const found_target *one = left;
+    const found_target *other = right;
+    SCOPED_ARENA a = {0};
+    int order = (other->target.kind == TARGET_APP) - (one->target.kind == TARGET_APP);
+    order = order ? order : strcmp(one->target.name, other->target.name);
+    return order ? order : strcmp(text_of(one->object, &a), text_of(other->object, &a));
+}
+
+static void keep(search *s, inquiry *q)
+{
+    arena *a = s->arena;
+    found_list *all = &s->result->targets;
+    if (q->found.len)
+        qsort(q->found.items, q->found.len, sizeof *q->found.items, by_name);
+    for (size_t i = 0; i < q->found.len; i++) {
+        const found_target *found = &q->found.items[i];
+        if (i == 0 || by_name(found, found - 1) != 0)
+            VEC_PUSH(a, all, *found);
+        else
+            for (size_t j = 0; j < found->places.len; j++)
+                VEC_PUSH(a, &all->items[all->len - 1].places, found->places.items[j]);
+    }
+    for (size_t i = 0; i < q->notes.len; i++)
+        VEC_PUSH(a, &s->result->notes,
+                 arena_printf(a, "%s: %s", q->setting.language->name, q->notes.items[i]));
+}
+
+static void add_gap(search *s, const char *subject, const inquiry *q)
+{
+    bool missing = strcmp(q->failure.reason, "runtime_missing") == 0;
+    VEC_PUSH(s->arena, &s->result->gaps,
+             (discover_gap){subject, q->failure.reason,
+                            arena_string(s->arena, span_of(q->failure.cause.message)),
+                            missing ? q->setting.language->install : NULL});
+}
+
+static void name_uniquely(found_list *all, arena *a)
+{
+    key_set names = {0};
+    const char *stem = "";
+    unsigned count = 1;
+    for (size_t i = 0; i < all->len; i++) {
+        const char *name = all->items[i].target.name;
+        count = strcmp(name, stem) == 0 ? count : 1;
+        stem = name;
+        while (!set_add(a, &names, span_hash(0, span_of(name))))
+            name = arena_printf(a, "%s#%u", stem, ++count);
+        if (name != stem)
+            offer_rename(&all->items[i], name, a);
+    }
+}
+
+static key_set set_of(const string_list *list, arena *a)
+{
+    key_set set = {0};
+    for (size_t i = 0; i < list->len; i++)
+        set_add(a, &set, span_hash(0, span_of(list->items[i])));
+    return set;
+}
+
+static void choose_places(inquiry *q, const search *s)
+{
+    arena *a = s->arena;
+    const place_list *places = &s->request->places;
+    key_set files = set_of(&q->question.files, a);
+    key_set tests = set_of(&q->question.tests, a);
+    for (size_t i = 0; i < places->len; i++) {
+        if (language_of_file(s->request->languages, places->items[i].file) != q->setting.language)
+            continue;
+        uint64_t key = span_hash(0, span_of(places->items[i].file));
+        s->result->unsearched[i] = set_has(&files, key) ? NULL
+                                   : set_has(&tests, key)
+                                       ? "the file is a test"
+                                       : "the file is missing, vendored, or ignored by Git";
+        if (s->result->unsearched[i])
+            continue;
+        VEC_PUSH(a, &q->question.places, places->items[i]);
+        VEC_PUSH(a, &q->place_indexes, i);
+    }
+}
+
+static void search_language(search *s, const language *lang, const language_sources *sources)
+{
+    inquiry q = inquiry_for(s, lang);
+    q.question = (discovery_question){.files = sources->files, .tests = sources->tests};
+    choose_places(&q, s);
+    if (sources->files.len == 0 || (s->request->places.len && q.question.places.len == 0))
+        return;
+    s->result->sources += sources->files.len;
+    if (ask(&q, s)) {
+        keep(s, &q);
+        if (q.found.len || !q.refusal)
+            return;
+        (void)failure_set(&q.failure, "discovery_failed", "%s", q.refusal);
+    }
+    add_gap(s, lang->name, &q);
+    for (size_t i = 0; i < q.place_indexes.len; i++)
+        s->result->unsearched[q.place_indexes.items[i]] =
+            arena_printf(s->arena, "the %s files could not be searched: %s", lang->name,
+                         q.failure.cause.message);
+}
+
+/* A worker also offers what the project itself declares, such as its scripts. */
+static bool is_export(const target *t, const char *module, const language_set *languages)
+{
+    if (t->module)
+        return t->module[0] != '.' || span_starts(span_of(t->module), span_of(module));
+    for (span rest = path_relative(span_of(t->file), span_of(t->project)); rest.len;) {
+        span part = span_cut(&rest, '/');
+        for (size_t i = 0; i < languages->dependency_dirs.len; i++)
+            if (span_is(part, languages->dependency_dirs.items[i]))
+                return true;
+    }
+    return t->class_name;
+}
+
+static bool ask_exports(inquiry *q, search *s, const char *module)
+{
+    VEC_PUSH(s->arena, &q->question.modules, module);
+    if (!ask(q, s))
+        return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < q->found.len; i++)
+        if (is_export(&q->found.items[i].target, module, s->request->languages))
+            q->found.items[kept++] = q->found.items[i];
+    q->found.len = kept;
+    return kept || failure_set(&q->failure, "discovery_failed", "%s found no export to call%s%s",
+                               q->setting.language->name, q->notes.len ? ": " : "",
+                               q->notes.len ? q->notes.items[0] : "");
+}
+
+/* Without LANGUAGE:, the project's languages are asked in turn; if it shows none, all are. */
+static void search_module(search *s, const char *spec, const language_sources *sources)
+{
+    const language_set *set = s->request->languages;
+    span rest = span_of(spec);
+    const language *named = language_named(set, arena_string(s->arena, span_cut(&rest, ':')));
+    named = rest.len ? named : NULL;
+    bool any = false;
+    for (size_t i = 0; i < set->languages.len; i++)
+        any = any || sources[i].installed || sources[i].files.len;
+
+    buf causes = buf_new(s->arena);
+    for (size_t i = 0; i < set->languages.len && !cancel_signal(); i++) {
+        const language *lang = &set->languages.items[i];
+        if (named ? lang != named : any && !sources[i].installed && !sources[i].files.len)
+            continue;
+        inquiry q = inquiry_for(s, lang);
+        if (ask_exports(&q, s, named ? rest.ptr : spec)) {
+            keep(s, &q);
+            return;
+        }
+        buf_printf(&causes, "%s%s", causes.len ? "\n" : "", q.failure.cause.message);
+    }
+    VEC_PUSH(s->arena, &s->result->gaps,
+             (discover_gap){spec, "discovery_failed", buf_string(&causes),
+                            "Install the package in the project, and name it as LANGUAGE:NAME."});
+}
+
+static bool finish(search *s, bool ok, error *err)
+{
+    host_close(&s->host);
+    name_uniquely(&s->result->targets, s->arena);
+    return ok && (!cancel_signal() || error_set(err, "the search was interrupted"));
+}
+
+bool discover_project(discover_result *out, const discover_request *request, arena *a, error *err)
+{
+    const language_set *set = request->languages;
+    *out = (discover_result){.unsearched = ARENA_NEW(a, const char *, request->places.len)};
+    for (size_t i = 0; i < request->places.len; i++)
+        out->unsearched[i] = "the file is in no language that nyx-dyn can search";
+    if (target_exposes_home(request->project))
+        return error_set(err, "%s is or holds your home; go to the project's own folder",
+                         request->project);
+
+    search s = {out, request, .arena = a};
+    language_sources *sources = ARENA_NEW(a, language_sources, set->languages.len);
+    bool ok = host_open(&s.host, set, request->sandbox, err) &&
+              sources_list(sources, &out->notes, request->project, set,
+                           path_join(a, scratch_path(s.host.scratch), "git"), a, err);
+    for (size_t i = 0; ok && i < set->languages.len && !cancel_signal(); i++)
+        search_language(&s, &set->languages.items[i], &sources[i]);
+    for (size_t i = 0; ok && i < request->modules.len; i++)
+        search_module(&s, request->modules.items[i], sources);
+    return finish(&s, ok, err);
+}
+
+/* The user's own keys win over the worker's. */
+static bool inherit(found_target *found, const target *package, const json *object, const search *s,
+                    error *err)
+{
+    arena *a = s->arena;
+    JSON_EACH (member, object)
+        if (strcmp(json_key(member), "module") != 0)
+            found->object = offer_with(found->object, json_key(member), member, a);
+    span own = span_of(found->target.name);
+    span module = span_of(package->module);
+    offer_rename(found,
+                 span_starts(own, module) && own.len > module.len
+                     ? arena_printf(a, "%s%s", package->name, own.ptr + module.len)
+                     : arena_printf(a, "%s:%s", package->name, own.ptr),
+                 a);
+    return manifest_target(&found->target, found->object, package->project, s->request->languages,
+                           s->request->classes, a, err);
+}
+
+bool discover_exports(discover_result *out, const discover_request *request, const target *package,
+                      const json *object, arena *a, error *err)
+{
+    search s = {out, request, .arena = a};
+    inquiry q = {.setting = *package};
+    bool ok = host_open(&s.host, request->languages, request->sandbox, err);
+    if (ok && !ask_exports(&q, &s, package->module)) {
+        add_gap(&s, package->name, &q);
+        return finish(&s, true, err);
+    }
+    for (size_t i = 0; ok && i < q.found.len; i++)
+        ok = inherit(&q.found.items[i], package, object, &s, err);
+    if (ok)
+        keep(&s, &q);
+    return finish(&s, ok, err);
+}

@@ -1,0 +1,142 @@
+#include "harness/discovery.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/json_writer.h"
+#include "harness/message.h"
+#include "harness/worker.h"
+#include "model/secret.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+/* A worker that uses all its time must still be able to answer. */
+enum { ANSWER_GRACE_MS = 10000, EXIT_GRACE_MS = 200, MAX_ERROR = 700 };
+
+static const char FAILED[] = "discovery_failed";
+
+static span question_message(const room *r, const discovery_question *q, arena *a)
+{
+    const target *t = r->plan->target;
+    buf text = buf_new(a);
+    json_writer w = {.out = &text};
+    json_open(&w, NULL, '{');
+    json_put_text(&w, "type", "discover");
+    json_put_text(&w, "project", t->project);
+    json_put_strings(&w, "classpath", &t->classpath);
+    json_put_count(&w, "timeout_ms", r->plan->timeout_ms);
+    json_put_strings(&w, "files", &q->files);
+    json_put_strings(&w, "tests", &q->tests);
+    json_put_strings(&w, "modules", &q->modules);
+    if (q->places.len) {
+        json_open(&w, "places", '[');
+        for (size_t i = 0; i < q->places.len; i++) {
+            json_open(&w, NULL, '[');
+            json_put_text(&w, NULL, q->places.items[i].file);
+            json_put_count(&w, NULL, q->places.items[i].line);
+            json_close(&w, ']');
+        }
+        json_close(&w, ']');
+    }
+    json_close(&w, '}');
+    return room_inward(r, buf_span(&text), a);
+}
+
+static bool is_type(const json *message, const char *type)
+{
+    return span_is(json_string(json_get(message, "type")), type);
+}
+
+static const json *outward(const room *r, const json *message, arena *a)
+{
+    buf text = buf_new(a);
+    json_put_value(&(json_writer){.out = &text}, NULL, message);
+    span workdir = span_of(sandbox_workdir(r->box));
+    span said = span_replace(a, buf_span(&text), workdir, SPAN("$WORKDIR"));
+    return json_parse(room_outward(r, said, a), JSON_STRICT, a, NULL);
+}
+
+static bool explain(failure *fail, room *r, wait_result waited, const json *reply, arena *a)
+{
+    if (waited == WAIT_TIMEOUT)
+        return failure_set(fail, FAILED, "it timed out after %u ms", r->plan->timeout_ms);
+    if (waited == WAIT_READY && is_type(reply, "failed")) {
+        span said = json_string(json_get(outward(r, reply, a), "error"));
+        said = span_slice(secret_redact(r->plan->target, said, a), 0, MAX_ERROR);
+        return failure_set(fail, FAILED, "%.*s", SPAN_FMT(said));
+    }
+    /* Its pipes close a moment before its exit status is known. */
+    if (waited == WAIT_READY ||
+        process_wait(&r->process, -1, 0, clock_ms() + EXIT_GRACE_MS) == WAIT_TIMEOUT)
+        return failure_set(fail, FAILED, "the worker's answer is not one of protocol %d",
+                           WORKER_PROTOCOL);
+    observation seen = {0};
+    room_stop(&seen, r, waited, a);
+    return failure_set(fail, FAILED, "%s", seen.error);
+}
+
+static bool spawn(worker *w, room *r, arena *a, error *err)
+{
+    int down[2] = {-1, -1};
+    int up[2] = {-1, -1};
+    bool piped = pipe2(down, O_CLOEXEC) == 0 && pipe2(up, O_CLOEXEC) == 0;
+    SCOPED_FD reads = down[0];
+    SCOPED_FD writes = up[1];
+    w->to = down[1];
+    w->from = up[0];
+    if (!piped)
+        return error_errno(err, "cannot make a pipe");
+    fcntl(w->to, F_SETFL, O_NONBLOCK);
+    fcntl(w->from, F_SETFL, O_NONBLOCK);
+
+    sandbox_command command = room_command(r, &r->plan->argv, &r->plan->env, a);
+    command.fds[3] = reads;
+    command.fds[4] = writes;
+    command.fd_count = 5;
+    return process_start(&r->process, r->box, command, err);
+}
+
+static bool converse(const json **answer, const worker *w, room *r, const discovery_question *q,
+                     arena *a, failure *fail)
+{
+    int64_t deadline = clock_ms() + r->plan->timeout_ms + ANSWER_GRACE_MS;
+    process *p = &r->process;
+    const json *reply = NULL;
+    span body = {0};
+    uint64_t protocol = 0;
+    wait_result waited = message_receive(&reply, &body, p, w->from, deadline, a);
+    if (waited == WAIT_READY && is_type(reply, "hello"))
+        json_uint64(&protocol, json_get(reply, "protocol"));
+    if (protocol != WORKER_PROTOCOL)
+        return explain(fail, r, waited, reply, a);
+
+    waited = message_send(p, w->to, question_message(r, q, a), (span){0}, deadline, a);
+    if (waited == WAIT_READY)
+        waited = message_receive(&reply, &body, p, w->from, deadline, a);
+    *answer = waited == WAIT_READY && is_type(reply, "discovered") ? outward(r, reply, a) : NULL;
+    return json_type_of(json_get(*answer, "targets")) == JSON_ARRAY ||
+           explain(fail, r, waited, reply, a);
+}
+
+bool discovery_ask(const json **answer, host *h, const target *setting,
+                   const discovery_question *question, unsigned timeout_ms, arena *a, failure *fail)
+{
+    target whole = *setting;
+    whole.timeout_ms = timeout_ms;
+    launch plan;
+    error err;
+    if (!launch_plan(&plan, h, &whole, timeout_ms, &err))
+        return failure_set(fail, "runtime_missing", "%s", err.message);
+    if (plan.unavailable)
+        return failure_set(fail, "runtime_missing", "%s", plan.unavailable);
+
+    room *r = ARENA_NEW(a, room, 1);
+    if (!room_open(r, &plan, fail))
+        return false;
+    worker w = {.to = -1, .from = -1};
+    bool ok = spawn(&w, r, a, &err) ? converse(answer, &w, r, question, a, fail)
+                                    : failure_set(fail, FAILED, "%s", err.message);
+    room_close(r);
+    worker_release(&w);
+    return ok;
+}
