@@ -26,7 +26,8 @@ module NyxShim
     # Never returns: the target's threads and exit handlers must not hold the runner up.
     # @return [void]
     def serve
-      @channel.reply(load_target(@channel.receive.first))
+      request, = @channel.receive
+      @channel.reply(request['type'] == 'discover' ? discover(request) : load_target(request))
       while @target && (message = @channel.receive)
         @channel.reply(run_input(*message))
       end
@@ -51,6 +52,13 @@ module NyxShim
       @streams&.drop(1)&.each(&:flush)
     ensure
       EXIT.call(status)
+    end
+
+    def discover(request)
+      Loader.require_parts('discover', %w[unit outline sinks graph seeds apps scripts exports discovery])
+      { type: 'discovered', **Discovery.new(request).answer }
+    rescue Exception => e
+      { type: 'failed', error: describe(e) }
     end
 
     def load_target(request)

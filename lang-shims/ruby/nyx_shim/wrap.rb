@@ -66,6 +66,15 @@ module NyxShim
       # @return [Array<String>] the first time that each names a method that exists
       def fresh(names) = names.select { |name| !@done[name] && locate(name) && (@done[name] = true) }
 
+      # @return [Object] what the block gives, with warnings off
+      def quietly
+        verbose = $VERBOSE
+        $VERBOSE = nil
+        yield
+      ensure
+        $VERBOSE = verbose
+      end
+
       private
 
       # The method is redefined where it is: a prepended module would loop with a later alias chain.
@@ -89,14 +98,6 @@ module NyxShim
         owner = Object.const_get(path)
         owner = owner.singleton_class if separator == '.'
         [owner, method] if owner.method_defined?(method) || owner.private_method_defined?(method)
-      end
-
-      def quietly
-        verbose = $VERBOSE
-        $VERBOSE = nil
-        yield
-      ensure
-        $VERBOSE = verbose
       end
     end
   end

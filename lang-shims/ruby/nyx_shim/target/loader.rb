@@ -29,6 +29,7 @@ module NyxShim
         return expression(request.fetch('module'), request.fetch('call'), project) unless file
         return application(request) if request['app']
 
+        load_gem(file, project)
         load_file(file)
         Entry.new(request.fetch('function'), file, request['args'] || {})
       end
@@ -38,13 +39,29 @@ module NyxShim
       # @return [Boolean]
       def require_feature(name) = Kernel.instance_method(:require).bind_call(MAIN, name)
 
+      # Loads parts of the shim that only some work needs. By now `require_relative` is hooked, and
+      # looks past the shim's frames.
+      # @param folder [String]
+      # @param names [Array<String>]
+      # @return [void]
+      def require_parts(folder, names) = names.each { require_feature("#{Frames::SHIM}nyx_shim/#{folder}/#{_1}") }
+
       private
 
       def load_file(file) = file.end_with?('.rb') ? require_feature(file) : Kernel.load(file)
 
+      # The parts of a gem count on its main file to have loaded the others.
+      def load_gem(file, project)
+        parts = folders(file, project).take_while { |folder| File.basename(folder) != 'lib' }
+        main = parts.reverse.map { |folder| "#{folder}.rb" }.find { |path| File.file?(path) }
+        require_feature(main) if main && !parts.include?(project)
+      rescue StandardError, ScriptError, SystemExit
+        # The file may still work alone, and if not, its own error says more.
+        nil
+      end
+
       def application(request)
-        # By now `require_relative` is hooked, and looks past the shim's frames.
-        %w[reads routes application].each { |part| require_feature("#{Frames::SHIM}nyx_shim/web/#{part}") }
+        require_parts('web', %w[reads routes application])
         Application.new(request) { load_file(request['file']) }
       end
 

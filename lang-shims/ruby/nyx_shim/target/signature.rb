@@ -61,6 +61,17 @@ module NyxShim
       -> { receiver.__send__(name, *args, **{}.merge(*keywords.reverse), &@block) }
     end
 
+    # @param param [String, nil] the parameter that gets the input
+    # @return [String] the arguments of variant 0 as source, in which the input is `input`
+    def spell(param)
+      positional, named = @parameters.partition { |each| POSITIONAL.include?(each.kind) }
+      (needed(positional, param, 0) + named.select { |each| given?(each, param, 0) }).map do |each|
+        source = Values.spell(value(each, param, 0, Values::PLACEHOLDER))
+        { rest: "*#{source}", keyrest: "**#{source}", key: "#{each.name}: #{source}",
+          keyreq: "#{each.name}: #{source}" }.fetch(each.kind, source)
+      end.join(', ')
+    end
+
     private
 
     # An optional parameter that turns a branch on or off.

@@ -4,6 +4,7 @@ module NyxShim
   # Makes values that suit a Usage: harmless ones, or ones that carry the input.
   module Values
     HARMLESS = '1'
+    PLACEHOLDER = '{input}'
     FOLDER = /(?:\A|_)(?:dir|directory|folder|root|base)(?:_path)?\z/
     QUERIES = %i[execute execute2 execute_batch get_first_row get_first_value prepare query].freeze
     STREAM = %i[read gets readlines puts write rewind close string].freeze
@@ -43,6 +44,20 @@ module NyxShim
       def variety(usage)
         parts = usage.keys.size > 1 ? usage.keys.size + 1 : 1
         [parts, usage.constants.uniq.size + 1, *usage.keys.each_value.map { |each| variety(each) }].max
+      end
+
+      # @param value [Object] one that was built with PLACEHOLDER for the input
+      # @return [String] source for it, or for text where it has none
+      def spell(value)
+        case value
+        when PLACEHOLDER then 'input'
+        when Array then "[#{value.map { |item| spell(item) }.join(', ')}]"
+        when Hash then "{ #{value.map { |pair| pair.map { |part| spell(part) }.join(' => ') }.join(', ')} }"
+        when Proc then 'proc { |value| value }'
+        when String then value == folder ? "'.'" : value.inspect
+        when Symbol, Numeric, true, false, nil then value.inspect
+        else spell(value.respond_to?(:string) ? value.string : HARMLESS)
+        end
       end
 
       private
