@@ -10,7 +10,7 @@ TEST_PACKAGES := $(PACKAGES) g++:g++ npm:npm python3-venv git:git dash libcmocka
 	clang-tidy shellcheck:shellcheck postgresql libpq5 mariadb-server-core python3-ldap \
 	golang-go:go
 SHIM_LINTS := $(wildcard lang-shims/*/lint.mk)
-include tools/node.mk $(SHIM_LINTS)
+include tools/node.mk tests/fuzz/fuzz.mk $(SHIM_LINTS)
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/unit/support/*.c))
@@ -38,7 +38,7 @@ test-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
 
 test-sanitized:
-	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-unit
+	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-unit test-seeded
 
 test-e2e: all $(TOOLS)/python.stamp $(TOOLS)/node.stamp
 	NYX_DYN=$(BUILD)/nyx-dyn $(VENV)/pytest -q -n 2 --dist loadfile --durations=15

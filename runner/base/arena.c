@@ -5,8 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __has_feature
+#define CLANG_HAS(name) __has_feature(name)
+#else
+#define CLANG_HAS(name) 0
+#endif
+
 /* Under ASan every allocation is its own block, so that an overrun is seen. */
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || CLANG_HAS(address_sanitizer)
 enum { BLOCK_SIZE = 0 };
 #else
 enum { BLOCK_SIZE = 32 * 1024 };

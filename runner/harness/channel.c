@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CHUNK = 64 * 1024, RESCUED_LINES = 256, RESCUED_BYTES = 2 << 20 };
+enum { RESCUED_LINES = 256, RESCUED_BYTES = 2 << 20 };
 
 typedef struct {
     observation *out;
@@ -24,7 +24,7 @@ bool channel_open(channel *out, int dir, const record_context *context, span str
     *out = (channel){.dir = dir, .context = context, .strip = strip};
     out->fd = openat(dir, CHANNEL_NAME, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     /* Its pages cost memory only once a line needs them. */
-    out->window = malloc(CHANNEL_MAX_LINE + CHUNK);
+    out->window = malloc(CHANNEL_WINDOW);
     struct stat made;
     /* The sandbox may run under another uid. */
     if (!out->window || out->fd < 0 || fchmod(out->fd, 0666) != 0 || fstat(out->fd, &made) != 0)
@@ -98,7 +98,7 @@ static void read_lines(drain *d, size_t size)
     size_t held = 0;
     bool overlong = false;
     for (size_t offset = 0; offset < size && !(d->flooded && d->lines_left == 0);) {
-        size_t wanted = size - offset < CHUNK ? size - offset : CHUNK;
+        size_t wanted = size - offset < CHANNEL_CHUNK ? size - offset : CHANNEL_CHUNK;
         ssize_t got = pread(d->ch->fd, window + held, wanted, (off_t)offset);
         if (got <= 0) {
             d->out->lost = true;

@@ -16,6 +16,8 @@ enum {
     CHANNEL_MAX_SEARCHED = 256 << 20,
 };
 
+enum { CHANNEL_CHUNK = 64 * 1024, CHANNEL_WINDOW = CHANNEL_MAX_LINE + CHANNEL_CHUNK };
+
 typedef struct {
     int dir; /* borrowed */
     int fd;
