@@ -7,7 +7,6 @@
 #include "gate/gate.h"
 #include "gate/history.h"
 #include "gate/repro.h"
-#include "model/manifest.h"
 #include "report/bundle_file.h"
 
 #include <string.h>
@@ -40,24 +39,22 @@ static const char *find_project(const bundle *packed, const char *config, const 
 
 /* Today's manifest has the settings, which a bundle leaves out because they may be secret. */
 static bool find_target(target *out, const bundle *packed, const char *manifest,
-                        const char *project, cli *c, error *err)
+                        const char *project, const settings *s, cli *c, error *err)
 {
     arena *a = &c->arena;
-    target_list known = {0};
-    if (manifest && !manifest_load(&known, manifest, &c->languages, &c->classes, a, err) &&
-        !packed->entry)
+    target known = {0};
+    if ((manifest || (packed->manifest && !packed->entry)) &&
+        !select_named(&known, c, s, manifest, project, packed->target_name, err) && !packed->entry)
         return false;
-    for (size_t i = 0; i < known.len; i++) {
-        if (strcmp(known.items[i].name, packed->target_name) == 0) {
-            *out = known.items[i];
-            return true;
-        }
+    if (known.name) {
+        *out = known;
+        return true;
     }
     *out = (target){.name = packed->target_name, .project = project, .cwd = project};
     if (packed->entry)
         return target_set_entry(out, packed->entry, project, &c->languages, a, err);
     if (packed->command.len == 0)
-        return error_set(err, "the manifest has no such target");
+        return error_set(err, "the %s has no such target", manifest ? "manifest" : "project");
     if (!target_from_command(out, &packed->command, &c->languages, a, err))
         return false;
     out->project = out->cwd = project;
@@ -86,8 +83,9 @@ static bool reproduce(run_result *out, bundle *packed, const settings *s, cli *c
     if (!project)
         return error_errno(err, "cannot find the project's folder");
     bundle_localise(packed, project, a);
+    bool written = packed->manifest && strcmp(packed->manifest, MANIFEST_UNWRITTEN) != 0;
     const char *manifest =
-        s->config || !packed->manifest ? s->config : path_join(a, project, packed->manifest);
+        s->config || !written ? s->config : path_join(a, project, packed->manifest);
     document unused;
     if (manifest && (s->config || access(manifest, F_OK) == 0) &&
         !document_read(&unused, manifest, a, err))
@@ -99,7 +97,7 @@ static bool reproduce(run_result *out, bundle *packed, const settings *s, cli *c
     run_request request;
     if (!settings_prepare(&request, s, &targets, c, err))
         return false;
-    if (!find_target(found, packed, manifest, project, c, err))
+    if (!find_target(found, packed, manifest, project, s, c, err))
         describe_loss(out, found, err, a);
     else if (!repro_run(out, packed, &request, a, err))
         return false;

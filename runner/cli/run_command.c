@@ -5,6 +5,7 @@
 #include "cli/live.h"
 #include "cli/select.h"
 #include "cli/settings.h"
+#include "discover/whole.h"
 #include "gate/gate.h"
 #include "report/bundle_file.h"
 #include "report/report.h"
@@ -17,7 +18,8 @@ static const char USAGE[] =
     "Usage: nyx-dyn run [OPTION]... [TARGET]...\n"
     "       nyx-dyn run [OPTION]... -- PROGRAM [ARG]...\n"
     "\n"
-    "TARGET is FILE:FUNCTION, or a name in the manifest. With none, the whole manifest runs.\n"
+    "TARGET is FILE:FUNCTION, or a name in the manifest. With none, the whole manifest runs;\n"
+    "with no manifest either, all that `nyx-dyn init` would find.\n"
     "In an ARG, {input} is the input and @@ a file that holds it; with neither, the input is\n"
     "the program's standard input.\n";
 static const char STATUSES[] =
@@ -77,15 +79,17 @@ static bool make_bundle_folder(const char *folder, arena *a, error *err)
            error_errno(err, "cannot write bundles to %s", folder);
 }
 
-static bool write_bundles(const run_result *result, const gate_request *request, const char *folder,
-                          error *err)
+static bool write_bundles(const run_result *result, const gate_request *request,
+                          const selection *chosen, const char *folder, error *err)
 {
+    const char *path = request->manifest_path ? request->manifest_path : MANIFEST_UNWRITTEN;
+    const json *manifest = request->manifest ? request->manifest : chosen->described;
     for (size_t i = 0; i < result->count; i++) {
         const target_result *t = &result->targets[i];
         for (size_t j = 0; j < t->findings.len; j++) {
             SCOPED_ARENA a = {0};
             buf text = buf_new(&a);
-            bundle_write(&text, t, j, request->manifest_path, request->manifest);
+            bundle_write(&text, t, j, path, manifest);
             if (!file_replace(arena_printf(&a, "%s/%s.json", folder, t->findings.items[j].id),
                               buf_span(&text), err))
                 return false;
@@ -94,10 +98,9 @@ static bool write_bundles(const run_result *result, const gate_request *request,
     return true;
 }
 
-static bool prepare(gate_request *out, target_list *targets, const settings *s, cli *c, error *err)
+static bool prepare(gate_request *out, selection *chosen, const settings *s, cli *c, error *err)
 {
     arena *a = &c->arena;
-    const char *manifest = s->config;
     *out = (gate_request){.version = NYX_VERSION,
                           .here = target_real_path(a, "."),
                           .since = s->since,
@@ -105,12 +108,58 @@ static bool prepare(gate_request *out, target_list *targets, const settings *s, 
     if (!out->here)
         return error_errno(err, "cannot find the current folder");
     list_files(out, s, a);
-    return (s->command.len ? select_command(targets, c, &s->command, err)
-                           : select_targets(targets, c, &manifest, &s->words, err)) &&
-           (!manifest || read_manifest(out, manifest, a, err)) &&
-           (!s->bundles || make_bundle_folder(s->bundles, a, err)) &&
-           settings_prepare(&out->run, s, targets, c, err) &&
+    if (!settings_prepare(&out->run, s, &chosen->targets, c, err) ||
+        !(s->command.len ? select_command(&chosen->targets, c, &s->command, err)
+                         : select_all(chosen, c, s, err)) ||
+        (chosen->manifest && !read_manifest(out, chosen->manifest, a, err)))
+        return false;
+    if (chosen->manifest && chosen->described)
+        out->manifest = chosen->described;
+    /* Nobody wrote these targets, so one that is amiss must not stop the others. */
+    out->run.lenient = !chosen->manifest && chosen->described;
+    return (!s->bundles || make_bundle_folder(s->bundles, a, err)) &&
            (!s->baseline || read_baseline(out, s->baseline, a, err));
+}
+
+/* Each counts as a further target, dealt to the shards in the same way, and is inconclusive. */
+static void add_gaps(run_result *run, const selection *chosen, const gate_request *request,
+                     arena *a)
+{
+    size_t gaps = chosen->found.gaps.len;
+    target_result *all = ARENA_NEW(a, target_result, run->count + gaps);
+    run->targets = memcpy(all, run->targets, run->count * sizeof *all);
+    shard *part = &run->shard;
+    for (size_t i = 0; i < gaps; i++) {
+        if (part->count && part->targets++ % part->count != part->index - 1)
+            continue;
+        const discover_gap *gap = &chosen->found.gaps.items[i];
+        target *missed = ARENA_NEW(a, target, 1);
+        *missed = (target){.name = gap->subject,
+                           .kind = TARGET_MODULE,
+                           .project = chosen->targets.items[0].project};
+        all[run->count] =
+            (target_result){.target = missed,
+                            .status = STATUS_INCONCLUSIVE,
+                            .reason = gap->reason,
+                            .detail = arena_printf(a, "its targets are not known: %s", gap->detail),
+                            .remedy = gap->remedy};
+        suppressions_apply(&request->suppressions, &all[run->count++]);
+    }
+}
+
+static void account_for_discovery(run_result *run, const selection *chosen,
+                                  const gate_request *request, arena *a)
+{
+    trust_list trusted = whole_sift(run, &chosen->discovered, &request->run, a);
+    live_clear();
+    for (size_t i = 0; i < trusted.len; i++) {
+        const trust *given = &trusted.items[i];
+        target_result *t = &run->targets[given->target];
+        suppressions_apply(&request->suppressions, t);
+        select_say("note", arena_printf(a, "%s: \"%s\" is %s, so it is taken as trusted",
+                                        t->target->name, given->param, given->role));
+    }
+    add_gaps(run, chosen, request, a);
 }
 
 int cli_run(cli *c, int argc, char **argv)
@@ -121,17 +170,21 @@ int cli_run(cli *c, int argc, char **argv)
         return cli_fail(&err);
     if (s.help)
         return settings_help(FOR_RUN, USAGE, STATUSES);
-    target_list targets = {0};
+    selection chosen = {0};
     gate_request request;
-    if (!prepare(&request, &targets, &s, c, &err))
-        return cli_fail(&err);
+    if (!prepare(&request, &chosen, &s, c, &err)) {
+        int status = cli_fail(&err);
+        return cancel_signal() ? EXIT_SIGNAL + cancel_signal() : status;
+    }
 
     run_result result;
     bool ran = gate_run(&result, &request, &c->arena, &err);
+    if (ran && chosen.described)
+        account_for_discovery(&result, &chosen, &request, &c->arena);
     live_clear();
     report_normalise(&result);
     int status = ran ? output_deliver(&s.outputs, &result, s.allow_inconclusive) : cli_fail(&err);
-    if (ran && s.bundles && !write_bundles(&result, &request, s.bundles, &err))
+    if (ran && s.bundles && !write_bundles(&result, &request, &chosen, s.bundles, &err))
         status = cli_fail(&err);
     run_free(&result);
     return cancel_signal() ? EXIT_SIGNAL + cancel_signal() : status;

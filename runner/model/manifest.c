@@ -160,7 +160,9 @@ static void read_module(reader *r, target *t, const json *object)
     const json *module = json_get(object, "module");
     t->kind = TARGET_MODULE;
     t->module = document_text(&r->doc, module);
-    t->call = document_text(&r->doc, document_require(&r->doc, object, "call"));
+    if (!t->language)
+        document_require(&r->doc, object, "call");
+    t->call = document_text(&r->doc, json_get(object, "call"));
     if (!t->module)
         return;
     const language *by_name = language_of_file(r->languages, t->module);

@@ -67,7 +67,7 @@ def test_exit_status(project, arguments, status):
     [
         ([], "Usage"),
         (["rnu"], 'did you mean "run"'),
-        (["run"], "no nyx-dyn.json"),
+        (["run", "ping"], "no nyx-dyn.json"),
         (["run", "gone.py:f"], "cannot find gone.py"),
         (["run", "app.py"], "app.py:FUNCTION"),
         (["run", "--corpsu", "curated", "app.py:ping"], 'did you mean "--corpus"'),

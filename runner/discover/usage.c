@@ -1,0 +1,201 @@
+#include "discover/usage.h"
+
+#include "base/path.h"
+#include "base/suggest.h"
+
+#include <string.h>
+
+const char USAGE_WORD[] = "word";
+const char USAGE_UPWARD[] = "upward";
+const char USAGE_ROOTED[] = "rooted";
+const char USAGE_URL[] = "url";
+const char USAGE_OTHER[] = "other";
+const char USAGE_ELSEWHERE[] = "/usr";
+
+typedef enum {
+    FIT_NONE,
+    FIT_WHOLE,
+    FIT_BESIDE, /* a path made from the input alone, such as its folder or its backup */
+    FIT_PART,
+} fit;
+
+typedef struct usage_site {
+    uint64_t key;
+    key_set frames;
+    sink_kind kind;
+    bool whole, beside, part;
+} usage_site;
+
+static const struct {
+    sink_kind kind;
+    const char *role;
+    const char *classes[3]; /* that follow from the role; none means any */
+} ROLES[] = {
+    {SINK_SHELL, "the command that it runs", {0}},
+    {SINK_ARGV, "the command that it runs", {0}},
+    {SINK_CODE, "the code that it runs", {0}},
+    {SINK_TEMPLATE, "the template that it renders", {0}},
+    {SINK_MODULE, "the module that it loads", {"code-injection", "path-traversal"}},
+    {SINK_SQL, "the query that it runs", {"sql-injection", "path-traversal"}},
+    {SINK_XPATH, "the query that it runs", {"xpath-injection"}},
+    {SINK_LDAP, "the query that it runs", {"ldap-injection"}},
+    {SINK_NETWORK, "the address that it fetches", {"ssrf", "path-traversal"}},
+    {SINK_PATH, "the path that it opens", {"path-traversal"}},
+};
+
+static fit fit_text(span argument, const stimulus *input)
+{
+    if (!span_has(argument, input->marker))
+        return FIT_NONE;
+    argument = span_trim(argument);
+    if (span_ends(argument, SPAN(" 2>&1")))
+        argument.len -= strlen(" 2>&1");
+    return span_eq(argument, input->input) ? FIT_WHOLE : FIT_PART;
+}
+
+/* The input is the program, or all that an interpreter is told to run. */
+static fit fit_argv(const probe *p, const stimulus *input)
+{
+    static const char *const shells[] = {"sh", "bash", "dash", "zsh", "ksh"};
+    SCOPED_ARENA a = {0};
+    const char *program = arena_string(&a, path_basename(probe_text(p, 0)));
+    bool scripted = string_list_has(&STRING_LIST(shells), program) &&
+                    span_starts(probe_text(p, 1), SPAN("-")) &&
+                    span_ends(probe_text(p, 1), SPAN("c"));
+    size_t command = scripted ? 2 : 0;
+    for (size_t i = 0; i < p->args.len; i++)
+        if (i != command && span_has(probe_text(p, i), input->marker))
+            return FIT_PART;
+    return fit_text(probe_text(p, command), input);
+}
+
+/* A client completes a bare word in ways of its own, so only a URL or a plain host tells. */
+static fit fit_address(span argument, const stimulus *input)
+{
+    bool starts = span_starts(argument, input->input);
+    span rest = span_from(argument, input->input.len);
+    if (input->id == USAGE_WORD && starts && span_starts(rest, SPAN(":")))
+        return FIT_WHOLE;
+    if (input->id != USAGE_URL || !span_has(argument, input->marker) ||
+        !span_has(argument, SPAN("/")))
+        return FIT_NONE;
+    return starts && (rest.len == 0 || strchr("/?", rest.ptr[0])) ? FIT_WHOLE : FIT_PART;
+}
+
+static fit fit_path(usage *u, span argument, const trace_event *event)
+{
+    SCOPED_ARENA a = {0};
+    const stimulus *input = event->input;
+    if (!span_has(argument, input->marker))
+        return FIT_NONE;
+    span cwd = span_of(event->target->cwd);
+    span given = path_resolve(&a, cwd, input->input);
+    span used = path_resolve(&a, cwd, argument);
+    fit how = path_within(used, given)                               ? FIT_WHOLE
+              : span_starts(used, given) || path_within(given, used) ? FIT_BESIDE
+                                                                     : FIT_PART;
+    if (how == FIT_WHOLE && input->id == USAGE_WORD && argument.ptr[0] == '/' &&
+        event->call->seen_by == OBSERVER_PROBE)
+        *(span_is(cwd, USAGE_ELSEWHERE) ? &u->follows_cwd : &u->anchored) = true;
+    u->upward |= how == FIT_WHOLE && input->id == USAGE_UPWARD;
+    u->rooted |= how == FIT_WHOLE && input->id == USAGE_ROOTED;
+    return how;
+}
+
+static fit fit_call(usage *u, const trace_event *event)
+{
+    const probe *p = event->call;
+    if (p->kind == SINK_ARGV)
+        return fit_argv(p, event->input);
+    if (p->kind == SINK_NETWORK)
+        return fit_address(probe_text(p, 0), event->input);
+    if (p->kind != SINK_PATH && p->kind != SINK_EXISTS)
+        return fit_text(probe_text(p, 0), event->input);
+    fit worst = FIT_NONE;
+    for (size_t i = 0; i < p->args.len; i++) {
+        fit how = fit_path(u, probe_text(p, i), event);
+        worst = how > worst ? how : worst;
+    }
+    return worst;
+}
+
+/* A finding's files are relative and a record's are not. */
+static uint64_t frame_key(const frame *place)
+{
+    return span_hash(place->line, path_basename(place->file));
+}
+
+static usage_site *site_of(usage *u, const trace_event *event)
+{
+    const probe *p = event->call;
+    uint64_t key = p->kind + (event->place ? frame_key(event->place) : 0);
+    for (size_t i = 0; i < p->stack.len; i++)
+        key = span_hash(key + p->stack.items[i].line, p->stack.items[i].file);
+    for (size_t i = 0; i < u->sites.len; i++)
+        if (u->sites.items[i].key == key)
+            return &u->sites.items[i];
+    usage_site site = {.key = key, .kind = p->kind};
+    set_add(&u->arena, &site.frames, frame_key(event->place ? event->place : &(frame){0}));
+    for (size_t i = 0; i < p->stack.len; i++)
+        set_add(&u->arena, &site.frames, frame_key(&p->stack.items[i]));
+    VEC_PUSH(&u->arena, &u->sites, site);
+    return &u->sites.items[u->sites.len - 1];
+}
+
+void usage_note(usage *u, const trace_event *event)
+{
+    enum { MAX_SITES = 1000 };
+    fit how = event->call ? fit_call(u, event) : FIT_NONE;
+    if (how == FIT_NONE || strcmp(event->target->cwd, USAGE_ELSEWHERE) == 0 ||
+        u->sites.len == MAX_SITES)
+        return;
+    usage_site *site = site_of(u, event);
+    site->whole |=
+        how == FIT_WHOLE && (event->input->id == USAGE_WORD || event->input->id == USAGE_URL);
+    site->beside |= how == FIT_BESIDE || (how == FIT_WHOLE && event->call->kind == SINK_PATH);
+    /* What a shell or a loader then makes of the word, such as a search, is not the function's. */
+    site->part |= how == FIT_PART && event->call->seen_by == OBSERVER_PROBE && !event->call->child;
+}
+
+static bool is_at(const usage_site *site, const finding *f)
+{
+    for (size_t i = 0; i < f->callers.len; i++)
+        if (!set_has(&site->frames, frame_key(&f->callers.items[i])))
+            return false;
+    return set_has(&site->frames, frame_key(&f->at.place));
+}
+
+/* One that turns some paths away means to confine them, and one that fails to is flawed. */
+static bool opens_any_path(const usage *u)
+{
+    bool whole = false;
+    for (size_t i = 0; i < u->sites.len; i++)
+        whole |= u->sites.items[i].kind == SINK_PATH && u->sites.items[i].whole;
+    return whole && u->upward && u->rooted && (!u->anchored || u->follows_cwd);
+}
+
+static bool follows_from(size_t role, const char *class_name)
+{
+    for (size_t i = 0; ROLES[role].classes[i]; i++)
+        if (strcmp(ROLES[role].classes[i], class_name) == 0)
+            return true;
+    return !ROLES[role].classes[0];
+}
+
+const char *usage_explains(const usage *u, const finding *f)
+{
+    for (size_t role = 0; role < COUNT_OF(ROLES); role++) {
+        bool whole = false;
+        bool part = false;
+        for (size_t i = 0; i < u->sites.len; i++) {
+            const usage_site *site = &u->sites.items[i];
+            if (site->kind != ROLES[role].kind || !is_at(site, f))
+                continue;
+            whole |= site->kind == SINK_PATH ? site->beside && opens_any_path(u) : site->whole;
+            part |= site->part;
+        }
+        if (whole && !part && follows_from(role, f->class_name))
+            return ROLES[role].role;
+    }
+    return NULL;
+}

@@ -1,0 +1,28 @@
+/* What a function does with a parameter, judged from the sink calls that a few words cause. */
+#ifndef NYX_DISCOVER_USAGE_H
+#define NYX_DISCOVER_USAGE_H
+
+#include "base/set.h"
+#include "engine/options.h"
+
+/* The words, as the `id` of their inputs. */
+extern const char USAGE_WORD[], USAGE_UPWARD[], USAGE_ROOTED[], USAGE_URL[], USAGE_OTHER[];
+
+/* A working directory that is not the project, and that every sandbox shows. */
+extern const char USAGE_ELSEWHERE[];
+
+/* Start from `{0}`, and free the arena. */
+typedef struct {
+    arena arena;
+    VEC(struct usage_site) sites;
+    bool upward, rooted; /* such paths get to the file system as they are */
+    bool anchored;       /* a relative path was made absolute, from the project's folder */
+    bool follows_cwd;    /* and from USAGE_ELSEWHERE, when that was the working directory */
+} usage;
+
+void usage_note(usage *u, const trace_event *event);
+
+/* What the parameter is to the function, if `f` shows no more than that; else NULL. */
+const char *usage_explains(const usage *u, const finding *f);
+
+#endif
