@@ -14,9 +14,15 @@ from .signature import EITHER, KEYWORD, KEYWORDS, MISSING, POSITIONAL, REST, Par
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from functools import partial
     from typing import Any
 
     from .shapes import Input
+
+    # Arguments by position and by name, where the input goes, and whether it goes as bytes.
+    Pattern = tuple[list[Any], dict[str, Any], Any, bool]
+else:
+    from _functools import partial
 
 _MOST_VARIANTS = 8
 # Tried last, for required parameters about which the code says nothing.
@@ -25,6 +31,8 @@ GUESSES = ("int", "list", "dict", "object")
 PROTECTIONS = ("safe", "secur", "quot", "escap", "saniti", "valid", "check", "verif", "strict")
 OPENERS = ("__enter__", "connect", "open", "setup")
 _SLOW_CONSTRUCTOR = 0.02
+_PLAIN_KINDS = {"any", "text", "bytes", "int", "float", "bool", "choice"}
+_IMMUTABLE = {str, bytes, int, float, bool, type(None)}
 
 
 def _shapes(function: Any, params: list[Parameter]) -> dict[str, Shape]:
@@ -71,6 +79,27 @@ class Arguments:
         # Kept serialised, so that each call has a copy of its own to change.
         self.fixed = {name: marshal.dumps(fixed[name]) for name in fixed if name in self.shapes}
         self.supplied: set[str] = set()  # By a decorator.
+
+    def pattern(self, variant: int, guess: str | None, chosen: str) -> Pattern | None:
+        """Arguments with a gap for the input, if it goes in as it is and the rest can be reused."""
+        if any(shape.kind not in _PLAIN_KINDS for shape in self._made(variant, chosen)):
+            return None
+        text, data = "\0gap", b"\0gap"
+        args, kwargs = self.make(variant, guess, chosen, (text, data))
+        gaps = []
+        for key, value in (*enumerate(args), *kwargs.items()):
+            if value is text or value is data:
+                gaps.append((key, value is data))
+            elif type(value) not in _IMMUTABLE or str(value).startswith("/"):
+                return None  # A folder is made anew for each call.
+        return (args, kwargs, *gaps[0]) if len(gaps) == 1 else None
+
+    def _made(self, variant: int, chosen: str) -> list[Shape]:
+        return [
+            self.shapes[each.name]
+            for each in self.free()
+            if each.name == chosen or (each.kind < REST and (variant or each.default is MISSING))
+        ]
 
     def free(self) -> list[Parameter]:
         return [each for each in self.params if each.name not in self.fixed]
@@ -172,6 +201,7 @@ class Entry:
         self.feeds_constructor = self.constructor is not None and not self.arguments.params
         if self.constructor is not None and self.feeds_constructor:
             self.params = self.constructor.inputs()
+        self.patterns: dict[tuple[str, int], Pattern | None] = {}
         self.about = {"variants": self._count_variants(), **signature.location(inner)}
 
     def _needs_instance(self, cls: type) -> bool:
@@ -218,9 +248,24 @@ class Entry:
         return self.instance
 
     def prepare(self, param: Any, variant: int, text: str, data: bytes) -> Callable[[], Any]:
-        guess = None
-        if variant >= self.informed:
-            guess, variant = GUESSES[(variant - self.informed) % len(GUESSES)], 0
+        pattern = self.patterns.get((param, variant), MISSING)
+        if pattern is MISSING:
+            is_simple = self.cls is None and not self.is_wrapped
+            pattern = self.arguments.pattern(*self._way(variant), param) if is_simple else None
+            self.patterns[param, variant] = pattern
+        if pattern is None:
+            return self._prepare_afresh(param, variant, text, data)
+        args, kwargs, gap, as_bytes = pattern
+        (args if type(gap) is int else kwargs)[gap] = data if as_bytes else text
+        return partial(self.function, *args, **kwargs) if kwargs else partial(self.function, *args)
+
+    def _way(self, variant: int) -> tuple[int, str | None]:
+        if variant < self.informed:
+            return variant, None
+        return 0, GUESSES[(variant - self.informed) % len(GUESSES)]
+
+    def _prepare_afresh(self, param: Any, way: int, text: str, data: bytes) -> Callable[[], Any]:
+        variant, guess = self._way(way)
         function = self.function
         if self.cls is not None and self.constructor is not None and self.feeds_constructor:
             cls, (args, kwargs) = (
@@ -242,7 +287,7 @@ class Entry:
             except AttributeError:
                 if run.records or not self._learn_opener():
                     raise
-            return self.prepare(param, variant, text, data)()
+            return self.prepare(param, way, text, data)()
 
         return call
 

@@ -49,7 +49,7 @@ def note(name: str, kind: str, paths: Sequence[object], frame: FrameType | None)
         except OSError:
             pass  # The working directory was removed.
     if named:
-        record.write(name, named, frame, fields)
+        record.write(name, map(record.as_system_sees, named), frame, fields)
 
 
 def _is_step(calls: list[FrameType]) -> bool:

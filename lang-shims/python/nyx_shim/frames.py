@@ -34,6 +34,9 @@ origins: dict[str, Callable[[FrameType], list[str] | None]] = {}
 # Shim functions that answer for whatever the library does beneath them.
 covering: set[CodeType] = set()
 
+# The frame that calls the target. It and those beneath it are the worker's.
+floor: FrameType | None = None
+
 _places: dict[str, str] = {}
 _names: dict[CodeType, str] = {}
 
@@ -67,7 +70,7 @@ def stack(frame: FrameType | None) -> list[str]:
     """The frames of a record as JSON, innermost first."""
     found: list[str] = []
     greenlet: Any = None
-    while frame is not None and len(found) < MOST_FRAMES:
+    while frame is not None and frame is not floor and len(found) < MOST_FRAMES:
         code = frame.f_code
         where = _places.get(code.co_filename) or place(code.co_filename)
         if where is SHIM or where is LIBRARY:
@@ -90,7 +93,7 @@ def library_calls(frame: FrameType | None) -> list[FrameType] | None:
     None if the work is an import's or an engine's, or part of a call that already has its record.
     """
     calls: list[FrameType] = []
-    while frame is not None:
+    while frame is not None and frame is not floor:
         code = frame.f_code
         where = place(code.co_filename)
         if where is SHIM:

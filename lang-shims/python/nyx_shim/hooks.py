@@ -69,6 +69,8 @@ def _audit(event: str, args: tuple[Any, ...]) -> None:
     if event in _handlers:
         try:
             _handlers[event](event, sys._getframe().f_back, *args)
+        except record.Held:
+            raise
         except Exception:
             run.lost = True
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import posix
 import stat
@@ -31,6 +32,7 @@ _WORDS = (str, bytes, os.PathLike)
 _MOST_WRITES = 32
 _LONGEST_SCRIPT = 2**16
 _NEW_SECONDS = 2
+_NO_SUCH_PID = 2**22 + 1
 
 
 class Replaced(BaseException):
@@ -45,6 +47,19 @@ class Command:
         self.words = [os.fsdecode(word) for word in words]
         self.fed: list[bytes] = []
         self.fed_for = run.id
+        self.is_held = run.starts == 0
+        if run.starts and run.recording:
+            run.starts -= 1
+
+    def start(self, frame: FrameType | None) -> None:
+        """The last step before the process exists."""
+        if self.is_held:
+            raise record.Held(errno.EACCES, os.strerror(errno.EACCES), self.words[0])
+        record.tell_children(frame)
+
+    def _write(self, words: list[str], frame: FrameType | None, fields: str) -> None:
+        fields += ',"held":true' if self.is_held else ""
+        record.write(self.name, map(record.as_system_sees, words), frame, fields)
 
     def note(self, frame: FrameType | None, data: object = None) -> None:
         fields = f',"kind":"{self.kind}"'
@@ -56,7 +71,7 @@ class Command:
             self.fed, self.fed_for = [*earlier, bytes(data)], run.id
             text = b"".join(self.fed).decode(errors="surrogateescape")
             fields += f',"stdin":{encode(text if text.isascii() else b"".join(self.fed))}'
-        record.write(self.name, self.words, frame, fields)
+        self._write(self.words, frame, fields)
 
     def note_script(self, frame: FrameType | None, folder: Any = None) -> None:
         """A script that the target has just written is as much a command as one given with -c."""
@@ -69,7 +84,7 @@ class Command:
                 if not runner and text.startswith("#!"):
                     runner = text.partition("\n")[0].replace("/", " ").split()[-1]
                 if text and _script_fields(runner):
-                    record.write(self.name, [text], frame, _script_fields(runner))
+                    self._write([text], frame, _script_fields(runner))
 
     def may_be_shell(self) -> bool:
         return any(os.path.basename(part) in SHELLS for part in " ".join(self.words).split())
@@ -101,10 +116,10 @@ def has_ended(pid: int) -> bool:
 
 
 def _on_system(event: str, frame: FrameType | None, command: bytes) -> None:
-    record.tell_children(frame)
     started = Command(event, "shell", [command])
     started.note(frame)
     started.note_script(frame)
+    started.start(frame)
 
 
 def _on_popen(
@@ -113,7 +128,6 @@ def _on_popen(
     words = [program, *argv]
     if not all(isinstance(each, _WORDS) and "\0" not in os.fsdecode(each) for each in words):
         return  # Popen is about to refuse them.
-    record.tell_children(frame)
     calls = frames.library_calls(frame) or []
     name, process = frames.callee(calls, event), frame.f_locals["self"]
     if frame.f_locals["shell"]:
@@ -128,6 +142,7 @@ def _on_popen(
     command.note_script(frame, cwd)
     if process.stdin is not None and command.may_be_shell():
         _watch_writes(process.stdin, command)
+    command.start(frame)
 
 
 def _watch_writes(stream: Any, command: Command) -> None:
@@ -172,9 +187,27 @@ def _with_hooks(env: Any, command: object) -> Any:
     return {**env, "NYX_PROBE_PATH": record.PROBE_PATH, "NYX_RUN_FILE": record.RUN_FILE}
 
 
-def _execute_child(real: Any, _frame: FrameType | None, /, *args: Any) -> None:
-    process, at = args[0], real.__code__.co_varnames.index("env")
-    real(*args[:at], _with_hooks(args[at], args[1]), *args[at + 1 :])
+def _pretend(process: Any, given: dict[str, Any]) -> None:
+    """Leave a Popen as if its program had read all its input, printed nothing and succeeded."""
+    if given["p2cwrite"] != -1:
+        nowhere = posix.open(os.devnull, os.O_WRONLY)
+        posix.dup2(nowhere, given["p2cwrite"], inheritable=False)
+        posix.close(nowhere)
+    ends = ("p2cread", "p2cwrite", "c2pread", "c2pwrite", "errread", "errwrite")
+    process._close_pipe_fds(*(given[each] for each in ends))
+    process.pid, process.returncode = _NO_SUCH_PID, 0
+
+
+def _execute_child(real: Any, frame: FrameType | None, /, *args: Any) -> None:
+    names = real.__code__.co_varnames
+    process, at = args[0], names.index("env")
+    try:
+        real(*args[:at], _with_hooks(args[at], args[1]), *args[at + 1 :])
+    except record.Held:
+        if frame and frame.f_back and frames.module_of(frame.f_back).startswith("asyncio."):
+            raise  # Its loop would ask the system about the process.
+        _pretend(process, dict(zip(names, args)))
+        return
     pid, alive = process.pid, ref(process)
 
     def is_over() -> bool:
@@ -197,15 +230,20 @@ def _on_exec(event: str, frame: FrameType | None, program: Any, argv: Any, _env:
     calls = frames.library_calls(frame) or []
     if any(call.f_code.co_name in STARTERS for call in calls):
         return
-    record.tell_children(frame)
     # execvp tries each folder of PATH in turn.
     asked = next((call.f_locals["file"] for call in calls[-1:] if "file" in call.f_locals), program)
     direct = frames.spelling(frame, *SPELLINGS[event])
-    command = Command(frames.callee(calls, direct), "argv", [asked, *list(argv)[1:]])
-    key = (*command.words, *frames.stack(frame))
-    if key not in run.seen:
-        run.seen.add(key)
-        command.note(frame)
+    words = [os.fsdecode(each) for each in (asked, *list(argv)[1:])]
+    key = (*words, *frames.stack(frame))
+    if event == "os.exec" and (key, "started") in run.seen:
+        record.tell_children(frame)
+    else:
+        command = Command(frames.callee(calls, direct), "argv", words)
+        if key not in run.seen:
+            run.seen.add(key)
+            command.note(frame)
+        command.start(frame)
+        run.seen.add((key, "started"))
     if event == "os.exec" and not run.child and posix.access(program, os.X_OK):
         # The program takes the place of a copy of the worker, which has more inputs to run.
         pid = posix.fork()
@@ -215,16 +253,37 @@ def _on_exec(event: str, frame: FrameType | None, program: Any, argv: Any, _env:
 
 
 def _on_fork(_event: str, frame: FrameType | None) -> None:
-    record.tell_children(frame)
     calls = frames.library_calls(frame)
     if calls and calls[0].f_code.co_name == "_spawnvef":
         asked = calls[0].f_locals
         words = [asked["file"], *asked["args"][1:]]
-        Command(frames.public_name(calls[-1]), "argv", words).note(frame)
+        _announce(Command(frames.public_name(calls[-1]), "argv", words), frame)
+    else:
+        record.tell_children(frame)
 
 
 def _on_pty(event: str, frame: FrameType | None, argv: Sequence[Any]) -> None:
-    Command(event, "argv", argv).note(frame)
+    _announce(Command(event, "argv", argv), frame)
+
+
+def _announce(command: Command, frame: FrameType | None) -> None:
+    command.note(frame)
+    command.start(frame)
+
+
+def _succeed_if_held(real: Any, _frame: FrameType | None, /, *args: Any, **kwargs: Any) -> Any:
+    try:
+        return real(*args, **kwargs)
+    except record.Held:
+        if real.__name__ == "_spawnvef" and args[0] != os.P_WAIT:
+            raise
+        return 0
+
+
+def allow_holding() -> None:
+    """An audit hook can only raise, so the functions that return a status need one of their own."""
+    for module, name in ((os, "system"), (posix, "system"), (os, "_spawnvef")):
+        patch.replace(module, name, _succeed_if_held)
 
 
 EVENTS: dict[str, Callable[..., object]] = {
@@ -240,7 +299,7 @@ HOOKS: dict[str, dict[str, patch.Hook]] = {
     "subprocess": {"Popen._execute_child": _execute_child, "Popen.communicate": _communicate},
     "asyncio.unix_events": {"_UnixWritePipeTransport.write": _write_to_pipe},
 }
-frames.covering.update((_communicate.__code__, _is_idle.__code__, _read_if_new.__code__))
+frames.covering.update(each.__code__ for each in (_communicate, _is_idle, _read_if_new, _pretend))
 
 
 def attach(name: str, module: Any) -> None:

@@ -23,6 +23,10 @@ RUN_FILE = os.environ.get("NYX_RUN_FILE") or os.path.join(
 )
 
 
+class Held(PermissionError):
+    """Stops a process from starting. It is the one error that an audit hook lets through."""
+
+
 class Run:
     """What is known of the current input."""
 
@@ -36,8 +40,9 @@ class Run:
         self.limitations: list[str] = []
         self.begin("")
 
-    def begin(self, payload_id: str, marker: str = "") -> None:
+    def begin(self, payload_id: str, marker: str = "", starts: int | None = None) -> None:
         self.id, self.marker, self.started = payload_id, marker, time.monotonic()
+        self.starts = starts  # How many more processes may start, if there is a limit.
         self.swallowed = ""  # The method of a made-up object that was handed the input.
         self.records = 0
         self.reads: dict[tuple[str, str], None] = {}  # What a web application asked for, in order.
@@ -75,6 +80,17 @@ def write(
         run.lost |= posix.write(run.descriptor, line) != len(line)
     except OSError:
         run.lost = True
+
+
+def as_system_sees(text: str | bytes) -> str | bytes:
+    """A command or a path. A surrogate in one stands for a byte that is not UTF-8."""
+    if not text.isascii() and isinstance(text, str):
+        try:
+            data = os.fsencode(text)
+            return text if data.decode(errors="replace") == text else data
+        except UnicodeError:
+            pass  # The call is about to fail in the same way.
+    return text
 
 
 def _write_from_child(callee: str, args: Iterable[object], stack: list[str], fields: str) -> None:

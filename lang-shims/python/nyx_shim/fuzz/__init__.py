@@ -1,0 +1,1 @@
+"""Campaigns: count the edges that an input takes, and say what it was compared with."""

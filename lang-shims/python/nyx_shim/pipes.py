@@ -1,0 +1,122 @@
+"""Messages to and from the runner."""
+
+from __future__ import annotations
+
+import errno
+import os
+import posix
+import sys
+from _json import make_scanner
+from _struct import Struct
+
+from nyx_probe import quote
+
+from . import patch, record
+from .record import run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+    from typing import Any, NoReturn
+
+_LENGTHS = Struct("<II")
+_pack, _unpack, _read, _write = _LENGTHS.pack, _LENGTHS.unpack_from, posix.read, posix.write
+# A larger request would be served by malloc, and then be shrunk.
+_FIRST_READ, _LATER_READ = 448, 65536
+
+
+class _Plain:
+    """The settings that the JSON scanner asks for."""
+
+    strict, object_hook, object_pairs_hook = True, None, None
+    parse_int, parse_float, parse_constant = int, float, float
+
+
+_scan = make_scanner(_Plain)  # type: ignore[arg-type]
+
+
+def to_json(value: object) -> str:
+    if isinstance(value, dict):
+        return (
+            "{" + ",".join(f'"{key}":{to_json(item)}' for key, item in value.items() if item) + "}"
+        )
+    if isinstance(value, list):
+        return "[" + ",".join(map(to_json, value)) + "]"
+    return quote(value) if isinstance(value, str) else str(value).lower()
+
+
+class Pipes:
+    """The runner's descriptors, moved out of the target's way and kept from being closed."""
+
+    def __init__(self) -> None:
+        top = min(os.sysconf("SC_OPEN_MAX"), 256)
+        probes = os.open(record.PROBE_PATH or os.devnull, os.O_WRONLY | os.O_APPEND)
+        self.kept = self.requests, self.replies, run.descriptor = top - 3, top - 2, top - 1
+        for old, new in zip((3, 4, probes), self.kept):
+            os.dup2(old, new, inheritable=False)
+            os.close(old)
+        self.buffer = b""
+        patch.replace(os, "close", self._close)
+        patch.replace(os, "closerange", self._close_range)
+        os.register_at_fork(after_in_child=self._leave)
+
+    def _close(self, real: Any, _frame: FrameType | None, /, fd: int) -> None:
+        if fd in self.kept and not run.child:
+            raise OSError(errno.EBADF, os.strerror(errno.EBADF))
+        real(fd)
+
+    def _close_range(self, real: Any, _frame: FrameType | None, low: int, high: int, /) -> None:
+        if not run.child:
+            real(low, min(high, self.kept[0]))
+            low = max(low, self.kept[-1] + 1)
+        real(low, high)
+
+    def _leave(self) -> None:
+        if not run.child:
+            run.child = run.recording = True
+            posix.closerange(self.kept[0], self.kept[-1] + 1)
+
+    def _fill(self, data: bytes, size: int) -> bytes:
+        parts, have = [data], len(data)
+        while have < size:
+            parts.append(_read(self.requests, _LATER_READ))
+            if not parts[-1]:
+                leave(0)
+            have += len(parts[-1])
+        return b"".join(parts)
+
+    def receive(self) -> tuple[dict[str, Any], bytes]:
+        data = self.buffer or _read(self.requests, _FIRST_READ)
+        if len(data) < 8:
+            data = self._fill(data, 8)
+        split, end = _unpack(data)
+        split += 8
+        end += split
+        if len(data) < end:
+            data = self._fill(data, end)
+        self.buffer = data[end:]
+        return _scan(decode(data[8:split]).lstrip(), 0)[0], data[split:end]
+
+    def send(self, header: str, body: bytes | bytearray = b"") -> None:
+        data = _pack(len(header), len(body)) + header.encode() + body
+        sent = _write(self.replies, data)
+        while sent < len(data):
+            sent += _write(self.replies, data[sent:])
+
+
+def leave(status: int) -> NoReturn:
+    """Leave at once: the target's threads and exit handlers must not hold the runner up."""
+    try:
+        sys.stdout.flush()
+    finally:
+        posix._exit(status)
+
+
+def decode(data: bytes) -> str:
+    """Bytes that are not UTF-8 become surrogates, and encoded surrogates become themselves."""
+    if 0xED in data:
+        try:
+            return data.decode("utf-8", "surrogatepass")
+        except UnicodeDecodeError:
+            pass
+    return data.decode("utf-8", "surrogateescape")
