@@ -198,6 +198,9 @@ static bool draft(buf *text, outcome *seen, discover_result *found, const init_s
     select_tell(found);
     if (found->targets.len == 0)
         return select_nothing(found, err);
+    if (!s->untried)
+        fprintf(stderr, "nyx-dyn: trying %zu target%s; --no-trial skips this\n", found->targets.len,
+                plural(found->targets.len));
     return compose(text, seen, found, request, s->untried, err);
 }
 

@@ -179,11 +179,21 @@ static void choose_places(inquiry *q, const search *s)
     }
 }
 
+/* A package may export only built files, which Git ignores. With no source, a failure is no loss.
+ */
+static void search_built(search *s, inquiry *q)
+{
+    if (ask(q, s) && q->found.len)
+        keep(s, q);
+}
+
 static void search_language(search *s, const language *lang, const language_sources *sources)
 {
     inquiry q = inquiry_for(s, lang);
     q.question = (discovery_question){.files = sources->files, .tests = sources->tests};
     choose_places(&q, s);
+    if (sources->files.len == 0 && sources->installed && s->request->places.len == 0)
+        search_built(s, &q);
     if (sources->files.len == 0 || (s->request->places.len && q.question.places.len == 0))
         return;
     s->result->sources += sources->files.len;

@@ -77,7 +77,10 @@ static bool in_project(const char *path, const target *t, arena *a)
 /* Every sandbox shows /usr, where a distribution keeps its jars. */
 static bool on_show(const char *path, const target *t, arena *a)
 {
-    return in_project(path, t, a) || path_within(span_of(path), SPAN("/usr"));
+    bool wildcard = span_ends(span_of(path), SPAN("/*"));
+    const char *real = target_real_path(a, wildcard ? path_join(a, path, "..") : path);
+    return in_project(path, t, a) || (path_within(span_of(path), SPAN("/usr")) &&
+                                      (!real || path_within(span_of(real), SPAN("/usr"))));
 }
 
 /* The first path that is not the project's, or NULL. */

@@ -15,9 +15,11 @@
 
 enum { DEEPEST = 64, MAX_NAMED = 8 };
 
-static const char *const VENDORED_FOLDERS[] = {
-    "vendored", "_vendor",          "vendors",       "third_party", "third-party", "thirdparty",
-    "3rdparty", "bower_components", "jspm_packages", "*.egg-info",  "__pycache__"};
+static const char *const VENDORED_FOLDERS[] = {"vendor",      "vendored",         "_vendor",
+                                               "third_party", "third-party",      "thirdparty",
+                                               "3rdparty",    "bower_components", "jspm_packages"};
+static const char *const UNSUPPORTED_FILES[] = {"*.ts",  "*.tsx", "*.go", "*.rs",    "*.c", "*.cc",
+                                                "*.cpp", "*.cs",  "*.kt", "*.scala", "*.pl"};
 static const char *const GENERATED_FILES[] = {"*.min.js", "*-min.js"};
 static const char *const TEST_FOLDERS[] = {"test", "tests", "Test",      "Tests", "__tests__",
                                            "spec", "specs", "__mocks__", "e2e",   "cypress"};
@@ -33,7 +35,7 @@ typedef struct {
     repository *repo;
     const char *top; /* of `repo`; NULL until one is tried */
     string_list *notes;
-    string_list vendored, unreadable;
+    string_list vendored, unreadable, unsupported;
     arena *arena;
 } walk;
 
@@ -98,18 +100,31 @@ static bool is_dependency(walk *w, const char *name)
 
 static bool wants_folder(walk *w, const char *path, const char *name)
 {
-    if (is_dependency(w, name) || name[0] == '.' || holds(path, "pyvenv.cfg") ||
-        is_ignored(w, path, true))
+    bool installed = is_dependency(w, name);
+    if (name[0] == '.' || holds(path, "pyvenv.cfg") || is_ignored(w, path, true))
         return false;
-    bool foreign = matches(STRING_LIST(VENDORED_FOLDERS), name) || (w->repo && holds(path, ".git"));
-    if (foreign && name[0] != '_' && !strchr(name, '.'))
+    /* Such a name may also be a part of the project, so the user is told. */
+    bool vendored =
+        matches(STRING_LIST(VENDORED_FOLDERS), name) || (w->repo && holds(path, ".git"));
+    if (vendored)
         VEC_PUSH(w->arena, &w->vendored, from_project(w, path));
-    return !foreign;
+    return !installed && !vendored;
+}
+
+static void count_unsupported(walk *w, const char *path, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(UNSUPPORTED_FILES); i++)
+        if (!string_list_has(&w->unsupported, UNSUPPORTED_FILES[i]) &&
+            fnmatch(UNSUPPORTED_FILES[i], name, 0) == 0 &&
+            !span_ends(span_of(name), SPAN(".d.ts")) && !is_ignored(w, path, false))
+            VEC_PUSH(w->arena, &w->unsupported, UNSUPPORTED_FILES[i]);
 }
 
 static void add_file(walk *w, const char *path, const char *name, bool in_tests)
 {
     const language *lang = language_of_file(w->languages, name);
+    if (!lang && !in_tests)
+        count_unsupported(w, path, name);
     if (!lang || name[0] == '.' || matches(STRING_LIST(GENERATED_FILES), name) ||
         is_ignored(w, path, false))
         return;
@@ -171,5 +186,6 @@ bool sources_list(language_sources *out, string_list *notes, const char *project
     vcs_close(w.repo);
     note_paths(&w, "left out as other people's code", w.vendored);
     note_paths(&w, "left out as unreadable", w.unreadable);
+    note_paths(&w, "not searched, since no shim reads them", w.unsupported);
     return ok;
 }
