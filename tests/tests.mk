@@ -19,7 +19,8 @@ C_FILES = $(shell find runner oracle lang-shims tests bench -name '*.[ch]' -not 
 TIDY_DEPTH := -Xclang -analyzer-config -Xclang max-nodes=20000
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
-.PHONY: test test-built test-unit test-sanitized test-e2e lint lint-c lint-python lint-shell
+.PHONY: test test-built test-unit test-sanitized test-e2e lint lint-c lint-includes lint-python \
+	lint-shell
 
 # Each step is a make of its own, so that it sees what the one before has installed.
 test:
@@ -48,7 +49,7 @@ $(TOOLS)/python.stamp: $(wildcard tools/requirements*.txt)
 	$(VENV)/pip install --quiet $(addprefix -r ,$^)
 	@touch $@
 
-lint: lint-c lint-python lint-shell lint-node $(SHIM_LINTS:lang-shims/%/lint.mk=lint-%)
+lint: lint-c lint-includes lint-python lint-shell lint-node $(SHIM_LINTS:lang-shims/%/lint.mk=lint-%)
 
 lint-c: $(TIDY_STAMPS)
 	@clang-format --dry-run --Werror $(C_FILES) $(wildcard bpf/*.[ch])
@@ -59,6 +60,9 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 		 { cat $@.log; exit 1; }
 	@$(CC) $(NYX_CPPFLAGS) $(NYX_CFLAGS) -Werror -fsyntax-only $<
 	@mv $@.log $@
+
+lint-includes:
+	python3 tools/check_includes.py
 
 lint-python: $(TOOLS)/python.stamp
 	$(VENV)/ruff check --quiet

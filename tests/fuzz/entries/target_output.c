@@ -109,8 +109,8 @@ static void seed_worker(span_list *out, arena *a)
         "{\"type\":\"loaded\",\"routes\":[{\"route\":\"POST /i/<id>\",\"path\":\"/i/{id}\","
         "\"file\":\"/a.py\",\"line\":2,\"inputs\":[[\"path\",\"id\",1],[\"json\",\"o.0.e\",\"a\"],"
         "[\"json\",\"o.1\",{}],[\"cookie\",\"c\"]],\"constants\":[\"sort=\"]}]}",
-        "{\"type\":\"done\",\"records\":1,\"reads\":[[\"file\",\"f\"],[\"form\",\"*\"],"
-        "[\"header\",\"X-A\"],[\"query\",\"q\"],[\"body\",\"\"]]}",
+        ("{\"type\":\"done\",\"records\":1,\"reads\":[[\"file\",\"f\"],[\"form\",\"*\"],"
+         "[\"header\",\"X-A\"],[\"query\",\"q\"],[\"body\",\"\"]]}"),
     };
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
         const span header = span_of(headers[i]), body = SPAN("a\"; b/%\r\n");
@@ -122,7 +122,7 @@ static void seed_worker(span_list *out, arena *a)
         VEC_PUSH(a, out, buf_span(&framed));
         VEC_PUSH(a, out, span_of(arena_printf(a, "%s\n%s", header.ptr, body.ptr)));
     }
-    web_slot slot = {.first = {"GET /", "/"}};
+    web_slot slot = {.first = {.route = "GET /", .path = "/"}};
     VEC_PUSH(a, &slot.first.fields, field_new(IN_JSON, "a.b", NULL, a));
     slot.first.fields.items[0].role = ROLE_VALUE;
     VEC_PUSH(a, out, span_of(slot_write(&slot, a)));
