@@ -28,7 +28,11 @@ extent extent_of_input(span text, size_t at, const sighting *seen)
     span input = seen->input;
     size_t len = seen->marker.len;
     extent best = {at, at + len};
-    for (size_t in = 0; (in = span_find_fold(input, seen->marker, in)) != SPAN_NONE; in++) {
+    size_t in = 0;
+    for (int n = 0; n < EXTENT_MAX_MARKERS; n++, in++) {
+        in = span_find_fold(input, seen->marker, in);
+        if (in == SPAN_NONE)
+            break;
         extent found = {at - agree_before(text, at, input, in),
                         at + len + agree_after(text, at + len, input, in + len)};
         if (found.end - found.start > best.end - best.start)

@@ -41,6 +41,18 @@ static const interpreter interpreters[] = {
      .source_options = "-e --execute"},
 };
 
+/* Every command of a script inherits the same standard input, which is then read only once. */
+static bool is_listed(const inline_program_list *list, const interpreter *row, span text)
+{
+    for (size_t back = 1; back <= list->len && back <= COUNT_OF(interpreters); back++) {
+        const inline_program *known = &list->items[list->len - back];
+        if (known->text.ptr == text.ptr && known->text.len == text.len &&
+            span_is(known->grammar, row->grammar))
+            return true;
+    }
+    return false;
+}
+
 static void add_programs(inline_program_list *out, const interpreter *row, invocation call,
                          arena *a)
 {
@@ -58,7 +70,7 @@ static void add_programs(inline_program_list *out, const interpreter *row, invoc
     if (!sources.len && !has_script && !options_find(&args, row->other_source))
         VEC_PUSH(a, &sources, call.stdin_text);
     for (size_t i = 0; i < sources.len; i++)
-        if (sources.items[i].len)
+        if (sources.items[i].len && !is_listed(out, row, sources.items[i]))
             VEC_PUSH(a, out,
                      (inline_program){kind_of(row), span_of(row->grammar), sources.items[i]});
 }

@@ -1,6 +1,7 @@
 /* Command injection: the input adds structure to a shell string, or picks the program. */
 #include "base/buf.h"
 #include "base/path.h"
+#include "base/set.h"
 #include "oracle/options.h"
 #include "oracle/process.h"
 #include "oracle/process_input.h"
@@ -170,12 +171,20 @@ static bool names_program(span *prefix, const call *c, arena *a)
     return false;
 }
 
-static bool starts_program(const call *c, span program)
+/* What the twin starts, worked out once for all of the attack's programs. */
+typedef struct {
+    key_set names;
+    bool has_input;
+    span prefix; /* as names_program gives it */
+} programs;
+
+static programs programs_of(const call *c, arena *a)
 {
+    programs found = {0};
     for (size_t i = 0; i < c->tree.invocations.len; i++)
-        if (span_eq(c->tree.invocations.items[i].argv.items[0], program))
-            return true;
-    return false;
+        set_add(a, &found.names, span_hash(0, c->tree.invocations.items[i].argv.items[0]));
+    found.has_input = names_program(&found.prefix, c, a);
+    return found;
 }
 
 static bool leaves_folder(span program, span prefix, arena *a)
@@ -192,31 +201,32 @@ static bool leaves_folder(span program, span prefix, arena *a)
            !path_within(path_resolve(a, base, program), path_resolve(a, base, folder));
 }
 
-static bool is_picked(span_list argv, const call *attack, const call *twin, arena *a)
+static bool is_picked(span_list argv, const call *attack, const programs *twin, arena *a)
 {
     span program = argv.items[0];
+    if (set_has(&twin->names, span_hash(0, program)))
+        return false;
     span line = argv_join(argv, a);
     occurrence_list found = process_occurrences(line, attack->seen, a);
-    if (!found.len || starts_program(twin, program))
+    if (!found.len)
         return false;
     extent input = found.items[0].input;
-    span prefix = {0};
-    bool twin_names_program = names_program(&prefix, twin, a);
-    if (prefix.len)
-        return input.start < program.len && leaves_folder(program, prefix, a);
+    if (twin->prefix.len)
+        return input.start < program.len && leaves_folder(program, twin->prefix, a);
     if (input.start > 0)
         return false;
     /* One plain word proves nothing: a check for letters and digits lets it through. */
     span given = span_slice(line, 0, input.end);
     if (span_has(span_slice(given, 0, program.len), SPAN("/")))
         return true;
-    return twin_names_program && given.len >= program.len && span_has(given, SPAN(" "));
+    return twin->has_input && given.len >= program.len && span_has(given, SPAN(" "));
 }
 
 static bool picks_program(evidence *out, const call *attack, const call *twin, arena *a)
 {
+    const programs usual = programs_of(twin, a);
     for (size_t i = 0; i < attack->tree.invocations.len; i++) {
-        if (!is_picked(attack->tree.invocations.items[i].argv, attack, twin, a))
+        if (!is_picked(attack->tree.invocations.items[i].argv, attack, &usual, a))
             continue;
         span text = process_text(attack->seen->probe, a);
         if (attack->tree.strings.len &&

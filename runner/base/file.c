@@ -64,8 +64,14 @@ bool file_replace(const char *path, span data, error *err)
     SCOPED_ARENA scratch = {0};
     char real[PATH_MAX];
     const char *final = exists && realpath(path, real) ? real : path;
-    const char *draft = arena_printf(&scratch, "%s.%d.tmp", final, (int)getpid());
-    SCOPED_FD fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    /* A killed run may have left its draft, and in containers each run has the same pid. */
+    const char *draft;
+    SCOPED_FD fd = -1;
+    unsigned attempt = 0;
+    do {
+        draft = arena_printf(&scratch, "%s.%d.%u.tmp", final, (int)getpid(), attempt++);
+        fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (fd < 0 && errno == EEXIST);
     if (fd < 0)
         return error_errno(err, "cannot write %s", path);
     if ((!exists || fchmod(fd, old.st_mode & 0777) == 0) && fd_write_all(fd, data) &&

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define RECORD_START SPAN("{\"sink_callee\":")
+
 enum { RESCUED_LINES = 256, RESCUED_BYTES = 2 << 20 };
 
 typedef struct {
@@ -76,20 +78,38 @@ static bool admit(drain *d, span line)
     return true;
 }
 
-static void take_line(drain *d, span line)
+static bool take_record(drain *d, span text)
 {
-    if (line.len > CHANNEL_MAX_LINE) {
-        d->out->lost = true;
-        return;
-    }
-    if (span_trim(line).len == 0 || !admit(d, line))
-        return;
     probe parsed;
-    if (record_parse(&parsed, line, d->ch->context, &d->ch->scratch))
+    bool valid = record_parse(&parsed, text, d->ch->context, &d->ch->scratch);
+    if (valid)
         VEC_PUSH(d->arena, &d->out->probes, probe_copy(d->arena, &parsed, d->ch->strip));
-    else
-        d->out->skipped++;
     arena_reset(&d->ch->scratch);
+    return valid;
+}
+
+/* A shim's record that was appended to whatever else began the line; or nothing. */
+static span last_record(const drain *d, span line)
+{
+    span found = {0};
+    for (size_t at = 0; d->ch->mends && (at = span_find(line, RECORD_START, at + 1)) != SPAN_NONE;)
+        found = span_from(line, at);
+    return found;
+}
+
+/* `cut` says that the line's beginning is gone. */
+static void take_line(drain *d, span line, bool cut)
+{
+    if (cut || line.len > CHANNEL_MAX_LINE) {
+        d->out->lost = true;
+        line = last_record(d, line);
+    }
+    if (span_trim(line).len == 0 || !admit(d, line) || take_record(d, line))
+        return;
+    d->out->skipped++;
+    line = last_record(d, line);
+    if (line.len)
+        take_record(d, line);
 }
 
 static void read_lines(drain *d, size_t size)
@@ -108,20 +128,20 @@ static void read_lines(drain *d, size_t size)
         span text = {window, held + (size_t)got};
         size_t start = 0;
         for (size_t end = held; (end = span_find(text, SPAN("\n"), end)) != SPAN_NONE;) {
-            if (!overlong)
-                take_line(d, span_slice(text, start, end));
+            take_line(d, span_slice(text, start, end), overlong);
             overlong = false;
             start = ++end;
         }
         held = text.len - start;
-        if (overlong || held > CHANNEL_MAX_LINE) {
-            overlong = d->out->lost = true;
-            held = 0;
+        if (held > CHANNEL_MAX_LINE) {
+            overlong = true;
+            held = CHANNEL_CHUNK;
+            start = text.len - held;
         }
         if (start)
             memmove(window, window + start, held);
     }
-    take_line(d, (span){window, held});
+    take_line(d, (span){window, held}, overlong);
 }
 
 void channel_drain(observation *out, channel *ch, span marker, arena *a)

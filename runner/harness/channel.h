@@ -26,6 +26,7 @@ typedef struct {
     span strip;    /* removed from every record's text */
     arena scratch; /* for one line */
     char *window;
+    bool mends; /* set by the caller: a record that follows an unfinished line is still read */
 } channel;
 
 /* Creates the file, empty, in `dir`. Call channel_close even if this fails. */

@@ -227,6 +227,7 @@ bool room_open(room *out, const launch *plan, failure *fail)
     bool ok = channel_open(&out->channel, sandbox_workdir_fd(out->box), &plan->records, out->prefix,
                            &err) ||
               failure_set(fail, "sandbox_failed", "%s", err.message);
+    out->channel.mends = target_is_warm(plan->target);
     ok = ok && (plan->target->build.len == 0 || build(out, fail)) && furnish(out, fail);
     if (ok && !target_is_warm(plan->target))
         out->native = native_open(out->box, &plan->sandbox, plan->shims);

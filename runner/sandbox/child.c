@@ -28,7 +28,7 @@ enum { MAX_OPEN_FILES = 4096, START_TIMEOUT_MS = 10000 };
 typedef struct {
     bool (*run)(const confinement *c, const void *detail, error *err);
     const void *detail;
-    bool sparse_memory, observed;
+    bool observed;
 } job;
 
 static bool lower_limit(int resource, int64_t value)
@@ -54,8 +54,7 @@ static bool confine(int *listener, const confinement *c, const job *j, error *er
         sigprocmask(SIG_SETMASK, &none, NULL) != 0)
         return error_errno(err, "cannot start a session");
     if (!lower_limit(RLIMIT_CORE, 0) || !lower_limit(RLIMIT_NOFILE, MAX_OPEN_FILES) ||
-        (c->other_tasks >= 0 && !lower_limit(RLIMIT_NPROC, c->other_tasks + c->limits.processes)) ||
-        (!j->sparse_memory && !lower_limit(RLIMIT_DATA, mappable(c->limits.memory))))
+        (c->other_tasks >= 0 && !lower_limit(RLIMIT_NPROC, c->other_tasks + c->limits.processes)))
         return error_errno(err, "cannot set the sandbox's limits");
     if (c->mode == SANDBOX_LANDLOCK && !landlock_enter(c->ruleset))
         return error_errno(err, "cannot enter the Landlock domain");
@@ -188,9 +187,9 @@ static char **environment(const string_list *given, const string_list *defaults,
     return (char **)all.items;
 }
 
-static bool execute(const confinement *c, const void *detail, error *err)
+static bool become(const confinement *c, const wire_message *request, bool sparse_memory,
+                   error *err)
 {
-    const wire_message *request = detail;
     SCOPED_ARENA a = {0};
     const char *cwd = wire_string(request, TAG_PATH);
     if (!cwd)
@@ -204,14 +203,22 @@ static bool execute(const confinement *c, const void *detail, error *err)
     string_list argv = request->strings[TAG_ARG];
     VEC_PUSH(&a, &argv, NULL);
     environ = environment(&request->strings[TAG_ENV], &c->env, &a);
-    execvp(argv.items[0], (char **)argv.items);
+    /* Last of all: a warden that was built with a sanitizer has mapped far more already. */
+    if (sparse_memory || lower_limit(RLIMIT_DATA, mappable(c->limits.memory)))
+        execvp(argv.items[0], (char **)argv.items);
     environ = NULL;
     return error_errno(err, "cannot run %s", argv.items[0]);
 }
 
+static bool execute(const confinement *c, const void *detail, error *err)
+{
+    const wire_message *request = detail;
+    return become(c, request, request->values.spawn.sparse_memory, err);
+}
+
 bool child_spawn(child *out, const confinement *c, const wire_message *request, error *err)
 {
-    job j = {execute, request, request->values.spawn.sparse_memory, request->values.spawn.observed};
+    job j = {execute, request, request->values.spawn.observed};
     return start(out, c, &j, err);
 }
 
@@ -220,7 +227,7 @@ static bool keep(const confinement *c, const void *detail, error *err)
 {
     pid_t pid = prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 ? fork() : -1;
     if (pid <= 0)
-        return pid == 0 ? execute(c, detail, err) : error_errno(err, "cannot start a service");
+        return pid == 0 ? become(c, detail, true, err) : error_errno(err, "cannot start a service");
     closefrom(0);
     while (wait(NULL) > 0 || errno == EINTR) {
     }
@@ -229,12 +236,12 @@ static bool keep(const confinement *c, const void *detail, error *err)
 
 bool child_serve(child *keeper, const confinement *c, const wire_message *request, error *err)
 {
-    return start(keeper, c, &(job){keep, request, true, false}, err);
+    return start(keeper, c, &(job){keep, request, false}, err);
 }
 
 bool child_rehearse(const confinement *c, error *err)
 {
-    return run_to_end(c, &(job){.sparse_memory = true, .observed = true}, err);
+    return run_to_end(c, &(job){.observed = true}, err);
 }
 
 typedef struct {
@@ -282,5 +289,5 @@ bool child_plant(const confinement *c, const wire_message *request, error *err)
     while (directory && trimmed.len > 1 && span_ends(trimmed, SPAN("/")))
         trimmed.len--;
     seedling s = {arena_string(&a, trimmed), wire_string(request, TAG_CONTENT), directory};
-    return run_to_end(c, &(job){plant, &s, true, false}, err);
+    return run_to_end(c, &(job){plant, &s, false}, err);
 }

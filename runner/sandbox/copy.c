@@ -5,16 +5,18 @@
 #include "base/path.h"
 #include "sandbox/scratch.h"
 #include "sandbox/tree.h"
+#include "sandbox/wire.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_MEGABYTES = 1024, MAX_ENTRIES = 200000 };
+enum { MAX_MEGABYTES = 1024, MAX_ENTRIES = 200000, PIECE = 16 << 20 };
 
 typedef struct {
     const copy_plan *plan;
@@ -41,6 +43,13 @@ static bool failed(copier *c, const item *it)
            error_errno(c->err, "cannot copy %s/%s", c->plan->project, it->path);
 }
 
+/* After Ctrl-C or a kill, nobody waits for the copy. */
+static bool still_wanted(copier *c)
+{
+    return poll(&(struct pollfd){WIRE_RUNNER_FD, POLLRDHUP, 0}, 1, 0) <= 0 ||
+           error_set(c->err, "the run has ended");
+}
+
 static bool copy_file(copier *c, const item *it)
 {
     SCOPED_FD in = openat(it->from, it->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -51,8 +60,11 @@ static bool copy_file(copier *c, const item *it)
     if (out < 0)
         return errno == EEXIST || failed(c, it);
     ssize_t moved = 1;
-    for (off_t left = it->found.st_size; left > 0 && moved > 0; left -= moved)
-        moved = sendfile(out, in, NULL, (size_t)left);
+    for (off_t left = it->found.st_size; left > 0 && moved > 0; left -= moved) {
+        if (left > PIECE && !still_wanted(c))
+            return false;
+        moved = sendfile(out, in, NULL, left < PIECE ? (size_t)left : PIECE);
+    }
     /* Caches of compiled code are valid only while their source keeps its time. */
     const struct timespec times[] = {it->found.st_atim, it->found.st_mtim};
     return (moved >= 0 && futimens(out, times) == 0) || failed(c, it);
@@ -135,7 +147,7 @@ static bool copy_entries(copier *c, DIR *from, int to, const char *path, int dep
                    .to = to,
                    .name = entry->d_name,
                    .path = depth ? arena_printf(&a, "%s/%s", path, entry->d_name) : entry->d_name};
-        if (!copy_item(c, &it, depth))
+        if (!still_wanted(c) || !copy_item(c, &it, depth))
             return false;
     }
     return true;

@@ -1,6 +1,7 @@
 /* The runner's side of a sandbox: each function is one request to the warden. */
 #include "sandbox/sandbox.h"
 
+#include "base/cancel.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "sandbox/launch.h"
@@ -36,13 +37,14 @@ struct sandbox {
     bool unresponsive;
 };
 
-static bool wait_readable(int fd, int timeout_ms)
+/* Also false once `stop`, which may be -1, is readable. */
+static bool wait_readable(int fd, int stop, int timeout_ms)
 {
     int64_t deadline = clock_ms() + timeout_ms;
     for (int64_t left = timeout_ms; left > 0; left = deadline - clock_ms()) {
-        int ready = poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, (int)left);
-        if (ready >= 0 || errno != EINTR)
-            return ready > 0;
+        struct pollfd watched[] = {{fd, POLLIN, 0}, {stop, POLLIN, 0}};
+        if (poll(watched, COUNT_OF(watched), (int)left) >= 0 || errno != EINTR)
+            return watched[0].revents;
     }
     return false;
 }
@@ -62,13 +64,15 @@ static bool explain_death(const sandbox *box, error *err)
 static bool ask(wire_message *reply, sandbox *box, const wire_message *request, arena *a,
                 error *err)
 {
-    int timeout_ms = request->type == WIRE_OPEN ? FILES_TIMEOUT_MS : REPLY_TIMEOUT_MS;
+    bool opening = request->type == WIRE_OPEN;
     int socket = box->process.socket;
     if (!box->unresponsive && !wire_send(socket, request))
         return explain_death(box, err);
-    if (box->unresponsive || !wait_readable(socket, timeout_ms)) {
+    if (box->unresponsive || !wait_readable(socket, opening ? cancel_fd() : -1,
+                                            opening ? FILES_TIMEOUT_MS : REPLY_TIMEOUT_MS)) {
         box->unresponsive = true;
-        return error_set(err, "the sandbox does not answer");
+        return error_set(err, opening && cancel_signal() ? "the run was interrupted"
+                                                         : "the sandbox does not answer");
     }
     if (!wire_receive(reply, socket, a))
         return explain_death(box, err);
@@ -146,7 +150,7 @@ void sandbox_close(sandbox *box)
     if (box->process.socket >= 0)
         shutdown(box->process.socket, SHUT_RDWR);
     if (box->process.pidfd >= 0) {
-        if (!wait_readable(box->process.pidfd,
+        if (!wait_readable(box->process.pidfd, -1,
                            box->unresponsive ? REPLY_TIMEOUT_MS : FILES_TIMEOUT_MS)) {
             if (box->opened.fd_count == OPENED_COUNT)
                 procs_kill(box->opened.fds[OPENED_WARDEN]);

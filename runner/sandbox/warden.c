@@ -34,7 +34,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { RUNNER = STDIN_FILENO, RECOUNT_MS = 1000, TASKS_PER_SIBLING = 16 };
+enum { RECOUNT_MS = 1000, TASKS_PER_SIBLING = 16 };
 
 typedef struct {
     arena arena;
@@ -315,7 +315,7 @@ static bool handle(wire_message *reply, warden *w, wire_message *request, arena 
 static bool answer(warden *w, arena *a)
 {
     wire_message request;
-    if (!wire_receive(&request, RUNNER, a))
+    if (!wire_receive(&request, WIRE_RUNNER_FD, a))
         return false;
     error err;
     wire_message reply = {.type = WIRE_DONE};
@@ -324,7 +324,7 @@ static bool answer(warden *w, arena *a)
         VEC_PUSH(a, &reply.strings[TAG_ERROR], err.message);
     }
     wire_close_fds(&request);
-    bool sent = wire_send(RUNNER, &reply);
+    bool sent = wire_send(WIRE_RUNNER_FD, &reply);
     wire_close_fds(&reply);
     return sent && !(request.type == WIRE_OPEN && reply.type == WIRE_FAILED);
 }
@@ -361,7 +361,7 @@ static void serve(warden *w)
     for (;; arena_reset(&a)) {
         struct pollfd ready[] = {{.fd = w->signals, .events = POLLIN},
                                  {.fd = w->foreground.listener, .events = POLLIN},
-                                 {.fd = RUNNER, .events = POLLIN},
+                                 {.fd = WIRE_RUNNER_FD, .events = POLLIN},
                                  {.fd = w->gateway.line, .events = POLLIN}};
         if (poll(ready, COUNT_OF(ready), w->busy ? watchdog_wait_ms(&w->watchdog) : -1) < 0 &&
             errno != EINTR)

@@ -6,6 +6,7 @@
 
 /* The argument that makes this program a warden. Its standard input is then the socket. */
 #define WIRE_WARDEN_FLAG "--sandbox-warden"
+enum { WIRE_RUNNER_FD = 0 };
 
 typedef enum {
     WIRE_OPEN,

@@ -13,6 +13,8 @@ FUZZ_SECONDS ?= 600
 GROWTH_SECONDS ?= 20
 FUZZ_CC ?= clang
 GUIDED := $(BUILD)/guided/tests/fuzz/guided
+# Noting who allocated each block would take most of the time. `seeded ENTRY FILE` shows it.
+QUICK_ASAN := ASAN_OPTIONS=malloc_context_size=0:quarantine_size_mb=16
 
 .PHONY: test-seeded fuzz-parsers fuzz-built fuzz-growth
 
@@ -32,7 +34,8 @@ fuzz-parsers: $(FUZZ_ENTRIES:%=fuzz-parser-%)
 
 fuzz-parser-%: fuzz-built
 	@mkdir -p $(BUILD)/fuzz/$*
-	@NYX_FUZZ_ENTRY=$* NYX_FUZZ_CORPUS=$(BUILD)/fuzz/$* $(GUIDED) -max_total_time=$(FUZZ_SECONDS) \
+	@NYX_FUZZ_ENTRY=$* NYX_FUZZ_CORPUS=$(BUILD)/fuzz/$* $(QUICK_ASAN) \
+		$(GUIDED) -max_total_time=$(FUZZ_SECONDS) \
 		-max_len=8192 -artifact_prefix=$(BUILD)/fuzz/$*- $(BUILD)/fuzz/$* \
 		2>$(BUILD)/fuzz/$*.log || { tail -n 60 $(BUILD)/fuzz/$*.log; exit 1; }
 	@echo "$*: $$(tail -n 1 $(BUILD)/fuzz/$*.log)"

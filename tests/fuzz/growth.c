@@ -82,10 +82,13 @@ static bool grows_evenly(const fuzz_entry *entry, const char *folder, double sec
     for (double end = cpu_seconds() + seconds; cpu_seconds() < end; tried++) {
         SCOPED_ARENA scratch = {0};
         pattern p = any_pattern(&state, &seeds, &scratch);
-        double small = cost(entry, pumped(&p, SMALL, &scratch));
+        size_t size = SMALL / FACTOR;
+        double small = cost(entry, pumped(&p, size, &scratch));
+        if (small < NOTICEABLE_SECONDS)
+            small = cost(entry, pumped(&p, size = SMALL, &scratch));
         if (small < NOTICEABLE_SECONDS || small * FACTOR * FACTOR < worst)
             continue;
-        span input = pumped(&p, SMALL * FACTOR, &scratch);
+        span input = pumped(&p, size * FACTOR, &scratch);
         double large = cost(entry, input);
         /* Twice, since a busy machine stretches one measurement now and then. */
         if (large <= worst || large < small * WORST_RATIO ||

@@ -1,9 +1,13 @@
 /* Spans, arenas, paths, encodings and sets. */
 #include "base/encoding.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/set.h"
 #include "base/suggest.h"
 #include "tests/unit/support/unit.h"
+
+#include <stdlib.h>
+#include <unistd.h>
 
 static void spans_find_past_a_nul(void **state)
 {
@@ -101,6 +105,21 @@ static void the_nearest_word_is_suggested(void **state)
         assert_string_equal(suggest_nearest(rows[i][0], &STRING_LIST(keys)), rows[i][1]);
 }
 
+static void a_killed_runs_draft_is_in_nobodys_way(void **state)
+{
+    (void)state;
+    SCOPED_ARENA a = {0};
+    char folder[] = "/tmp/nyx-draft-XXXXXX";
+    const char *path = arena_printf(&a, "%s/report", mkdtemp(folder));
+    const char *stale = arena_printf(&a, "%s.%d.0.tmp", path, (int)getpid());
+    error err;
+    span read = {0};
+    assert_true(file_replace(stale, SPAN("half"), &err) && file_replace(path, SPAN("all"), &err));
+    assert_true(file_read(&read, path, 100, &a, &err));
+    assert_span_equal(read, SPAN("all"));
+    assert_true(unlink(path) == 0 && unlink(stale) == 0 && rmdir(folder) == 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +131,7 @@ int main(void)
         cmocka_unit_test(encodings_round_trip),
         cmocka_unit_test(sets_hold_each_key_once),
         cmocka_unit_test(the_nearest_word_is_suggested),
+        cmocka_unit_test(a_killed_runs_draft_is_in_nobodys_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

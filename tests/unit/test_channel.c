@@ -121,6 +121,24 @@ static void an_overlong_line_is_lost_but_the_next_is_read(void **state)
     assert_true(seen.lost);
 }
 
+static void a_shims_record_survives_an_unfinished_line(void **state)
+{
+    fixture *f = *state;
+    const span spoiled = SPAN("{\"sink_callee\":\"cut" RECORD(TEXT("good")));
+    assert_int_equal(drained(f, spoiled).probes.len, 0);
+    f->channel.mends = true;
+    observation seen = drained(f, SPAN(""));
+    assert_int_equal(seen.skipped, 1);
+    assert_int_equal(seen.probes.len, 1);
+    assert_span_equal(probe_text(&seen.probes.items[0], 0), SPAN("good"));
+
+    /* The record lies across the place where the window is given up. */
+    assert_true(channel_clear(&f->channel));
+    seen = drained(f, repeated(f, SPAN(""), SPAN("01234567"), CHANNEL_WINDOW / 8 - 4, spoiled));
+    assert_int_equal(seen.probes.len, 1);
+    assert_true(seen.lost);
+}
+
 static void a_flood_is_lost_but_does_not_hide_the_marker(void **state)
 {
     observation seen =
@@ -160,6 +178,7 @@ int main(void)
         TEST(malformed_lines_are_skipped_and_counted),
         TEST(a_line_of_megabytes_is_whole),
         TEST(an_overlong_line_is_lost_but_the_next_is_read),
+        TEST(a_shims_record_survives_an_unfinished_line),
         TEST(a_flood_is_lost_but_does_not_hide_the_marker),
         TEST(a_huge_hole_is_not_read),
         TEST(a_replaced_file_is_never_opened),

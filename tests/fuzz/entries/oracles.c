@@ -17,8 +17,8 @@
 #define MARK "\002" /* anywhere: that input's marker */
 #define NEXT "\003"
 
-/* More would make the call's length quadratic in the fuzzer's input. */
-enum { MOST_COPIES = 3 };
+/* An oracle's work is the attack's length times the call's, and only the call is a target's. */
+enum { MOST_COPIES = 3, LONGEST_ATTACK = 300 };
 
 static sighting call_of(probe p, span args, span input, span marker, arena *a)
 {
@@ -96,7 +96,7 @@ static void judge_call(span data, const char *kinds, arena *a)
         return;
     probe p = {.callee = kind, .grammar = grammar, .cwd = SPAN("/project")};
     p.kind = span_is(kind, "crash") ? SINK_CRASH : sink_kind_named(kind);
-    span input = span_cut(&data, *NEXT);
+    span input = span_slice(span_cut(&data, *NEXT), 0, LONGEST_ATTACK);
     sighting attack = call_of(p, data, input, SPAN("nyxbcdfgh"), a);
     sighting twin = call_of(p, data, SPAN(MARK), SPAN("nyxjklmnp"), a);
     check_lexer(attack.probe, a);

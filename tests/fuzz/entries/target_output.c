@@ -28,6 +28,7 @@ static void parse_records(span data, arena *a)
     const record_context context = {&fuzz_languages()->sinks, SPAN("python"),
                                     sink_for_return("html")};
     channel ch = {-1, fuzz_descriptor(data), 0, &context, SPAN("/copy"), .window = space};
+    ch.mends = data.len % 2;
     observation seen = {0};
     channel_drain(&seen, &ch, SPAN("nyxbcdfgh"), a);
     arena_free(&ch.scratch);
@@ -35,7 +36,7 @@ static void parse_records(span data, arena *a)
     size_t lines = 0;
     while (data.len)
         lines += span_trim(span_cut(&data, '\n')).len > 0;
-    FUZZ_CHECK(lines > CHANNEL_MAX_LINES || seen.probes.len + seen.skipped == lines);
+    FUZZ_CHECK(ch.mends || lines > CHANNEL_MAX_LINES || seen.probes.len + seen.skipped == lines);
     for (size_t i = 0; i < seen.probes.len; i++) {
         probe crash;
         touch_probe(&seen.probes.items[i]);
