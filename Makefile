@@ -20,7 +20,8 @@ COMPILE = $(CC) $(NYX_CPPFLAGS) $(CPPFLAGS) $(NYX_CFLAGS) $(CFLAGS) -MMD -MP
 
 MAIN := runner/cli/main.c
 GRAMMARS := $(sort $(wildcard lang-shims/*/src/grammar.c))
-SOURCES := $(filter-out $(MAIN),$(sort $(shell find runner oracle -name '*.c'))) $(GRAMMARS)
+SOURCES := $(filter-out $(MAIN) runner/fuzz/mutator/%, \
+	$(sort $(shell find runner oracle -name '*.c'))) $(GRAMMARS)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/assets.o
 ASSETS := $(sort $(wildcard corpus/curated/*.json) \
 	$(shell find lang-shims -mindepth 2 -type f -not -path '*/__pycache__/*' \
@@ -34,7 +35,7 @@ BUILT_ASSETS :=
 
 all: $(BUILD)/nyx-dyn
 
-include $(wildcard lang-shims/*/build.mk bpf/build.mk)
+include $(wildcard lang-shims/*/build.mk bpf/build.mk runner/fuzz/build.mk)
 
 $(BUILD)/nyx-dyn: $(MAIN:%.c=$(BUILD)/obj/%.o) $(OBJECTS)
 	@echo "  LD $@"

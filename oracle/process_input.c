@@ -1,7 +1,7 @@
 /* Matches a command's text against each form that the input may have taken. */
 #include "oracle/process_input.h"
 
-#include "base/buf.h"
+#include "base/encoding.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -15,25 +15,10 @@ static const struct {
     {"\"", ""}, {"\\n", "\n"}, {"\\t", "\t"}, {",", " "}, {"+", " "},   {"\n", "'\n'"},
 };
 
-static span percent_decode(span text, arena *a)
-{
-    buf decoded = buf_new(a);
-    for (size_t i = 0; i < text.len; i++) {
-        char c = text.ptr[i];
-        if (c == '%' && i + 2 < text.len && isxdigit((unsigned char)text.ptr[i + 1]) &&
-            isxdigit((unsigned char)text.ptr[i + 2])) {
-            c = (char)strtol((char[]){text.ptr[i + 1], text.ptr[i + 2], '\0'}, NULL, 16);
-            i += 2;
-        }
-        buf_char(&decoded, c);
-    }
-    return buf_span(&decoded);
-}
-
 static span_list forms_of(span input, arena *a)
 {
     span_list forms = {0};
-    span decoded = percent_decode(input, a);
+    span decoded = percent_decode(a, input);
     VEC_PUSH(a, &forms, input);
     VEC_PUSH(a, &forms, decoded);
     for (size_t i = 0; i < COUNT_OF(rewrites); i++) {

@@ -8,7 +8,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 # A language's lint.mk adds its own.
 TEST_PACKAGES := $(PACKAGES) g++:g++ npm:npm python3-venv git:git dash libcmocka-dev clang-format \
 	clang-tidy shellcheck:shellcheck postgresql libpq5 mariadb-server-core python3-ldap \
-	golang-go:go
+	golang-go:go afl++:afl-fuzz
 SHIM_LINTS := $(wildcard lang-shims/*/lint.mk)
 include tools/node.mk tests/fuzz/fuzz.mk $(SHIM_LINTS)
 

@@ -108,6 +108,15 @@ void arena_free(arena *a)
     a->head = NULL;
 }
 
+void arena_adopt(arena *a, arena *from)
+{
+    struct arena_block **end = &a->head;
+    while (*end)
+        end = &(*end)->next;
+    *end = from->head;
+    from->head = NULL;
+}
+
 void *arena_grow(arena *a, void *items, size_t len, size_t *cap, size_t item_size)
 {
     if (items && len < *cap)

@@ -25,6 +25,8 @@ char *arena_vprintf(arena *a, const char *format, va_list args)
 /* Forgets every allocation but keeps one block for reuse. */
 void arena_reset(arena *a);
 void arena_free(arena *a);
+/* Makes all of `from` a part of `a`, and leaves it empty. */
+void arena_adopt(arena *a, arena *from);
 /* `SCOPED_ARENA scratch = {0};` is freed at the end of its block. */
 #define SCOPED_ARENA __attribute__((cleanup(arena_free))) arena
 

@@ -113,6 +113,21 @@ span percent_encode(arena *a, span data)
     return (span){buf_string(&out), out.len};
 }
 
+span percent_decode(arena *a, span text)
+{
+    buf out = buf_new(a);
+    for (size_t i = 0; i < text.len; i++) {
+        bool escape = text.ptr[i] == '%' && i + 2 < text.len && hex_digit(text.ptr[i + 1]) >= 0 &&
+                      hex_digit(text.ptr[i + 2]) >= 0;
+        if (escape)
+            buf_char(&out, (char)(hex_digit(text.ptr[i + 1]) << 4 | hex_digit(text.ptr[i + 2])));
+        else
+            buf_char(&out, text.ptr[i]);
+        i += escape ? 2 : 0;
+    }
+    return (span){buf_string(&out), out.len};
+}
+
 int hex_digit(char c)
 {
     if (!isxdigit((unsigned char)c))

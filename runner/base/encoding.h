@@ -14,6 +14,8 @@ void utf8_encode(buf *out, uint32_t code_point);
 span base64_encode(arena *a, span data);
 span hex_encode(arena *a, span data);
 span percent_encode(arena *a, span data);
+/* A percent sign without two digits stays. */
+span percent_decode(arena *a, span text);
 
 /* Takes the standard alphabet, with or without padding. */
 bool base64_decode(span *out, span text, arena *a);

@@ -11,23 +11,23 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { QUIET_MS = 1000, LOG_EVERY_MS = 10000, LONGEST_ARGUMENT = 2000 };
+enum { QUIET_MS = 1000, REDRAW_EVERY_MS = 200, LOG_EVERY_MS = 10000, LONGEST_ARGUMENT = 2000 };
 
 static const char ERASE_LINE[] = "\r\033[K";
 static atomic_bool drawn;
 
-void live_progress(const run_progress *now)
+void live_status(const run_progress *now, const char *figures)
 {
     static int64_t logged_ms;
     bool redraw = isatty(STDERR_FILENO) && !span_is(span_of(getenv("TERM")), "dumb");
-    if (now->elapsed_ms < (redraw ? QUIET_MS : logged_ms + LOG_EVERY_MS))
+    if (now->elapsed_ms < QUIET_MS ||
+        now->elapsed_ms < logged_ms + (redraw ? REDRAW_EVERY_MS : LOG_EVERY_MS))
         return;
     logged_ms = now->elapsed_ms;
 
     SCOPED_ARENA a = {0};
     buf line = buf_new(&a);
-    buf_printf(&line, "nyx-dyn: %zu/%zu targets done, %zu found, %" PRId64 " s; running ",
-               now->done, now->total, now->findings, now->elapsed_ms / 1000);
+    buf_printf(&line, "nyx-dyn: %s ", figures);
     terminal_escape(&line, span_of(now->running));
     struct winsize size;
     if (redraw && ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col &&
@@ -36,6 +36,13 @@ void live_progress(const run_progress *now)
     fd_write_all(STDERR_FILENO, span_of(arena_printf(&a, "%s%s%s", redraw ? ERASE_LINE : "",
                                                      buf_string(&line), redraw ? "" : "\n")));
     drawn = redraw;
+}
+
+void live_progress(const run_progress *now)
+{
+    SCOPED_ARENA a = {0};
+    live_status(now, arena_printf(&a, "%zu/%zu targets done, %zu found, %" PRId64 " s; running",
+                                  now->done, now->total, now->findings, now->elapsed_ms / 1000));
 }
 
 void live_clear(void)

@@ -6,6 +6,8 @@
 
 /* On a terminal, one line that is redrawn; elsewhere, a line every ten seconds. */
 void live_progress(const run_progress *now);
+/* The same with other figures before the name of the target. */
+void live_status(const run_progress *now, const char *figures);
 /* Takes that line off the terminal. */
 void live_clear(void);
 

@@ -12,7 +12,12 @@
 #include <string.h>
 
 enum { DEFAULT_TIMEOUT_MS = 3000, DEFAULT_SEED = 1, MAX_JOBS = 256 };
-enum { FOR_RUNNING = FOR_RUN | FOR_REPRO | FOR_VERIFY, FOR_ALL = FOR_RUNNING | FOR_MERGE };
+enum { MAX_SECONDS = 366 * 24 * 3600 };
+enum {
+    FOR_FUZZING = FOR_FUZZ | FOR_AFL,
+    FOR_RUNNING = FOR_RUN | FOR_REPRO | FOR_VERIFY | FOR_FUZZING,
+    FOR_ALL = FOR_RUNNING | FOR_MERGE,
+};
 enum {
     OPT_CORPUS = 128,
     OPT_CONFIG,
@@ -27,6 +32,10 @@ enum {
     OPT_BASELINE,
     OPT_BUNDLES,
     OPT_SHARD,
+    OPT_TIME,
+    OPT_OUT,
+    OPT_STOP,
+    OPT_SAVE,
 };
 
 static const struct {
@@ -34,13 +43,17 @@ static const struct {
     unsigned commands;
     const char *name, *value, *help;
 } OPTIONS[] = {
+    {OPT_TIME, FOR_FUZZ, "time", "SECONDS", "for the whole campaign (default: 60 for each target)"},
+    {OPT_OUT, FOR_FUZZ, "out", "DIR", "keep the campaign there, to resume it or share it"},
+    {OPT_STOP, FOR_FUZZ, "stop-on-first", NULL, "end at the first finding"},
+    {OPT_SAVE, FOR_FUZZ, "save-corpus", "DIR", "write the findings there, for run --corpus"},
     {OPT_CORPUS, FOR_RUNNING, "corpus", "curated|PATH",
      "payloads to replay; may be repeated (default: curated)"},
     {OPT_CONFIG, FOR_RUNNING, "config", "FILE", "the manifest (default: nyx-dyn.json)"},
     {OPT_FORMAT, FOR_ALL, "format", "FORMAT",
      "text (default), json, sarif, junit, markdown or html; may be repeated"},
     {'o', FOR_ALL, "output", "FILE", "write that format there, not to standard output"},
-    {'j', FOR_RUNNING, "jobs", "N", "targets to run at once (default: one for each processor)"},
+    {'j', FOR_RUNNING & ~FOR_AFL, "jobs", "N", "how many processors to use (default: all)"},
     {OPT_SEED, FOR_RUNNING, "seed", "N",
      "where markers come from; the same seed gives the same report"},
     {OPT_TIMEOUT, FOR_RUNNING, "timeout", "MS",
@@ -51,9 +64,10 @@ static const struct {
     {OPT_TLS_TRACE, FOR_RUNNING, "tls-trace", NULL, "also see inside TLS, with eBPF; needs root"},
     {OPT_SINCE, FOR_RUN, "since", "REF",
      "run what changed since Git's REF, and fail only on new findings"},
-    {OPT_BASELINE, FOR_RUN, "baseline", "REPORT",
+    {OPT_BASELINE, FOR_RUN | FOR_FUZZ, "baseline", "REPORT",
      "fail only on findings that this JSON report lacks"},
-    {OPT_BUNDLES, FOR_RUN, "bundles", "DIR", "write a bundle for each finding, for nyx-dyn repro"},
+    {OPT_BUNDLES, FOR_RUN | FOR_FUZZING, "bundles", "DIR",
+     "write a bundle for each finding, for nyx-dyn repro"},
     {OPT_SHARD, FOR_RUN, "shard", "I/N", "run the Ith of N parts, for nyx-dyn merge"},
     {OPT_ALLOW, FOR_ALL, "allow-inconclusive", NULL, "exit 0 in place of 3"},
     {'h', FOR_ALL, "help", NULL, "show this"},
@@ -97,6 +111,14 @@ static bool take_option(settings *s, int option, arena *a, error *err)
         return take_text(&s->baseline, "--baseline", err);
     case OPT_BUNDLES:
         return take_text(&s->bundles, "--bundles", err);
+    case OPT_OUT:
+        return take_text(&s->out, "--out", err);
+    case OPT_SAVE:
+        return take_text(&s->save_corpus, "--save-corpus", err);
+    case OPT_TIME:
+        return cli_number(&s->seconds, "--time", 1, MAX_SECONDS, err);
+    case OPT_STOP:
+        return s->stop_on_first = true;
     case OPT_SHARD:
         return take_shard(&s->shard, err);
     case 'o':
@@ -135,7 +157,7 @@ static uint64_t processors(void)
 bool settings_parse(settings *out, command_bit command, int argc, char **argv, arena *a, error *err)
 {
     *out = (settings){.jobs = processors(), .seed = DEFAULT_SEED, .timeout_ms = DEFAULT_TIMEOUT_MS};
-    int dashes = command == FOR_RUN ? 1 : argc;
+    int dashes = command & (FOR_RUN | FOR_FUZZING) ? 1 : argc;
     while (dashes < argc && strcmp(argv[dashes], "--") != 0)
         dashes++;
     for (int i = dashes + 1; i < argc; i++)
@@ -157,8 +179,11 @@ bool settings_parse(settings *out, command_bit command, int argc, char **argv, a
         VEC_PUSH(a, &out->words, argv[i]);
     if (out->command.len && (out->words.len || out->config))
         return error_set(err, "a program after -- goes with no TARGET and no --config");
-    if (out->corpora.len == 0)
-        VEC_PUSH(a, &out->corpora, "curated");
+    if (command & FOR_FUZZING && out->sandbox == SANDBOX_NONE)
+        return error_set(err,
+                         "fuzzed inputs can do anything, so they do not run with --sandbox none");
+    if (out->corpora.len == 0 || command & FOR_FUZZING)
+        string_list_add(a, &out->corpora, "curated");
     return output_pair(&out->outputs, a, err);
 }
 

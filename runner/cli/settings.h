@@ -5,18 +5,25 @@
 #include "cli/output.h"
 #include "engine/run.h"
 
-typedef enum { FOR_RUN = 1, FOR_REPRO = 2, FOR_MERGE = 4, FOR_VERIFY = 8 } command_bit;
+typedef enum {
+    FOR_RUN = 1,
+    FOR_REPRO = 2,
+    FOR_MERGE = 4,
+    FOR_VERIFY = 8,
+    FOR_FUZZ = 16,
+    FOR_AFL = 32
+} command_bit;
 
 typedef struct {
     string_list words;   /* the arguments that are no options */
     string_list command; /* those after "--" */
     string_list corpora;
-    const char *config, *since, *baseline, *bundles;
+    const char *config, *since, *baseline, *bundles, *out, *save_corpus;
     outputs outputs;
     shard shard;
     size_t sandbox;
-    uint64_t jobs, seed, timeout_ms;
-    bool trace, tls_trace, allow_inconclusive, help;
+    uint64_t jobs, seed, timeout_ms, seconds;
+    bool trace, tls_trace, allow_inconclusive, stop_on_first, help;
 } settings;
 
 /* Takes only the options of `command`. It points into `argv` and `a`. */

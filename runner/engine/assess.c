@@ -48,13 +48,18 @@ static void examine(exam *e)
     }
 }
 
+void assess_examine(exam *e)
+{
+    if (!e->stopped)
+        (e->plan->target->kind == TARGET_APP ? routes_examine : examine)(e);
+}
+
 void assess_target(target_result *out, const launch *plan, const run_options *options)
 {
     *out = (target_result){.target = plan->target};
     exam e;
     exam_begin(&e, plan, options, out);
-    if (!e.stopped)
-        (plan->target->kind == TARGET_APP ? routes_examine : examine)(&e);
+    assess_examine(&e);
     finding_finish(&e);
     verdict_decide(&e);
     exam_end(&e);

@@ -2,8 +2,10 @@
 #ifndef NYX_ENGINE_ASSESS_H
 #define NYX_ENGINE_ASSESS_H
 
-#include "engine/options.h"
-#include "harness/launch.h"
+#include "engine/exam.h"
+
+/* Tries the corpora on each parameter or route of a loaded target. */
+void assess_examine(exam *e);
 
 /* The caller frees `out->arena`. */
 void assess_target(target_result *out, const launch *plan, const run_options *options);

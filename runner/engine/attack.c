@@ -1,5 +1,6 @@
 #include "engine/attack.h"
 
+#include "engine/minimise.h"
 #include "engine/prove.h"
 #include "engine/reach.h"
 
@@ -22,13 +23,13 @@ typedef struct {
     arena *arena;   /* for one attempt */
 } assault;
 
-static bool class_wanted(const exam *e, const char *class_name)
+bool attack_wants_class(const exam *e, const char *class_name)
 {
     const string_list *only = &e->plan->target->classes;
     return only->len == 0 || string_list_has(only, class_name);
 }
 
-static bool fits_language(const exam *e, const payload *p)
+bool attack_fits_language(const exam *e, const payload *p)
 {
     const target *t = e->plan->target;
     /* A harness that is no script may start anything. */
@@ -50,11 +51,8 @@ static bool prepare(attempt *out, const assault *s, const payload *p)
 static bool run_control(observation *out, const assault *s, attempt *try)
 {
     exam *e = s->exam;
-    for (int round = 0; exam_run(out, e, &e->warm, &try->control, s->arena); round++)
-        if (round == PLANT_ROUNDS || try->attack.plants.len == 0 ||
-            !exam_plant(e, &try->control, out, s->lead->planting, s->arena))
-            return true;
-    return false;
+    return try->attack.plants.len ? reach_run(out, e, &try->control, s->lead->planting, s->arena)
+                                  : exam_run(out, e, &e->warm, &try->control, s->arena);
 }
 
 static void try_curated(const assault *s, const payload *p)
@@ -71,7 +69,9 @@ static void try_curated(const assault *s, const payload *p)
     for (int round = 0; exam_run(&seen, e, &e->warm, &try.attack, a); round++) {
         bool controlled = judge_needs_control(e, &try, &seen, a) && run_control(&control, s, &try);
         hit_list hits = judge_run(e, &try, &seen, controlled ? &control : NULL, a);
-        if (hits.len)
+        if (hits.len && s->lead->fuzzed)
+            minimise_and_prove(e, &try, &hits, span_is(span_of(p->id), FUZZED_ID), a);
+        else if (hits.len)
             prove_hits(e, &try, &hits, a);
         lead_learn(s->lead, e, &try.attack, &seen, false, a);
         if (round == PLANT_ROUNDS || !exam_plant(e, &try.attack, &seen, s->lead->planting, a))
@@ -136,7 +136,7 @@ static void try_corpus(const assault *s, breadth extent, bool scouts)
     for (size_t i = 0; i < corpus->len && !e->stopped; i++) {
         const payload *p = &corpus->items[i];
         if (p->scout != scouts || !span_is(span_of(p->class_name), s->class->name) ||
-            !fits_language(e, p))
+            !attack_fits_language(e, p))
             continue;
         bool proved = judge_settled(e, s->lead->param, s->class, ANY_SITE);
         bool exploring = extent == TRY_ALL ||
@@ -178,7 +178,7 @@ static void attack_lead(exam *e, lead *l, const lead *guide, breadth extent)
     SCOPED_ARENA a = {0};
     for (const oracle *const *each = oracle_classes; *each && !e->stopped; each++) {
         assault s = {e, l, guide, *each, &(key_set){0}, &a};
-        if (!class_wanted(e, s.class->name))
+        if (!attack_wants_class(e, s.class->name))
             continue;
         try_built(&s, extent == TRY_BUILT ? MAX_BUILT_AGAIN : MAX_BUILT);
         if (extent != TRY_BUILT) {
@@ -229,8 +229,8 @@ static void try_custom(const assault *s, const payload *p)
     attempt try;
     observation control;
     observation seen;
-    if (!prepare(&try, s, p) || !run_control(&control, s, &try) ||
-        !exam_run(&seen, e, &e->warm, &try.attack, a))
+    if (!prepare(&try, s, p) || !reach_run(&control, e, &try.control, s->lead->planting, a) ||
+        !reach_run(&seen, e, &try.attack, s->lead->planting, a))
         return;
     hit_list hits = judge_run(e, &try, &seen, &control, a);
     if (hits.len ? judge_collides(&try, &control, a)
@@ -243,12 +243,13 @@ static void try_custom(const assault *s, const payload *p)
 static void attack_as_written(exam *e, const char *param)
 {
     SCOPED_ARENA a = {0};
-    lead bare = {.param = param};
     const payload_list *corpus = &e->options->custom;
     for (size_t i = 0; i < corpus->len && !e->stopped; i++) {
         const payload *p = &corpus->items[i];
+        lead bare = {param, p->variant < e->loaded.variants ? p->variant : 0,
+                     .form.base64 = p->base64};
         assault s = {e, &bare, &bare, oracle_named(span_of(p->class_name)), NULL, &a};
-        if (class_wanted(e, p->class_name) && fits_language(e, p))
+        if (attack_wants_class(e, p->class_name) && attack_fits_language(e, p))
             try_custom(&s, p);
     }
 }
@@ -260,8 +261,8 @@ static void attack_guessing(exam *e, const char *param, const string_list *const
     for (const oracle *const *each = oracle_classes; *each; each++) {
         assault s = {e, &bare, &bare, *each, &(key_set){0}, &a};
         span_list guesses = {0};
-        for (size_t i = 0; s.class->guess && class_wanted(e, s.class->name) && i < constants->len;
-             i++)
+        for (size_t i = 0;
+             s.class->guess && attack_wants_class(e, s.class->name) && i < constants->len; i++)
             s.class->guess(&guesses, span_of(constants->items[i]), kept);
         for (size_t i = 0; i < guesses.len && i < MAX_BUILT && !e->stopped &&
                            !judge_settled(e, param, s.class, ANY_SITE);
@@ -271,9 +272,32 @@ static void attack_guessing(exam *e, const char *param, const string_list *const
     }
 }
 
+void attack_fuzzed(exam *e, lead *l, bool with_corpus)
+{
+    attack_lead(e, l, l, with_corpus ? TRY_KNOWN : TRY_BUILT);
+}
+
+void attack_with(exam *e, lead *l, const oracle *class, span text)
+{
+    SCOPED_ARENA a = {0};
+    if (attack_wants_class(e, class->name))
+        try_curated(&(assault){e, l, l, class, &(key_set){0}, &a},
+                    &(payload){.id = FUZZED_ID, .attack = text, .control = MARKER_SLOT});
+}
+
+static void note_inlet(exam *e, const char *param, const span_list *seeds)
+{
+    inlet kept = {.param = arena_string(&e->arena, span_of(param)), .place = e->loaded.place};
+    for (size_t i = 0; i < seeds->len; i++)
+        VEC_PUSH(&e->arena, &kept.seeds, arena_copy(&e->arena, seeds->items[i]));
+    VEC_PUSH(&e->arena, &e->inlets, kept);
+}
+
 void attack_parameter(exam *e, const char *param, const span_list *seeds,
                       const string_list *constants)
 {
+    if (e->plan->fuzzing)
+        note_inlet(e, param, seeds);
     if (e->options->curated.len) {
         SCOPED_ARENA a = {0};
         lead_list leads = reach_parameter(e, param, seeds, &a);

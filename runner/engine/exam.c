@@ -2,8 +2,10 @@
 
 #include "base/buf.h"
 #include "base/cancel.h"
+#include "base/clock.h"
 #include "base/path.h"
 #include "engine/exfiltration.h"
+#include "engine/holding.h"
 #include "model/secret.h"
 
 #include <ctype.h>
@@ -265,21 +267,30 @@ static bool run_one(observation *out, bool *blank, exam *e, session *s, const st
     if (e->tally.stalled && !e->tally.finished)
         input.linger_ms = LINGER_MS;
     input.recorded = e->options->trace || s != &e->warm;
+    input.held = e->plan->fuzzing ? &e->held : NULL;
+    input.timeout_ms = s == &e->warm ? e->patience_ms : 0;
     failure fail;
     e->stopped |= e->overruns >= MAX_OVERRUNS;
     if (stop_if_cancelled(e))
         return false;
-    if (!session_run(out, s, &input, &what->plants, a, &fail))
-        return give_up(e, &fail);
+    bool harmless = span_is(span_of(input.id), "harmless");
+    for (;; session_reset(s)) {
+        if (!session_run(out, s, &input, &what->plants, a, &fail))
+            return give_up(e, &fail);
+        /* The target may remember what a held command seemed to say, so it starts afresh. */
+        if (!input.held || !harmless || e->patience_ms ||
+            !holding_learn(&e->held, out, input.marker, &e->arena))
+            break;
+    }
     lend_stacks(out, input.marker);
-    origin_assign(out, &e->origins, &input, span_is(span_of(input.id), "harmless"), &e->arena);
+    origin_assign(out, &e->origins, &input, harmless && !e->patience_ms, &e->arena);
     bool reached = !cancel_signal() && list_sinks(e, &input, out, a);
     if (e->options->trace && out->record)
         e->options->trace(&(trace_event){e->plan->target, &input, .record = out->record});
     if (stop_if_cancelled(e))
         return false;
     count(e, &input, out, reached);
-    *blank = out->end == END_TIMEOUT && !reached;
+    *blank = out->end == END_TIMEOUT && !reached && !input.timeout_ms;
     return true;
 }
 
@@ -308,6 +319,11 @@ bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a)
             exam_doubt(e, "timeout", "too many inputs did not finish within %u ms",
                        e->plan->timeout_ms);
             e->stopped = true;
+        }
+        if (e->deadline && clock_ms() >= *e->deadline) {
+            if (!e->patience_ms)
+                exam_doubt(e, "out_of_time", "the time was up before any input was fuzzed");
+            e->stopped = e->lost_for_good = true;
         }
         remember(e, what);
     }

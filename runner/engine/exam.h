@@ -9,6 +9,8 @@
 #include "harness/session.h"
 #include "observe/origin.h"
 
+#include <stdatomic.h>
+
 /* An input with all that it takes to run it again. */
 typedef struct {
     stimulus input;
@@ -26,6 +28,13 @@ typedef struct {
     unsigned refusal; /* the last that is */
     const char *first_error;
 } tally;
+
+/* A parameter or a slot that was attacked. */
+typedef struct {
+    const char *param;
+    frame place; /* of its function or handler */
+    span_list seeds;
+} inlet;
 
 typedef struct {
     const launch *plan;
@@ -49,7 +58,15 @@ typedef struct {
     bool stopped;       /* no further input may run */
     key_set listed;     /* the sinks in the result */
     key_set settled;    /* what is proved already, or will not replay */
+    key_set proved;     /* the first of those */
     unsigned failed_replays;
+
+    /* In a campaign. */
+    holding held;
+    VEC(inlet) inlets;
+    unsigned
+        patience_ms; /* if not 0, inputs are now fuzzed, and the warm session waits this long */
+    const atomic_llong *deadline; /* on clock_ms(); may be NULL */
 
     /* The latest inputs of the warm session, for a finding that needs a sequence. */
     VEC(step) history;

@@ -7,20 +7,40 @@ static uint64_t settled_key(const char *param, const char *class_name, uint64_t 
     return span_hash(span_hash(site, slot_identity(param)), span_of(class_name));
 }
 
-bool judge_settled(const exam *e, const char *param, const oracle *class, uint64_t site)
+static bool is_among(const key_set *all, const char *param, const oracle *class, uint64_t site)
 {
     /* The same flaw takes many paths through a recursive merge, so one proof is enough. */
     if (class->blind != SINK_UNKNOWN)
         site = ANY_SITE;
-    return set_has(&e->settled, settled_key(param, class->name, site)) ||
-           (class->subsumed_by &&
-            set_has(&e->settled, settled_key(param, class->subsumed_by, site)));
+    return set_has(all, settled_key(param, class->name, site)) ||
+           (class->subsumed_by && set_has(all, settled_key(param, class->subsumed_by, site)));
+}
+
+static void add_to(key_set *all, const char *param, const oracle *class, uint64_t site, arena *a)
+{
+    set_add(a, all, settled_key(param, class->name, site));
+    set_add(a, all, settled_key(param, class->name, ANY_SITE));
+}
+
+bool judge_settled(const exam *e, const char *param, const oracle *class, uint64_t site)
+{
+    return is_among(&e->settled, param, class, site);
 }
 
 void judge_settle(exam *e, const char *param, const oracle *class, uint64_t site)
 {
-    set_add(&e->arena, &e->settled, settled_key(param, class->name, site));
-    set_add(&e->arena, &e->settled, settled_key(param, class->name, ANY_SITE));
+    add_to(&e->settled, param, class, site, &e->arena);
+}
+
+bool judge_proved(const exam *e, const char *param, const oracle *class, uint64_t site)
+{
+    return is_among(&e->proved, param, class, site);
+}
+
+void judge_prove(exam *e, const char *param, const oracle *class, uint64_t site)
+{
+    judge_settle(e, param, class, site);
+    add_to(&e->proved, param, class, site, &e->arena);
 }
 
 static bool is_candidate(const attempt *try, const probe *p, span marker)
@@ -96,7 +116,7 @@ static bool is_taken_over(const exam *e, const char *param, uint64_t site)
     return false;
 }
 
-hit_list judge_run(const exam *e, const attempt *try, const observation *attack,
+hit_list judge_all(const exam *e, const attempt *try, const observation *attack,
                    const observation *control, arena *a)
 {
     hit_list hits = {0};
@@ -117,9 +137,20 @@ hit_list judge_run(const exam *e, const attempt *try, const observation *attack,
             continue;
         set_add(a, &sites, found.site);
         taken_over |= try->class->takes_over;
-        if (!judge_settled(e, try->lead->param, try->class, found.site))
-            VEC_PUSH(a, &hits, found);
+        VEC_PUSH(a, &hits, found);
     }
+    return hits;
+}
+
+hit_list judge_run(const exam *e, const attempt *try, const observation *attack,
+                   const observation *control, arena *a)
+{
+    hit_list hits = judge_all(e, try, attack, control, a);
+    size_t kept = 0;
+    for (size_t i = 0; i < hits.len; i++)
+        if (!judge_settled(e, try->lead->param, try->class, hits.items[i].site))
+            hits.items[kept++] = hits.items[i];
+    hits.len = kept;
     return hits;
 }
 

@@ -28,6 +28,10 @@ typedef VEC(hit) hit_list;
 hit_list judge_run(const exam *e, const attempt *try, const observation *attack,
                    const observation *control, arena *a);
 
+/* The same, settled or not. */
+hit_list judge_all(const exam *e, const attempt *try, const observation *attack,
+                   const observation *control, arena *a);
+
 /* Whether a call that might be a hit has no harmless twin in the lead, so the control must run. */
 bool judge_needs_control(const exam *e, const attempt *try, const observation *attack, arena *a);
 
@@ -37,6 +41,10 @@ bool judge_collides(const attempt *try, const observation *control, arena *a);
 /* Settled: proved for this parameter and class, or for a class that subsumes it, or given up. */
 bool judge_settled(const exam *e, const char *param, const oracle *class, uint64_t site);
 void judge_settle(exam *e, const char *param, const oracle *class, uint64_t site);
+
+/* Settles it as proved. Only that counts for judge_proved. */
+void judge_prove(exam *e, const char *param, const oracle *class, uint64_t site);
+bool judge_proved(const exam *e, const char *param, const oracle *class, uint64_t site);
 
 /* The site that stands for "any": it is settled along with every other. */
 #define ANY_SITE 0

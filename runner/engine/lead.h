@@ -25,6 +25,7 @@ typedef struct {
     arena *arena; /* for its flows */
     flow_list flows;
     bool spawns; /* it starts a process, which makes each input slow */
+    bool fuzzed; /* its form is cut from a fuzzed input, so a hit is minimised */
     bool novel;  /* it reaches a site that no earlier lead of its parameter does */
 } lead;
 

@@ -31,7 +31,7 @@ static void conclude(proof *p, const observation *replayed, const step *earlier,
         if (has_site(&p->open, found->site) &&
             !judge_settled(e, p->try->lead->param, p->try->class, found->site)) {
             finding_add(e, p->try, found, earlier, count, p->arena);
-            judge_settle(e, p->try->lead->param, p->try->class, found->site);
+            judge_prove(e, p->try->lead->param, p->try->class, found->site);
         }
     }
     size_t kept = 0;

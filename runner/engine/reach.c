@@ -42,6 +42,14 @@ static form_list gather_forms(const exam *e, const span_list *seeds, arena *a)
     return forms;
 }
 
+bool reach_run(observation *out, exam *e, step *what, planting how, arena *a)
+{
+    for (int round = 1; exam_run(out, e, &e->warm, what, a); round++)
+        if (round == PLANT_ROUNDS || !exam_plant(e, what, out, how, a))
+            return true;
+    return false;
+}
+
 /* Runs the lead's harmless input, planting what the code asks for. Says whether it did plant. */
 static bool walk(exam *e, lead *l, step *harmless, observation *seen, arena *a)
 {
@@ -160,6 +168,18 @@ static void try_forms(search *s, lead base, const form_list *forms)
         if (!guessed)
             stuck = s->sites.count == 0;
     }
+}
+
+lead_list reach_forms(exam *e, lead base, const form_list *forms, arena *a)
+{
+    search s = {.exam = e, .arena = a};
+    base.arena = a;
+    base.flows = (flow_list){0};
+    bool reached = false;
+    for (size_t i = 0; i < forms->len && !e->stopped && !exam_troubled(e); i++)
+        if (!forms->items[i].fallback || !reached)
+            reached = try_form(&s, base, &forms->items[i], false);
+    return s.leads;
 }
 
 lead_list reach_parameter(exam *e, const char *param, const span_list *seeds, arena *a)

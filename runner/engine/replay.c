@@ -74,7 +74,7 @@ static bool perform(step *out, observation *seen, exam *e, const recipe *r, cons
     return false;
 }
 
-static void replay_one(exam *e, const recipe *r)
+void replay_one(exam *e, const recipe *r)
 {
     SCOPED_ARENA a = {0};
     lead through = {.arena = &a};

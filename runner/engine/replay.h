@@ -9,6 +9,9 @@
 const recipe *replay_recipe(exam *e, const attempt *try, uint64_t site, const step *earlier,
                             size_t count);
 
+/* Tries one recipe, whose class must exist, in the warm session as it stands. */
+void replay_one(exam *e, const recipe *r);
+
 /* As assess_target, but it tries only the recipes, whose classes must exist. */
 void replay_target(target_result *out, const launch *plan, const run_options *options,
                    const recipe_list *recipes);

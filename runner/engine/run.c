@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <pthread.h>
 
-enum { PROGRESS_MS = 200 };
+enum { PROGRESS_MS = 50 };
 
 typedef struct {
     const run_request *request;
@@ -30,6 +30,8 @@ static void examine(const queue *q, size_t index)
         return;
     if (request->recipes)
         replay_target(result, &q->plans[index], &request->options, &request->recipes[index]);
+    else if (request->examine)
+        request->examine(result, &q->plans[index], &request->options, request->context);
     else
         assess_target(result, &q->plans[index], &request->options);
 }
@@ -83,7 +85,7 @@ static bool run_all(run_result *result, const run_request *request, const launch
                ARENA_NEW(a, bool, total),
                .lock = PTHREAD_MUTEX_INITIALIZER,
                .all_done = PTHREAD_COND_INITIALIZER,
-               .progress = {.total = total}};
+               .progress = {.total = total, .context = request->context}};
     size_t wanted = request->jobs < total ? request->jobs : total;
     pthread_t *threads = ARENA_NEW(a, pthread_t, wanted);
     size_t started = 0;

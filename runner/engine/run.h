@@ -3,13 +3,14 @@
 #define NYX_ENGINE_RUN_H
 
 #include "engine/options.h"
+#include "harness/launch.h"
 #include "model/recipe.h"
-#include "sandbox/sandbox.h"
 
 typedef struct {
     size_t done, total, findings;
     int64_t elapsed_ms;
     const char *running; /* the name of a target that is not done */
+    void *context;       /* the request's */
 } run_progress;
 
 typedef struct {
@@ -19,9 +20,13 @@ typedef struct {
     sandbox_mode sandbox;
     unsigned jobs, timeout_ms;
     const recipe_list *recipes; /* if not NULL, for each target the only inputs to try */
+    /* If not NULL, examines each target in the usual way's place. Called from any thread. */
+    void (*examine)(target_result *out, const launch *plan, const run_options *options,
+                    void *context);
+    void *context;
     bool tls_trace;
     bool lenient; /* a target whose program is missing is inconclusive, not an error */
-    void (*progress)(const run_progress *now); /* may be NULL; called a few times a second */
+    void (*progress)(const run_progress *now); /* may be NULL; called many times a second */
 } run_request;
 
 /* An error means that nothing was run. The result lives in `a` and in what run_free frees. */

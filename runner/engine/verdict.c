@@ -27,6 +27,8 @@ static const struct {
     {"service_failed", "Correct \"services\" in the manifest; they need the namespaces sandbox."},
     {"no_routes", "Check \"app\", \"include\" and \"exclude\" in the manifest."},
     {"login_failed", "Correct \"login\" in the manifest."},
+    {"out_of_time", "Raise --time, or name fewer targets."},
+    {"fuzzer_failed", "Check that the --out folder is writable, and that afl-fuzz is AFL++ 4."},
     {"no_payloads", "Widen \"classes\", or use a corpus of one of them."},
 };
 

@@ -23,6 +23,7 @@ typedef struct {
     string_list build_env; /* `env` without the shim's own variables */
     record_context records;
     unsigned timeout_ms;
+    bool fuzzing;            /* coverage is measured, and processes are held back */
     const char *unavailable; /* why it cannot run on this machine, or NULL */
     string_list limitations;
     carryover *prepared;

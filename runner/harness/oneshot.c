@@ -1,9 +1,9 @@
 #include "harness/oneshot.h"
 
-#include "base/clock.h"
 #include "base/encoding.h"
 #include "base/file.h"
 #include "harness/converse.h"
+#include "harness/coverage.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -105,7 +105,7 @@ static void follow(observation *out, room *r, const errand *e, const stimulus *i
 {
     process *p = &r->process;
     const dialogue *d = &r->plan->target->dialogue;
-    int64_t deadline = clock_ms() + r->plan->timeout_ms;
+    int64_t deadline = room_deadline(r, input);
     p->idle_ms = d->idle_timeout_ms;
     conversation c = converse(p, d, e->bytes, e->unasked, deadline, a);
     bool running = c.waited == WAIT_READY || c.waited == WAIT_ENDED;
@@ -145,6 +145,8 @@ static bool start(observation *out, room *r, errand *e, const stimulus *input, a
         tell_hooks(e, r, input, a);
     }
     native_prepare(r->native, &e->command, t->kind == TARGET_COMMAND && !t->language, a);
+    if (r->plan->fuzzing && t->kind == TARGET_COMMAND)
+        native_count_edges(r->native, &e->command, a);
 
     error err;
     return process_start(&r->process, r->box, e->command, &err) ||
@@ -170,6 +172,8 @@ bool oneshot_run(observation *out, room *r, const stimulus *input, arena *a, fai
     channel_drain(out, &r->channel, input->marker, a);
     int signal = out->end == END_SIGNAL && !out->at_limit ? p->status.signal : 0;
     native_finish(out, r->native, signal, (span){p->tail, p->tail_len}, a);
+    if (r->plan->fuzzing)
+        coverage_add(out, native_take_edges(r->native, a), 0, a);
     room_observe(out, r, &e.command.env, input, a);
     return true;
 }

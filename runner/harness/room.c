@@ -7,6 +7,7 @@
 #include "observe/leaks.h"
 #include "observe/syscalls.h"
 #include "observe/traffic.h"
+#include "sandbox/hold.h"
 
 #include <ctype.h>
 #include <poll.h>
@@ -66,6 +67,23 @@ sandbox_command room_command(const room *r, const string_list *argv, const strin
              arena_printf(a, "NYX_PROBE_PATH=%s/" CHANNEL_NAME, sandbox_workdir(r->box)));
     listener_environment(&command.env, r->listener, a);
     return command;
+}
+
+bool room_hold(room *r, const holding *held, arena *a)
+{
+    if (r->holding == (held != NULL) && (!held || r->held_words == held->words.len))
+        return true;
+    span_list words = {0};
+    for (size_t i = 0; held && i < held->words.len; i++)
+        VEC_PUSH(a, &words, room_inward(r, held->words.items[i], a));
+    r->holding = held;
+    r->held_words = words.len;
+    return hold_set(sandbox_hold_fd(r->box), held ? &words : NULL, a);
+}
+
+int64_t room_deadline(const room *r, const stimulus *input)
+{
+    return clock_ms() + (input->timeout_ms ? input->timeout_ms : r->plan->timeout_ms);
 }
 
 void room_stop(observation *out, room *r, wait_result why, arena *a)

@@ -29,6 +29,8 @@ typedef struct {
     native *native;     /* NULL for a warm target */
     string_list notes;  /* for the report: the decoys that were read, also between inputs */
     arena arena;        /* holds them */
+    bool holding;       /* processes are held back, */
+    size_t held_words;  /* but for commands of these many words */
     bool broken;        /* the sandbox is gone, so the room can only be closed */
 } room;
 
@@ -43,6 +45,12 @@ span room_outward(const room *r, span text, arena *a);
 /* The target's command with `argv` and `env`, to which the caller may add. */
 sandbox_command room_command(const room *r, const string_list *argv, const string_list *env,
                              arena *a);
+
+/* Holds processes back as `held` says; with NULL, none. */
+bool room_hold(room *r, const holding *held, arena *a);
+
+/* When an input that starts now has had its time, on clock_ms(). */
+int64_t room_deadline(const room *r, const stimulus *input);
 
 /* process_stop for the room's process. */
 void room_stop(observation *out, room *r, wait_result why, arena *a);

@@ -5,7 +5,7 @@
 
 session session_new(const launch *plan)
 {
-    return (session){.plan = plan, .worker = {-1, -1}};
+    return (session){.plan = plan, .worker = {.to = -1, .from = -1}};
 }
 
 void session_reset(session *s)
@@ -25,6 +25,7 @@ static bool start(signature *loaded, session *s, arena *a, failure *fail)
         return true;
     s->used = false;
     browser_forget(&s->browser);
+    room_hold(&s->room, NULL, a);
     return worker_start(&s->worker, loaded, &s->room, a, fail);
 }
 
@@ -61,6 +62,8 @@ static bool run_once(observation *out, session *s, const stimulus *input, const 
         room_clear(&s->room);
     for (size_t i = 0; i < plants->len; i++)
         session_plant(s, plants->items[i], a);
+    if (!room_hold(&s->room, input->held, a))
+        return failure_set(fail, "sandbox_failed", "cannot hold processes back");
 
     *out = (observation){0};
     if (!target_is_warm(s->plan->target))

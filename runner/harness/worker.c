@@ -23,6 +23,8 @@ void worker_release(worker *w)
 {
     fd_close(&w->to);
     fd_close(&w->from);
+    arena_free(&w->counters.arena);
+    w->counters = (counter_layout){0};
 }
 
 static void stop(observation *out, worker *w, room *r, wait_result why, arena *a)
@@ -45,7 +47,7 @@ static bool spawn(worker *w, room *r, arena *a, error *err)
     bool piped = pipe2(down, O_CLOEXEC) == 0 && pipe2(up, O_CLOEXEC) == 0;
     SCOPED_FD reads = down[0];
     SCOPED_FD writes = up[1];
-    *w = (worker){down[1], up[0]};
+    *w = (worker){.to = down[1], .from = up[0]};
     if (!piped)
         return error_errno(err, "cannot make a pipe");
     fcntl(w->to, F_SETFL, O_NONBLOCK);
@@ -66,6 +68,7 @@ static span load_message(const room *r, arena *a)
     json_open(&w, NULL, '{');
     json_put_text(&w, "type", "load");
     json_put_bool(&w, "keep", true);
+    json_put_bool(&w, "fuzz", r->plan->fuzzing);
     json_put_bool(&w, "app", t->kind == TARGET_APP);
     if (t->kind != TARGET_MODULE) {
         json_put_text(&w, "file", t->file ? t->file : t->class_name);
@@ -185,6 +188,8 @@ static span run_message(const stimulus *input, arena *a)
     json_put_span(&w, "marker", input->marker);
     if (input->learn)
         json_put_bool(&w, "learn", true);
+    if (input->held)
+        json_put_count(&w, "starts", input->held->starts);
     json_close(&w, '}');
     return buf_span(&text);
 }
@@ -212,14 +217,15 @@ static void read_done(observation *out, const room *r, const json *done, arena *
 
 void worker_run(observation *out, worker *w, room *r, const stimulus *input, arena *a)
 {
-    int64_t deadline = clock_ms() + r->plan->timeout_ms;
+    int64_t deadline = room_deadline(r, input);
     const json *done = NULL;
+    span counters = {0};
     wait_result waited =
         message_send(&r->process, w->to, run_message(input, a), input->input, deadline, a);
     if (waited == WAIT_READY)
         waited = room_await(r, w->from, deadline, input->linger_ms);
     if (waited == WAIT_READY)
-        waited = message_receive(&done, &(span){0}, &r->process, w->from, deadline, a);
+        waited = message_receive(&done, &counters, &r->process, w->from, deadline, a);
     if (waited == WAIT_READY && !is_type(done, "done"))
         waited = WAIT_ENDED;
     if (waited != WAIT_READY)
@@ -228,6 +234,8 @@ void worker_run(observation *out, worker *w, room *r, const stimulus *input, are
     channel_drain(out, &r->channel, input->marker, a);
     if (waited == WAIT_READY)
         read_done(out, r, done, a);
+    if (waited == WAIT_READY && r->plan->fuzzing)
+        coverage_read(out, &w->counters, done, counters, a);
     room_observe(out, r, &r->plan->env, input, a);
     if (waited == WAIT_READY && (out->lost || json_true(json_get(done, "restart"))))
         stop(&(observation){0}, w, r, WAIT_READY, a);

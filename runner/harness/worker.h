@@ -2,6 +2,7 @@
 #ifndef NYX_HARNESS_WORKER_H
 #define NYX_HARNESS_WORKER_H
 
+#include "harness/coverage.h"
 #include "harness/room.h"
 
 enum { WORKER_PROTOCOL = 1, WORKER_MAX_VARIANTS = 8 };
@@ -16,9 +17,10 @@ typedef struct {
     string_list limitations;
 } signature;
 
-/* Start from `{-1, -1}`. */
+/* Start from `{.to = -1, .from = -1}`. */
 typedef struct {
     int to, from;
+    counter_layout counters;
 } worker;
 
 /* The signature lives in `a`. */

@@ -1,6 +1,7 @@
 #include "model/corpus.h"
 
 #include "base/assets.h"
+#include "base/encoding.h"
 #include "base/set.h"
 #include "base/suggest.h"
 
@@ -10,8 +11,9 @@
 #include <sys/stat.h>
 
 static const char *const TOP_KEYS[] = {"class", "payloads", "schema", "about"};
-static const char *const PAYLOAD_KEYS[] = {"id",    "attack",    "control", "predicates",
-                                           "scout", "languages", "about"};
+static const char *const PAYLOAD_KEYS[] = {"id",     "attack",    "control", "predicates",
+                                           "scout",  "languages", "about",   "escaped",
+                                           "base64", "variant"};
 static const char *const PREDICATES[] = {
     [PREDICATE_ARG_CONTAINS] = "ArgContains",
     [PREDICATE_ARG_EQUALS] = "ArgEquals",
@@ -65,6 +67,12 @@ static payload read_payload(const loader *l, document *doc, const json *object)
     payload read = {.id = document_text(doc, document_require(doc, object, "id"))};
     read.attack = required_string(doc, object, "attack");
     read.control = required_string(doc, object, "control");
+    if (json_true(document_typed(doc, json_get(object, "escaped"), JSON_BOOL))) {
+        read.attack = percent_decode(l->arena, read.attack);
+        read.control = percent_decode(l->arena, read.control);
+    }
+    read.base64 = json_true(document_typed(doc, json_get(object, "base64"), JSON_BOOL));
+    read.variant = (unsigned)document_count(doc, json_get(object, "variant"), 0, UINT8_MAX);
     read.scout = json_true(document_typed(doc, json_get(object, "scout"), JSON_BOOL));
     JSON_EACH (item, document_typed(doc, json_get(object, "languages"), JSON_ARRAY))
         VEC_PUSH(l->arena, &read.languages, document_choice(doc, item, "language", &l->languages));

@@ -30,6 +30,8 @@ typedef struct {
     span attack, control;
     predicate_list predicates; /* if there are none, the class's oracle judges */
     string_list languages;     /* empty means all; NATIVE_LANGUAGE is a program in no other */
+    bool base64;               /* the whole input is encoded, once the marker is in it */
+    unsigned variant;          /* how the other parameters are filled */
     bool scout;                /* tried even where no harmless input shows a sink of its class */
 } payload;
 

@@ -5,17 +5,50 @@
 #include "model/execution.h"
 #include "model/route.h"
 
+/* The processes that an input may start in a campaign. */
+typedef struct {
+    unsigned starts; /* a shim lets the first so many through */
+    span_list words; /* the sandbox then refuses a command line with any other word; only grows */
+} holding;
+
 typedef struct {
     span input;
     span marker;
-    bool unmarked;      /* the payload has no place for the marker */
-    const char *id;     /* of the payload */
-    const char *param;  /* which parameter takes the input */
-    unsigned variant;   /* how the others are filled */
-    unsigned linger_ms; /* if not 0, stop waiting this long after the last record */
-    bool recorded;      /* the execution's record is wanted */
-    bool learn;         /* an application is to say which inputs it reads */
+    bool unmarked;       /* the payload has no place for the marker */
+    const char *id;      /* of the payload */
+    const char *param;   /* which parameter takes the input */
+    unsigned variant;    /* how the others are filled */
+    unsigned linger_ms;  /* if not 0, stop waiting this long after the last record */
+    bool recorded;       /* the execution's record is wanted */
+    bool learn;          /* the target is to say which inputs it reads, and what it compares */
+    unsigned timeout_ms; /* if not 0, in place of the target's */
+    const holding *held; /* NULL outside a campaign */
 } stimulus;
+
+/* A branch that was taken. Its number is the same in every process. */
+typedef struct {
+    uint32_t number;
+    uint8_t count;
+} edge;
+
+/* lang-shims/PROTOCOL.md has their meanings. */
+typedef enum {
+    TEST_EQUAL,
+    TEST_NUMBER,
+    TEST_PREFIX,
+    TEST_SUFFIX,
+    TEST_PART,
+    TEST_SPLIT,
+    TEST_KEY,
+    TEST_PATTERN,
+} test_kind;
+
+typedef struct {
+    test_kind test;
+    span have, want;
+} comparison;
+
+typedef VEC(comparison) comparison_list;
 
 typedef enum {
     END_RETURNED,
@@ -41,6 +74,8 @@ typedef struct {
     const execution *record; /* NULL unless it was asked for */
     unsigned status;         /* of an application's response, or 0 */
     field_list reads;        /* the inputs that it asked for */
+    VEC(edge) edges;         /* these two only in a campaign */
+    comparison_list compares;
 } observation;
 
 #endif

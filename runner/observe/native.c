@@ -15,9 +15,10 @@
 
 /* A sanitizer adds a dot and its process's id. A log of its own is one that no echo can fake. */
 #define LOG_NAME "nyx-sanitizer"
+#define EDGES_NAME "nyx-edges"
 #define COMMON_OPTIONS "symbolize=0:print_summary=1:color=never:log_exe_name=0:log_suffix=''"
 
-enum { MAX_LOG_BYTES = 128 << 10, MAX_LOGS = 8 };
+enum { MAX_LOG_BYTES = 128 << 10, MAX_LOGS = 8, MAX_EDGES = 4 << 20 };
 
 /* With these a program fails as it would without its sanitizer: by a signal, or a null pointer. */
 static const struct {
@@ -40,6 +41,8 @@ struct native {
     const char *shim;       /* NULL if this machine could not build it */
     const char *limitation; /* of the program, if it has one */
     bool examined, sparse;
+    bool counts_edges;
+    int edges; /* their file, during an execution */
 };
 
 native *native_open(const sandbox *box, const sandbox_spec *spec, const char *shims)
@@ -47,7 +50,7 @@ native *native_open(const sandbox *box, const sandbox_spec *spec, const char *sh
     native *n = malloc(sizeof *n);
     if (!n)
         abort();
-    *n = (native){.code = {.box = box, .spec = spec}};
+    *n = (native){.code = {.box = box, .spec = spec}, .edges = -1};
     const char *shim = path_join(&n->code.arena, shims, "native/libnyx-preload.so");
     /* The loader splits its list at these. */
     n->shim = access(shim, R_OK) == 0 && !strpbrk(shim, ": ") ? shim : NULL;
@@ -56,8 +59,10 @@ native *native_open(const sandbox *box, const sandbox_spec *spec, const char *sh
 
 void native_close(native *n)
 {
-    if (n)
-        code_cache_free(&n->code);
+    if (!n)
+        return;
+    fd_close(&n->edges);
+    code_cache_free(&n->code);
     free(n);
 }
 
@@ -74,6 +79,8 @@ static void examine(native *n, const sandbox_command *command, bool preload)
     else if (preload && !n->shim)
         n->limitation = "The preload shim is not available on this machine, so printf formats and "
                         "SQL statements were not seen.";
+    n->counts_edges = preload && !n->limitation && program &&
+                      binary_has_symbol(&program->file, SPAN("__afl_area_ptr"));
     n->examined = true;
 }
 
@@ -102,6 +109,38 @@ void native_prepare(native *n, sandbox_command *command, bool preload, arena *a)
                a);
     if (preload && n->shim)
         extend(&command->env, "LD_PRELOAD", n->shim, a);
+}
+
+void native_count_edges(native *n, sandbox_command *command, arena *a)
+{
+    if (!n->counts_edges)
+        return;
+    int workdir = sandbox_workdir_fd(n->code.box);
+    fd_close(&n->edges);
+    unlinkat(workdir, EDGES_NAME, 0);
+    n->edges = openat(workdir, EDGES_NAME, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    if (n->edges < 0 || ftruncate(n->edges, MAX_EDGES) != 0)
+        return;
+    VEC_PUSH(a, &command->env, arena_printf(a, "__AFL_SHM_ID=%d", INT32_MAX));
+    VEC_PUSH(a, &command->env, arena_printf(a, "AFL_MAP_SIZE=%d", MAX_EDGES));
+    VEC_PUSH(a, &command->env,
+             arena_printf(a, "NYX_EDGES_PATH=%s/" EDGES_NAME, sandbox_workdir(n->code.box)));
+}
+
+span native_take_edges(native *n, arena *a)
+{
+    if (n->edges < 0)
+        return (span){0};
+    /* The file is sparse, and a program counts from its start. */
+    off_t used = 0;
+    for (off_t data; used < MAX_EDGES && (data = lseek(n->edges, used, SEEK_DATA)) >= 0;)
+        used = lseek(n->edges, data, SEEK_HOLE);
+    size_t size = used < 0 || used > MAX_EDGES ? MAX_EDGES : (size_t)used;
+    char *counters = arena_alloc(a, size);
+    ssize_t got = pread(n->edges, counters, size, 0);
+    fd_close(&n->edges);
+    unlinkat(sandbox_workdir_fd(n->code.box), EDGES_NAME, 0);
+    return (span){counters, got > 0 ? (size_t)got : 0};
 }
 
 /* Reads and removes the sanitizers' logs. */

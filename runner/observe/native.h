@@ -22,6 +22,11 @@ void native_close(native *n);
  */
 void native_prepare(native *n, sandbox_command *command, bool preload, arena *a);
 
+/* After native_prepare: gives a program that afl-clang-fast built somewhere to count its edges. */
+void native_count_edges(native *n, sandbox_command *command, arena *a);
+/* Its counters, once it has ended; empty for any other program. */
+span native_take_edges(native *n, arena *a);
+
 /*
  * Call this once the execution's processes are gone and its records are in `seen`, and before the
  * workdir's files are listed. It turns the shim's addresses into files and lines, and leaves a

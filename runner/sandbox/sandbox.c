@@ -195,6 +195,11 @@ bool sandbox_observes(const sandbox *box)
     return box->opened.values.opened.observable;
 }
 
+int sandbox_hold_fd(const sandbox *box)
+{
+    return box->opened.fds[OPENED_HOLD];
+}
+
 int sandbox_calls_fd(const sandbox *box)
 {
     return box->opened.fds[OPENED_CALLS];

@@ -112,6 +112,8 @@ bool sandbox_signal(sandbox *box, int number);
 bool sandbox_observes(const sandbox *box);
 /* The log for calls_take, owned by `box`. A call is in it before it takes effect. */
 int sandbox_calls_fd(const sandbox *box);
+/* The file for hold_set, owned by `box`. It binds observed commands only. */
+int sandbox_hold_fd(const sandbox *box);
 
 /*
  * Fills `stamps` with the calls_stamp of each absolute path, and counts the processes that run

@@ -180,6 +180,10 @@ static bool handle_open(wire_message *reply, warden *w, const wire_message *requ
     reply->fds[OPENED_CALLS] = fcntl(w->witness.log, F_DUPFD_CLOEXEC, 0);
     if (reply->fds[OPENED_CALLS] < 0)
         return error_errno(err, "cannot create the log of system calls");
+    w->witness.hold = hold_create();
+    reply->fds[OPENED_HOLD] = fcntl(w->witness.hold, F_DUPFD_CLOEXEC, 0);
+    if (reply->fds[OPENED_HOLD] < 0)
+        return error_errno(err, "cannot create a file in memory");
     reply->values.opened.observable = w->confinement.observable;
     VEC_PUSH(&w->arena, &reply->strings[TAG_HOME], v->home);
     VEC_PUSH(&w->arena, &reply->strings[TAG_TMP], v->tmp);
@@ -345,8 +349,10 @@ static void take_call(warden *w, arena *a)
     int listener = w->foreground.listener;
     if (!notice_receive(&notice, listener))
         return;
-    if (w->observed)
-        witness_note(&w->witness, &notice, a);
+    if (w->observed && !witness_note(&w->witness, &notice, a)) {
+        notice_finish(listener, &notice, EACCES);
+        return;
+    }
     if (gateway_take(&w->gateway, listener, &notice, a))
         return;
     if (w->confinement.filter.brokered)

@@ -85,18 +85,20 @@ static known_task *process_of(witness *w, pid_t tid, int depth, arena *a)
 {
     known_task *task = slot_of(w, tid);
     if (task->tid != tid) {
-        known_task found = {tid, tid, IMAGE_COMMAND};
+        known_task found = {tid, tid, IMAGE_COMMAND, false};
         const char *status = tid == w->command ? "" : procs_file(tid, "status", a);
         pid_t leader = (pid_t)procs_field(status, "\nTgid:");
         pid_t parent = (pid_t)procs_field(status, "\nPPid:");
-        if (tid == w->command)
+        if (tid == w->command) {
             w->program = program_of(tid, a);
-        else if (leader && leader != tid)
+        } else if (leader && leader != tid) {
             found.pid = leader;
-        else if (parent && parent != getpid() && depth < MAX_ANCESTORS)
-            found.image = process_of(w, parent, depth + 1, a)->image;
-        else if (program_of(tid, a) != w->program)
+        } else if (parent && parent != getpid() && depth < MAX_ANCESTORS) {
+            found = *process_of(w, parent, depth + 1, a);
+            found.tid = found.pid = tid;
+        } else if (program_of(tid, a) != w->program) {
             found.image = IMAGE_UNKNOWN;
+        }
         *task = found;
     }
     return task->pid == tid ? task : process_of(w, task->pid, depth + 1, a);
@@ -210,12 +212,35 @@ static bool read_address(system_call *call, const struct seccomp_notif *notice, 
     return text != NULL;
 }
 
-void witness_note(witness *w, const struct seccomp_notif *notice, arena *a)
+/* Whether the command itself is `env`, on its way to a script's interpreter. */
+static bool is_handing_over(const witness *w, const known_task *process)
+{
+    struct stat env;
+    return process->pid == w->command && process->image == IMAGE_COMMAND &&
+           stat("/usr/bin/env", &env) == 0 && env.st_ino == w->program;
+}
+
+/* Says whether the exec may go ahead. */
+static bool note_exec(system_call *call, witness *w, known_task *process, arena *a)
+{
+    hold_answer answer = process->free
+                             ? HOLD_ALLOWED
+                             : hold_judge(w->hold, &call->args, is_handing_over(w, process), a);
+    if (answer == HOLD_REFUSED)
+        return false;
+    if (call->args.len && can_execute(whole_path(call->cwd, call->args.items[0], a))) {
+        process->image = call->facts.started = ++w->images;
+        process->free = answer == HOLD_ALLOWED && process->pid != w->command;
+    }
+    return true;
+}
+
+bool witness_note(witness *w, const struct seccomp_notif *notice, arena *a)
 {
     const observed_call *row = witness_row(notice->data.nr);
     /* Which image a process runs matters even after the log has been cleared. */
     if (!row || (row->kind != CALL_EXEC && calls_size(w->log) >= CALLS_MAX_BYTES))
-        return;
+        return true;
     known_task *process = process_of(w, (pid_t)notice->pid, 0, a);
     system_call call = {.facts = {row->kind, process->pid, process->image},
                         .name = span_of(row->name)};
@@ -226,14 +251,14 @@ void witness_note(witness *w, const struct seccomp_notif *notice, arena *a)
                     : (!row->open_flags || read_open_flags(&call.facts, row, notice)) &&
                           read_paths(&call, row, notice, a);
     if (!read && errno != EPERM)
-        return;
+        return true;
     if (!read) {
         call.facts.kind = CALL_HIDDEN;
-    } else if (row->kind == CALL_EXEC && call.args.len) {
+    } else if (row->kind == CALL_EXEC) {
         call.cwd = call.cwd.len ? call.cwd : folder_of(notice, 0, a);
         read_argv(&call, notice, argument(notice, row->paths[0].path + 1), a);
-        if (can_execute(whole_path(call.cwd, call.args.items[0], a)))
-            process->image = call.facts.started = ++w->images;
     }
+    bool allowed = row->kind != CALL_EXEC || note_exec(&call, w, process, a);
     calls_append(w->log, &call, a);
+    return allowed;
 }

@@ -1,9 +1,9 @@
-/* The warden's view of a command's system calls. It logs them and has no say in whether they run.
- */
+/* The warden's view of a command's system calls. It logs them, and refuses a held exec. */
 #ifndef NYX_SANDBOX_WITNESS_H
 #define NYX_SANDBOX_WITNESS_H
 
 #include "sandbox/calls.h"
+#include "sandbox/hold.h"
 
 #include <linux/seccomp.h>
 #include <sys/types.h>
@@ -31,10 +31,11 @@ enum { WITNESS_TASKS = 2048 };
 typedef struct {
     pid_t tid, pid;
     int image; /* kept in the entry of the process's first thread */
+    bool free; /* so is this: it belongs to a program that was allowed to start */
 } known_task;
 
 typedef struct {
-    int log; /* borrowed */
+    int log, hold; /* borrowed */
     pid_t command;
     ino_t program; /* the command's */
     int images;
@@ -44,7 +45,7 @@ typedef struct {
 /* Forgets every process but the command that has just started. */
 void witness_begin(witness *w, pid_t command);
 
-/* Logs a call that is waiting for its answer, if it is one that is observed. */
-void witness_note(witness *w, const struct seccomp_notif *notice, arena *a);
+/* Logs a call that is waiting for its answer, if it is observed. False if it must not run. */
+bool witness_note(witness *w, const struct seccomp_notif *notice, arena *a);
 
 #endif

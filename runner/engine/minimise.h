@@ -1,0 +1,13 @@
+/* Cutting a fuzzed input down to what its hit needs. */
+#ifndef NYX_ENGINE_MINIMISE_H
+#define NYX_ENGINE_MINIMISE_H
+
+#include "engine/judge.h"
+
+/*
+ * Proves the hits of an attempt whose lead has a fuzzed form, each with the shortest form that
+ * still shows it. With `text_too`, the payload's attack is fuzzed as well, and is also cut down.
+ */
+void minimise_and_prove(exam *e, const attempt *try, const hit_list *hits, bool text_too, arena *a);
+
+#endif

@@ -1,0 +1,166 @@
+#include "fuzz/explorer.h"
+
+#include "base/clock.h"
+#include "engine/assess.h"
+#include "engine/judge.h"
+
+#include <string.h>
+
+enum {
+    LEAST_PATIENCE_MS = 250,
+    PATIENCE_FACTOR = 20, /* times what an input took in the opening, proofs and all */
+    RENEW_MS = 60000,
+    RENEW_FACTOR = 50, /* times what a fresh start takes */
+    CRASH_OWED_INPUTS = 5000,
+};
+
+/* Random inputs hang or end sound programs too, which casts no doubt on the others. */
+static void take_doubt(explorer *x)
+{
+    exam *e = x->exam;
+    span reason = span_of(e->result->reason);
+    bool passing = e->patience_ms && !e->lost_for_good &&
+                   (span_is(reason, "timeout") || span_is(reason, "crashed"));
+    if (reason.len && !passing && !x->reason) {
+        x->reason = e->result->reason;
+        x->detail = e->result->detail;
+    }
+    exam_forgive(e);
+}
+
+bool explorer_begin(explorer *out, exam *e, board *b)
+{
+    memset(out, 0, sizeof *out);
+    out->exam = e;
+    int64_t started = clock_ms();
+    assess_examine(e);
+    take_doubt(out);
+    if (e->stopped || e->inlets.len == 0)
+        return false;
+
+    int64_t patience =
+        PATIENCE_FACTOR * (clock_ms() - started) / (int64_t)(e->result->executions + 1);
+    patience = patience < LEAST_PATIENCE_MS ? LEAST_PATIENCE_MS : patience;
+    bool own = e->plan->target->timeout_ms || patience > e->plan->timeout_ms;
+    e->patience_ms = own ? e->plan->timeout_ms : (unsigned)patience;
+    out->lanes = lanes_find(e);
+    guide_begin(&out->guide, b, e, &out->lanes);
+    out->renew_at = clock_ms() + RENEW_MS;
+    take_doubt(out);
+    return !e->stopped;
+}
+
+static bool perform(observation *out, explorer *x, const lane *l, const step *what)
+{
+    exam *e = x->exam;
+    *out = (observation){0};
+    bool ran = exam_run(out, e, &e->warm, what, &x->arena);
+    x->measured |= out->edges.len > 0;
+    x->hangs += out->end == END_TIMEOUT;
+    x->deaths += out->end == END_EXITED || out->end == END_SIGNAL;
+    /* How far a hang had come is chance, and the fuzzer is not to seek more of them. */
+    if (out->end == END_TIMEOUT)
+        out->edges.len = 0;
+    else if (ran)
+        features_add_sinks(out, e, what, &x->arena);
+    VEC_PUSH(&x->arena, &out->edges, (edge){l->key, 1});
+    return ran;
+}
+
+static bool gets_to_a_finding(const explorer *x, const lane *l, const observation *seen, arena *a)
+{
+    for (size_t i = 0; i < seen->probes.len; i++) {
+        uint64_t site = site_key(&x->exam->scope, &seen->probes.items[i], a);
+        for (const oracle *const *each = oracle_classes; *each; each++)
+            if (judge_proved(x->exam, l->lead.param, *each, site))
+                return true;
+    }
+    return false;
+}
+
+static bool try_lane(explorer *x, uint8_t *map, lane *l, span text, bool hinted)
+{
+    exam *e = x->exam;
+    step what = lane_step(e, l, text);
+    what.input.learn = hinted;
+    observation first;
+    if (!perform(&first, x, l, &what))
+        return false;
+    news found = features_note(&x->seen, &first, l->salt);
+
+    /* The second run shows no code that was only loading, so the fuzzer's own repeats agree. */
+    observation again = first;
+    what.input.learn = true;
+    if (found && first.end != END_TIMEOUT && perform(&again, x, l, &what))
+        features_note(&x->seen, &again, l->salt);
+    features_draw(map, &again, l->salt);
+    if (found || hinted)
+        guide_follow(&x->guide, l, text, &again.compares, found == NEWS_FEATURE);
+    if (found == NEWS_FEATURE && first.probes.len)
+        pursuit_attack(&x->pursuit, e, l, text);
+
+    /* A fuzzer that no mutator of ours leads may never come upon an attack by itself. */
+    return pursuit_judge(&x->pursuit, e, l, &what, &first, &x->arena) ||
+           (x->owed_at && !x->guide.board && x->inputs > x->owed_at + CRASH_OWED_INPUTS &&
+            gets_to_a_finding(x, l, &first, &x->arena));
+}
+
+/* Fuzzed inputs leave files and state behind, so the sandbox is replaced now and then. */
+static void renew(explorer *x)
+{
+    exam *e = x->exam;
+    SCOPED_ARENA a = {0};
+    int64_t started = clock_ms();
+    failure ignored; /* the next input meets it again */
+    session_describe(&(signature){0}, &e->warm, &a, &ignored);
+    int64_t wait = (clock_ms() - started) * RENEW_FACTOR;
+    x->renew_at = clock_ms() + (wait < RENEW_MS ? RENEW_MS : wait);
+}
+
+bool explorer_try(explorer *x, uint8_t *map, span input)
+{
+    exam *e = x->exam;
+    board *b = x->guide.board;
+    bool hinted = b && b->hinted;
+    if (b)
+        b->hinted = false;
+    if (clock_ms() >= x->renew_at)
+        renew(x);
+    x->inputs++;
+
+    size_t count;
+    lane *chosen = lanes_select(&count, &x->lanes, &input);
+    bool crashed = false;
+    for (size_t i = 0; i < count && !e->stopped; i++) {
+        crashed |= try_lane(x, map, &chosen[i], input, hinted);
+        arena_reset(&x->arena);
+        take_doubt(x);
+    }
+    if (x->shown < e->result->findings.len) {
+        x->owed_at = x->inputs;
+        /* They may have been sorted since, so the new ones are not known by their place. */
+        for (x->shown = 0; x->shown < e->result->findings.len; x->shown++)
+            guide_show(&x->guide, &e->result->findings.items[x->shown]);
+    }
+    x->owed_at = crashed ? 0 : x->owed_at;
+    return crashed;
+}
+
+void explorer_end(explorer *x)
+{
+    exam *e = x->exam;
+    take_doubt(x);
+    /* A campaign has no natural end, so one that is cut short is only shorter. */
+    bool interrupted = x->inputs && span_is(span_of(x->reason), "cancelled");
+    e->result->reason = interrupted ? NULL : x->reason;
+    e->result->detail = interrupted ? NULL : x->detail;
+    if (x->hangs)
+        exam_note(e, "Some fuzzed inputs did not finish within %u ms.", e->patience_ms);
+    if (x->deaths)
+        exam_note(e, "Some fuzzed inputs ended the target's process.");
+    if (x->inputs && !target_is_warm(e->plan->target) && !x->measured)
+        exam_note(e, "The program has no coverage, so only its sinks guided the fuzzer. Build it "
+                     "with afl-clang-fast, or name a function of a script.");
+    guide_end(&x->guide);
+    arena_free(&x->arena);
+}

@@ -1,0 +1,167 @@
+#include "fuzz/guide.h"
+
+#include "base/encoding.h"
+#include "engine/attack.h"
+#include "fuzz/hints.h"
+#include "model/recipe.h"
+
+#include <string.h>
+
+enum {
+    MAX_GIVEN = 1 << 16,
+    MAX_TESTS = 8192,
+    MAX_HINTS = 1500, /* from one input */
+    LONGEST_HINTED = 1024,
+};
+
+static const char *const SEEDS[] = {FUZZ_MARKER, "{}", "[{}]", "17", "e30="};
+
+static void add_token(board_tokens *list, span text)
+{
+    if (text.len == 0 || text.len > BOARD_TOKEN_BYTES || list->count == BOARD_TOKENS)
+        return;
+    board_token *token = &list->items[list->count++];
+    token->len = (uint8_t)text.len;
+    memcpy(token->bytes, text.ptr, text.len);
+}
+
+static void give(guide *g, const lane *l, span text, arena *a)
+{
+    span whole = lanes_address(g->lanes, l, text, a);
+    if (g->given.count == MAX_GIVEN) {
+        arena_free(&g->given_arena);
+        g->given = (key_set){0};
+    }
+    if (set_add(&g->given_arena, &g->given, span_hash(0, whole)))
+        board_give(g->board, whole.ptr, (uint32_t)whole.len, false);
+}
+
+span_list guide_attacks(const exam *e, arena *a)
+{
+    span_list attacks = {0};
+    const payload_list *corpora[] = {&e->options->custom, &e->options->curated};
+    for (size_t i = 0; i < COUNT_OF(corpora); i++) {
+        for (size_t j = 0; j < corpora[i]->len; j++) {
+            const payload *p = &corpora[i]->items[j];
+            span text = span_replace(a, p->attack, MARKER_SLOT, SPAN(FUZZ_MARKER));
+            if (text.len && text.len <= BOARD_TOKEN_BYTES && attack_wants_class(e, p->class_name) &&
+                attack_fits_language(e, p))
+                VEC_PUSH(a, &attacks, text);
+        }
+    }
+    return attacks;
+}
+
+static void give_seeds(guide *g, const lane *l, const form_list *shapes)
+{
+    SCOPED_ARENA a = {0};
+    for (size_t i = 0; i < l->inlet->seeds.len; i++)
+        give(g, l, l->inlet->seeds.items[i], &a);
+    for (size_t i = 0; i < COUNT_OF(SEEDS); i++)
+        give(g, l, span_of(SEEDS[i]), &a);
+    span filled;
+    for (size_t i = 0; i < shapes->len; i++)
+        if (form_fill(&filled, &shapes->items[i], SPAN(FUZZ_MARKER), &a))
+            give(g, l, filled, &a);
+}
+
+void guide_begin(guide *out, board *b, exam *e, const lane_set *lanes)
+{
+    *out = (guide){.board = b, .exam = e, .lanes = lanes};
+    if (!b)
+        return;
+    SCOPED_ARENA a = {0};
+    b->selector = lanes->selector;
+    span_list attacks = guide_attacks(e, &a);
+    for (size_t i = 0; i < attacks.len; i++)
+        add_token(&b->attacks, attacks.items[i]);
+    form_list shapes = {0};
+    form_add_shapes(&shapes, &a);
+    for (size_t i = 0; i < lanes->all.len; i++)
+        give_seeds(out, &lanes->all.items[i], &shapes);
+}
+
+void guide_end(guide *g)
+{
+    arena_free(&g->given_arena);
+}
+
+/*
+ * Whether the input is the first to meet this test, or to pass it. That is progress which no edge
+ * may show, as when a key is missing. What is cut from the input itself would be new each time.
+ */
+static bool is_new_test(guide *g, const lane *l, span text, const comparison *c)
+{
+    bool passed = span_eq(c->have, c->want);
+    if (g->tests.count >= MAX_TESTS || (!passed && c->want.len > 1 && c->test != TEST_NUMBER &&
+                                        span_find_fold(text, c->want, 0) != SPAN_NONE))
+        return false;
+    uint64_t key = span_hash((uint64_t)l->key << 8 | c->test << 1 | passed, c->want);
+    return set_add(&g->exam->arena, &g->tests, key);
+}
+
+/* Shows how each number of the input bears on the numeric tests, by running it one higher. */
+static void solve_numbers(span_list *out, guide *g, const lane *l, span text,
+                          const comparison_list *tests, arena *a)
+{
+    span_list numbers = hints_numbers(text, a);
+    for (size_t i = 0; i < numbers.len; i++) {
+        step higher = lane_step(g->exam, l, hints_shift(text, numbers.items[i], 1, a));
+        higher.input.learn = true;
+        observation seen;
+        if (exam_run(&seen, g->exam, &g->exam->warm, &higher, a))
+            hints_solve(out, text, numbers.items[i], tests, &seen.compares, a);
+    }
+}
+
+static void learn_word(guide *g, span text, const comparison *c)
+{
+    if (c->test != TEST_PATTERN && (c->want.len == 1 || !span_has(text, c->want)) &&
+        g->board->words.count < BOARD_TOKENS && (c->test != TEST_NUMBER || c->want.len > 2) &&
+        set_add(&g->exam->arena, &g->words, span_hash(0, c->want)))
+        add_token(&g->board->words, c->want);
+}
+
+void guide_follow(guide *g, const lane *l, span text, const comparison_list *tests, bool all)
+{
+    if (!g->board || text.len > LONGEST_HINTED)
+        return;
+    SCOPED_ARENA a = {0};
+    span_list hints = {0};
+    span_list to_encode = {0};
+    span decoded;
+    bool encoded = text.len % 4 == 0 && base64_decode(&decoded, text, &a);
+    bool numeric = false;
+    /* The last tests are the ones that turned the input away. */
+    for (size_t i = tests->len; i-- && hints.len + to_encode.len < MAX_HINTS;) {
+        const comparison *c = &tests->items[i];
+        learn_word(g, text, c);
+        if (!is_new_test(g, l, text, c) && !all)
+            continue;
+        numeric |= c->test == TEST_NUMBER;
+        hints_for(&hints, text, c, tests, &a);
+        if (encoded)
+            hints_for(&to_encode, decoded, c, tests, &a);
+    }
+    if (numeric)
+        solve_numbers(&hints, g, l, text, tests, &a);
+    for (size_t i = 0; i < hints.len; i++)
+        give(g, l, hints.items[i], &a);
+    for (size_t i = 0; i < to_encode.len; i++)
+        give(g, l, base64_encode(&a, to_encode.items[i]), &a);
+}
+
+void guide_show(guide *g, const finding *f)
+{
+    SCOPED_ARENA a = {0};
+    const stimulus *attack = &f->recipe->attack.input;
+    for (size_t i = 0; g->board && i < g->lanes->all.len; i++) {
+        const lane *l = &g->lanes->all.items[i];
+        if (strcmp(l->lead.param, attack->param) != 0)
+            continue;
+        span text = span_replace(&a, attack->input, attack->marker, SPAN(FUZZ_MARKER));
+        span whole = lanes_address(g->lanes, l, text, &a);
+        board_give(g->board, whole.ptr, (uint32_t)whole.len, true);
+        return;
+    }
+}

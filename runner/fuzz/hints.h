@@ -1,0 +1,27 @@
+/*
+ * From what the target compared an input with, the inputs that would make the test come out the
+ * other way. Pure: it runs nothing.
+ */
+#ifndef NYX_FUZZ_HINTS_H
+#define NYX_FUZZ_HINTS_H
+
+#include "model/observation.h"
+
+/* Appends edits of `input` for `test`, which is one of `all`. */
+void hints_for(span_list *out, span input, const comparison *test, const comparison_list *all,
+               arena *a);
+
+/* The runs of digits in `input`, which they point into. */
+span_list hints_numbers(span input, arena *a);
+
+/* `input` with one of its numbers changed by `step`. */
+span hints_shift(span input, span number, double step, arena *a);
+
+/*
+ * `after` is what was compared once `number` had been shifted by 1. Appends the inputs that meet
+ * each numeric test that moved, if it goes on moving at that rate.
+ */
+void hints_solve(span_list *out, span input, span number, const comparison_list *before,
+                 const comparison_list *after, arena *a);
+
+#endif

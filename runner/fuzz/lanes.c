@@ -1,0 +1,93 @@
+#include "fuzz/lanes.h"
+
+#include "base/buf.h"
+#include "engine/attack.h"
+#include "fuzz/board.h"
+
+#include <stdlib.h>
+
+enum { MAX_UNSELECTED = 8, SELECTOR_BYTES = 4 };
+
+step lane_step(exam *e, const lane *l, span text)
+{
+    e->loaded.place = l->inlet->place;
+    span marker = span_has(text, SPAN(FUZZ_MARKER)) ? SPAN(FUZZ_MARKER) : (span){0};
+    return (step){.input = {.input = text,
+                            .marker = marker,
+                            .id = FUZZED_ID,
+                            .param = l->lead.param,
+                            .variant = l->lead.variant}};
+}
+
+/* Stands for the way that a harmless word takes down the lane. */
+static uint64_t route_taken(exam *e, const lane *l)
+{
+    SCOPED_ARENA a = {0};
+    step word = lane_step(e, l, SPAN(FUZZ_MARKER));
+    observation seen = {0};
+    uint64_t way = span_hash(0, span_of(l->lead.param));
+    exam_run(&seen, e, &e->warm, &word, &a);
+    for (size_t i = 0; i < seen.edges.len; i++)
+        way = span_hash(way + seen.edges.items[i].number, SPAN(""));
+    return way;
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    uint32_t x = ((const lane *)left)->key;
+    uint32_t y = ((const lane *)right)->key;
+    return (x > y) - (x < y);
+}
+
+lane_set lanes_find(exam *e)
+{
+    lane_set lanes = {0};
+    key_set ways = {0};
+    for (size_t i = 0; i < e->inlets.len; i++) {
+        const inlet *in = &e->inlets.items[i];
+        for (unsigned variant = 0; variant < e->loaded.variants; variant++) {
+            lane l = {in,
+                      {.param = in->param, .variant = variant, .arena = &e->arena, .fuzzed = true},
+                      .key = (uint32_t)span_hash(variant, span_of(in->param))};
+            if (e->loaded.variants == 1 || set_add(&e->arena, &ways, route_taken(e, &l)))
+                VEC_PUSH(&e->arena, &lanes.all, l);
+        }
+    }
+    bool selected = lanes.all.len > MAX_UNSELECTED ||
+                    (lanes.all.len > 1 && e->plan->target->kind == TARGET_APP);
+    lanes.selector = selected ? SELECTOR_BYTES : 0;
+    /* Routes share their framework's edges, which the map has no room to repeat for each. */
+    for (size_t i = 0; !selected && i < lanes.all.len; i++)
+        lanes.all.items[i].salt = lanes.all.items[i].key;
+    if (selected)
+        qsort(lanes.all.items, lanes.all.len, sizeof(lane), compare_keys);
+    return lanes;
+}
+
+/* The lane with the next key, so that stored inputs keep theirs when routes come and go. */
+lane *lanes_select(size_t *count, const lane_set *lanes, span *input)
+{
+    *count = lanes->selector ? 1 : lanes->all.len;
+    uint32_t key = 0;
+    for (size_t i = 0; i < lanes->selector; i++)
+        key = key << 8 | (i < input->len ? (unsigned char)input->ptr[i] : 0U);
+    *input = span_from(*input, lanes->selector);
+    size_t low = 0;
+    for (size_t high = lanes->selector ? lanes->all.len : 0; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (lanes->all.items[middle].key < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return &lanes->all.items[low % lanes->all.len];
+}
+
+span lanes_address(const lane_set *lanes, const lane *l, span text, arena *a)
+{
+    buf whole = buf_new(a);
+    for (size_t i = lanes->selector; i--;)
+        buf_char(&whole, (char)(l->key >> (8 * i)));
+    buf_add(&whole, text);
+    return buf_span(&whole);
+}

@@ -1,0 +1,160 @@
+#include "fuzz/pursuit.h"
+
+#include "base/buf.h"
+#include "engine/attack.h"
+#include "engine/judge.h"
+#include "engine/reach.h"
+#include "fuzz/board.h"
+#include "fuzz/features.h"
+#include "oracle/extent.h"
+
+enum { CORPORA_AT_SITE = 12, MAX_TWINS = 256 };
+
+#define MARKER SPAN(FUZZ_MARKER)
+
+static form around(span text, size_t start, size_t end)
+{
+    return (form){span_slice(text, 0, start), span_from(text, end), .seeded = true};
+}
+
+static uint32_t *tally_of(pursuit *p, uint64_t key)
+{
+    return &p->tallies[key % PURSUIT_TALLIES];
+}
+
+/* Whether the lead puts its marker in a context that has not had the corpus yet. */
+static bool is_new_context(pursuit *p, exam *e, const lead *l)
+{
+    SCOPED_ARENA a = {0};
+    bool fresh = false;
+    for (size_t i = 0; i < l->flows.len; i++) {
+        const flow *f = &l->flows.items[i];
+        uint64_t site = span_hash(f->site, span_of(l->param));
+        /* The sign before the marker tells one field from the next. */
+        uint64_t field = span_hash(l->form.slot, span_from(l->form.before, l->form.before.len - 1));
+        uint64_t key = span_hash(site ^ field ^ features_context(&f->seen, &a), SPAN(""));
+        if (*tally_of(p, site) < CORPORA_AT_SITE && set_add(&e->arena, &p->contexts, key)) {
+            ++*tally_of(p, site);
+            fresh = true;
+        }
+    }
+    return fresh;
+}
+
+static void keep_twins(lane *l, const lead *walked)
+{
+    arena *a = l->lead.arena;
+    for (size_t i = 0; i < walked->flows.len && l->lead.flows.len < MAX_TWINS; i++) {
+        flow twin = walked->flows.items[i];
+        if (!twin.harmless || lead_reaches(&l->lead, twin.site))
+            continue;
+        probe *kept = ARENA_NEW(a, probe, 1);
+        *kept = probe_copy(a, twin.seen.probe, SPAN(""));
+        twin.seen =
+            (sighting){kept, arena_copy(a, twin.seen.input), arena_copy(a, twin.seen.marker)};
+        VEC_PUSH(a, &l->lead.flows, twin);
+    }
+}
+
+void pursuit_attack(pursuit *p, exam *e, lane *l, span text)
+{
+    SCOPED_ARENA a = {0};
+    form_list forms = {0};
+    size_t at = span_find(text, MARKER, 0);
+    form_add_seed(&forms, text, &a);
+    /* A marker may be only a part of its word. */
+    if (at != SPAN_NONE)
+        VEC_PUSH(&a, &forms, around(text, at, at + MARKER.len));
+    VEC_PUSH(&a, &forms, (form){0});
+    lead_list leads = reach_forms(e, l->lead, &forms, &a);
+    for (size_t i = 0; i < leads.len && !e->stopped; i++) {
+        attack_fuzzed(e, &leads.items[i], is_new_context(p, e, &leads.items[i]));
+        keep_twins(l, &leads.items[i]);
+    }
+}
+
+/* The part of the input that the sink shows around the marker. */
+static extent part_that_flows(const step *what, const hit *found, arena *a)
+{
+    span input = what->input.input;
+    span shown = found->evidence.text;
+    size_t at = span_find_fold(shown, MARKER, found->evidence.start);
+    at = at == SPAN_NONE ? span_find_fold(shown, MARKER, 0) : at;
+    span part = MARKER;
+    if (at != SPAN_NONE) {
+        sighting seen = lead_sighting(found->probe, what, a);
+        extent same = extent_of_input(shown, at, &seen);
+        part = span_slice(shown, same.start, same.end);
+    }
+    size_t start = span_find_fold(input, part, 0);
+    return start == SPAN_NONE ? (extent){0, input.len} : (extent){start, start + part.len};
+}
+
+/* Attacks with `part` of the input, if a plain marker in its place gets to the same site. */
+static void try_part(exam *e, lane *l, const attempt *try, const hit *found, extent part)
+{
+    SCOPED_ARENA a = {0};
+    span input = try->attack.input.input;
+    form outer = around(input, part.start, part.end);
+    span text = span_replace(&a, span_slice(input, part.start, part.end), MARKER, MARKER_SLOT);
+    lead_list leads = reach_forms(e, l->lead, &(form_list){&outer, 1, 1}, &a);
+    for (size_t i = 0; i < leads.len; i++)
+        if (lead_reaches(&leads.items[i], found->site))
+            attack_with(e, &leads.items[i], try->class, text);
+}
+
+static void prove(exam *e, lane *l, const attempt *try, const hit *found, arena *a)
+{
+    /* What the target decodes, such as %27, does not show as it was sent. */
+    static const extent MARGINS[] = {{0, 0},  {6, 0},   {6, 6},
+                                     {24, 0}, {24, 24}, {SIZE_MAX, SIZE_MAX}};
+    span input = try->attack.input.input;
+    if (found->probe->kind == try->class->blind) {
+        lead bare = {l->lead.param, l->lead.variant, .arena = a, .fuzzed = true};
+        attack_with(e, &bare, try->class, span_replace(a, input, MARKER, MARKER_SLOT));
+        return;
+    }
+    extent part = part_that_flows(&try->attack, found, a);
+    for (size_t i = 0; i < COUNT_OF(MARGINS); i++) {
+        size_t before = MARGINS[i].start < part.start ? MARGINS[i].start : part.start;
+        size_t after =
+            MARGINS[i].end < input.len - part.end ? MARGINS[i].end : input.len - part.end;
+        if (!judge_settled(e, l->lead.param, try->class, found->site))
+            try_part(e, l, try, found, (extent){part.start - before, part.end + after});
+    }
+}
+
+static bool may_show(const oracle *class, const step *what, const observation *seen, arena *a)
+{
+    for (size_t i = 0; i < seen->probes.len; i++) {
+        const probe *p = &seen->probes.items[i];
+        sighting call = {p, what->input.input, what->input.marker};
+        if (p->kind != SINK_UNKNOWN &&
+            (p->kind == class->blind || (marker_in(p, call.marker) && class->watches(&call, a))))
+            return true;
+    }
+    return false;
+}
+
+bool pursuit_judge(pursuit *p, exam *e, lane *l, const step *what, const observation *seen,
+                   arena *a)
+{
+    bool shown = false;
+    for (const oracle *const *each = oracle_classes; *each && seen->probes.len; each++) {
+        if (!may_show(*each, what, seen, a) || !attack_wants_class(e, (*each)->name))
+            continue;
+        attempt try = {*each, &(payload){.id = FUZZED_ID}, &l->lead, .attack = *what};
+        hit_list hits = judge_all(e, &try, seen, NULL, a);
+        for (size_t i = 0; i < hits.len; i++) {
+            uint64_t site = hits.items[i].site;
+            /* Hits that a control refutes tend to come again, so they are tried ever more rarely.
+             */
+            uint32_t count = ++*tally_of(p, span_hash(site ^ l->key, span_of((*each)->name)));
+            if (!judge_settled(e, l->lead.param, *each, site) &&
+                (count <= 8 || (count & (count - 1)) == 0 || count % 4096 == 0))
+                prove(e, l, &try, &hits.items[i], a);
+            shown |= judge_proved(e, l->lead.param, *each, site);
+        }
+    }
+    return shown;
+}

@@ -1,0 +1,81 @@
+#include "fuzz/regression.h"
+
+#include "base/encoding.h"
+#include "base/file.h"
+#include "base/json_writer.h"
+#include "model/recipe.h"
+#include "oracle/oracle.h"
+
+/* Whether the marker shows only once the whole input is decoded. */
+static bool is_encoded(const stimulus *input, arena *a)
+{
+    span decoded;
+    return !span_has(input->input, input->marker) && base64_decode(&decoded, input->input, a) &&
+           span_has(decoded, input->marker);
+}
+
+static span text_of(const stimulus *input, bool encoded, arena *a)
+{
+    span text = input->input;
+    if (encoded)
+        base64_decode(&text, input->input, a);
+    return span_replace(a, text, input->marker, MARKER_SLOT);
+}
+
+static void put_payload(json_writer *w, const finding *f, const char *target_name, arena *a)
+{
+    const recipe *r = f->recipe;
+    bool encoded = is_encoded(&r->attack.input, a);
+    span attack = text_of(&r->attack.input, encoded, a);
+    span control = text_of(&r->control.input, encoded, a);
+    bool escaped = !utf8_valid(attack) || !utf8_valid(control);
+    json_open(w, NULL, '{');
+    json_put_text(w, "id", f->id);
+    json_put_text(w, "about",
+                  arena_printf(a, "%s: %.*s at %.*s:%u", target_name, SPAN_FMT(f->at.sink),
+                               SPAN_FMT(f->at.place.file), f->at.place.line));
+    json_put_span(w, "attack", escaped ? percent_encode(a, attack) : attack);
+    json_put_span(w, "control", escaped ? percent_encode(a, control) : control);
+    if (escaped)
+        json_put_bool(w, "escaped", true);
+    if (encoded)
+        json_put_bool(w, "base64", true);
+    if (r->attack.input.variant)
+        json_put_count(w, "variant", r->attack.input.variant);
+    json_close(w, '}');
+}
+
+static bool save(const finding *f, const char *target_name, const char *folder, error *err)
+{
+    SCOPED_ARENA a = {0};
+    buf text = buf_new(&a);
+    json_writer w = {.out = &text, .pretty = true};
+    json_open(&w, NULL, '{');
+    json_put_count(&w, "schema", CORPUS_SCHEMA);
+    json_put_text(&w, "class", f->class_name);
+    json_open(&w, "payloads", '[');
+    put_payload(&w, f, target_name, &a);
+    json_close(&w, ']');
+    json_close(&w, '}');
+    buf_char(&text, '\n');
+    return file_replace(arena_printf(&a, "%s/%s.json", folder, f->id), buf_span(&text), err);
+}
+
+/* A leak has no control, and a payload with predicates is in the user's corpus already. */
+static bool is_payload(const finding *f)
+{
+    return f->recipe && f->recipe->predicates.len == 0 &&
+           !span_is(span_of(f->class_name), oracle_exfiltration.name);
+}
+
+bool regression_save(const run_result *run, const char *folder, error *err)
+{
+    for (size_t i = 0; i < run->count; i++) {
+        const target_result *t = &run->targets[i];
+        for (size_t j = 0; j < t->findings.len; j++)
+            if (is_payload(&t->findings.items[j]) &&
+                !save(&t->findings.items[j], t->target->name, folder, err))
+                return false;
+    }
+    return true;
+}

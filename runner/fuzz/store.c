@@ -1,0 +1,62 @@
+#include "fuzz/store.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "engine/finding.h"
+#include "engine/replay.h"
+#include "engine/run.h"
+#include "report/bundle_file.h"
+#include "sandbox/tree.h"
+
+#include <fcntl.h>
+
+void store_save(finding_store *s, exam *e)
+{
+    const target_result *result = e->result;
+    if (!s->folder || s->saved == result->findings.len)
+        return;
+    s->saved = result->findings.len;
+    finding_finish(e);
+    for (size_t i = 0; i < result->findings.len; i++) {
+        SCOPED_ARENA a = {0};
+        const char *name = arena_printf(&a, "%s.json", result->findings.items[i].id);
+        const char *path = path_join(&a, s->folder, name);
+        set_add(&e->arena, &s->known, span_hash(0, span_of(name)));
+        buf text = buf_new(&a);
+        bundle_write(&text, result, i, s->manifest_path, s->manifest);
+        error err;
+        file_make_parents(path);
+        if (!file_replace(path, buf_span(&text), &err))
+            exam_note(e, "A finding is missing from the campaign's folder: %s", err.message);
+    }
+}
+
+static void replay_file(const char *path, exam *e)
+{
+    SCOPED_ARENA a = {0};
+    string_list classes = run_class_names(&a);
+    bundle packed;
+    error err;
+    if (!bundle_read(&packed, path, &classes, &a, &err)) {
+        exam_note(e, "A stored finding was not replayed: %s", err.message);
+        return;
+    }
+    bundle_localise(&packed, e->plan->target->project, &a);
+    bool cold = e->cold;
+    replay_one(e, &packed.recipe);
+    e->cold = cold;
+}
+
+void store_replay(finding_store *s, exam *e, bool for_now)
+{
+    SCOPED_DIR dir = s->folder ? tree_open(AT_FDCWD, s->folder) : NULL;
+    for (const struct dirent *item; dir && !e->stopped && (item = tree_next(dir));) {
+        SCOPED_ARENA a = {0};
+        span name = span_of(item->d_name);
+        if (!span_ends(name, SPAN(".json")) || set_has(&s->known, span_hash(0, name)))
+            continue;
+        if (!for_now)
+            set_add(&e->arena, &s->known, span_hash(0, name));
+        replay_file(path_join(&a, s->folder, item->d_name), e);
+    }
+}
