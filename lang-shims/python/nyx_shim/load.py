@@ -45,6 +45,7 @@ def position(error: BaseException) -> str:
 
 
 _project = ""
+_wants_django = False
 
 
 def _is_package(folder: str) -> bool:
@@ -97,6 +98,12 @@ def _import(name: str) -> Any:
     return sys.modules[name]
 
 
+def _set_up_django() -> None:
+    """Models can be imported only after this. An application does it for itself."""
+    if _wants_django and _homes("django"):
+        _import("django").setup()
+
+
 def _import_file(file: str) -> Any:
     if os.path.isdir(file):
         file = os.path.join(file, "__init__.py")
@@ -109,6 +116,7 @@ def _import_file(file: str) -> Any:
     # The project's own code wins over an installed copy; its other folders only fill gaps.
     _extend_path([root], [*above, _project, os.path.join(_project, "src")])
     sys.argv = [file]
+    _set_up_django()
     stem, extension = os.path.splitext(os.path.relpath(file, root))
     parts = stem.removesuffix("/__init__").split("/")
     homes = _homes(parts[0])
@@ -139,42 +147,52 @@ def _homes(name: str) -> list[str]:
     return [spec.origin or "", *(spec.submodule_search_locations or ())] if spec else []
 
 
+def _import_lib(name: str) -> tuple[Any, dict[str, object]]:
+    """The `module` of a target, and its `home` if it is an installed package."""
+    if "/" in name or name.endswith(".py"):
+        return _import_file(os.path.normpath(os.path.join(_project, name))), {}
+    _extend_path([_project], [os.path.join(_project, "src")])
+    sys.argv = [name]
+    _set_up_django()
+    lib, top = _import(name), sys.modules[name.partition(".")[0]]
+    home = next(iter(getattr(top, "__path__", ())), getattr(top, "__file__", None) or "")
+    is_installed = "-packages/" in home or not home.startswith(_project + "/")
+    return lib, {"home": home} if is_installed else {}
+
+
 class Expression:
     """A `module` target: an expression over `lib` and `input`."""
 
     def __init__(self, name: str, call: str) -> None:
         self.params = ["input"]
-        self.about: dict[str, object] = {"variants": 1}
         try:
-            self.code = code.real_compile(call.strip(), "<call>", "eval", 0x2000, True)
+            self.code = code.real_compile(call, "<call>", "eval", 0x2000, True)
         except SyntaxError as error:
             raise UsageError(f"the call is not a Python expression: {error.msg}") from None
-        if "/" in name or name.endswith(".py"):
-            self.lib = _import_file(os.path.normpath(os.path.join(_project, name)))
-        else:
-            _extend_path([_project], [os.path.join(_project, "src")])
-            sys.argv = [name]
-            self.lib = _import(name)
-            top = sys.modules[name.partition(".")[0]]
-            home = next(iter(getattr(top, "__path__", ())), getattr(top, "__file__", None) or "")
-            if "-packages/" in home or not home.startswith(_project + "/"):
-                self.about["home"] = home
-        self.about.update(file=getattr(self.lib, "__file__", None), line=1)
+        self.lib, self.about = _import_lib(name)
+        self.about.update(variants=1, file=getattr(self.lib, "__file__", None), line=1)
 
     def prepare(self, param: Any, variant: int, text: str, data: bytes) -> Callable[[], Any]:
         return lambda: code.real_eval(self.code, {"lib": self.lib, "input": text})
 
 
 def target(request: dict[str, Any]) -> Target | Application:
-    global _project
+    global _project, _wants_django
     _project = os.path.normpath(request.get("project") or os.getcwd())
-    if request.get("call"):
-        return Expression(request["module"], request["call"])
+    call, args = request.get("call", "").strip(), request.get("args") or {}
     if request.get("app"):
         module = _import_file(request["file"])
         from .web.application import Application
 
-        return Application(module, request.get("function") or "app", request.get("args") or {})
+        return Application(module, request.get("function") or "app", args)
+    _wants_django = "DJANGO_SETTINGS_MODULE" in os.environ
+    if call and not (call.startswith("lib.") and all(map(str.isidentifier, call.split(".")))):
+        return Expression(request["module"], call)
     from .entry import Entry
 
-    return Entry(_import_file(request["file"]), request["function"], request.get("args") or {})
+    if not call:
+        return Entry(_import_file(request["file"]), request["function"], args)
+    lib, about = _import_lib(request["module"])
+    entry = Entry(lib, call.removeprefix("lib."), args)
+    entry.about.update(about)
+    return entry

@@ -41,8 +41,13 @@ def serve() -> NoReturn:
     request, _ = pipes.receive()
     session = None
     try:
-        loading = Session(request)
-        session, reply = loading, loading.loaded()
+        if request["type"] == "discover":
+            from .discover.answer import answer
+
+            reply = answer(request)
+        else:
+            loading = Session(request)
+            session, reply = loading, loading.loaded()
     except load.UsageError as error:
         reply = to_json({"type": "failed", "error": str(error), "usage": True})
     except BaseException as error:

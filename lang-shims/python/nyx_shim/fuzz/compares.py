@@ -23,7 +23,15 @@ _MOST_ENTRIES, _MOST_AT_SITE, _LONGEST = 512, 64, 256
 _LARGEST = 2**64
 _BUILTIN, _FUNCTION, _MODULE = type(len), type(lambda: None), type(sys)
 _TEXTS = (str, bytes, bytearray)
-_COLLECTIONS: tuple[type, ...] = (tuple, list, set, frozenset, dict, type({}.keys()), type({}.values()))
+_COLLECTIONS: tuple[type, ...] = (
+    tuple,
+    list,
+    set,
+    frozenset,
+    dict,
+    type({}.keys()),
+    type({}.values()),
+)
 # In the order of rewrite.OPERATORS.
 _OPERATIONS: tuple[Callable[[Any, Any], Any], ...] = (
     *(operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge),
