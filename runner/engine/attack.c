@@ -277,12 +277,12 @@ void attack_fuzzed(exam *e, lead *l, bool with_corpus)
     attack_lead(e, l, l, with_corpus ? TRY_KNOWN : TRY_BUILT);
 }
 
-void attack_with(exam *e, lead *l, const oracle *class, span text)
+void attack_with(exam *e, lead *l, const oracle *class, span text, span control)
 {
     SCOPED_ARENA a = {0};
     if (attack_wants_class(e, class->name))
         try_curated(&(assault){e, l, l, class, &(key_set){0}, &a},
-                    &(payload){.id = FUZZED_ID, .attack = text, .control = MARKER_SLOT});
+                    &(payload){.id = FUZZED_ID, .attack = text, .control = control});
 }
 
 static void note_inlet(exam *e, const char *param, const span_list *seeds)

@@ -16,8 +16,8 @@ void attack_parameter(exam *e, const char *param, const span_list *seeds,
 /* Tries the attacks built for a lead's sinks and, if asked, the corpus of their classes. */
 void attack_fuzzed(exam *e, lead *l, bool with_corpus);
 
-/* Tries a fuzzed `text`, in which {marker} stands for the marker, beside the marker alone. */
-void attack_with(exam *e, lead *l, const oracle *class, span text);
+/* Tries a fuzzed `text`, in which {marker} stands for the marker, beside its control. */
+void attack_with(exam *e, lead *l, const oracle *class, span text, span control);
 
 bool attack_wants_class(const exam *e, const char *class_name);
 bool attack_fits_language(const exam *e, const payload *p);

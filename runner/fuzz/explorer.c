@@ -12,6 +12,7 @@ enum {
     RENEW_MS = 60000,
     RENEW_FACTOR = 50, /* times what a fresh start takes */
     CRASH_OWED_INPUTS = 5000,
+    WATCH_EVERY = 64,
 };
 
 /* Random inputs hang or end sound programs too, which casts no doubt on the others. */
@@ -121,7 +122,8 @@ bool explorer_try(explorer *x, uint8_t *map, span input)
 {
     exam *e = x->exam;
     board *b = x->guide.board;
-    bool hinted = b && b->hinted;
+    /* Now and then another input is watched too, since it may meet a new test on a known path. */
+    bool hinted = b && (b->hinted || x->inputs % WATCH_EVERY == 0);
     if (b)
         b->hinted = false;
     if (clock_ms() >= x->renew_at)

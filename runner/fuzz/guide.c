@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "engine/attack.h"
+#include "engine/reach.h"
 #include "fuzz/hints.h"
 #include "model/recipe.h"
 
@@ -14,7 +15,8 @@ enum {
     LONGEST_HINTED = 1024,
 };
 
-static const char *const SEEDS[] = {FUZZ_MARKER, "{}", "[{}]", "17", "e30="};
+static const char *const SEEDS[] = {FUZZ_MARKER, "{}",   "[{}]",
+                                    "17",        "e30=", "<ab cd=\"ef\">gh</ab>"};
 
 static void add_token(board_tokens *list, span text)
 {
@@ -23,6 +25,13 @@ static void add_token(board_tokens *list, span text)
     board_token *token = &list->items[list->count++];
     token->len = (uint8_t)text.len;
     memcpy(token->bytes, text.ptr, text.len);
+}
+
+static void add_word(guide *g, span word)
+{
+    if (g->board->words.count < BOARD_TOKENS &&
+        set_add(&g->exam->arena, &g->words, span_hash(0, word)))
+        add_token(&g->board->words, word);
 }
 
 static void give(guide *g, const lane *l, span text, arena *a)
@@ -75,6 +84,9 @@ void guide_begin(guide *out, board *b, exam *e, const lane_set *lanes)
     span_list attacks = guide_attacks(e, &a);
     for (size_t i = 0; i < attacks.len; i++)
         add_token(&b->attacks, attacks.items[i]);
+    string_list constants = form_constants(reach_source(e, &a), &a);
+    for (size_t i = 0; i < constants.len; i++)
+        add_word(out, span_of(constants.items[i]));
     form_list shapes = {0};
     form_add_shapes(&shapes, &a);
     for (size_t i = 0; i < lanes->all.len; i++)
@@ -87,8 +99,9 @@ void guide_end(guide *g)
 }
 
 /*
- * Whether the input is the first to meet this test, or to pass it. That is progress which no edge
- * may show, as when a key is missing. What is cut from the input itself would be new each time.
+ * Whether the input is the first to meet this test, to feed it, or to pass it. That is progress
+ * which no edge may show, as when a key is missing. What is cut from the input itself would be new
+ * each time.
  */
 static bool is_new_test(guide *g, const lane *l, span text, const comparison *c)
 {
@@ -96,7 +109,9 @@ static bool is_new_test(guide *g, const lane *l, span text, const comparison *c)
     if (g->tests.count >= MAX_TESTS || (!passed && c->want.len > 1 && c->test != TEST_NUMBER &&
                                         span_find_fold(text, c->want, 0) != SPAN_NONE))
         return false;
-    uint64_t key = span_hash((uint64_t)l->key << 8 | c->test << 1 | passed, c->want);
+    /* Only an operand that shows in the input can be changed. */
+    bool placed = c->have.len && span_find_fold(text, c->have, 0) != SPAN_NONE;
+    uint64_t key = span_hash((uint64_t)l->key << 8 | c->test << 2 | placed << 1 | passed, c->want);
     return set_add(&g->exam->arena, &g->tests, key);
 }
 
@@ -117,9 +132,8 @@ static void solve_numbers(span_list *out, guide *g, const lane *l, span text,
 static void learn_word(guide *g, span text, const comparison *c)
 {
     if (c->test != TEST_PATTERN && (c->want.len == 1 || !span_has(text, c->want)) &&
-        g->board->words.count < BOARD_TOKENS && (c->test != TEST_NUMBER || c->want.len > 2) &&
-        set_add(&g->exam->arena, &g->words, span_hash(0, c->want)))
-        add_token(&g->board->words, c->want);
+        (c->test != TEST_NUMBER || c->want.len > 2))
+        add_word(g, c->want);
 }
 
 void guide_follow(guide *g, const lane *l, span text, const comparison_list *tests, bool all)

@@ -220,6 +220,36 @@ static void meet_number(const editor *e, span have_text, span want_text)
     }
 }
 
+static void meet_everywhere(const editor *e, const comparison *c)
+{
+    span_list places = places_of(e, c->have);
+    for (size_t i = 0; i < places.len; i++)
+        meet_text(e, c, places.items[i]);
+    /* A name may have to agree with its repeats, as in a closing tag. */
+    if (c->test == TEST_EQUAL && places.len > 1 && c->have.len)
+        VEC_PUSH(e->arena, e->out, span_replace(e->arena, e->input, c->have, c->want));
+    /* Which side is the constant is not always known. */
+    if (c->test == TEST_EQUAL && places.len == 0 && c->want.len)
+        swap_everywhere(e, c->want, c->have);
+}
+
+/* A shim sends a byte that is no text as the character of that number, or as a lone surrogate. */
+static span raw_bytes(span text, arena *a)
+{
+    buf raw = buf_new(a);
+    for (size_t i = 0; i < text.len; i++) {
+        span rest = span_from(text, i);
+        size_t skip = span_starts(rest, SPAN("\xed\xb2")) || span_starts(rest, SPAN("\xed\xb3"));
+        bool wide = (skip || (rest.ptr[0] & 0xfe) == 0xc2) && skip + 1 < rest.len;
+        if (wide)
+            buf_char(&raw, (char)((rest.ptr[skip] & 3) << 6 | (rest.ptr[skip + 1] & 0x3f)));
+        else
+            buf_char(&raw, rest.ptr[0]);
+        i += wide ? skip + 1 : 0;
+    }
+    return buf_span(&raw);
+}
+
 void hints_for(span_list *out, span input, const comparison *test, const comparison_list *all,
                arena *a)
 {
@@ -231,12 +261,10 @@ void hints_for(span_list *out, span input, const comparison *test, const compari
         if (!span_starts(span_trim(input), SPAN("{")))
             add_pair(&e, test->want, all);
     } else {
-        span_list places = places_of(&e, test->have);
-        for (size_t i = 0; i < places.len; i++)
-            meet_text(&e, test, places.items[i]);
-        /* Which side is the constant is not always known, and a lookup may be for a missing key. */
-        if (places.len == 0 && test->test == TEST_EQUAL && test->want.len)
-            swap_everywhere(&e, test->want, test->have);
+        comparison raw = {test->test, raw_bytes(test->have, a), raw_bytes(test->want, a)};
+        meet_everywhere(&e, test);
+        if (raw.have.len + raw.want.len < test->have.len + test->want.len)
+            meet_everywhere(&e, &raw);
     }
 }
 

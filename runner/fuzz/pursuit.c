@@ -8,6 +8,8 @@
 #include "fuzz/features.h"
 #include "oracle/extent.h"
 
+#include <string.h>
+
 enum { CORPORA_AT_SITE = 12, MAX_TWINS = 256 };
 
 #define MARKER SPAN(FUZZ_MARKER)
@@ -97,10 +99,22 @@ static void try_part(exam *e, lane *l, const attempt *try, const hit *found, ext
     span input = try->attack.input.input;
     form outer = around(input, part.start, part.end);
     span text = span_replace(&a, span_slice(input, part.start, part.end), MARKER, MARKER_SLOT);
-    lead_list leads = reach_forms(e, l->lead, &(form_list){&outer, 1, 1}, &a);
-    for (size_t i = 0; i < leads.len; i++)
-        if (lead_reaches(&leads.items[i], found->site))
-            attack_with(e, &leads.items[i], try->class, text);
+    /* Where the length is checked, the control must be as long as the attack. */
+    size_t spare = part.end - part.start > MARKER.len ? part.end - part.start - MARKER.len : 0;
+    const span paddings[] = {{0}, {memset(arena_alloc(&a, spare), 'x', spare), spare}};
+    for (size_t i = 0; i < COUNT_OF(paddings); i++) {
+        buf after = buf_new(&a);
+        buf_add(&after, paddings[i]);
+        buf_add(&after, outer.after);
+        form padded = {outer.before, buf_span(&after), .seeded = true};
+        lead_list leads = reach_forms(e, l->lead, &(form_list){&padded, 1, 1}, &a);
+        if (leads.len == 0 || !lead_reaches(leads.items, found->site))
+            continue;
+        leads.items[0].form = outer;
+        attack_with(e, leads.items, try->class, text,
+                    span_of(arena_printf(&a, "{marker}%.*s", SPAN_FMT(paddings[i]))));
+        return;
+    }
 }
 
 static void prove(exam *e, lane *l, const attempt *try, const hit *found, arena *a)
@@ -111,7 +125,7 @@ static void prove(exam *e, lane *l, const attempt *try, const hit *found, arena 
     span input = try->attack.input.input;
     if (found->probe->kind == try->class->blind) {
         lead bare = {l->lead.param, l->lead.variant, .arena = a, .fuzzed = true};
-        attack_with(e, &bare, try->class, span_replace(a, input, MARKER, MARKER_SLOT));
+        attack_with(e, &bare, try->class, span_replace(a, input, MARKER, MARKER_SLOT), MARKER_SLOT);
         return;
     }
     extent part = part_that_flows(&try->attack, found, a);

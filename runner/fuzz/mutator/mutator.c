@@ -178,6 +178,25 @@ static void (*const EDITS[])(mutator *m) = {
     put_sign,   put_letters, put_number, put_number, take_out,   repeat,     cross,
 };
 
+/* A number that gave the length of what followed it, `before` bytes ago, is made to do so again. */
+static void mend_length(mutator *m, size_t before)
+{
+    for (size_t at = m->board->selector; at < m->len; at++) {
+        range digits = {at, at};
+        size_t number = 0;
+        while (digits.end < m->len && isdigit(m->text[digits.end]) && number < FUZZ_MAX_INPUT)
+            number = number * 10 + (size_t)(m->text[digits.end++] - '0');
+        size_t slack = before - digits.end - number;
+        if (number && before >= digits.end + number && slack <= 2 && m->len >= digits.end + slack) {
+            char text[NUMBER_BYTES];
+            put(m, digits, text,
+                (size_t)snprintf(text, sizeof text, "%zu", m->len - digits.end - slack));
+            return;
+        }
+        at = digits.end;
+    }
+}
+
 void *afl_custom_init(void *afl, unsigned seed)
 {
     (void)afl;
@@ -222,6 +241,8 @@ size_t afl_custom_fuzz(void *data, const unsigned char *input, size_t size, unsi
         m->other_len = other ? other_size : 0;
         for (size_t edits = 1 + below(m, 1 + below(m, MAX_STACKED)); edits; edits--)
             EDITS[below(m, sizeof EDITS / sizeof *EDITS)](m);
+        if (below(m, 2))
+            mend_length(m, size);
     }
     return m->len < most ? m->len : most;
 }
