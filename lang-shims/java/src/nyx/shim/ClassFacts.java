@@ -21,7 +21,7 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 
 /** What a class file says and reflection does not: lines, names and constants. */
-final class ClassFacts extends ClassVisitor {
+public final class ClassFacts extends ClassVisitor {
     /** The magic number and the version. */
     static final int HEADER_SIZE = 8;
 
@@ -43,7 +43,7 @@ final class ClassFacts extends ClassVisitor {
      * ASM refuses a version that is newer than itself, though the format rarely changes, so it is
      * shown an older one. It still throws on a constant or an instruction that it does not know.
      */
-    static ClassReader reader(byte[] bytes) {
+    public static ClassReader reader(byte[] bytes) {
         byte[] copy = bytes.clone();
         copy[HEADER_SIZE - 1] = (byte) Math.min(bytes[HEADER_SIZE - 1] & 0xff, Opcodes.V17);
         return new ClassReader(copy);

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import nyx.shim.Errors.LoadFailure;
 
 /** Runs javac inside the worker, on one file and whatever that needs. */
-final class Compiler {
+public final class Compiler {
     private static final List<String> OPTIONS = List.of("-g", "-parameters", "-proc:none",
             "-nowarn", "-Xlint:none", "-encoding", "UTF-8", "-XDstringConcat=inline",
             "-Xmaxerrs", "1000000", "-XDshould-stop.ifError=FLOW");
@@ -36,15 +36,20 @@ final class Compiler {
         return output;
     }
 
-    static String read(File file) throws IOException {
+    /** The text of a source file. */
+    public static String read(File file) throws IOException {
         return new String(Files.readAllBytes(file.toPath()), StandardCharsets.UTF_8);
     }
 
-    /** The package that a source file declares, or the empty string. */
     static String packageOf(File file) throws IOException {
+        return packageOf(read(file));
+    }
+
+    /** The package that a source declares, or the empty string. */
+    public static String packageOf(String source) {
         Matcher next = Pattern.compile(
                 "//[^\\n]*|/\\*.*?\\*/|\\bpackage\\s+([^;\\s]+)\\s*;|\\{", Pattern.DOTALL)
-                .matcher(read(file));
+                .matcher(source);
         while (next.find() && !next.group().equals("{")) {
             if (next.group(1) != null) {
                 return next.group(1);

@@ -47,6 +47,10 @@ public final class Worker {
         Session session;
         String loaded;
         try {
+            if ("discover".equals(load.header().get("type"))) {
+                send(Finder.answer(load.header()));
+                RuntimeHooks.halt();
+            }
             Compiled.given = load.body();
             session = new Session(load.header(), instrumentation);
             loaded = session.loaded();

@@ -1,0 +1,84 @@
+package nyx.discover;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** A method, a constructor, or a class's initialisers. Lambdas and local classes are part of it. */
+final class Member {
+    static final int PRIVATE = 0;
+    static final int PACKAGE = 1;
+    static final int PUBLIC = 2;
+
+    final Owner owner;
+    /** A constructor has its class's name, and initialisers have none. */
+    final String name;
+    /** Simple names, as an entry spells them. */
+    final List<String> types = new ArrayList<>();
+    final Set<Member> callers = new LinkedHashSet<>();
+    final Set<String> seeds = new LinkedHashSet<>();
+    /** The fixed parts of the text that it returns, and the members whose text it passes on. */
+    final List<String> returned = new ArrayList<>();
+    final Set<Member> returnedFrom = new LinkedHashSet<>();
+
+    long firstLine;
+    long lastLine;
+    int visibility;
+    boolean isStatic;
+    boolean hasBody;
+    /** Whether it sets a value or is a step of a builder, or else is a static factory. */
+    boolean isSetter;
+    /** Whether a parameter can hold the input. */
+    boolean takesText;
+    /** Why it may reach a sink, or null. */
+    String why;
+    /** Whether that is only because a call could not be followed. */
+    boolean doubtful;
+
+    Member(Owner owner, String name) {
+        this.owner = owner;
+        this.name = name;
+    }
+
+    boolean isConstructor() {
+        return name.equals(owner.simpleName);
+    }
+
+    boolean takesRequest() {
+        return types.stream().anyMatch(type -> type.endsWith("ServletRequest"));
+    }
+
+    /** Whether the container calls it, or a method that the container calls is its only likely caller. */
+    boolean isHandler() {
+        return owner.isWeb() && takesRequest();
+    }
+
+    /** What is not declared public still is an entry point if nothing in the project calls it. */
+    boolean isPublic() {
+        int least = Math.min(visibility, owner.visibility);
+        return least == PUBLIC || least == PACKAGE && callers.stream().allMatch(each -> each == this)
+                || visibility == PUBLIC && least == PACKAGE && callers.stream().anyMatch(each -> !each.hasBody);
+    }
+
+    /** Whether the worker can give it an input, itself or through the object that it is called on. */
+    boolean takesInput() {
+        return hasBody && !name.isEmpty() && (takesText || !isStatic && !isConstructor() && owner.takesText());
+    }
+
+    void reaches(String reason, boolean doubt) {
+        if (why == null || doubtful && !doubt) {
+            why = reason;
+            doubtful = doubt;
+        }
+    }
+
+    String entry() {
+        boolean plain = owner.path.equals(owner.simpleName)
+                && ("/" + owner.file).endsWith("/" + owner.simpleName + ".java");
+        boolean hidden = owner.members.stream()
+                .anyMatch(other -> other.name.equals(name) && other.visibility > visibility);
+        return owner.file + ":" + (plain ? "" : owner.path + ".") + name
+                + (hidden ? "(" + String.join(", ", types) + ")" : "");
+    }
+}
