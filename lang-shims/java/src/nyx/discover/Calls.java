@@ -54,6 +54,10 @@ final class Calls extends TreePathScanner<Void, Void> {
         boolean logs = call.getMethodSelect() instanceof MemberSelectTree select
                 && select.getExpression().getKind() != call.getKind()
                 && Declarations.simpleName(select.getExpression()).matches("(?i)_?log(ger)?");
+        String affix = call.getArguments().size() == 1 ? Seeds.literal(call.getArguments().get(0)) : null;
+        if (affix != null && nameOf(call).matches("startsWith|endsWith") && affix.matches(".*\\w.*")) {
+            (nameOf(call).equals("startsWith") ? member.prefixes : member.suffixes).add(affix);
+        }
         if (!isConsole(call)) {
             called(callee, nameOf(call), call.getArguments(), logs);
         }

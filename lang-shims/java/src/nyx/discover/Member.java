@@ -18,6 +18,9 @@ final class Member {
     final List<String> types = new ArrayList<>();
     final Set<Member> callers = new LinkedHashSet<>();
     final Set<String> seeds = new LinkedHashSet<>();
+    /** What it asks whether some text starts or ends with. */
+    final Set<String> prefixes = new LinkedHashSet<>();
+    final Set<String> suffixes = new LinkedHashSet<>();
     /** The fixed parts of the text that it returns, and the members whose text it passes on. */
     final List<String> returned = new ArrayList<>();
     final Set<Member> returnedFrom = new LinkedHashSet<>();

@@ -106,6 +106,7 @@ final class Offers {
         if (returns != null) {
             offer.keys.put("returns", returns);
         }
+        Seeds.fromAffixes(member);
         offer.seeds.addAll(member.seeds);
         for (Member other : member.takesText ? List.<Member>of() : member.owner.members) {
             if (other.isConstructor() || other.isSetter) {

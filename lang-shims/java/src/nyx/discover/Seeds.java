@@ -58,6 +58,17 @@ final class Seeds extends TreeScanner<Void, Void> {
         }
     }
 
+    /** Text that starts and ends as the member, or a helper in its class, asks. */
+    static void fromAffixes(Member member) {
+        for (Member each : member.owner.members) {
+            if (each == member || each.callers.contains(member)) {
+                String suffix = each.suffixes.stream().findFirst().orElse("");
+                each.prefixes.forEach(prefix -> add(member, prefix + "name" + suffix));
+                each.suffixes.forEach(ending -> add(member, each.prefixes.isEmpty() ? "name" + ending : null));
+            }
+        }
+    }
+
     /** Null unless the tree is a string. */
     static String literal(Tree tree) {
         return tree instanceof LiteralTree literal && literal.getValue() instanceof String text ? text : null;

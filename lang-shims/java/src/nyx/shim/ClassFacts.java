@@ -9,10 +9,12 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.Label;
@@ -26,6 +28,8 @@ public final class ClassFacts extends ClassVisitor {
     static final int HEADER_SIZE = 8;
 
     private static final Map<Class<?>, ClassFacts> KNOWN = new HashMap<>();
+    private static final Map<Executable, List<String>> NAMES = new ConcurrentHashMap<>();
+    private static final int MOST_HELPERS = 8;
     private static final Set<String> TESTS =
             Set.of("equals", "equalsIgnoreCase", "contains", "startsWith", "endsWith", "of", "asList");
 
@@ -78,10 +82,14 @@ public final class ClassFacts extends ClassVisitor {
 
     /** From the parameter table, else the debug information, else arg0, arg1 and so on. */
     static List<String> names(Executable member) {
-        List<String> names = new ArrayList<>();
+        return NAMES.computeIfAbsent(member, key -> new ArrayList<>(slots(member).values()));
+    }
+
+    private static Map<Integer, String> slots(Executable member) {
+        Map<Integer, String> names = new LinkedHashMap<>();
         int slot = Modifier.isStatic(member.getModifiers()) ? 0 : 1;
         for (Parameter each : member.getParameters()) {
-            names.add(each.isNamePresent()
+            names.put(slot, each.isNamePresent()
                     ? each.getName() : code(member).locals.getOrDefault(slot, each.getName()));
             slot += Type.getType(each.getType()).getSize();
         }
@@ -96,6 +104,23 @@ public final class ClassFacts extends ClassVisitor {
         // For checks that want a letter, or a relative name.
         words.add("name");
         return new ArrayList<>(words);
+    }
+
+    /** By {@link Guards#key}, the constants that the method and its class's helpers compare a value with. */
+    static Map<String, List<Object>> wanted(Executable member) {
+        Map<String, List<Object>> all = new HashMap<>();
+        String own = Type.getInternalName(member.getDeclaringClass());
+        List<Code> reached = new ArrayList<>(List.of(code(member)));
+        for (int i = 0; i < Math.min(reached.size(), MOST_HELPERS); i++) {
+            reached.get(i).addTo(all, i == 0 ? slots(member) : Map.of());
+            for (List<String> callee : reached.get(i).callees) {
+                Code helper = of(member.getDeclaringClass()).methods.get(callee.get(1));
+                if (callee.get(0).equals(own) && helper != null && !reached.contains(helper)) {
+                    reached.add(helper);
+                }
+            }
+        }
+        return all;
     }
 
     String sourceFile() {
@@ -115,17 +140,12 @@ public final class ClassFacts extends ClassVisitor {
         return code;
     }
 
-    private static final class Code extends MethodVisitor {
+    private static final class Code extends Guards {
         private static final int LONGEST_WORD = 32;
 
-        private final Map<Integer, String> locals = new HashMap<>();
         private final List<String> words = new ArrayList<>();
         private final List<String> recent = new ArrayList<>();
         private int line;
-
-        Code() {
-            super(Opcodes.ASM9);
-        }
 
         @Override
         public void visitLineNumber(int number, Label start) {
@@ -133,13 +153,8 @@ public final class ClassFacts extends ClassVisitor {
         }
 
         @Override
-        public void visitLocalVariable(String name, String descriptor, String signature,
-                Label start, Label end, int slot) {
-            locals.putIfAbsent(slot, name);
-        }
-
-        @Override
         public void visitLdcInsn(Object value) {
+            super.visitLdcInsn(value);
             if (value instanceof String text && !text.isEmpty() && text.length() <= LONGEST_WORD
                     && Character.isLetterOrDigit(text.charAt(0))) {
                 recent.add(text);
@@ -149,6 +164,7 @@ public final class ClassFacts extends ClassVisitor {
         @Override
         public void visitMethodInsn(int opcode, String owner, String name, String descriptor,
                 boolean isInterface) {
+            super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
             if (TESTS.contains(name) && !owner.startsWith("java/nio/")) {
                 words.addAll(recent);
             }

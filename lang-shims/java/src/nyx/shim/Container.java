@@ -62,7 +62,11 @@ final class Container {
     }
 
     static boolean holds(Class<?> type) {
-        return used && Frames.startsWithAny(type.getName(), PACKAGES);
+        return holds(type.getName());
+    }
+
+    static boolean holds(String className) {
+        return used && Frames.startsWithAny(className, PACKAGES);
     }
 
     /** Whether it was the container that called into the JDK, as when it looks for a static file. */

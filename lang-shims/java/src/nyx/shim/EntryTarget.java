@@ -6,10 +6,12 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
+import java.lang.reflect.Type;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,13 +26,18 @@ final class EntryTarget implements Target {
     private static final int MOST_VARIANTS = 8;
 
     private final Map<?, ?> fixed;
-    /** Each overload with the names of its parameters. */
-    private final Map<Executable, List<String>> overloads = new LinkedHashMap<>();
+    private final Map<Executable, Overload> overloads = new LinkedHashMap<>();
     private final Set<String> params = new LinkedHashSet<>();
     private final Executable first;
     private Class<?> type;
     private Receiver receiver;
+    /** Whether {@link #params} are those of the object that the method is called on. */
+    private boolean throughReceiver;
     private int variants = 1;
+
+    /** What each call needs to know of an overload. The lists of parameters' facts are in their order. */
+    private record Overload(List<String> names, List<Type> types, List<Boolean> carries, List<Integer> choices,
+            List<String> words, Map<String, List<Object>> wanted) { }
 
     /** {@code function} is {@code [Class.]method[(Type, ...)]}. */
     EntryTarget(List<Class<?>> classes, String function, Map<?, ?> fixed) throws Exception {
@@ -40,16 +47,18 @@ final class EntryTarget implements Target {
         first = found.get(0);
         for (Executable each : found) {
             each.setAccessible(true);
-            overloads.put(each, ClassFacts.names(each));
             survey(each);
             if (receiver == null && each instanceof Method && !Modifier.isStatic(each.getModifiers())) {
                 receiver = receiver(classes);
             }
         }
+        if (params.isEmpty() && receiver != null && fixed.isEmpty()) {
+            throughReceiver = params.addAll(receiver.inlets());
+        }
         for (Object name : fixed.keySet()) {
-            if (overloads.values().stream().noneMatch(names -> names.contains(name))) {
+            if (overloads.values().stream().noneMatch(each -> each.names().contains(name))) {
                 throw new LoadFailure("\"args\" names " + name + ", but the parameters of "
-                        + function + " are " + overloads.get(first));
+                        + function + " are " + overloads.get(first).names());
             }
         }
     }
@@ -122,32 +131,48 @@ final class EntryTarget implements Target {
 
     /** Notes which parameters can take the input, and how many ways there are to fill the rest. */
     private void survey(Executable member) {
+        Overload facts = new Overload(ClassFacts.names(member), new ArrayList<>(), new ArrayList<>(),
+                new ArrayList<>(), ClassFacts.words(member), ClassFacts.wanted(member));
+        overloads.put(member, facts);
         Parameter[] parameters = member.getParameters();
         int choices = 1;
         int texts = 0;
-        int carriers = 0;
+        List<String> carriers = new ArrayList<>();
         for (int i = 0; i < parameters.length; i++) {
-            String name = overloads.get(member).get(i);
-            if (!fixed.containsKey(name)) {
-                if (isBaseFolder(member, i)) {
-                    Recorder.limitation("The folder \"" + name + "\" was taken to be trusted. To give"
-                            + " it the input, write a \"call\".");
-                } else if (Shapes.carries(parameters[i].getParameterizedType(), 0)) {
-                    params.add(name);
-                    carriers++;
-                }
-                texts += parameters[i].getType() == String.class ? 1 : 0;
-                choices = Math.min(choices * Shapes.choices(parameters[i].getType()), MOST_VARIANTS);
+            String name = facts.names().get(i);
+            boolean free = !fixed.containsKey(name);
+            facts.types().add(parameters[i].getParameterizedType());
+            facts.carries().add(Shapes.carries(facts.types().get(i), 0));
+            facts.choices().add(free ? Shapes.choices(parameters[i].getType()) : 1);
+            if (free && isBaseFolder(member, i)) {
+                Recorder.limitation("The folder \"" + name + "\" was taken to be trusted. To give"
+                        + " it the input, write a \"call\".");
+            } else if (free && facts.carries().get(i)) {
+                carriers.add(name);
+            }
+            texts += free && parameters[i].getType() == String.class ? 1 : 0;
+            choices = Math.min(choices * facts.choices().get(i), MOST_VARIANTS);
+        }
+        params.addAll(carriers);
+        int words = texts > 0 && carriers.size() > 1 ? facts.words().size() : 0;
+        // The only parameter is always the input, whatever it is compared with.
+        for (int i = 0; i < parameters.length && carriers.size() < 2; i++) {
+            if (parameters.length == 1 && Shapes.isText(parameters[i].getType())) {
+                facts.wanted().clear();
+            } else if (facts.carries().get(i)) {
+                facts.wanted().remove(Guards.key(facts.names().get(i)));
             }
         }
-        int words = texts > 0 && carriers > 1 ? ClassFacts.words(member).size() : 0;
+        for (List<Object> each : facts.wanted().values()) {
+            words = Math.max(words, each.size());
+        }
         variants = Math.min(Math.max(variants, choices * (1 + words)), MOST_VARIANTS);
     }
 
     /** As in {@code read(Path root, String name)}, where choosing the root is the caller's right. */
     private boolean isBaseFolder(Executable member, int at) {
         Class<?>[] types = member.getParameterTypes();
-        List<String> names = overloads.get(member);
+        List<String> names = ClassFacts.names(member);
         boolean otherText = false;
         for (int i = 0; i < types.length; i++) {
             otherText |= types[i] == String.class && !fixed.containsKey(names.get(i));
@@ -179,39 +204,46 @@ final class EntryTarget implements Target {
     @Override
     public List<Callable<Callable<Object>>> calls(String param, int variant, byte[] input) {
         List<Callable<Callable<Object>>> calls = new ArrayList<>();
-        overloads.forEach((member, names) -> {
-            int at = names.indexOf(param);
-            if (params.isEmpty()
-                    || at >= 0 && Shapes.carries(member.getParameters()[at].getParameterizedType(), 0)) {
-                calls.add(() -> prepare(member, at, variant, input));
+        for (Map.Entry<Executable, Overload> each : overloads.entrySet()) {
+            int at = throughReceiver ? -1 : each.getValue().names().indexOf(param);
+            if (params.isEmpty() || throughReceiver || at >= 0 && each.getValue().carries().get(at)) {
+                calls.add(() -> prepare(each.getKey(), each.getValue(), param, variant, input));
             }
-        });
+        }
         return calls;
     }
 
-    private Callable<Object> prepare(Executable member, int at, int variant, byte[] input)
-            throws Exception {
-        Parameter[] parameters = member.getParameters();
-        Object[] args = new Object[parameters.length];
-        int left = variant;
+    /** Round 0 guesses nothing, and each later one takes the next constant for every name. */
+    private static Map<String, Object> guesses(Overload facts, int round) {
+        if (round == 0) {
+            return Map.of();
+        }
+        Map<String, Object> guesses = new HashMap<>();
+        facts.wanted().forEach((name, values) -> guesses.put(name, values.get((round - 1) % values.size())));
+        return guesses;
+    }
+
+    private Callable<Object> prepare(Executable member, Overload facts, String param, int variant,
+            byte[] input) throws Exception {
+        Object[] args = new Object[facts.names().size()];
+        int round = variant;
         int[] picks = new int[args.length];
         for (int i = 0; i < args.length; i++) {
-            int choices = fixed.containsKey(overloads.get(member).get(i))
-                    ? 1 : Shapes.choices(parameters[i].getType());
-            picks[i] = left % choices;
-            left /= choices;
+            picks[i] = round % facts.choices().get(i);
+            round /= facts.choices().get(i);
         }
-        List<String> words = ClassFacts.words(member);
-        String word = left > 0 && left <= words.size() ? words.get(left - 1) : null;
+        String word = round > 0 && round <= facts.words().size() ? facts.words().get(round - 1) : null;
+        Map<String, Object> guesses = guesses(facts, round);
         for (int i = 0; i < args.length; i++) {
-            String name = overloads.get(member).get(i);
+            String name = facts.names().get(i);
             args[i] = fixed.containsKey(name)
-                    ? Fixed.convert(fixed.get(name), parameters[i].getParameterizedType())
-                    : new Values(i == at ? input : null, word, picks[i])
-                            .make(parameters[i].getParameterizedType(), name);
+                    ? Fixed.convert(fixed.get(name), facts.types().get(i))
+                    : new Values(!throughReceiver && name.equals(param) ? input : null, word, picks[i], guesses)
+                            .make(facts.types().get(i), name);
         }
         if (member instanceof Method method) {
-            Object self = Modifier.isStatic(method.getModifiers()) ? null : receiver.next();
+            Object self = Modifier.isStatic(method.getModifiers()) ? null : !throughReceiver ? receiver.next()
+                    : receiver.with(param, new Values(input, word, 0, guesses), new Values(null, word, 0, guesses));
             return () -> method.invoke(self, args);
         }
         return () -> ((Constructor<?>) member).newInstance(args);

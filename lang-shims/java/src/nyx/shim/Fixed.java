@@ -44,7 +44,7 @@ final class Fixed {
         for (Map.Entry<?, ?> each : members.entrySet()) {
             map.put(each.getKey(), convert(each.getValue(), Shapes.item(type)));
         }
-        return Values.asMap(Shapes.raw(type), map);
+        return AnyKey.as(Shapes.raw(type), map);
     }
 
     private static Object object(Map<?, ?> members, Class<?> type) throws Exception {

@@ -23,13 +23,14 @@ final class Json {
 
     /** An object of alternating names and values, without those that are null or false. */
     static String object(Object... members) {
-        StringJoiner out = new StringJoiner(",", "{", "}");
+        StringBuilder out = new StringBuilder("{");
         for (int i = 0; i < members.length; i += 2) {
             if (members[i + 1] != null && !Boolean.FALSE.equals(members[i + 1])) {
-                out.add("\"" + members[i] + "\":" + write(members[i + 1]));
+                out.append(out.length() > 1 ? ",\"" : "\"").append(members[i]).append("\":")
+                        .append(write(members[i + 1]));
             }
         }
-        return out.toString();
+        return out.append('}').toString();
     }
 
     static String write(Object value) {
@@ -96,6 +97,12 @@ final class Json {
     }
 
     private String string() {
+        int end = text.indexOf('"', at);
+        String plain = text.substring(at, end);
+        if (plain.indexOf('\\') < 0) {
+            at = end + 1;
+            return plain;
+        }
         StringBuilder out = new StringBuilder();
         for (char next = text.charAt(at++); next != '"'; next = text.charAt(at++)) {
             if (next != '\\') {

@@ -66,7 +66,11 @@ final class Pending {
 
     /** Waits for everything, then forgets it. False if some of it was still going on. */
     static boolean settle() {
-        boolean settled = WORK.isEmpty() && WORKERS.isEmpty() || waitFor(Pending::isQuiet);
+        if (WORK.isEmpty() && WORKERS.isEmpty()) {
+            deadline = 0;
+            return true;
+        }
+        boolean settled = waitFor(Pending::isQuiet);
         if (!settled) {
             // Work that never ends would otherwise cost the whole wait for every input.
             patience = Math.max(patience / 2, Math.min(LEAST_PATIENCE_MS, fullPatience));

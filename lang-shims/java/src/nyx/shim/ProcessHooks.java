@@ -34,7 +34,7 @@ final class ProcessHooks {
                         (self, args) -> Hooks.guarded(() -> starting((ProcessBuilder) self))),
                 Hook.of(Hook.When.AFTER, BUILDER, START, ProcessHooks::started),
                 Hook.of(Hook.When.AFTER, "java.lang.ProcessImpl", "getOutputStream",
-                        ProcessHooks::watchInput));
+                        (self, result) -> result[0] = watched(self, (OutputStream) result[0])));
     }
 
     private static void starting(ProcessBuilder builder) {
@@ -53,8 +53,13 @@ final class ProcessHooks {
             Recorder.limitation("The target starts another JVM, whose sinks are not seen.");
         }
         Launch launch = new Launch(argv);
-        launch.record("");
         STARTING.set(launch);
+        launch.record("");
+    }
+
+    /** Whether the process that this thread is starting must be held back. */
+    static boolean isHeld() {
+        return STARTING.get() != null ? STARTING.get().held : Held.takeTurn();
     }
 
     private static void started(Object self, Object[] result) {
@@ -65,7 +70,7 @@ final class ProcessHooks {
         }
         Process process = (Process) result[0];
         LAUNCHES.put(process, launch);
-        if (Recorder.recording) {
+        if (Recorder.recording && !launch.held) {
             BooleanSupplier unfed = TaskHooks.steadily(() -> launch.input == null);
             Pending.add(() -> {
                 if (unfed.getAsBoolean()) {
@@ -85,11 +90,9 @@ final class ProcessHooks {
         }
     }
 
-    private static void watchInput(Object process, Object[] result) {
+    static OutputStream watched(Object process, OutputStream input) {
         Launch launch = LAUNCHES.get(process);
-        if (launch != null) {
-            result[0] = launch.input((OutputStream) result[0]);
-        }
+        return launch == null ? input : launch.input(input);
     }
 
     /** One process as it was started. */
@@ -97,6 +100,7 @@ final class ProcessHooks {
         private final Object[] argv;
         private final List<StackFrame> frames = Frames.current();
         private final int turn = Recorder.turn();
+        private final boolean held = Held.takeTurn();
         private String callee = BUILDER + ".start";
         private volatile OutputStream input;
 
@@ -108,7 +112,8 @@ final class ProcessHooks {
         }
 
         void record(String fields) {
-            Recorder.write(callee, argv, fields, turn == Recorder.turn() ? frames : Frames.current());
+            Recorder.write(callee, argv, held ? fields + ",\"held\":true" : fields,
+                    turn == Recorder.turn() ? frames : Frames.current());
         }
 
         synchronized OutputStream input(OutputStream real) {

@@ -97,9 +97,12 @@ final class Recorder {
     /** Those that the runner has not been told of, or null. */
     static List<String> newLimitations() {
         synchronized (LIMITATIONS) {
+            if (told == LIMITATIONS.size()) {
+                return null;
+            }
             List<String> news = new ArrayList<>(LIMITATIONS.subList(told, LIMITATIONS.size()));
             told = LIMITATIONS.size();
-            return news.isEmpty() ? null : news;
+            return news;
         }
     }
 }

@@ -20,14 +20,17 @@ final class Session {
     private static final int MOST_ITEMS = 1000;
     /** The sandbox allows 256 threads, and code that never shuts its pools down adds some a call. */
     private static final int MOST_THREADS = 128;
+    private static final byte[] NOTHING = {};
 
     /** One of these two is null. */
     private final Target target;
     private final WebApp app;
     private final boolean returns;
+    private final boolean fuzz;
 
     Session(Map<?, ?> request, Instrumentation instrumentation) throws Exception {
         returns = Boolean.TRUE.equals(request.get("returns"));
+        fuzz = Boolean.TRUE.equals(request.get("fuzz"));
         Pending.setPatience(((Number) request.get("timeout_ms")).longValue() / 2);
         boolean isApp = Boolean.TRUE.equals(request.get("app"));
         Loader loader = isApp ? null : new Loader(request);
@@ -37,6 +40,10 @@ final class Session {
             Hooks.TABLE.addAll(ServletHooks.rows(layout.root.toPath()));
         }
         // After the compiler has run, and before the first class of the target is loaded.
+        if (fuzz) {
+            instrumentation.addTransformer(new Held.Diverter(), true);
+            instrumentation.addTransformer(new EdgeWeaver());
+        }
         Weaver.install(instrumentation);
         target = isApp ? null : loader.target();
         app = isApp ? new WebApp(layout) : null;
@@ -57,7 +64,13 @@ final class Session {
     String run(Map<?, ?> request, byte[] input) {
         Recorder.begin((String) request.get("id"));
         Recorder.marker = request.get("marker") instanceof String marker ? marker : "";
-        ServletHooks.begin(Boolean.TRUE.equals(request.get("learn")));
+        boolean learn = Boolean.TRUE.equals(request.get("learn"));
+        ServletHooks.begin(learn);
+        if (fuzz) {
+            Held.allow(request.get("starts") instanceof Number starts ? starts.longValue() : Long.MAX_VALUE);
+            Compares.watching = learn;
+            Edges.clear();
+        }
         int variant = request.get("variant") instanceof Number number ? number.intValue() : 0;
         String error = null;
         boolean returned = false;
@@ -84,7 +97,17 @@ final class Session {
                 "error", exit != null ? exit : returned ? null : error,
                 "refused", Recorder.refused, "lost", Recorder.lost, "unsettled", !settled,
                 "restart", exhausted || threads() > MOST_THREADS, "reads", ServletHooks.reads(),
+                "compares", fuzz ? Compares.take() : null, "regions", fuzz ? Edges.newRegions() : null,
                 "limitations", Recorder.newLimitations());
+    }
+
+    /** The body of {@code done} is the first {@link #bodySize} bytes of this. */
+    byte[] body() {
+        return fuzz ? Edges.COUNTERS : NOTHING;
+    }
+
+    int bodySize() {
+        return fuzz ? Edges.told() : 0;
     }
 
     private static int threads() {

@@ -31,6 +31,9 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** What declared types can hold, and how text, numbers and lists become them. */
@@ -43,6 +46,8 @@ final class Shapes {
             Object.class, StringBuilder.class, StringBuffer.class, char[].class, byte[].class,
             ByteBuffer.class, Path.class, File.class, URI.class, URL.class, InputStream.class,
             Reader.class, BufferedReader.class);
+
+    private static final Map<Class<?>, List<Field>> FIELDS = new ConcurrentHashMap<>();
 
     private Shapes() { }
 
@@ -89,7 +94,7 @@ final class Shapes {
             return true;
         } else if (depth > MOST_DEPTH) {
             return false;
-        } else if (isList(raw) || isMap(raw)) {
+        } else if (isList(raw) || isMap(raw) || raw == Supplier.class || raw == Callable.class) {
             return carries(item(type), depth + 1) || isMap(raw) && hasTextKeys(type);
         } else if (Frames.isJdk(raw) || raw.isEnum()) {
             return false;
@@ -116,6 +121,10 @@ final class Shapes {
 
     /** The instance fields that are not the JDK's. */
     static List<Field> fields(Class<?> type) {
+        return FIELDS.computeIfAbsent(type, Shapes::findFields);
+    }
+
+    private static List<Field> findFields(Class<?> type) {
         List<Field> fields = new ArrayList<>();
         for (Class<?> up = type; up != null && !Frames.isJdk(up); up = up.getSuperclass()) {
             for (Field field : up.getDeclaredFields()) {
@@ -134,12 +143,23 @@ final class Shapes {
         } else if (type == String[].class) {
             return MOST_WORDS;
         }
-        return type == boolean.class || type == Boolean.class || isMap(type) ? 2 : 1;
+        int most = type == boolean.class || type == Boolean.class || isMap(type) ? 2 : 1;
+        for (Field field : type.isPrimitive() || type.isArray() ? List.<Field>of() : fields(type)) {
+            most = Math.max(most, isFlag(field.getType()) ? choices(field.getType()) : 1);
+        }
+        return most;
+    }
+
+    static boolean isFlag(Class<?> type) {
+        return type == boolean.class || type == Boolean.class || type.isEnum();
     }
 
     /** {@code data} as one of the types that {@link #isText} accepts. */
     static Object text(Class<?> type, byte[] data) throws Exception {
         String text = new String(data, StandardCharsets.UTF_8);
+        if (type == String.class) {
+            return text;
+        }
         return switch (type.getSimpleName()) {
             case "byte[]" -> data.clone();
             case "ByteBuffer" -> ByteBuffer.wrap(data.clone());

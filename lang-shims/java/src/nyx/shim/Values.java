@@ -23,12 +23,9 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Properties;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -39,6 +36,9 @@ final class Values {
     private static final List<String> FOLDER_NAMES =
             List.of("dir", "directory", "folder", "root", "base", "basepath", "rootpath", "home");
 
+    private static final Map<Class<?>, List<Executable>> MAKERS = new ConcurrentHashMap<>();
+    private static final Map<Class<?>, List<Executable>> FULL_MAKERS = new ConcurrentHashMap<>();
+
     private static ExecutorService pool;
 
     /** Null for a harmless value. */
@@ -47,16 +47,19 @@ final class Values {
     private final String word;
     /** Which of a type's {@link Shapes#choices} to take. */
     private final int pick;
+    /** By {@link Guards#key}, constants that the code compares a value of that name with. */
+    private final Map<String, Object> guesses;
     private int depth;
 
-    Values(byte[] input, String word, int pick) {
+    Values(byte[] input, String word, int pick, Map<String, Object> guesses) {
+        this.guesses = guesses;
         this.input = input;
         this.word = word;
         this.pick = pick;
     }
 
     Values() {
-        this(null, null, 0);
+        this(null, null, 0, Map.of());
     }
 
     /** 2 for public, 0 for private, 1 for the rest. */
@@ -67,7 +70,11 @@ final class Values {
 
     Object make(Type type, String name) throws Exception {
         Class<?> raw = Shapes.raw(type);
-        if (Shapes.isText(raw)) {
+        // A field may be what chooses the path that the other fields' input takes.
+        Object guess = input == null || depth > 0 ? guess(raw, name) : null;
+        if (guess != null) {
+            return guess;
+        } else if (Shapes.isText(raw)) {
             // Inside an object, a folder is a setting.
             boolean setting = depth > 0 && isFolderName(name);
             return Shapes.text(raw, input != null && !setting
@@ -87,6 +94,16 @@ final class Values {
         } finally {
             depth--;
         }
+    }
+
+    /** Null if the code wants no constant of that type there. */
+    private Object guess(Class<?> type, String name) {
+        Object wanted = guesses.isEmpty() ? null : guesses.get(Guards.key(name));
+        if (wanted == null || type.isInstance(wanted)) {
+            return wanted;
+        }
+        return type == String.class ? wanted.toString()
+                : wanted instanceof Number number ? Shapes.number(type, number) : null;
     }
 
     /** An object that refuses the input is that input's error. A harmless one can be left out. */
@@ -179,21 +196,14 @@ final class Values {
         boolean textKeys = Shapes.hasTextKeys(type);
         boolean inKey = input != null && textKeys && (pick == 1 || !Shapes.carries(Shapes.item(type), 0));
         Object value = (inKey ? new Values() : this).make(Shapes.item(type), "");
-        Map<Object, Object> map = new AnyKey(input != null ? value : null);
+        Map<Object, Object> map = new AnyKey(key -> {
+            Object guess = key instanceof String name ? guess(Shapes.raw(Shapes.item(type)), name) : null;
+            return guess != null || input == null ? guess : value;
+        });
         if (textKeys && value != null) {
             map.put(inKey ? Shapes.text(String.class, input) : "name", value);
         }
-        return asMap(Shapes.raw(type), map);
-    }
-
-    static Object asMap(Class<?> type, Map<Object, Object> map) {
-        if (type == Properties.class) {
-            Properties properties = new AnyProperty(map.get(AnyKey.class));
-            properties.putAll(map);
-            return properties;
-        }
-        return type.isInstance(map) ? map
-                : type.isAssignableFrom(TreeMap.class) ? new TreeMap<>(map) : new ConcurrentHashMap<>(map);
+        return AnyKey.as(Shapes.raw(type), map);
     }
 
     /** Through a constructor or a static factory. */
@@ -206,7 +216,7 @@ final class Values {
             return StandIn.of(type, this);
         }
         Exception first = null;
-        for (Executable maker : makers(type)) {
+        for (Executable maker : makers(type, input != null || pick > 0 || !guesses.isEmpty())) {
             try {
                 return fill(call(maker));
             } catch (Exception error) {
@@ -216,8 +226,12 @@ final class Values {
         throw first != null ? first : new InstantiationException(type.getName() + " has no constructor");
     }
 
-    /** The most visible first; then the fewest parameters, or the most if they must hold the input. */
-    private List<Executable> makers(Class<?> type) {
+    /** The most visible first; then the fewest parameters, or the most if they are to be {@code full}. */
+    static List<Executable> makers(Class<?> type, boolean full) {
+        return (full ? FULL_MAKERS : MAKERS).computeIfAbsent(type, key -> findMakers(type, full ? -1 : 1));
+    }
+
+    private static List<Executable> findMakers(Class<?> type, int sign) {
         List<Executable> makers = new ArrayList<>();
         if (!Modifier.isAbstract(type.getModifiers())) {
             makers.addAll(List.of(type.getDeclaredConstructors()));
@@ -230,7 +244,6 @@ final class Values {
         // The JDK's other constructors open sockets and files.
         makers.removeIf(each -> each.isSynthetic() || List.of(each.getParameterTypes()).contains(type)
                 || Frames.isJdk(type) && (each.getParameterCount() > 0 || visibility(each) < 2));
-        int sign = input == null ? 1 : -1;
         makers.sort((one, other) -> {
             int order = visibility(other) - visibility(one);
             order = order != 0 ? order : Boolean.compare(one instanceof Method, other instanceof Method);
@@ -241,31 +254,49 @@ final class Values {
     }
 
     private Object call(Executable maker) throws Exception {
-        maker.setAccessible(true);
         Parameter[] parameters = maker.getParameters();
         List<String> names = ClassFacts.names(maker);
         Object[] args = new Object[parameters.length];
         for (int i = 0; i < args.length; i++) {
             args[i] = make(parameters[i].getParameterizedType(), names.get(i));
         }
+        return invoke(maker, args);
+    }
+
+    static Object invoke(Executable maker, Object[] args) throws ReflectiveOperationException {
+        maker.setAccessible(true);
         return maker instanceof Method factory
                 ? factory.invoke(null, args) : ((Constructor<?>) maker).newInstance(args);
     }
 
-    /** Sets the empty fields that a framework would: a bean's text, and injected services. */
-    private Object fill(Object object) throws Exception {
+    /** Sets the empty fields that a framework would: a bean's text, and injected services. Varies options. */
+    Object fill(Object object) throws Exception {
         for (Field field : Shapes.fields(object.getClass())) {
-            if (Modifier.isFinal(field.getModifiers()) || field.getType().isPrimitive()) {
+            if (Modifier.isFinal(field.getModifiers())) {
                 continue;
             }
             field.setAccessible(true);
+            boolean varied = pick > 0 && Shapes.isFlag(field.getType())
+                    || guess(field.getType(), field.getName()) != null;
             Object now = field.get(object);
             boolean empty = now == null || "".equals(now);
-            if (empty && (input != null || field.getAnnotations().length > 0 || hasSetter(field))) {
+            if (varied && isOption(field)
+                    || empty && (input != null || field.getAnnotations().length > 0 || hasSetter(field))) {
                 field.set(object, make(field.getGenericType(), field.getName()));
             }
         }
         return object;
+    }
+
+    /** Whether a caller could set it. */
+    private static boolean isOption(Field field) {
+        for (Method method : field.getDeclaringClass().getMethods()) {
+            if (method.getParameterCount() == 1
+                    && method.getName().replaceFirst("^(set|with)", "").equalsIgnoreCase(field.getName())) {
+                return true;
+            }
+        }
+        return !Modifier.isPrivate(field.getModifiers());
     }
 
     private static boolean hasSetter(Field field) {
@@ -275,44 +306,5 @@ final class Values {
             }
         }
         return false;
-    }
-
-    @SuppressWarnings("serial")
-    private static final class AnyKey extends LinkedHashMap<Object, Object> {
-        private final Object fallback;
-
-        AnyKey(Object fallback) {
-            this.fallback = fallback;
-        }
-
-        @Override
-        public Object get(Object key) {
-            return super.getOrDefault(key, fallback);
-        }
-
-        @Override
-        public Object getOrDefault(Object key, Object otherwise) {
-            return super.getOrDefault(key, fallback != null ? fallback : otherwise);
-        }
-
-        @Override
-        public boolean containsKey(Object key) {
-            return fallback != null || super.containsKey(key);
-        }
-    }
-
-    @SuppressWarnings("serial")
-    private static final class AnyProperty extends Properties {
-        private final Object fallback;
-
-        AnyProperty(Object fallback) {
-            this.fallback = fallback;
-        }
-
-        @Override
-        public String getProperty(String key) {
-            String set = super.getProperty(key);
-            return set != null ? set : (String) fallback;
-        }
     }
 }

@@ -19,6 +19,7 @@ public final class Worker {
 
     private final InputStream requests;
     private final OutputStream replies;
+    private ByteBuffer reply = ByteBuffer.allocate(0);
 
     private record Message(Map<?, ?> header, byte[] body) { }
 
@@ -59,16 +60,17 @@ public final class Worker {
             RuntimeHooks.halt();
             return;
         }
-        send(loaded, Compiled.take());
+        byte[] compiled = Compiled.take();
+        send(loaded, compiled, compiled.length);
         while (true) {
             Message next = receive();
-            send(session.run(next.header(), next.body()));
+            send(session.run(next.header(), next.body()), session.body(), session.bodySize());
         }
     }
 
     private byte[] read(int size) throws IOException {
-        byte[] data = requests.readNBytes(size);
-        if (data.length < size) {
+        byte[] data = new byte[size];
+        if (requests.readNBytes(data, 0, size) < size) {
             RuntimeHooks.halt();
         }
         return data;
@@ -81,12 +83,15 @@ public final class Worker {
     }
 
     private void send(String header) throws IOException {
-        send(header, new byte[0]);
+        send(header, new byte[0], 0);
     }
 
-    private void send(String header, byte[] body) throws IOException {
+    private void send(String header, byte[] body, int size) throws IOException {
         byte[] data = header.getBytes(StandardCharsets.UTF_8);
-        replies.write(ByteBuffer.allocate(LENGTHS + data.length + body.length).order(ByteOrder.LITTLE_ENDIAN)
-                .putInt(data.length).putInt(body.length).put(data).put(body).array());
+        if (reply.capacity() < LENGTHS + data.length + size) {
+            reply = ByteBuffer.allocate(LENGTHS + data.length + size).order(ByteOrder.LITTLE_ENDIAN);
+        }
+        reply.clear().putInt(data.length).putInt(size).put(data).put(body, 0, size);
+        replies.write(reply.array(), 0, reply.position());
     }
 }

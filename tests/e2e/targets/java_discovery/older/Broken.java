@@ -1,0 +1,3 @@
+public class Broken {
+    void half(String name {
+}
