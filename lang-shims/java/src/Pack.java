@@ -41,7 +41,10 @@ final class Pack {
                 return moved(name);
             }
         }), 0);
-        entries.put(moved(reader.getClassName()) + ".class", writer.toByteArray());
+        String name = moved(reader.getClassName());
+        // The boot loader must not find these: nyx.shim.Finder loads them.
+        entries.put((name.startsWith("nyx/discover/") ? "apart/" : "") + name + ".class",
+                writer.toByteArray());
     }
 
     public static void main(String[] args) throws IOException {

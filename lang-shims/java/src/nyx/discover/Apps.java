@@ -41,7 +41,8 @@ final class Apps {
         }
         for (Owner each : web) {
             boolean mapped = each.annotations.contains("WebServlet")
-                    || descriptor.matches("(?s).*[.$>\\s]" + each.simpleName.replace("$", "\\$") + "[\\s<].*");
+                    || descriptor.matches("(?s).*[.$>\\s]" + each.simpleName.replace("$", "\\$")
+                            + "[\\s<].*");
             String app = !each.isServlet() || together && mapped ? folder(module) : each.file;
             byOwner.put(each, app);
             if (each.isServlet()) {
@@ -63,7 +64,8 @@ final class Apps {
     Set<String> serving(Member member) {
         Set<String> apps = new LinkedHashSet<>();
         byOwner.forEach((owner, app) -> {
-            if (member.isHandler() && (owner == member.owner || owner.above.contains(member.owner.simpleName))) {
+            if (member.isHandler()
+                    && (owner == member.owner || owner.above.contains(member.owner.simpleName))) {
                 apps.add(app);
             }
         });

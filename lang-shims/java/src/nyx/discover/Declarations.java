@@ -110,14 +110,16 @@ final class Declarations {
         long end = positions.getEndPosition(unit, path.getLeaf());
         // A constructor that javac supplied has no text.
         if (end >= 0) {
-            member.firstLine = unit.getLineMap().getLineNumber(positions.getStartPosition(unit, path.getLeaf()));
+            member.firstLine =
+                    unit.getLineMap().getLineNumber(positions.getStartPosition(unit, path.getLeaf()));
             member.lastLine = unit.getLineMap().getLineNumber(end);
         }
     }
 
     private void addMethod(Owner owner, TreePath path, MethodTree tree) {
         Member member =
-                new Member(owner, tree.getReturnType() == null ? owner.simpleName : tree.getName().toString());
+                new Member(owner,
+                        tree.getReturnType() == null ? owner.simpleName : tree.getName().toString());
         member.visibility = visibility(tree.getModifiers(), path.getParentPath().getLeaf());
         member.isStatic = tree.getModifiers().getFlags().contains(Modifier.STATIC);
         member.hasBody = tree.getBody() != null;
@@ -139,7 +141,8 @@ final class Declarations {
     private boolean carries(TreePath parent, Tree type) {
         TreePath path = new TreePath(parent, type);
         if (type instanceof ArrayTypeTree array) {
-            return List.of("byte", "char").contains(simpleName(array.getType())) || carries(path, array.getType());
+            return List.of("byte", "char").contains(simpleName(array.getType()))
+                    || carries(path, array.getType());
         } else if (type instanceof ParameterizedTypeTree generic) {
             return carries(path, generic.getType()) && (!CARRIERS.contains(simpleName(type))
                     || generic.getTypeArguments().stream().anyMatch(each -> carries(path, each)));

@@ -38,7 +38,8 @@ public final class Discovery implements Function<Map<?, ?>, Map<String, Object>>
     public Map<String, Object> apply(Map<?, ?> request) {
         timeoutNanos = ((Number) request.get("timeout_ms")).doubleValue() * 1e6;
         List<String> files = sources(request, "files");
-        layout = new Layout(Path.of((String) request.get("project")), list(request, "classpath"), files, notes);
+        layout = new Layout(Path.of((String) request.get("project")), list(request, "classpath"), files,
+                notes);
         List<File> classpath = layout.everything();
         Library library = new Library(classpath, notes);
         try {
@@ -91,7 +92,8 @@ public final class Discovery implements Function<Map<?, ?>, Map<String, Object>>
     private List<List<String>> batches(List<String> files) {
         Map<String, Map<String, String>> roots = new LinkedHashMap<>();
         for (String file : files) {
-            String inner = (Compiler.packageOf(layout.read(file)).replace('.', '/') + "/").replaceAll("^/", "")
+            String inner =
+                    (Compiler.packageOf(layout.read(file)).replace('.', '/') + "/").replaceAll("^/", "")
                     + new File(file).getName();
             String root = file.substring(0,
                     file.endsWith(inner) ? file.length() - inner.length() : file.lastIndexOf('/') + 1);
@@ -108,7 +110,8 @@ public final class Discovery implements Function<Map<?, ?>, Map<String, Object>>
     private void read(List<String> files, List<File> classpath, Library library) throws IOException {
         Javac javac = new Javac(layout, files, classpath);
         if (!javac.resolve(() -> isPast(RESOLVING))) {
-            notes.add("javac did not get through all the sources, so some calls were followed by name alone.");
+            notes.add(
+                    "javac did not get through all the sources, so some calls were followed by name alone.");
         }
         Declarations declared = new Declarations(javac);
         declared.bodies.forEach((path, member) -> {

@@ -57,7 +57,8 @@ final class Javac {
         if (said.getKind() == Diagnostic.Kind.ERROR && said.getSource() != null) {
             String file = said.getSource().getName();
             String message = said.getMessage(Locale.ROOT).lines().findFirst().orElse("");
-            (parsed ? uncompiled : unparsed).putIfAbsent(file, file + ":" + said.getLineNumber() + ": " + message);
+            (parsed ? uncompiled : unparsed)
+                    .putIfAbsent(file, file + ":" + said.getLineNumber() + ": " + message);
         }
     }
 

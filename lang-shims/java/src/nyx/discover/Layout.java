@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -33,16 +34,21 @@ final class Layout {
             "jdbc:sqlite:", List.of("org/sqlite/JDBC", "sqlite-jdbc.jar"),
             "jdbc:postgresql:", List.of("org/postgresql/Driver", "postgresql.jar"),
             "jdbc:mariadb:", List.of("org/mariadb/jdbc/Driver", "mariadb-java-client.jar"));
+    private static final Map<String, String> DIALECTS = Map.of("jdbc:sqlite:", "sqlite", "jdbc:postgresql:",
+            "postgres", "jdbc:mysql:", "mysql", "jdbc:mariadb:", "mysql", "jdbc:sqlserver:", "mssql");
     private static final Pattern IMPORT =
             Pattern.compile("(?m)^\\s*import\\s+(?:static\\s+)?((?:[a-z_]\\w*\\.)+)([A-Z]\\w*)");
 
     final Path project;
     /** The grammar of the only kind of database that the sources name, or null. */
-    String dialect;
+    final String dialect;
 
     private final List<String> given = new ArrayList<>();
-    private final Set<String> modules = new TreeSet<>(List.of(""));
-    private final Set<String> system = new TreeSet<>();
+    private final Map<String, List<String>> byModule = new TreeMap<>(Map.of("", new ArrayList<>()));
+    private final Set<String> modules = byModule.keySet();
+    /** By module, the jars of the system that it borrows. */
+    private final Map<String, Set<String>> borrowed = new TreeMap<>();
+    private final Set<String> databases = new TreeSet<>();
 
     Layout(Path project, List<?> classpath, List<String> files, Collection<String> notes) {
         this.project = project;
@@ -50,8 +56,10 @@ final class Layout {
             Path entry = project.resolve((String) each);
             given.add((entry.startsWith(project) ? project.relativize(entry) : entry).toString());
         }
-        files.forEach(file -> modules.add(moduleOf(file)));
-        borrow(files);
+        files.forEach(file -> byModule.computeIfAbsent(moduleOf(file), key -> new ArrayList<>()).add(file));
+        Set<String> system = new TreeSet<>();
+        modules.forEach(module -> system.addAll(borrow(module, files)));
+        dialect = databases.size() == 1 ? databases.iterator().next() : null;
         if (!system.isEmpty()) {
             notes.add("The project has no jar for some of what it uses, so the system's stand in: "
                     + String.join(", ", system) + ".");
@@ -111,7 +119,9 @@ final class Layout {
         list(module + "build/install")
                 .forEach(name -> guesses.add(module + "build/install/" + name + "/lib/*"));
         guesses.stream().filter(each -> !expand(each).isEmpty()).forEach(all::add);
-        all.addAll(system);
+        // What one module uses, those that call it need too.
+        borrowed.forEach((each, jars) -> all.addAll(each.equals(module) || isBuilt(each) && isBuilt(module)
+                ? jars : Set.of()));
         return new ArrayList<>(all);
     }
 
@@ -136,36 +146,37 @@ final class Layout {
     }
 
     /** A build file names the versions that it wants, so only loose sources borrow other libraries. */
-    private void borrow(List<String> files) {
+    private Set<String> borrow(String module, List<String> files) {
+        Set<String> system = new TreeSet<>();
+        boolean loose = BUILD_FILES.stream().noneMatch(name -> has(module + name));
         Set<String> asked = new TreeSet<>();
         Set<String> imported = new TreeSet<>();
-        for (String file : files) {
+        for (String file : byModule.get(module)) {
             String text = read(file);
             PROVIDED.keySet().stream().filter(text::contains).forEach(asked::add);
-            if (BUILD_FILES.stream().noneMatch(name -> has(moduleOf(file) + name))) {
-                for (Matcher each = IMPORT.matcher(text); each.find();) {
-                    imported.add(each.group(1).replace('.', '/') + each.group(2));
-                }
+            DIALECTS.keySet().stream().filter(text::contains).map(DIALECTS::get).forEach(databases::add);
+            for (Matcher each = IMPORT.matcher(text); loose && each.find();) {
+                imported.add(each.group(1).replace('.', '/') + each.group(2));
             }
         }
-        List<String> databases = asked.stream().filter(each -> each.startsWith("jdbc:")).toList();
-        dialect = databases.size() != 1 ? null
-                : databases.get(0).split(":")[1].replace("postgresql", "postgres").replace("mariadb", "mysql");
+        List<File> own = entries(module).stream().flatMap(entry -> expand(entry).stream()).toList();
         for (String each : asked) {
             File jar = new File(SYSTEM_JARS, PROVIDED.get(each).get(1));
             Set<String> wanted = new TreeSet<>(Set.of(PROVIDED.get(each).get(0)));
-            if (everything().stream().noneMatch(own -> supplies(own, wanted)) && jar.isFile()) {
+            if (own.stream().noneMatch(has -> supplies(has, wanted)) && jar.isFile()) {
                 system.add(jar.getPath());
             }
         }
         imported.removeIf(type -> ClassLoader.getSystemResource(type + ".class") != null
                 || files.stream().anyMatch(file -> file.endsWith(type + ".java")));
-        everything().forEach(own -> supplies(own, imported));
+        own.forEach(jar -> supplies(jar, imported));
         // The smallest jar that has a class is its own, and no bundle of several libraries.
         list(SYSTEM_JARS.getPath()).filter(name -> !imported.isEmpty() && name.matches("(?!.*-\\d).*\\.jar"))
                 .map(name -> new File(SYSTEM_JARS, name))
                 .sorted((one, other) -> Long.compare(one.length(), other.length()))
                 .filter(jar -> supplies(jar, imported)).forEach(jar -> system.add(jar.getPath()));
+        borrowed.put(module, system);
+        return system;
     }
 
     /** Removes from {@code wanted} the classes that the jar holds. False if there are none. */

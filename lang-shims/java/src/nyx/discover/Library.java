@@ -203,7 +203,8 @@ final class Library {
         }
 
         @Override
-        public void visit(int version, int access, String name, String generic, String parent, String[] faces) {
+        public void visit(int version, int access, String name, String generic, String parent,
+                String[] faces) {
             above = dotted(parent, faces);
             isPublic = (access & Opcodes.ACC_PUBLIC) != 0;
         }
@@ -216,13 +217,15 @@ final class Library {
                 return null;
             }
             if (isPublic && (access & (Opcodes.ACC_PUBLIC | Opcodes.ACC_SYNTHETIC)) == Opcodes.ACC_PUBLIC
-                    && Stream.of(Type.getArgumentTypes(descriptor)).anyMatch(t -> t.getSort() >= Type.ARRAY)) {
+                    && Stream.of(Type.getArgumentTypes(descriptor))
+                            .anyMatch(t -> t.getSort() >= Type.ARRAY)) {
                 exports.add(name);
             }
             Set<Call> made = calls.computeIfAbsent(name, key -> new LinkedHashSet<>());
             return new MethodVisitor(Opcodes.ASM9) {
                 @Override
-                public void visitMethodInsn(int opcode, String owner, String method, String type, boolean face) {
+                public void visitMethodInsn(int opcode, String owner, String method, String type,
+                        boolean face) {
                     Type[] parameters = Type.getArgumentTypes(type);
                     Call call = new Call(owner.replace('/', '.'), method);
                     made.add(call);

@@ -61,12 +61,14 @@ final class Member {
     boolean isPublic() {
         int least = Math.min(visibility, owner.visibility);
         return least == PUBLIC || least == PACKAGE && callers.stream().allMatch(each -> each == this)
-                || visibility == PUBLIC && least == PACKAGE && callers.stream().anyMatch(each -> !each.hasBody);
+                || visibility == PUBLIC && least == PACKAGE
+                        && callers.stream().anyMatch(each -> !each.hasBody);
     }
 
     /** Whether the worker can give it an input, itself or through the object that it is called on. */
     boolean takesInput() {
-        return hasBody && !name.isEmpty() && (takesText || !isStatic && !isConstructor() && owner.takesText());
+        return hasBody && !name.isEmpty()
+                && (takesText || !isStatic && !isConstructor() && owner.takesText());
     }
 
     void reaches(String reason, boolean doubt) {

@@ -133,7 +133,8 @@ final class Offers {
             }
         }
         if (!uncallable.isEmpty()) {
-            notes.add("Methods that read a connection cannot be called, and need a \"command\" or a \"call\": "
+            notes.add(
+                    "Methods that read a connection cannot be called, and need a \"command\" or a \"call\": "
                     + Discovery.some(uncallable) + ".");
         }
     }
@@ -178,7 +179,8 @@ final class Offers {
         Member inside = null;
         for (Member each : members()) {
             if (each.owner.file.equals(file) && each.firstLine <= line && line <= each.lastLine
-                    && (inside == null || each.lastLine - each.firstLine < inside.lastLine - inside.firstLine)) {
+                    && (inside == null
+                            || each.lastLine - each.firstLine < inside.lastLine - inside.firstLine)) {
                 inside = each;
             }
         }

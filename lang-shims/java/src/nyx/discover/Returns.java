@@ -37,9 +37,11 @@ final class Returns extends TreePathScanner<Void, Void> {
             + "|em|strong|h[1-6]|ul|ol|li|table|tr|td|th|img|input|form|option|select|textarea|button|label"
             + "|script|pre|blockquote|section|article)[\\s>]");
     private static final Pattern COMMAND = Pattern.compile("[a-z/][\\w/.-]* ");
-    private static final Pattern COMMAND_NAME = Pattern.compile("(?i).*(command|cmd|shell)(line|for|string)?");
+    private static final Pattern COMMAND_NAME =
+            Pattern.compile("(?i).*(command|cmd|shell)(line|for|string)?");
     /** The JDK's classes whose methods keep the text that they are given, or hold it for a while. */
-    private static final List<String> BUILDERS = List.of("java.lang.String", "java.lang.AbstractStringBuilder",
+    private static final List<String> BUILDERS =
+            List.of("java.lang.String", "java.lang.AbstractStringBuilder",
             "java.lang.Object", "java.text.MessageFormat", "java.util.StringJoiner", "java.util.Optional",
             "java.util.List", "java.util.stream.", "java.util.concurrent.CompletableFuture");
     private static final Set<String> ADDERS = Set.of("append", "add", "insert");

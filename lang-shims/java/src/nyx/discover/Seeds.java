@@ -24,7 +24,8 @@ final class Seeds extends TreeScanner<Void, Void> {
     private static final int MOST = 4;
     private static final int LONGEST = 512;
     /** Text in quotes, or code after words that announce an example. */
-    private static final Pattern EXAMPLE = Pattern.compile("(?<!=)\"((?:[^\"\\\\\\n]|\\\\.)+)\"(?!>)|(?i:e\\.g\\."
+    private static final Pattern EXAMPLE =
+            Pattern.compile("(?<!=)\"((?:[^\"\\\\\\n]|\\\\.)+)\"(?!>)|(?i:e\\.g\\."
             + "|example|such as|like|as in)[\\s:,]*(?:\\{@(?:code|literal) ([^\"\\n}]+)}|<code>([^\"<\\n]+)<)");
 
     private final Map<String, List<Member>> byName;
@@ -51,7 +52,8 @@ final class Seeds extends TreeScanner<Void, Void> {
                 for (ExpressionTree each : annotation.getArguments()) {
                     String key = each instanceof AssignmentTree pair ? pair.getVariable().toString() : "";
                     if ((annotation.getAnnotationType() + key).matches("(?i).*(default|example).*")) {
-                        add(member, literal(each instanceof AssignmentTree pair ? pair.getExpression() : each));
+                        add(member,
+                                literal(each instanceof AssignmentTree pair ? pair.getExpression() : each));
                     }
                 }
             }
@@ -64,7 +66,8 @@ final class Seeds extends TreeScanner<Void, Void> {
             if (each == member || each.callers.contains(member)) {
                 String suffix = each.suffixes.stream().findFirst().orElse("");
                 each.prefixes.forEach(prefix -> add(member, prefix + "name" + suffix));
-                each.suffixes.forEach(ending -> add(member, each.prefixes.isEmpty() ? "name" + ending : null));
+                each.suffixes.forEach(ending ->
+                        add(member, each.prefixes.isEmpty() ? "name" + ending : null));
             }
         }
     }

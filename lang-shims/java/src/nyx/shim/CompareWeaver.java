@@ -106,7 +106,8 @@ class CompareWeaver extends MethodVisitor {
                         || name.startsWith("get") && descriptor.endsWith(";"));
         if (shape.startsWith("LL") || shape.startsWith("LI") && watcher.equals("part")) {
             showOperands(watcher, shape);
-        } else if (owner.equals("java/util/StringTokenizer") && descriptor.endsWith("String;Ljava/lang/String;)V")) {
+        } else if (owner.equals("java/util/StringTokenizer")
+                && descriptor.endsWith("String;Ljava/lang/String;)V")) {
             showOperands("tokens", "LL");
         } else if (owner.equals("java/lang/String") && name.equals("hashCode")) {
             mv.visitInsn(Opcodes.DUP);

@@ -288,7 +288,8 @@ public final class Compares {
         String type = container == null ? "" : container.getClass().getName();
         if (type.startsWith("java.util.Collections$Unmodifiable")) {
             boolean map = container instanceof Map;
-            Class<?> wrapper = Class.forName("java.util.Collections$Unmodifiable" + (map ? "Map" : "Collection"));
+            Class<?> wrapper =
+                    Class.forName("java.util.Collections$Unmodifiable" + (map ? "Map" : "Collection"));
             return members(Internals.field(wrapper, map ? "m" : "c").get(container));
         }
         return !Frames.startsWithAny(type, PLAIN) ? null

@@ -88,7 +88,10 @@ final class EdgeWeaver implements ClassFileTransformer {
     private final class Counted extends CompareWeaver {
         private final Set<Label> passed = new HashSet<>();
         private final Set<Label> handlers = new HashSet<>();
-        /** The JIT gives up on a handler that guards itself, as for {@code synchronized}, if it has a call. */
+        /**
+         * The JIT gives up on a handler that guards itself, as for {@code synchronized}, if it has a
+         * call.
+         */
         private final Set<Label> selfGuarding = new HashSet<>();
         private boolean inHandler;
 

@@ -36,7 +36,8 @@ final class EntryTarget implements Target {
     private int variants = 1;
 
     /** What each call needs to know of an overload. The lists of parameters' facts are in their order. */
-    private record Overload(List<String> names, List<Type> types, List<Boolean> carries, List<Integer> choices,
+    private record Overload(List<String> names, List<Type> types, List<Boolean> carries,
+            List<Integer> choices,
             List<String> words, Map<String, List<Object>> wanted) { }
 
     /** {@code function} is {@code [Class.]method[(Type, ...)]}. */
@@ -238,12 +239,14 @@ final class EntryTarget implements Target {
             String name = facts.names().get(i);
             args[i] = fixed.containsKey(name)
                     ? Fixed.convert(fixed.get(name), facts.types().get(i))
-                    : new Values(!throughReceiver && name.equals(param) ? input : null, word, picks[i], guesses)
+                    : new Values(!throughReceiver && name.equals(param) ? input : null, word, picks[i],
+                            guesses)
                             .make(facts.types().get(i), name);
         }
         if (member instanceof Method method) {
             Object self = Modifier.isStatic(method.getModifiers()) ? null : !throughReceiver ? receiver.next()
-                    : receiver.with(param, new Values(input, word, 0, guesses), new Values(null, word, 0, guesses));
+                    : receiver.with(param, new Values(input, word, 0, guesses),
+                            new Values(null, word, 0, guesses));
             return () -> method.invoke(self, args);
         }
         return () -> ((Constructor<?>) member).newInstance(args);

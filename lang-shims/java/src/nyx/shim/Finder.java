@@ -17,7 +17,8 @@ final class Finder extends ClassLoader {
     /** The header of {@code discovered}. */
     static String answer(Map<?, ?> request) throws ReflectiveOperationException, LoadFailure {
         if (ModuleLayer.boot().findModule("jdk.compiler").isEmpty()) {
-            throw new LoadFailure("this Java runtime has no compiler to read the sources with; install a JDK");
+            throw new LoadFailure(
+                    "this Java runtime has no compiler to read the sources with; install a JDK");
         }
         @SuppressWarnings("unchecked")
         Function<Object, Object> discovery = (Function<Object, Object>)
@@ -32,7 +33,7 @@ final class Finder extends ClassLoader {
         } else if (findLoadedClass(name) != null) {
             return findLoadedClass(name);
         }
-        try (InputStream in = getSystemResourceAsStream(name.replace('.', '/') + ".class")) {
+        try (InputStream in = getSystemResourceAsStream("apart/" + name.replace('.', '/') + ".class")) {
             byte[] bytes = in.readAllBytes();
             return defineClass(name, bytes, 0, bytes.length);
         } catch (IOException error) {

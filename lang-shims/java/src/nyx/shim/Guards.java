@@ -18,7 +18,8 @@ import org.objectweb.asm.Opcodes;
  */
 class Guards extends MethodVisitor {
     private static final int LONGEST_WORD = 32;
-    private static final Set<String> TESTS = Set.of("equals", "equalsIgnoreCase", "contains", "contentEquals");
+    private static final Set<String> TESTS =
+            Set.of("equals", "equalsIgnoreCase", "contains", "contentEquals");
     private static final Set<String> LOOKUPS = Set.of("get", "getOrDefault", "getProperty", "getParameter");
 
     /** The names of the local variables, by slot. */
@@ -44,10 +45,14 @@ class Guards extends MethodVisitor {
         return name.substring(getter ? 3 : 0).toLowerCase(Locale.ROOT);
     }
 
-    /** Adds what it wants of each name. {@code parameters} names the slots that debug information does not. */
+    /**
+     * Adds what it wants of each name. {@code parameters} names the slots that debug information does
+     * not.
+     */
     void addTo(Map<String, List<Object>> all, Map<Integer, String> parameters) {
         wanted.forEach((each, values) -> {
-            String name = each instanceof String given ? given : parameters.getOrDefault(each, locals.get(each));
+            String name =
+                    each instanceof String given ? given : parameters.getOrDefault(each, locals.get(each));
             if (name != null) {
                 List<Object> list = all.computeIfAbsent(key(name), absent -> new ArrayList<>());
                 values.stream().filter(value -> !list.contains(value)).forEach(list::add);

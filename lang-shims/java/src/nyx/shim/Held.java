@@ -106,7 +106,8 @@ public final class Held extends Process {
             ClassWriter writer = new ClassWriter(reader, 0);
             reader.accept(new ClassVisitor(Opcodes.ASM9, writer) {
                 @Override
-                public MethodVisitor visitMethod(int access, String method, String descriptor, String signature,
+                public MethodVisitor visitMethod(int access, String method, String descriptor,
+                        String signature,
                         String[] exceptions) {
                     return divert(super.visitMethod(access, method, descriptor, signature, exceptions));
                 }
@@ -119,7 +120,8 @@ public final class Held extends Process {
         private static MethodVisitor divert(MethodVisitor code) {
             return new MethodVisitor(Opcodes.ASM9, code) {
                 @Override
-                public void visitMethodInsn(int opcode, String owner, String name, String type, boolean face) {
+                public void visitMethodInsn(int opcode, String owner, String name, String type,
+                        boolean face) {
                     boolean starts = owner.equals("java/lang/ProcessImpl") && name.equals("start");
                     super.visitMethodInsn(opcode, starts ? "nyx/shim/Held" : owner, name, type, face);
                 }

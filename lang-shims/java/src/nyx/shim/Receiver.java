@@ -90,7 +90,8 @@ final class Receiver {
         Object[] args = new Object[parameters.length];
         for (int i = 0; i < args.length; i++) {
             String name = name(way, i);
-            args[i] = (name.equals(inlet) ? holding : harmless).make(parameters[i].getParameterizedType(), name);
+            args[i] = (name.equals(inlet) ? holding : harmless)
+                    .make(parameters[i].getParameterizedType(), name);
         }
         if (!isSetter(way)) {
             return harmless.fill(Values.invoke(way, args));
