@@ -1,4 +1,4 @@
-"""Speak the protocol to the Java worker, outside the sandbox: for harmless code, and for discovery."""
+"""Speak to the Java worker outside the sandbox: for harmless code, and for discovery."""
 
 import contextlib
 import json

@@ -16,9 +16,8 @@ import javax.lang.model.element.ModuleElement;
 /** Reads one member's code: whom it calls, and whether one of them is a sink. */
 final class Calls extends TreePathScanner<Void, Void> {
     /** With these, a method passes its input to a thread, a process or a function that was set up earlier. */
-    private static final Set<String> HAND_OVERS =
-            Set.of("write", "print", "println", "printf", "put", "offer",
-            "add", "submit", "execute", "apply", "accept", "test", "run", "call");
+    private static final Set<String> HAND_OVERS = Set.of("write", "print", "println", "printf", "put",
+            "offer", "add", "submit", "execute", "apply", "accept", "test", "run", "call");
     private static final List<String> RECEIVERS =
             List.of("java.io.", "java.util.concurrent.", "java.util.function.", "java.lang.Runnable");
     /** The methods that the JDK calls on a task. */
@@ -130,9 +129,8 @@ final class Calls extends TreePathScanner<Void, Void> {
         } else if (Sinks.isBlind(type, name)
                 || takes && library.isOpen(type, name) && !Sinks.isLogger(type)
                         && !type.contains(".servlet.")) {
-            member.reaches("calls " + type.replaceAll(".*[.$]", "") + "." + name
-                    + ", which could do anything",
-                    true);
+            String callee = type.replaceAll(".*[.$]", "") + "." + name;
+            member.reaches("calls " + callee + ", which could do anything", true);
         } else if (HAND_OVERS.contains(name) && RECEIVERS.stream().anyMatch(type::startsWith)) {
             member.owner.initialisers.callers.add(member);
             member.owner.members.stream().filter(each -> each.isConstructor() || each.name.equals("run"))

@@ -92,9 +92,8 @@ public final class Discovery implements Function<Map<?, ?>, Map<String, Object>>
     private List<List<String>> batches(List<String> files) {
         Map<String, Map<String, String>> roots = new LinkedHashMap<>();
         for (String file : files) {
-            String inner =
-                    (Compiler.packageOf(layout.read(file)).replace('.', '/') + "/").replaceAll("^/", "")
-                    + new File(file).getName();
+            String folder = Compiler.packageOf(layout.read(file)).replace('.', '/');
+            String inner = (folder.isEmpty() ? "" : folder + "/") + new File(file).getName();
             String root = file.substring(0,
                     file.endsWith(inner) ? file.length() - inner.length() : file.lastIndexOf('/') + 1);
             roots.computeIfAbsent(root, key -> new LinkedHashMap<>()).put(inner, file);

@@ -40,10 +40,11 @@ final class Returns extends TreePathScanner<Void, Void> {
     private static final Pattern COMMAND_NAME =
             Pattern.compile("(?i).*(command|cmd|shell)(line|for|string)?");
     /** The JDK's classes whose methods keep the text that they are given, or hold it for a while. */
-    private static final List<String> BUILDERS =
-            List.of("java.lang.String", "java.lang.AbstractStringBuilder",
+    private static final List<String> BUILDERS = List.of("java.lang.String", "java.lang.AbstractString",
             "java.lang.Object", "java.text.MessageFormat", "java.util.StringJoiner", "java.util.Optional",
             "java.util.List", "java.util.stream.", "java.util.concurrent.CompletableFuture");
+    private static final Set<String> JOINERS = Set.of("append", "add", "concat", "format", "formatted",
+            "join", "joining", "of", "map", "collect", "completedFuture", "supplyAsync");
     private static final Set<String> ADDERS = Set.of("append", "add", "insert");
 
     private final Javac javac;
@@ -192,8 +193,7 @@ final class Returns extends TreePathScanner<Void, Void> {
             } else if (callee != null && BUILDERS.stream().anyMatch(Javac.ownerOf(callee)::startsWith)) {
                 scan(call.getMethodSelect(), unused);
                 // The arguments of the others, such as replace and split, are what to look for.
-                if (Calls.nameOf(call).matches(
-                        "append|add|concat|format(ted)?|join(ing)?|of|map|collect|completedFuture|supplyAsync")) {
+                if (JOINERS.contains(Calls.nameOf(call))) {
                     scan(call.getArguments(), unused);
                 }
             }

@@ -25,8 +25,9 @@ final class Seeds extends TreeScanner<Void, Void> {
     private static final int LONGEST = 512;
     /** Text in quotes, or code after words that announce an example. */
     private static final Pattern EXAMPLE =
-            Pattern.compile("(?<!=)\"((?:[^\"\\\\\\n]|\\\\.)+)\"(?!>)|(?i:e\\.g\\."
-            + "|example|such as|like|as in)[\\s:,]*(?:\\{@(?:code|literal) ([^\"\\n}]+)}|<code>([^\"<\\n]+)<)");
+            Pattern.compile("(?<!=)\"((?:[^\"\\\\\\n]|\\\\.)+)\"(?!>)"
+                    + "|(?i:e\\.g\\.|example|such as|like|as in)[\\s:,]*"
+                    + "(?:\\{@(?:code|literal) ([^\"\\n}]+)}|<code>([^\"<\\n]+)<)");
 
     private final Map<String, List<Member>> byName;
     private final String text;

@@ -37,8 +37,7 @@ final class EntryTarget implements Target {
 
     /** What each call needs to know of an overload. The lists of parameters' facts are in their order. */
     private record Overload(List<String> names, List<Type> types, List<Boolean> carries,
-            List<Integer> choices,
-            List<String> words, Map<String, List<Object>> wanted) { }
+            List<Integer> choices, List<String> words, Map<String, List<Object>> wanted) { }
 
     /** {@code function} is {@code [Class.]method[(Type, ...)]}. */
     EntryTarget(List<Class<?>> classes, String function, Map<?, ?> fixed) throws Exception {
