@@ -6,24 +6,16 @@
 #include <ctype.h>
 #include <string.h>
 
-bool words_have(const char *words, span word)
-{
-    for (span rest = span_of(words); rest.len;)
-        if (span_eq(span_cut(&rest, ' '), word))
-            return true;
-    return false;
-}
-
 bool program_among(span path, const char *names)
 {
     const char *slash = path.len ? memrchr(path.ptr, '/', path.len) : NULL;
     span name = slash ? span_from(path, (size_t)(slash - path.ptr) + 1) : path;
-    if (words_have(names, name))
+    if (word_among(name, names))
         return true;
     while (name.len &&
            (isdigit((unsigned char)name.ptr[name.len - 1]) || name.ptr[name.len - 1] == '.'))
         name.len--;
-    return words_have(names, name);
+    return word_among(name, names);
 }
 
 span_list argv_from(span_list argv, size_t start)
@@ -75,7 +67,7 @@ static void read_whole(scanner *s, size_t index)
     span word = s->argv.items[index];
     option o = {.value = word, .word = index, .value_word = index};
     o.name = span_cut(&o.value, '=');
-    if (o.name.len == word.len && words_have(s->syntax->valued, o.name))
+    if (o.name.len == word.len && word_among(o.name, s->syntax->valued))
         take_next_word(s, &o);
     VEC_PUSH(s->arena, &s->found.options, o);
 }
@@ -112,7 +104,7 @@ arguments options_read(span_list argv, const option_syntax *syntax, arena *a)
         } else if (ended || !dashed) {
             VEC_PUSH(a, &s.found.operands, index);
             ended = ended || s.found.operands.len == syntax->last_operand;
-        } else if (words_have("-- --end-of-options", word)) {
+        } else if (word_among(word, "-- --end-of-options")) {
             ended = true;
         } else if (syntax->whole_words || word.ptr[1] == '-') {
             read_whole(&s, index);
@@ -121,7 +113,7 @@ arguments options_read(span_list argv, const option_syntax *syntax, arena *a)
         }
         size_t count = s.found.options.len;
         ended =
-            ended || (count && words_have(syntax->final, s.found.options.items[count - 1].name));
+            ended || (count && word_among(s.found.options.items[count - 1].name, syntax->final));
     }
     return s.found;
 }
@@ -129,7 +121,7 @@ arguments options_read(span_list argv, const option_syntax *syntax, arena *a)
 const option *options_find(const arguments *args, const char *names)
 {
     for (size_t i = 0; i < args->options.len; i++)
-        if (words_have(names, args->options.items[i].name))
+        if (word_among(args->options.items[i].name, names))
             return &args->options.items[i];
     return NULL;
 }

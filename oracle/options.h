@@ -2,7 +2,7 @@
 #ifndef NYX_ORACLE_OPTIONS_H
 #define NYX_ORACLE_OPTIONS_H
 
-#include "base/arena.h"
+#include "oracle/lex/token.h"
 
 typedef struct {
     /*
@@ -33,9 +33,6 @@ arguments options_read(span_list argv, const option_syntax *syntax, arena *a);
 
 /* The first option with one of the space-separated `names`, or NULL. */
 const option *options_find(const arguments *args, const char *names);
-
-/* Whether `word` is one of the space-separated `words`, which may be NULL. */
-bool words_have(const char *words, span word);
 
 /* Whether the file name of `path` is one of `names`, perhaps with a version such as 3.12. */
 bool program_among(span path, const char *names);

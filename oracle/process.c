@@ -5,11 +5,12 @@
 #include "oracle/options.h"
 
 #include <ctype.h>
+#include <string.h>
 
 /* These bound the work that a hostile record can cause. */
 enum { MAX_DEPTH = 8, MAX_STRINGS = 64, MAX_VARIABLES = 64, MAX_EXPANDED_BYTES = 1 << 20 };
-/* Twice the longest argument that Linux accepts. */
-enum { MAX_PARSED_BYTES = 256 * 1024 };
+/* What takes memory is commands and words, so a string of few may be as long as any record. */
+enum { MAX_WEIGHT = 8 << 20, BLANK_WEIGHT = 4, OPERATOR_WEIGHT = 32 };
 
 typedef struct {
     span name, value;
@@ -26,7 +27,7 @@ typedef struct {
     arena *arena;
     process_tree tree;
     unsigned depth;
-    size_t expanded_bytes, parsed_bytes;
+    size_t expanded_bytes, weight;
 } walk;
 
 static void add_invocation(walk *w, invocation call, const scope *caller);
@@ -34,7 +35,7 @@ static void add_invocation(walk *w, invocation call, const scope *caller);
 /* The values of a variable: none if unknown, several for "$@". */
 static span_list look_up(const scope *s, span name)
 {
-    if (words_have("@ *", name))
+    if (word_among(name, "@ *"))
         return argv_from(s->positional, 1);
     span_list values = {0};
     if (name.len == 1 && isdigit((unsigned char)name.ptr[0]))
@@ -122,17 +123,35 @@ static span input_of(walk *w, const sh_command *command, const scope *s, span in
         return expand_whole(w, &command->piped_from->input, s);
     if (writer.len < 2 || !program_among(writer.items[0], "echo printf"))
         return (span){0};
-    bool skips_first = words_have("-n -e %s %s\\n", writer.items[1]);
+    bool skips_first = word_among(writer.items[1], "-n -e %s %s\\n");
     return argv_join(argv_from(writer, skips_first ? 2 : 1), w->arena);
+}
+
+/* `text` up to a NUL. Past the limit, it is the whole lines that fit, which a shell runs first. */
+static span affordable(walk *w, span text)
+{
+    size_t lines = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        char c = text.ptr[i];
+        if (c == '\0')
+            return span_slice(text, 0, i);
+        if (w->weight >= MAX_WEIGHT)
+            return span_slice(text, 0, lines);
+        w->weight += isalnum((unsigned char)c)     ? 1
+                     : strchr("\n;&|()<>`$'\"", c) ? OPERATOR_WEIGHT
+                                                   : BLANK_WEIGHT;
+        lines = c == '\n' ? i + 1 : lines;
+    }
+    return text;
 }
 
 static void add_string(walk *w, span text, scope s, span stdin_text)
 {
-    text = span_cut(&text, '\0');
-    if (!text.len || w->tree.strings.len >= MAX_STRINGS ||
-        w->parsed_bytes + text.len > MAX_PARSED_BYTES)
+    if (w->tree.strings.len >= MAX_STRINGS)
         return;
-    w->parsed_bytes += text.len;
+    text = affordable(w, text);
+    if (!text.len)
+        return;
     sh_script parsed = sh_parse(text, s.dialect, w->arena);
     /* A record may not name its shell, and a string with bash's syntax was written for bash. */
     bool bash_syntax =
@@ -151,7 +170,7 @@ static void add_string(walk *w, span text, scope s, span stdin_text)
         scope during = s;
         for (size_t k = 0; k < command->assignments.len; k++)
             assign(w, &during, expand_whole(w, &command->assignments.items[k], &s));
-        if (call.argv.len && words_have("export local readonly", call.argv.items[0]))
+        if (call.argv.len && word_among(call.argv.items[0], "export local readonly"))
             for (size_t k = 1; k < call.argv.len; k++)
                 assign(w, &s, call.argv.items[k]);
         if (call.argv.len)
@@ -248,10 +267,10 @@ static void follow_find(walk *w, const wrapped *c)
 {
     span_list argv = c->call.argv;
     for (size_t i = 1; i < argv.len; i++) {
-        if (!words_have("-exec -execdir -ok -okdir", argv.items[i]))
+        if (!word_among(argv.items[i], "-exec -execdir -ok -okdir"))
             continue;
         span_list action = argv_from(argv, ++i);
-        for (action.len = 0; i < argv.len && !words_have("; +", argv.items[i]); i++)
+        for (action.len = 0; i < argv.len && !word_among(argv.items[i], "; +"); i++)
             action.len++;
         if (i < argv.len)
             add_invocation(w, (invocation){.argv = action}, c->caller);

@@ -13,7 +13,7 @@ typedef struct {
 
 static sink_kind kind_of(const interpreter *row)
 {
-    return words_have("sqlite postgres mysql", span_of(row->grammar)) ? SINK_SQL : SINK_CODE;
+    return word_among(span_of(row->grammar), "sqlite postgres mysql") ? SINK_SQL : SINK_CODE;
 }
 
 static const interpreter interpreters[] = {
@@ -60,7 +60,7 @@ static void add_programs(inline_program_list *out, const interpreter *row, invoc
     arguments args = options_read(argv, &row->syntax, a);
     span_list sources = {0};
     for (size_t i = 0; i < args.options.len; i++)
-        if (words_have(row->source_options, args.options.items[i].name))
+        if (word_among(args.options.items[i].name, row->source_options))
             VEC_PUSH(a, &sources, args.options.items[i].value);
     for (size_t i = 1; row->operands_are_source && i < args.operands.len; i++)
         VEC_PUSH(a, &sources, argv.items[args.operands.items[i]]);

@@ -27,7 +27,7 @@ static void add_usages(usage_list *out, span_list argv, arena *a)
             VEC_PUSH(a, out, (usage){row, program, argv, args});
             if (args.operands.len)
                 subcommand = argv_from(argv, args.operands.items[0]);
-        } else if (subcommand.len && words_have(row->subcommands, subcommand.items[0])) {
+        } else if (subcommand.len && word_among(subcommand.items[0], row->subcommands)) {
             span title = span_of(
                 arena_printf(a, "%.*s %.*s", SPAN_FMT(program), SPAN_FMT(subcommand.items[0])));
             VEC_PUSH(a, out,
@@ -47,7 +47,7 @@ static usage_list usages_of(const sighting *seen, arena *a)
 
 static bool is_harmful_setting(const argument_row *row, const option *o)
 {
-    if (!words_have(row->setting_option, o->name))
+    if (!word_among(o->name, row->setting_option))
         return false;
     for (span rest = span_of(row->settings); rest.len;) {
         span setting = span_cut(&rest, ' ');
@@ -62,9 +62,9 @@ static const char *harm_of(const usage *u, const option *o)
 {
     if (!o->value.len)
         return NULL;
-    if (words_have(u->row->runs, o->name) || is_harmful_setting(u->row, o))
+    if (word_among(o->name, u->row->runs) || is_harmful_setting(u->row, o))
         return "runs code";
-    return words_have(u->row->writes, o->name) ? "writes a file" : NULL;
+    return word_among(o->name, u->row->writes) ? "writes a file" : NULL;
 }
 
 static size_t harmful_count(const usage_list *usages, span name)
@@ -158,7 +158,7 @@ static void offer_setting(span_list *out, const usage *u, size_t word, arena *a)
     span first = span_cut(&settings, ' ');
     for (size_t i = 0; i < u->args.options.len; i++) {
         const option *o = &u->args.options.items[i];
-        if (o->value_word == word && words_have(u->row->setting_option, o->name))
+        if (o->value_word == word && word_among(o->name, u->row->setting_option))
             offer(out, arena_string(a, first), SPAN("=echo {marker}"), a);
     }
 }
@@ -168,7 +168,7 @@ static void offer_options(span_list *out, const usage *u, size_t word, span mark
     span text = u->argv.items[word];
     span prefix = span_slice(text, 0, span_find_fold(text, marker, 0));
     /* The target may write the dashes itself. */
-    size_t dashes = words_have("- --", prefix) ? prefix.len : 0;
+    size_t dashes = word_among(prefix, "- --") ? prefix.len : 0;
     for (size_t i = 0; i < ARGUMENT_MAX_ATTACKS && u->row->attacks[i]; i++)
         offer(out, "", span_from(span_of(u->row->attacks[i]), dashes), a);
     /* Past a check of the first character, if the value is then split or trimmed. */

@@ -94,7 +94,7 @@ static bool input_wrote(const authorship *who, size_t opener, size_t word)
 static bool opens_substitution(span text, size_t opener)
 {
     span rest = span_from(text, opener);
-    return span_starts(rest, SPAN("`")) || words_have("$( <( >(", span_slice(rest, 0, 2));
+    return span_starts(rest, SPAN("`")) || word_among(span_slice(rest, 0, 2), "$( <( >(");
 }
 
 /* As in "echo echo", where a word of the input is an argument of the target's own command. */

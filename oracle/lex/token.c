@@ -16,9 +16,17 @@ bool byte_in_word(char c)
 
 bool word_among(span word, const char *words)
 {
-    for (span rest = span_of(words); rest.len;)
-        if (span_eq(span_cut(&rest, ' '), word))
+    /* Asked of whole tables for every token, so it makes one pass and no call. */
+    for (const char *at = words; at && *at; at += *at == ' ') {
+        size_t same = 0;
+        while (same < word.len && at[same] && at[same] != ' ' && at[same] == word.ptr[same])
+            same++;
+        at += same;
+        if (same == word.len && (*at == ' ' || !*at))
             return true;
+        while (*at && *at != ' ')
+            at++;
+    }
     return false;
 }
 

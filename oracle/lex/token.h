@@ -51,7 +51,7 @@ bool tokens_left_enclosure(const token_list *tokens, size_t start, size_t end);
 /* Whether everything that is opened is closed, brackets in their order. */
 bool tokens_balanced(span text, const token_list *tokens, arena *a);
 
-/* Whether `word` is one of the space-separated `words`. */
+/* Whether `word` is one of the space-separated `words`, which may be NULL. */
 bool word_among(span word, const char *words);
 
 /* A lexer's place in its text. Tokens belong to `arena`. */

@@ -96,8 +96,8 @@ size_t span_find_fold(span s, span needle, size_t from)
 
 span span_cut(span *rest, char separator)
 {
-    size_t at = span_find(*rest, (span){&separator, 1}, 0);
-    span head = span_slice(*rest, 0, at);
+    const char *hit = rest->len ? memchr(rest->ptr, separator, rest->len) : NULL;
+    span head = {rest->ptr, hit ? (size_t)(hit - rest->ptr) : rest->len};
     *rest = span_from(*rest, head.len + 1);
     return head;
 }

@@ -161,6 +161,15 @@ static void observe_network(observation *out, room *r, const scene *s, arena *a)
             VEC_PUSH(a, &out->limitations, arena_string(a, span_of(notes[i].items[k])));
 }
 
+static bool input_seen(const observation *seen, const scene *s)
+{
+    for (size_t i = 0; i < seen->probes.len; i++)
+        for (size_t k = 0; k < seen->probes.items[i].args.len; k++)
+            if (s->input->unmarked || scene_marks(s, probe_text(&seen->probes.items[i], k)))
+                return true;
+    return false;
+}
+
 void room_observe(observation *out, room *r, const string_list *env, const stimulus *input,
                   arena *a)
 {
@@ -177,6 +186,9 @@ void room_observe(observation *out, room *r, const string_list *env, const stimu
                  "System calls are not observed, since this kernel or container allows no seccomp "
                  "listener.");
     }
+    /* Such a worker never said how many records it wrote, so their absence shows nothing. */
+    if (out->end == END_EXITED && !input_seen(out, &s))
+        out->end = END_SIGNAL;
     if (input->recorded)
         out->record = record_of(out, r, &log, &s, a);
 }

@@ -18,6 +18,7 @@
 enum {
     PIECE = 64 << 10,
     READS_A_TURN = 64,
+    LONGEST_UPGRADE = 4096,
     TLS_HANDSHAKE = 0x16,
     HTTP_PORT = 80,
     HTTPS_PORT = 443
@@ -121,6 +122,17 @@ static span aim(guest *g, span target, arena *a)
     return wanted.rest;
 }
 
+/* It goes before each message in the log, so a huge one is cut to what makes it a handshake. */
+static span kept_head(guest *g, span head)
+{
+    if (head.len <= LONGEST_UPGRADE)
+        return arena_copy(&g->arena, head);
+    span line = span_trim(span_cut(&head, '\n'));
+    const char *version = line.len > LONGEST_UPGRADE ? " HTTP/1.1" : "";
+    return span_of(arena_printf(&g->arena, "%.*s%s\r\nUpgrade: websocket\r\n\r\n",
+                                SPAN_FMT(span_slice(line, 0, LONGEST_UPGRADE)), version));
+}
+
 static void take_request(guest *g, span request)
 {
     SCOPED_ARENA a = {0};
@@ -141,8 +153,8 @@ static void take_request(guest *g, span request)
     buf_add(&g->out, said);
     g->phase = next == THEN_MORE ? REQUESTS : next == THEN_FRAMES ? FRAMES : CLOSING;
     if (next == THEN_FRAMES) {
-        g->upgrade = arena_copy(&g->arena, head);
-        g->upgraded = arena_copy(&g->arena, span_slice(said, 0, answer_head_size(said)));
+        g->upgrade = kept_head(g, head);
+        g->upgraded = kept_head(g, span_slice(said, 0, answer_head_size(said)));
     }
 }
 

@@ -6,11 +6,12 @@
 #include <string.h>
 
 /* A process that is killed frees nothing, so beyond this many the oldest are forgotten. */
-enum { MAX_OPEN = 4096 };
+enum { MAX_OPEN = 4096, CHAINS = 1024 };
 
 struct tls_connection {
     uint64_t handle;
     uint32_t process;
+    tls_connection *next; /* in its chain of the directory */
     char name[TLS_MAX_NAME];
     bool used, read_first, freed, is_http2, is_websocket;
     http2 *http2;
@@ -33,16 +34,23 @@ void tls_traffic_free(tls_traffic *traffic)
     *traffic = (tls_traffic){0};
 }
 
-static tls_connection *connection_of(tls_traffic *traffic, const tls_event *event)
+/* The connections that are not freed, by their handles. */
+typedef struct {
+    tls_connection *chains[CHAINS];
+} directory;
+
+/* Where the connection is linked in, or else where it would be. */
+static tls_connection **link_to(directory *open, uint64_t handle, uint32_t process)
 {
-    for (size_t i = traffic->connections.len; i-- > 0;) {
-        tls_connection *c = traffic->connections.items[i];
-        if (c->handle != event->connection || c->process != event->process)
-            continue;
-        if (c->freed)
-            break;
-        return c;
-    }
+    uint64_t hash = span_hash(process, (span){(const char *)&handle, sizeof handle});
+    tls_connection **link = &open->chains[hash % CHAINS];
+    while (*link && ((*link)->handle != handle || (*link)->process != process))
+        link = &(*link)->next;
+    return link;
+}
+
+static tls_connection *connection_new(tls_traffic *traffic, const tls_event *event)
+{
     tls_connection *c = malloc(sizeof *c);
     if (!c)
         abort();
@@ -62,13 +70,21 @@ static void sort_events(tls_traffic *traffic, span log, arena *a)
 {
     SCOPED_ARENA temporary = {0};
     VEC(piece) pieces = {0};
+    directory open = {0};
+    for (size_t i = 0; i < traffic->connections.len; i++) {
+        tls_connection *c = traffic->connections.items[i];
+        c->next = NULL;
+        *link_to(&open, c->handle, c->process) = c;
+    }
     for (tls_event event; log.len >= sizeof event;) {
         memcpy(&event, log.ptr, sizeof event);
         span bytes = span_slice(log, sizeof event, sizeof event + event.size);
         log = span_from(log, sizeof event + event.size);
-        tls_connection *c = connection_of(traffic, &event);
+        tls_connection **link = link_to(&open, event.connection, event.process);
+        tls_connection *c = *link ? *link : (*link = connection_new(traffic, &event));
         if (event.kind == TLS_FREED) {
             c->freed = true;
+            *link = c->next;
         } else if (event.kind == TLS_NAMED && bytes.len < sizeof c->name) {
             memcpy(c->name, bytes.ptr, bytes.len);
             c->name[bytes.len] = '\0';

@@ -111,6 +111,22 @@ static void builds_a_way_out_of_each_context(void **state)
     }
 }
 
+static void judges_a_string_of_any_length(void **state)
+{
+    (void)state;
+    SCOPED_ARENA a = {0};
+    buf wide = buf_new(&a), many = buf_new(&a);
+    buf_printf(&wide, "echo %02000000d {}", 0);
+    buf_text(&many, "echo {}\n#");
+    while (many.len < 1 << 20)
+        buf_char(&many, ';');
+    const judged_call calls[] = {
+        {"", buf_string(&wide), "x;echo @@", NULL, "x;echo @@"},
+        {"", buf_string(&many), "x;echo @@", NULL, "x;echo @@"},
+    };
+    assert_judged(&oracle_command, SINK_SHELL, calls, COUNT_OF(calls));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -118,6 +134,7 @@ int main(void)
         cmocka_unit_test(passes_what_stays_data),
         cmocka_unit_test(tells_who_picks_the_program),
         cmocka_unit_test(builds_a_way_out_of_each_context),
+        cmocka_unit_test(judges_a_string_of_any_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,8 +1,11 @@
 /* The listener's parsers, on whole, cut and malformed input. */
 #include "tests/unit/support/unit.h"
 
+#include "base/file.h"
 #include "observe/answer.h"
 #include "observe/dns.h"
+#include "observe/guest.h"
+#include "observe/http.h"
 #include "observe/peer.h"
 
 #include <arpa/inet.h>
@@ -86,6 +89,29 @@ static void a_peer_is_found_by_both_ends_in_either_table(void **state)
     }
 }
 
+static void a_huge_handshake_is_not_logged_with_each_message(void **state)
+{
+    (void)state;
+    SCOPED_ARENA a = {0};
+    int ends[2];
+    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends), 0);
+    SCOPED_FD client = ends[0];
+    arrival_log log = {0};
+    guest *g = guest_new(ends[1], SPAN("a.test"), 80, &(network_settings){0}, &log);
+    const char *head = arena_printf(&a, "GET /s HTTP/1.1\nUpgrade: websocket\nA: %050000d\n\n", 0);
+    assert_true(fd_write_all(client, span_of(head)) && guest_serve(g));
+    assert_true(fd_write_all(client, SPAN("\x81\2hi")) && guest_serve(g));
+    guest_end(g);
+
+    assert_int_equal(log.list.len, 2);
+    const arrival *message = &log.list.items[1];
+    http_exchanges found = {0};
+    http_read(&found, message->sent, message->received, &a);
+    assert_true(message->sent.len < 100 && found.len == 1);
+    assert_span_equal(found.items[0].request.body, SPAN("hi\n"));
+    arena_free(&log.arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -94,6 +120,7 @@ int main(void)
         cmocka_unit_test(other_protocols_are_told_from_http),
         cmocka_unit_test(a_name_has_one_address_on_loopback),
         cmocka_unit_test(a_peer_is_found_by_both_ends_in_either_table),
+        cmocka_unit_test(a_huge_handshake_is_not_logged_with_each_message),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
