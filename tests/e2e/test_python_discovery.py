@@ -67,6 +67,9 @@ LIBRARY = {
         import argparse
         from kit import convert
 
+        def banner(title, open=None):
+            return open(title.center(80))
+
         def main():
             parser = argparse.ArgumentParser()
             parser.add_argument("-v", action="store_true")
@@ -143,13 +146,14 @@ def library(tmp_path_factory):
 
 
 def test_public_functions_that_may_reach_a_sink_are_offered(library):
-    store = ("Table.query", "Table.drop", "Table.find", "quick", "dispatch", "remote")
+    store = ("Table.query", "Table.drop", "Table.find", "quick", "dispatch", "remote", "pure")
     assert set(library[0]) == {
         "src/kit/__init__.py:convert",
         *(f"src/kit/store.py:{name}" for name in store),
         "kit make --size",
     }
     assert library[0]["src/kit/store.py:dispatch"]["about"]["why"] == "reaches subprocess.run"
+    assert library[0]["src/kit/store.py:pure"]["about"]["why"] == "exported function"
     assert library[0]["src/kit/store.py:remote"]["about"]["why"] == "calls somepackage.fetch"
 
 
