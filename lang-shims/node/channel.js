@@ -9,6 +9,7 @@ const { parse, stringify } = JSON;
 
 let buffer = Buffer.allocUnsafe(1 << 16);
 let filled = 0;
+let outgoing = Buffer.allocUnsafe(1 << 16);
 
 /**
  * @param {number} size
@@ -31,17 +32,39 @@ function receive() {
   const end = bodyStart + buffer.readUInt32LE(4);
   if (!fill(end)) return undefined;
   const header = parse(buffer.toString('utf8', PREFIX, bodyStart));
-  const body = Buffer.from(buffer.subarray(bodyStart, end));
-  buffer.copyWithin(0, end, filled);
+  const body = Buffer.allocUnsafe(end - bodyStart);
+  buffer.copy(body, 0, bodyStart, end);
+  if (filled > end) buffer.copyWithin(0, end, filled);
   filled -= end;
   return { header, body };
 }
 
-/** @param {object} header */
-function send(header) {
-  const message = Buffer.from('\0'.repeat(PREFIX) + stringify(header));
-  message.writeUInt32LE(message.length - PREFIX, 0);
-  for (let sent = 0; sent < message.length;) sent += writeSync(TO_RUNNER, message, sent);
+/**
+ * @param {object} header
+ * @param {Uint8Array} [body]
+ * @returns {Buffer} The message. It lasts only until the next one is made.
+ */
+function encode(header, body) {
+  const text = stringify(header);
+  const bodyLength = body?.length ?? 0;
+  const most = PREFIX + 3 * text.length + bodyLength;
+  if (most > outgoing.length) outgoing = Buffer.allocUnsafe(2 * most);
+  const length = outgoing.write(text, PREFIX);
+  outgoing.writeUInt32LE(length, 0);
+  outgoing.writeUInt32LE(bodyLength, 4);
+  if (body) outgoing.set(body, PREFIX + length);
+  return outgoing.subarray(0, PREFIX + length + bodyLength);
 }
 
-module.exports = { receive, send };
+/**
+ * @param {object} header
+ * @param {Uint8Array} [body]
+ */
+function send(header, body) {
+  const message = encode(header, body);
+  for (let sent = 0; sent < message.length;) {
+    sent += writeSync(TO_RUNNER, message, sent, message.length - sent);
+  }
+}
+
+module.exports = { PREFIX, encode, receive, send };

@@ -77,6 +77,39 @@ function parseExpression(source) {
 }
 
 /**
+ * @param {string} source A whole file.
+ * @param {object} [options] More of acorn's.
+ * @returns {any} Its ESTree, as a script or else as a module. Throws if it is neither.
+ */
+function parseProgram(source, options) {
+  const acorn = internal('deps/acorn/acorn/dist/acorn');
+  if (!acorn) throw new Error('this build of Node does not offer its parser');
+  const common = { ecmaVersion: 'latest', allowHashBang: true, ...options };
+  try {
+    return acorn.parse(source, { ...common, allowReturnOutsideFunction: true });
+  } catch (/** @type {any} */ asScript) {
+    try {
+      return acorn.parse(source, { ...common, sourceType: 'module' });
+    } catch (/** @type {any} */ asModule) {
+      throw asModule.pos > asScript.pos ? asModule : asScript;
+    }
+  }
+}
+
+/**
+ * @param {any} node
+ * @param {(child: any, parent: any) => void} visit
+ */
+function eachChild(node, visit) {
+  for (const key in node) {
+    const value = node[key];
+    if (typeof value !== 'object' || value === null) continue;
+    if (Array.isArray(value)) for (const item of value) item && visit(item, node);
+    else if (typeof value.type === 'string') visit(value, node);
+  }
+}
+
+/**
  * Put the place of an ES module's syntax error, which Node keeps hidden, at the top of its stack.
  * @param {unknown} error
  */
@@ -84,4 +117,13 @@ function revealPlace(error) {
   internal('util')?.decorateErrorStack?.(error);
 }
 
-module.exports = { appendToModules, esmLoader, parseExpression, resolveImport, revealPlace };
+module.exports = {
+  appendToModules,
+  eachChild,
+  esmLoader,
+  internal,
+  parseExpression,
+  parseProgram,
+  resolveImport,
+  revealPlace,
+};

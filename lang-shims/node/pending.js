@@ -6,6 +6,7 @@
 'use strict';
 
 const { createHook, executionAsyncResource } = require('node:async_hooks');
+const { promiseHooks } = require('node:v8');
 const children = require('./children');
 const { setOriginFinder } = require('./recorder');
 const sockets = require('./sockets');
@@ -45,8 +46,17 @@ const MAX_TICKS = 5;
 const REPEAT_MS = 250;
 const LOAD = 1;
 
+// The runtime has chores that wait for the event loop, so it turns at least this often.
+const CALLS_PER_TURN = 256;
+
+/** @type {Outcome} */
+const SETTLED = { unsettled: false, stuck: false };
+
 let serial = 0;
 let started = 0;
+
+/** Grows with all that may queue a callback, promises and ticks included. */
+let stirs = 0;
 
 /** The periods of the target's own repeating timers. */
 const periods = new Set();
@@ -83,6 +93,7 @@ const currentLineage = () => /** @type {any} */ (executionAsyncResource())[LINEA
 
 /** @type {NonNullable<import('node:async_hooks').HookCallbacks['init']>} */
 function onResource(_id, type, _trigger, /** @type {any} */ resource) {
+  stirs++;
   const parent = currentLineage();
   if (type === 'PROMISE' || type === 'TickObject' || type === 'Microtask') {
     resource[LINEAGE] = parent;
@@ -200,7 +211,7 @@ function finish(outcome) {
  */
 function afterTurn(before) {
   if (wait && activity() === before && !wait.isAwaited()) {
-    finish({ unsettled: false, stuck: false });
+    finish(SETTLED);
   } else {
     review();
   }
@@ -219,17 +230,25 @@ function onDrained() {
  * @param {() => void} call
  * @param {() => boolean} isAwaited
  * @param {number} budget
- * @returns {Promise<Outcome>}
+ * @returns {Outcome | Promise<Outcome>} No promise if it started nothing.
  */
 function settle(call, isAwaited, budget) {
-  return new Promise((end) => {
-    serial++;
-    const before = activity();
-    /** @type {any} */ (executionAsyncResource())[LINEAGE] = undefined;
-    wait = { began: performance.now(), budget, isAwaited, end, abandoned: false };
-    call();
-    setImmediate(afterTurn, before);
-  });
+  serial++;
+  const before = activity();
+  const stirred = stirs;
+  /** @type {any} */ (executionAsyncResource())[LINEAGE] = undefined;
+  /** @type {Wait} */
+  const current = { began: performance.now(), budget, isAwaited, end() {}, abandoned: false };
+  wait = current;
+  call();
+  if (stirs === stirred && activity() === before && !isAwaited() && serial % CALLS_PER_TURN !== 0) {
+    wait = undefined;
+    return SETTLED;
+  }
+  // The call itself ended the wait, by exiting when its time was up.
+  if (wait !== current) return { unsettled: true, stuck: true };
+  setImmediate(afterTurn, before);
+  return new Promise((end) => (current.end = end));
 }
 
 /**
@@ -260,6 +279,7 @@ function install() {
     return true;
   };
   createHook({ init: onResource }).enable();
+  promiseHooks.onSettled(() => void stirs++);
 }
 
 module.exports = { install, pollingPeriod, review, settle };

@@ -9,12 +9,13 @@ const { callSites, framesOf, isOwn, shorten } = require('./stack');
 /** @typedef {import('./stack').Frame} Frame */
 /**
  * The fields of a record beyond its callee, arguments and stack.
- * @typedef {{kind?: string, grammar?: string, cwd?: string, stdin?: unknown, failed?: boolean}}
- *   Details
+ * @typedef {{kind?: string, grammar?: string, cwd?: string, stdin?: unknown, failed?: boolean,
+ *   held?: boolean}} Details
  */
 
 const SHARED_KEY = 'nyx-dyn';
-const [RECORDING, COUNT, LOST, CHILD, TEXT_LENGTH, CELLS] = [0, 1, 2, 3, 4, 5];
+const [RECORDING, COUNT, LOST, CHILD, TEXT_LENGTH, STARTS, CELLS] = [0, 1, 2, 3, 4, 5, 6];
+const UNLIMITED = 2 ** 31 - 1;
 const TEXT_BYTES = 4096;
 
 const inherited = /** @type {SharedArrayBuffer | undefined} */ (
@@ -27,6 +28,9 @@ threads.setEnvironmentData(SHARED_KEY, memory);
 
 let current = { id: '', marker: '' };
 let markerSeen = false;
+
+/** @type {((callee: string, args: unknown[], stack: Frame[]) => void) | undefined} */
+let listener;
 
 /** @type {(needed: boolean) => Frame[]} */
 let findOrigin = () => [];
@@ -44,13 +48,15 @@ function input() {
  * @param {string} id
  * @param {string} marker
  * @param {boolean} child Whether this process was started by the target.
+ * @param {number} [starts] How many processes the input may start.
  */
-function begin(id, marker, child) {
+function begin(id, marker, child, starts = UNLIMITED) {
   current = { id, marker: marker.toLowerCase() };
   cells[TEXT_LENGTH] = text.write(`${current.marker}\0${id}`);
   markerSeen = false;
   cells[COUNT] = cells[LOST] = 0;
   cells[CHILD] = Number(child);
+  cells[STARTS] = Math.min(starts, UNLIMITED);
   cells[RECORDING] = 1;
 }
 
@@ -60,6 +66,11 @@ function stop() {
 }
 
 const isRecording = () => cells[RECORDING] === 1;
+
+/** Whether the input may start one more process, which is then counted. */
+const takeStart = () => Atomics.sub(cells, STARTS, 1) > 0;
+
+const heldAny = () => cells[STARTS] < 0;
 
 /** Whether a record of this input held its marker. */
 const sawMarker = () => markerSeen;
@@ -91,6 +102,10 @@ function stackOf(sites) {
  * @param {Details} [details]
  */
 function write(callee, args, stack, details) {
+  if (listener) {
+    listener(callee, args, stack);
+    return;
+  }
   let fields = `,"stack":${JSON.stringify(stack)}`;
   for (const [name, value] of details ? Object.entries(details) : []) {
     if (value === undefined) continue;
@@ -127,8 +142,15 @@ function setOriginFinder(find) {
   findOrigin = find;
 }
 
+/** @param {typeof listener} listen Gets the records of this thread, in place of the runner. */
+function divert(listen) {
+  listener = listen;
+}
+
 module.exports = {
   begin,
+  divert,
+  heldAny,
   holdsMarker,
   input,
   isRecording,
@@ -138,6 +160,7 @@ module.exports = {
   setOriginFinder,
   stackOf,
   stop,
+  takeStart,
   tally,
   write,
 };

@@ -29,13 +29,13 @@ function pathOf(value) {
  * @param {string} callee
  * @param {unknown[]} values
  * @param {NodeJS.CallSite[]} sites
- * @param {string} [kind]
+ * @param {boolean} [held]
  */
-function recordPaths(callee, values, sites, kind) {
+function recordPaths(callee, values, sites, held) {
   const paths = values.map(pathOf).filter((path) => path !== undefined);
   if (paths.length === 0) return;
   const absolute = paths.every((path) => path[0] === '/');
-  record(callee, paths, sites, { kind, cwd: absolute ? undefined : process.cwd() });
+  record(callee, paths, sites, { held, cwd: absolute ? undefined : process.cwd() });
 }
 
 /** @param {string[]} callees The sink table's names, such as `fs.promises.open`. */

@@ -6,6 +6,7 @@ const childProcess = require('node:child_process');
 const threads = require('node:worker_threads');
 const recorder = require('../recorder');
 const { recordPaths } = require('./files');
+const { holdNext } = require('./holding');
 const { hook } = require('./wrap');
 
 const FUNCTIONS = ['exec', 'execSync', 'execFile', 'execFileSync', 'spawn', 'spawnSync', 'fork'];
@@ -73,7 +74,8 @@ function observer(name) {
   const takesString = name === 'exec' || name === 'execSync';
   return (args, sites) => {
     const options = prepareOptions(args);
-    if (name === 'fork') return recordPaths(callee, [args[0]], sites);
+    const held = holdNext() || undefined;
+    if (name === 'fork') return recordPaths(callee, [args[0]], sites, held);
     if (typeof args[0] !== 'string') return undefined;
 
     const words = [args[0], ...(!takesString && Array.isArray(args[1]) ? args[1].map(String) : [])];
@@ -82,7 +84,7 @@ function observer(name) {
     const kind = shell ? 'shell' : 'argv';
     const stack = recorder.stackOf(sites);
     /** @param {unknown} stdin */
-    const report = (stdin) => recorder.write(callee, values, stack, { kind, stdin });
+    const report = (stdin) => recorder.write(callee, values, stack, { kind, stdin, held });
     if (name.endsWith('Sync')) return report(options.input ?? undefined);
     report(undefined);
     return (result) => followStdin((result.child ?? result).stdin, report);

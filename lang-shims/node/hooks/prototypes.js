@@ -140,7 +140,7 @@ function trap(write) {
 /**
  * Fill in the stack of each write by making the call again.
  * @param {Write[]} writes
- * @param {() => Promise<unknown>} repeat
+ * @param {() => unknown} repeat
  */
 async function locate(writes, repeat) {
   const removers = writes.map(trap);

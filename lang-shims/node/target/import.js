@@ -106,6 +106,9 @@ function asLibrary(exports) {
 async function importLibrary(specifier, project) {
   const parent = path.join(project, 'nyx-dyn.json');
   const projectRequire = Module.createRequire(parent);
+  if (Module.isBuiltin(specifier)) {
+    return { lib: projectRequire(specifier), file: parent, require: projectRequire };
+  }
   let file;
   try {
     file = projectRequire.resolve(specifier);
@@ -119,4 +122,4 @@ async function importLibrary(specifier, project) {
   return { lib: asLibrary(exports), file, home: homeOf(file), require: projectRequire };
 }
 
-module.exports = { importEntry, importLibrary };
+module.exports = { importEntry, importLibrary, packageOf };

@@ -2,7 +2,7 @@
 'use strict';
 
 const { realpathSync } = require('node:fs');
-const { sourceOf } = require('../stack');
+const { homeOf, sourceOf } = require('../stack');
 const { VARIANTS, decode, planArguments } = require('./arguments');
 const { importEntry, importLibrary } = require('./import');
 const { parametersOf, sourceText } = require('./signature');
@@ -123,6 +123,7 @@ async function loadEntry({ file: given, function: name, args }) {
     variants: plan.variants.length,
     isTextVariant: (variant) => VARIANTS[plan.variants[variant]].input === 'text',
     file,
+    home: homeOf(file),
     line: lineOf(file, fn, steps[steps.length - 1]),
     call(param, { body, fail, variant }) {
       const slot = plan.slots.get(param);
@@ -167,4 +168,4 @@ async function loadCall({ module: specifier, call, project }) {
  */
 const load = (message) => (message.module ? loadCall(message) : loadEntry(message));
 
-module.exports = { UsageError, load, rootsOf };
+module.exports = { UsageError, load, loadEntry, rootsOf };

@@ -1,0 +1,139 @@
+// The side of discovery that runs the project's code. It is a worker process of its own, so that
+// code which hangs or crashes costs only the question that it was asked.
+'use strict';
+
+const { latestCall, prepare } = require('../calls');
+const channel = require('../channel');
+const { describe } = require('../errors');
+const code = require('../hooks/code');
+const prototypes = require('../hooks/prototypes');
+const { importLibrary } = require('../target/import');
+const { loadEntry } = require('../target/load');
+const { interceptListening } = require('../web/connection');
+const { Search, compile, harmlessLists } = require('./shapes');
+const { access, membersOf, subjectsIn } = require('./subjects');
+const { WORD, attempt, dialectOf } = require('./trial');
+
+/** @typedef {import('./subjects').Subject} Subject */
+/** @typedef {Awaited<ReturnType<typeof importLibrary>>} Library */
+/**
+ * @typedef {object} Report
+ * @property {import('./shapes').Way[]} ways
+ * @property {Subject[]} made The methods of what it returns.
+ * @property {{sinks: [string, string][], slots: string[], returns?: string}} entry What an `entry`
+ *   target gets to, and with which parameters.
+ */
+
+const MAX_USES = 16;
+const POLLUTING = [`__proto__.${WORD}`, `{"constructor":{"prototype":{"${WORD}":"1"}}}`];
+
+/** @type {Map<string, Library>} */
+const libraries = new Map();
+
+/**
+ * @param {string} specifier
+ * @param {string} project
+ */
+async function open(specifier, project) {
+  const library =
+    libraries.get(specifier) ?? (await prepare(() => importLibrary(specifier, project)));
+  if (!library) throw latestCall().error;
+  if (!libraries.has(specifier)) prototypes.snapshot();
+  libraries.set(specifier, library);
+  return library;
+}
+
+/**
+ * @param {string} file
+ * @param {string | undefined} path
+ * @param {number} deadline
+ * @returns {Promise<Report['entry']>}
+ */
+async function tryEntry(file, path, deadline) {
+  const target = path && (await prepare(() => loadEntry({ file, function: path })));
+  if (!target) return { sinks: [], slots: [] };
+  const [sinks, slots] = [new Map(), new Set()];
+  let returns;
+  for (const param of target.params) {
+    for (let variant = 0; variant < target.variants && performance.now() < deadline; variant++) {
+      const action = (/** @type {string} */ input) =>
+        target.call(param, { body: Buffer.from(input), variant, fail() {} });
+      for (const text of [WORD, ...POLLUTING]) {
+        const found = (await attempt(action, text)).sinks;
+        found.forEach((callee, site) => sinks.set(site, callee) && slots.add(param));
+        if (found.has('return')) returns ??= await dialectOf(action);
+      }
+    }
+  }
+  return { sinks: [...sinks], slots: [...slots], returns };
+}
+
+/**
+ * Call a constructor or a factory with harmless arguments.
+ * @param {Search} search
+ * @param {Subject} subject
+ * @param {string | undefined} home
+ * @returns {Promise<{made: Subject[], uses: string[]}>} The functions that its result offers, and
+ * source that calls each.
+ */
+async function tryMaking(search, subject, home) {
+  const constructs = subject.callee.startsWith('new ');
+  for (const list of [search.lists[0], [], ...search.lists.slice(1)]) {
+    const { value, failed } = await attempt(search.action(list));
+    if (failed) continue;
+    const expression = `${subject.callee}(${list.join(', ')})`;
+    const direct = await attempt(() => [search.action(list)('')]);
+    const awaited = typeof direct.value?.[0]?.then === 'function';
+    if (awaited || Object(value) !== value) break;
+    const methods = [...membersOf(value, home)].filter(([, fn]) => typeof fn === 'function');
+    const uses = methods.map(([key, fn]) => `${access(key)}(${harmlessLists(fn)[0].join(', ')})`);
+    if (typeof value === 'function') uses.unshift(`(${harmlessLists(value)[0].join(', ')})`);
+    const made = subjectsIn(value, expression, home, 1)
+      .filter(({ file }) => file)
+      .map((inner) => ({
+        ...inner,
+        made: true,
+        name: `${subject.name}${constructs ? '' : '()'}.${inner.name}`.replace(/\.default$/, ''),
+        path: constructs && subject.path && inner.path ? `${subject.path}.${inner.path}` : undefined,
+      }));
+    return { made, uses: made.length > 0 ? uses.slice(0, MAX_USES) : [] };
+  }
+  return { made: [], uses: [] };
+}
+
+/**
+ * @param {Library} library
+ * @param {{subject: Subject, examples: import('./examples').Example[], budget: number}} question
+ * @returns {Promise<Report>}
+ */
+async function examine({ lib, file, home }, { subject, examples, budget }) {
+  const deadline = performance.now() + budget;
+  const { callee } = subject;
+  const fetch = compile(`[${/^new .*\)\S+$/.test(callee) ? callee : callee.replace(/^new /, '')}]`);
+  const fn = (await attempt(() => fetch(lib))).value?.[0];
+  if (typeof fn !== 'function') throw latestCall().error ?? new Error('it is no function');
+
+  const entry = await tryEntry(file, subject.path, deadline - budget / 2);
+  const search = new Search(lib, callee, fn, { examples, file: subject.file, deadline });
+  const { made, uses } = subject.made ? { made: [], uses: [] } : await tryMaking(search, subject, home);
+  for (const use of ['', ...uses]) await search.run(use);
+  return { ways: search.ways, made, entry };
+}
+
+/** @param {{project: string}} settings */
+async function serve({ project }) {
+  code.startDebugger();
+  interceptListening(() => {});
+  for (let question; (question = channel.receive()?.header);) {
+    try {
+      const library = await open(question.module, project);
+      const { lib, file, home } = library;
+      if (question.subject) channel.send(await examine(library, question));
+      else channel.send({ file, subjects: subjectsIn(lib, 'lib', home) });
+    } catch (error) {
+      channel.send({ error: describe(error) });
+    }
+  }
+}
+
+module.exports = { serve };

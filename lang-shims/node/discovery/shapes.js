@@ -1,0 +1,350 @@
+// Searches for the ways of calling one function that take an input to a sink: as an argument, in
+// a field of an options object, or as keys that are written into an object.
+'use strict';
+
+const { sourceOf } = require('../stack');
+const { kindByName, newShape, parametersOf, sourceText } = require('../target/signature');
+const { IDENTIFIER, quote } = require('./subjects');
+const { WORD, attempt, dialectOf, holdersOf } = require('./trial');
+
+/** @typedef {import('../target/signature').Shape} Shape */
+/** @typedef {import('./examples').Example} Example */
+/**
+ * @typedef {object} Way
+ * @property {string} call
+ * @property {string} slot What takes the input, for the target's name.
+ * @property {[site: string, callee: string][]} sinks
+ * @property {string[]} [seeds]
+ * @property {string} [returns]
+ */
+
+const MAX_PARAMETERS = 5;
+const MAX_FIELDS = 48;
+const [TEXT, CALLBACK, DATA] = ["'1'", '() => {}', 'JSON.parse(input)'];
+
+const FILLERS = {
+  text: TEXT,
+  bytes: "Buffer.from('1')",
+  number: '1',
+  flag: 'true',
+  list: "['1']",
+  map: '{}',
+  function: CALLBACK,
+};
+
+const OPTION = /\b_?(?:opts?|options?|settings|config|conf|cfg|params|args)\??\.([A-Za-z_$][\w$]*)/g;
+
+/**
+ * The calls by which libraries write keys that their caller names, each family with inputs that
+ * write below a key `x`, and inputs that would write to a prototype.
+ */
+const WRITERS = [
+  {
+    slot: 'data',
+    lists: [
+      ['{}', DATA],
+      ['true', '{}', DATA],
+      [DATA],
+      [DATA, '{}'],
+      ['{}', DATA, 'true'],
+      ['{}', DATA, '{ deep: true }'],
+      ['{}', '{}', DATA],
+      [`[{}, ${DATA}]`],
+    ],
+    plain: [`{"x":{"${WORD}":"1"}}`, `{"x.${WORD}":"1"}`],
+    bent: [
+      `{"__proto__":{"${WORD}":"1"}}`,
+      `{"constructor":{"prototype":{"${WORD}":"1"}}}`,
+      `{"__proto__.${WORD}":"1"}`,
+      `[{"op":"add","path":"/__proto__/${WORD}","value":"1"}]`,
+    ],
+  },
+  {
+    slot: 'path',
+    lists: [
+      ['{}', 'input', TEXT],
+      ['input', TEXT],
+      ['input', TEXT, '{}'],
+      ['input', '{}', TEXT],
+      ['{}', TEXT, 'input'],
+      ['[input]', "['1']"],
+      ['{}', "input.split('.')", TEXT],
+      ['{}', "...input.split('.')", TEXT],
+    ],
+    plain: [`x.${WORD}`, `/x/${WORD}`, `x:${WORD}`],
+    bent: [`__proto__.${WORD}`, `constructor.prototype.${WORD}`, `/__proto__/${WORD}`],
+  },
+  {
+    slot: 'keys',
+    lists: [['{}', DATA, TEXT]],
+    plain: [`["x","${WORD}"]`],
+    bent: [`["__proto__","${WORD}"]`],
+  },
+  {
+    slot: 'text',
+    lists: [['input'], ['[input]']],
+    plain: [`x[${WORD}]=1`, `--x.${WORD}=1`, `x.${WORD}=1`, `[x]\n${WORD}=1\n`],
+    bent: [`__proto__[${WORD}]=1`, `__proto__.${WORD}=1`, `{"__proto__":{"${WORD}":"1"}}`],
+  },
+];
+
+/** @type {Map<string, Function>} */
+const compiled = new Map();
+
+/**
+ * @param {string} expression Over `lib`, `input` and `args`.
+ * @returns {Function}
+ */
+function compile(expression) {
+  const made = compiled.get(expression) ?? Function('lib', 'input', 'args', `return ${expression}`);
+  compiled.set(expression, made);
+  return made;
+}
+
+/** @param {[string, string][]} fields */
+function literal(fields) {
+  const parts = fields.map(([key, value]) => `${IDENTIFIER.test(key) ? key : quote(key)}: ${value}`);
+  return parts.length > 0 ? `{ ${parts.join(', ')} }` : '{}';
+}
+
+/**
+ * @param {Shape} shape
+ * @param {string} [otherwise]
+ * @returns {string} Source for a harmless value.
+ */
+function fillerOf(shape, otherwise = TEXT) {
+  if (shape.fields.size > 0 && (shape.kind ?? 'map') === 'map') {
+    const needed = [...shape.fields].filter(([, field]) => !field.optional && !shape.merged);
+    return literal(needed.map(([key, field]) => [key, fillerOf(field)]));
+  }
+  const kind = shape.kind ?? kindByName(shape);
+  return kind ? FILLERS[kind] : otherwise;
+}
+
+/**
+ * @param {Function} fn
+ * @param {Example[]} [examples]
+ * @returns {string[][]} Lists of harmless arguments, likeliest first.
+ */
+function harmlessLists(fn, examples = []) {
+  const shapes = parametersOf(fn).slice(0, MAX_PARAMETERS);
+  const open = shapes.at(-1)?.rest || /\barguments\b|\[native code/.test(sourceText(fn));
+  const lists = [shapes.map((shape) => fillerOf(shape))];
+  while (open && shapes.length < 3) shapes.push(newShape(''));
+  const likely = shapes.map((shape) => fillerOf(shape));
+  const shown = examples.map((texts) => likely.map((old, at) => (texts[at] ? quote(texts[at]) : old)));
+  lists.push(likely, ...shown.slice(0, 2));
+  lists.push(shapes.map((shape, at) => fillerOf(shape, at === 0 ? TEXT : '{}')));
+  lists.push(shapes.map((shape) => fillerOf(shape, '{}')));
+  lists.push(shapes.map((shape) => shape.choices.map((each) => quote(`${each}`))[0] ?? TEXT));
+  for (let n = 1; n < Math.max(likely.length, 2); n++) lists.push([...likely.slice(0, n), CALLBACK]);
+  return [...new Map(lists.map((list) => [`${list}`, list])).values()];
+}
+
+/** @type {(list: string[], at: number, value: string) => string[]} */
+const replaced = (list, at, value) => list.map((old, index) => (index === at ? value : old));
+
+class Search {
+  /** @type {Way[]} */
+  ways = [];
+
+  /**
+   * @param {unknown} lib
+   * @param {string} callee
+   * @param {Function} fn
+   * @param {{examples: Example[], file: string, deadline: number}} context
+   */
+  constructor(lib, callee, fn, { examples, file, deadline }) {
+    this.lib = lib;
+    this.callee = callee;
+    this.examples = examples;
+    this.deadline = deadline;
+    this.shapes = parametersOf(fn);
+    this.lists = harmlessLists(fn, examples);
+    this.width = Math.max(...this.lists.map((list) => list.length));
+    this.sources = [sourceText(fn), sourceOf(file)];
+    /** What is done with the result, as source that follows the call. */
+    this.use = '';
+  }
+
+  /**
+   * @param {string[]} list
+   * @param {(args: any[], word: string) => void} [see] May change the arguments.
+   * @returns {(input: string, word?: string) => unknown}
+   */
+  action(list, see) {
+    const [build, call] = [compile(`[${list}]`), compile(`${this.callee}(...args)${this.use}`)];
+    return (input, word = '') => {
+      const args = build(this.lib, input);
+      see?.(args, word);
+      return call(this.lib, input, args);
+    };
+  }
+
+  get isLate() {
+    return performance.now() > this.deadline;
+  }
+
+  /**
+   * Keep a way, unless an earlier one takes the same slot to the same sinks.
+   * @param {string} slot
+   * @param {string[]} list
+   * @param {Map<string, string>} sinks
+   * @param {string[]} [seeds]
+   */
+  async keep(slot, list, sinks, seeds) {
+    const known = this.ways.filter((way) => way.slot === slot).flatMap((way) => way.sinks);
+    if ([...sinks.keys()].every((site) => known.some(([other]) => other === site))) return;
+    const call = `${this.callee}(${list.join(', ')})${this.use}`;
+    const returns = sinks.has('return') ? await dialectOf(this.action(list)) : undefined;
+    this.ways.push({ call, slot, sinks: [...sinks], seeds, returns });
+  }
+
+  /**
+   * @param {number} at
+   * @returns {Promise<boolean>} Whether text in that position gets anywhere.
+   */
+  async tryText(at) {
+    const seeds = [...new Set(this.examples.flatMap((texts) => texts[at] || []))].slice(0, 3);
+    const spliced = seeds.flatMap((seed) => [seed.replace(/\w+(?=\W*$)/, WORD), seed + WORD]);
+    const slot = this.shapes[at]?.name ?? `arg${at}`;
+    const fitting = this.lists.filter((list) => at < list.length && list[at] !== CALLBACK);
+    // Given a list, a function that takes text would be judged outside its contract.
+    for (const form of ['input', '[input]']) {
+      let reached = false;
+      for (const list of fitting.map((each) => replaced(each, at, form))) {
+        for (const text of [WORD, `https://example.test/${WORD}`, ...spliced]) {
+          if (this.isLate) return reached;
+          const { sinks } = await attempt(this.action(list), text);
+          if (sinks.size === 0) continue;
+          await this.keep(slot, list, sinks, seeds);
+          reached = true;
+          break;
+        }
+      }
+      if (reached) return form === 'input';
+    }
+    return false;
+  }
+
+  /**
+   * @param {string[]} list
+   * @param {number} at
+   * @returns {Promise<{read: string[], copied: boolean}>} What is asked of an object put there.
+   */
+  async learnFields(list, at) {
+    const read = new Set();
+    let copied = false;
+    for (const answer of [undefined, '1']) {
+      /** @type {(key: string | symbol) => boolean} */
+      const note = (key) =>
+        typeof key === 'string' && !(key in {}) && !/^(then|length|toJSON|nyx.*|\d+)$/.test(key)
+          ? Boolean(read.add(key))
+          : false;
+      const spy = new Proxy(
+        {},
+        {
+          get: (own, key) => (!(key in own) && note(key) ? answer : Reflect.get(own, key)),
+          has: (own, key) => (note(key) && Boolean(answer)) || key in own,
+          ownKeys: (own) => ((copied = true), Reflect.ownKeys(own)),
+        },
+      );
+      await attempt(this.action(list, (args) => (args[at] = spy)));
+    }
+    return { read: [...read], copied };
+  }
+
+  /** @param {number} at */
+  async tryFields(at) {
+    const base = this.lists.find((list) => at < list.length && list[at] !== CALLBACK);
+    if (!base) return;
+    const { read, copied } = await this.learnFields(base, at);
+    const fields = this.shapes[at]?.fields ?? new Map();
+    // An object that is laid over defaults shows no reads, so the source has to tell.
+    const spelt = copied ? this.sources.flatMap((text) => [...text.matchAll(OPTION)]) : [];
+    const names = new Set([...read, ...fields.keys(), ...spelt.map((match) => match[1])]);
+    /** @type {(key: string) => [string, string]} */
+    const harmless = (key) => [key, fillerOf(fields.get(key) ?? newShape(key))];
+
+    for (const name of [...names].slice(0, MAX_FIELDS)) {
+      if (this.isLate) return;
+      const others = read.filter((key) => key !== name).slice(0, MAX_FIELDS / 3);
+      for (const form of ['input', '[input]']) {
+        /** @param {string[]} keys */
+        const listWith = (keys) => replaced(base, at, literal([[name, form], ...keys.map(harmless)]));
+        /** @param {string[]} keys */
+        const sinksWith = async (keys) => (await attempt(this.action(listWith(keys)))).sinks;
+        const reaching = await fewest(others, sinksWith);
+        if (!reaching) continue;
+        await this.keep(name, listWith(reaching.keys), reaching.sinks);
+        break;
+      }
+    }
+  }
+
+  /** A function that writes nested keys is offered even if it stands up to these few inputs. */
+  async tryWriting() {
+    for (const { slot, lists, plain, bent } of WRITERS) {
+      if (slot === 'keys' && this.ways.some((way) => way.slot === 'path')) continue;
+      const found = (await this.firstWriting(lists, bent)) ?? (await this.firstWriting(lists, plain));
+      if (found) await this.keep(slot, found, new Map([[`prototype ${slot}`, 'nested keys']]));
+    }
+  }
+
+  /**
+   * @param {string[][]} lists
+   * @param {string[]} texts
+   * @returns {Promise<string[] | undefined>} The first list with which a text's keys are written.
+   */
+  async firstWriting(lists, texts) {
+    for (const list of lists) {
+      for (const text of this.isLate ? [] : texts) {
+        /** @type {{args: any[], given: object[]}} */
+        let before = { args: [], given: [] };
+        const action = this.action(list, (args, word) => {
+          before = { args: [...args], given: holdersOf(args, word) };
+        });
+        const { sinks, value, word } = await attempt(action, text);
+        if (sinks.has('prototype')) return list;
+        if (!text.includes('x')) continue;
+        const nests = (/** @type {any} */ root) =>
+          holdersOf([root], word).some((holder) => holder === root.x && !before.given.includes(holder));
+        if ([value, ...before.args].some(nests)) return list;
+      }
+    }
+    return undefined;
+  }
+
+  /** @param {string} use */
+  async run(use) {
+    this.use = use;
+    if (!use || use.startsWith('(')) await this.tryWriting();
+    for (let at = 0; at < this.width && !this.isLate; at++) {
+      await this.tryText(at);
+      await this.tryFields(at);
+    }
+  }
+}
+
+/**
+ * @param {string[]} keys
+ * @param {(keys: string[]) => Promise<Map<string, string>>} sinksWith
+ * @returns {Promise<{keys: string[], sinks: Map<string, string>} | undefined>} As few of the keys
+ * as it takes to get to a sink.
+ */
+async function fewest(keys, sinksWith) {
+  // An option that is set for no reason may turn the call away, so the first few are tried alone.
+  for (const size of new Set([0, 1, 2, 3, keys.length].filter((n) => n <= keys.length))) {
+    let best = { keys: keys.slice(0, size), sinks: await sinksWith(keys.slice(0, size)) };
+    if (best.sinks.size === 0) continue;
+    for (const key of best.keys) {
+      const rest = best.keys.filter((other) => other !== key);
+      const sinks = await sinksWith(rest);
+      if (sinks.size >= best.sinks.size) best = { keys: rest, sinks };
+    }
+    return best;
+  }
+  return undefined;
+}
+
+module.exports = { Search, compile, harmlessLists };

@@ -1,0 +1,129 @@
+// Lists the functions that a loaded module offers: nested exports, and the methods of its classes
+// and of the objects that its factories make.
+'use strict';
+
+const { isProxy } = require('node:util').types;
+const { homeOf } = require('../stack');
+const { parametersOf, sourceText } = require('../target/signature');
+const { locate } = require('../web/handlers');
+
+/**
+ * @typedef {object} Subject
+ * @property {string} callee An expression over `lib`, with `new` where it is a constructor.
+ * @property {string} name
+ * @property {string[]} aliases What examples may call it.
+ * @property {string} [path] What an `entry` would call it.
+ * @property {string} id The same for one function, however it was come by.
+ * @property {string} file
+ * @property {number} line
+ * @property {boolean} handler It takes a web request.
+ * @property {boolean} [made] It belongs to what another call returned.
+ */
+
+const MAX_DEPTH = 3;
+const MAX_MEMBERS = 1000;
+const HIDDEN = /^(_.+|constructor|prototype|caller|callee|arguments|super_|then|\d+)$/;
+const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
+const HANDLER = /^_?(req(uest)?,_?(res|response|reply)\b|ctx(,next)?$|err(or)?,req)/;
+
+/** @type {WeakMap<Function, string>} */
+const ids = new WeakMap();
+let count = 0;
+
+/** @param {string} text */
+const quote = (text) => (/^[ !#-&(-[\]-~]*$/.test(text) ? `'${text}'` : JSON.stringify(text));
+
+/** @param {string} key */
+const access = (key) => (IDENTIFIER.test(key) ? `.${key}` : `[${quote(key)}]`);
+
+/** @param {any} fn */
+function isConstructor(fn) {
+  if (/^class\b/.test(sourceText(fn))) return true;
+  const usesThis = /\bthis\b/.test(sourceText(fn));
+  const methods = Object.getOwnPropertyNames(fn.prototype ?? {}).length > 1;
+  return Boolean(fn.prototype) && (methods || usesThis) && /^[A-Z]/.test(fn.name);
+}
+
+/**
+ * @param {any} owner
+ * @param {string | undefined} home The installed package that is being listed.
+ * @returns {Map<string, any>} Its public members, with those inherited from that package's classes.
+ */
+function membersOf(owner, home) {
+  const members = new Map();
+  const isOwn = (/** @type {unknown} */ value) => {
+    const file = typeof value === 'function' && locate(value).file;
+    return file && homeOf(file) === home;
+  };
+  for (let at = owner; at && at !== Object.prototype && at !== Function.prototype;) {
+    for (const key of Object.getOwnPropertyNames(at).slice(0, MAX_MEMBERS)) {
+      const { value, get } = Object.getOwnPropertyDescriptor(at, key) ?? {};
+      if (HIDDEN.test(key) || members.has(key)) continue;
+      // Compilers export through getters that only fetch. Others may start work.
+      const fetches = at === owner && get && !/\(\)[^]*\w\(|native/.test(sourceText(get));
+      const isLazy = at === owner && get && /\brequire\(/.test(sourceText(get));
+      try {
+        const member = fetches || isLazy ? owner[key] : value;
+        if (Object(member) === member && (at === owner || isOwn(member))) members.set(key, member);
+      } catch {
+        // An export that cannot be read cannot be called.
+      }
+    }
+    at = Object.getPrototypeOf(at);
+  }
+  return members;
+}
+
+/**
+ * @param {Function} fn
+ * @param {string} expression
+ * @param {string[]} steps
+ * @returns {Subject}
+ */
+function subjectOf(fn, expression, steps) {
+  if (!ids.has(fn)) ids.set(fn, `${process.pid}.${count++}`);
+  const { file, line } = locate(fn);
+  const key = steps.at(-1);
+  const plain = steps.every((step) => IDENTIFIER.test(step));
+  const created = expression.includes('(') ? `new (${expression})` : `new ${expression}`;
+  return {
+    callee: isConstructor(fn) ? created : expression,
+    name: steps.join('.') || 'default',
+    aliases: key ? [key] : [fn.name].filter(Boolean),
+    path: plain ? steps.join('.') || 'default' : undefined,
+    id: ids.get(fn) ?? '',
+    file,
+    line,
+    handler: HANDLER.test(`${parametersOf(fn).map(({ name }) => name)}`),
+  };
+}
+
+/** @param {any} value A framework's application or router, whose methods are not the project's. */
+const isApplication = (value) =>
+  'use' in value && ('listen' in value || 'handle' in value) && !isProxy(value);
+
+/**
+ * @param {any} root
+ * @param {string} expression What gives `root`.
+ * @param {string | undefined} home
+ * @param {number} [depth]
+ * @returns {Subject[]}
+ */
+function subjectsIn(root, expression, home, depth = MAX_DEPTH) {
+  const subjects = [];
+  const seen = new Set();
+  /** @type {[any, string, string[]][]} */
+  const queue = Object(root) === root ? [[root, expression, []]] : [];
+  for (const [value, source, steps] of queue) {
+    if (seen.has(value) || ArrayBuffer.isView(value) || (!home && isApplication(value))) continue;
+    seen.add(value);
+    if (typeof value === 'function') subjects.push(subjectOf(value, source, steps));
+    if (steps.length === depth || seen.size > MAX_MEMBERS) continue;
+    for (const [key, member] of membersOf(value, home)) {
+      queue.push([member, source + access(key), [...steps, key]]);
+    }
+  }
+  return subjects;
+}
+
+module.exports = { IDENTIFIER, access, membersOf, quote, subjectsIn };
