@@ -42,7 +42,7 @@ typedef struct {
     span_list argv;
     size_t next;
     arguments found;
-} scanner;
+} option_reader;
 
 static bool letter_takes_value(const option_syntax *syntax, char letter)
 {
@@ -54,7 +54,7 @@ static bool letter_takes_value(const option_syntax *syntax, char letter)
     return false;
 }
 
-static void take_next_word(scanner *s, option *o)
+static void take_next_word(option_reader *s, option *o)
 {
     if (s->next < s->argv.len) {
         o->value_word = s->next++;
@@ -62,7 +62,7 @@ static void take_next_word(scanner *s, option *o)
     }
 }
 
-static void read_whole(scanner *s, size_t index)
+static void read_whole(option_reader *s, size_t index)
 {
     span word = s->argv.items[index];
     option o = {.value = word, .word = index, .value_word = index};
@@ -73,7 +73,7 @@ static void read_whole(scanner *s, size_t index)
 }
 
 /* In a bundle each value is a word of its own; after a dash it may be the rest of this word. */
-static void read_letters(scanner *s, size_t index, bool bundle)
+static void read_letters(option_reader *s, size_t index, bool bundle)
 {
     span word = s->argv.items[index];
     for (size_t i = bundle ? 0 : 1; i < word.len && word.ptr[i] != ' '; i++) {
@@ -93,7 +93,7 @@ static void read_letters(scanner *s, size_t index, bool bundle)
 
 arguments options_read(span_list argv, const option_syntax *syntax, arena *a)
 {
-    scanner s = {.arena = a, .syntax = syntax, .argv = argv, .next = 1};
+    option_reader s = {.arena = a, .syntax = syntax, .argv = argv, .next = 1};
     bool ended = false;
     while (s.next < argv.len) {
         size_t index = s.next++;
