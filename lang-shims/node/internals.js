@@ -31,12 +31,24 @@ function esmLoader() {
  * @param {(url: string) => string} textFor Asked about everything that is imported.
  */
 function appendToModules(textFor) {
-  /** @type {(url: string, loaded: any) => any} */
-  const extend = (url, loaded) => {
+  changeModules((url, loaded) => {
     const text = textFor(url);
     if (!text || loaded.format !== 'module') return loaded;
     return { ...loaded, source: `${Buffer.from(loaded.source)}${text}` };
-  };
+  });
+}
+
+/** @param {(url: string, source: string) => string} rewrite Gives each ES module's new source. */
+function rewriteModules(rewrite) {
+  changeModules((url, loaded) =>
+    loaded.format === 'module'
+      ? { ...loaded, source: rewrite(url, `${Buffer.from(loaded.source)}`) }
+      : loaded,
+  );
+}
+
+/** @param {(url: string, loaded: any) => any} extend Sees what the loader is about to use. */
+function changeModules(extend) {
   /** @type {(url: string, context: unknown, next: Function) => unknown} */
   const load = (url, context, next) => extend(url, next(url, context));
   const loader = esmLoader();
@@ -126,4 +138,5 @@ module.exports = {
   parseProgram,
   resolveImport,
   revealPlace,
+  rewriteModules,
 };

@@ -1,7 +1,7 @@
 // Call stacks: who called a hook, and which frames a record carries.
 'use strict';
 
-const { readFileSync } = require('node:fs');
+const { existsSync, readFileSync } = require('node:fs');
 const { fileURLToPath } = require('node:url');
 
 /** @typedef {[file: string, line: number, name: string]} Frame */
@@ -119,6 +119,7 @@ module.exports = {
   SHIM,
   callSites,
   callerOf,
+  exists: existsSync,
   fileOf,
   framesOf,
   homeOf,

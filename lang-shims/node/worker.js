@@ -32,6 +32,9 @@ const isPolled = new Map();
 
 let refusedAtLoad = false;
 
+/** @type {typeof import('./coverage/counters') | undefined} Only in a campaign. */
+let coverage;
+
 /** Parameters whose input, given as text, has reached a sink. */
 const takesText = new Set();
 
@@ -216,6 +219,7 @@ async function prepareSite(settings) {
  * loading went.
  */
 async function start(settings) {
+  if (settings.fuzz) (coverage = require('./coverage/counters')).install(settings);
   const target = await (settings.app ? prepareSite(settings) : prepare(() => load(settings)));
   if (!target) {
     const { error } = latestCall();
@@ -230,7 +234,7 @@ async function start(settings) {
   }
 
   refusedAtLoad = sockets.refusals() > 0;
-  const limitations = [];
+  const limitations = coverage?.limitations() ?? [];
   if (!code.startDebugger()) {
     limitations.push(
       'This build of Node has no inspector, so eval and Function were not observed.',
@@ -264,8 +268,10 @@ async function serve() {
   const run = settings && (await start(settings));
   if (!run) return undefined;
   for (let message; (message = channel.receive());) {
-    const done = run(message.header, message.body);
-    channel.send(done instanceof Promise ? await done : done);
+    coverage?.begin(Boolean(message.header.learn));
+    const result = run(message.header, message.body);
+    const done = result instanceof Promise ? await result : result;
+    channel.send(done, coverage?.end(done));
   }
   return undefined;
 }

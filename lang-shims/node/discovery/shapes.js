@@ -202,7 +202,6 @@ class Search {
 
   /**
    * @param {number} at
-   * @returns {Promise<boolean>} Whether text in that position gets anywhere.
    */
   async tryText(at) {
     const seeds = [...new Set(this.examples.flatMap((texts) => texts[at] || []))].slice(0, 3);
@@ -214,7 +213,7 @@ class Search {
       let reached = false;
       for (const list of fitting.map((each) => replaced(each, at, form))) {
         for (const text of [WORD, `https://example.test/${WORD}`, ...spliced]) {
-          if (this.isLate) return reached;
+          if (this.isLate) return;
           const { sinks } = await attempt(this.action(list), text);
           if (sinks.size === 0) continue;
           await this.keep(slot, list, sinks, seeds);
@@ -222,9 +221,8 @@ class Search {
           break;
         }
       }
-      if (reached) return form === 'input';
+      if (reached) return;
     }
-    return false;
   }
 
   /**
@@ -266,6 +264,10 @@ class Search {
     /** @type {(key: string) => [string, string]} */
     const harmless = (key) => [key, fillerOf(fields.get(key) ?? newShape(key))];
 
+    // An object that is printed whole, where text was expected, takes any field along.
+    const stray = this.action(replaced(base, at, '{ nyxunread: input }'));
+    const anyField = (await attempt(stray)).sinks;
+
     for (const name of [...names].slice(0, MAX_FIELDS)) {
       if (this.isLate) return;
       const others = read.filter((key) => key !== name).slice(0, MAX_FIELDS / 3);
@@ -273,7 +275,11 @@ class Search {
         /** @param {string[]} keys */
         const listWith = (keys) => replaced(base, at, literal([[name, form], ...keys.map(harmless)]));
         /** @param {string[]} keys */
-        const sinksWith = async (keys) => (await attempt(this.action(listWith(keys)))).sinks;
+        const sinksWith = async (keys) => {
+          const { sinks } = await attempt(this.action(listWith(keys)));
+          if (!read.includes(name)) anyField.forEach((_, site) => sinks.delete(site));
+          return sinks;
+        };
         const reaching = await fewest(others, sinksWith);
         if (!reaching) continue;
         await this.keep(name, listWith(reaching.keys), reaching.sinks);

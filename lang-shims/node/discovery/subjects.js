@@ -17,6 +17,7 @@ const { locate } = require('../web/handlers');
  * @property {string} file
  * @property {number} line
  * @property {boolean} handler It takes a web request.
+ * @property {boolean} takesInput
  * @property {boolean} [made] It belongs to what another call returned.
  */
 
@@ -83,6 +84,7 @@ function membersOf(owner, home) {
 function subjectOf(fn, expression, steps) {
   if (!ids.has(fn)) ids.set(fn, `${process.pid}.${count++}`);
   const { file, line } = locate(fn);
+  const names = parametersOf(fn).map(({ name }) => name);
   const key = steps.at(-1);
   const plain = steps.every((step) => IDENTIFIER.test(step));
   const created = expression.includes('(') ? `new (${expression})` : `new ${expression}`;
@@ -94,7 +96,8 @@ function subjectOf(fn, expression, steps) {
     id: ids.get(fn) ?? '',
     file,
     line,
-    handler: HANDLER.test(`${parametersOf(fn).map(({ name }) => name)}`),
+    handler: HANDLER.test(`${names}`),
+    takesInput: names.length > 0 || /\barguments\b|\[native code/.test(sourceText(fn)),
   };
 }
 

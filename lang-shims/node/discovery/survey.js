@@ -117,7 +117,7 @@ class Survey {
       const doubtful = units.length === 0 || (writes && (isSmall || isFile(module) || !report.ways));
       const sink = sinkOf(item);
       const guess = sink ? `may reach ${sink}` : doubtful ? 'may reach a sink' : undefined;
-      item.offers = this.offersOf(item, report, guess, [...new Set(shown.flat())]);
+      item.offers = this.offersOf(item, report, subject.takesInput ? guess : undefined, [...new Set(shown.flat())]);
     }
     if (untried.length > 0) {
       this.notes.push(

@@ -32,6 +32,14 @@ const explainers = [];
 /** @type {Map<string, string>} The URL of each script that has one, by the inspector's id. */
 const scriptUrls = new Map();
 
+/** @type {(file: string, offset: number) => number} */
+let offsetInFile = (_file, offset) => offset;
+
+/** @param {typeof offsetInFile} map Leads from a place in what runs to the one in its file. */
+function mapOffsets(map) {
+  offsetInFile = map;
+}
+
 /**
  * @param {(typeof explainers)[0]} explain Sees each evaluated source with the file that asked for
  * it, and says whether another record stands for it.
@@ -91,10 +99,10 @@ function install() {
 function isSyntaxCheck(site) {
   const file = fileOf(site);
   if (!site || file[0] !== '/') return false;
-  const offset = site.getPosition();
-  const key = `${offset}:${file}`;
+  const key = `${site.getPosition()}:${file}`;
   let known = syntaxChecks.get(key);
   if (known === undefined) {
+    const offset = offsetInFile(file, site.getPosition());
     const source = sourceOf(file);
     const before = source.slice(Math.max(0, offset - 400), offset).replace(/^\s*\/\/.*$/gm, '');
     const node =
@@ -158,4 +166,12 @@ function startDebugger() {
   return true;
 }
 
-module.exports = { explainCode, inspect, install, scriptUrls, startDebugger, takeSources };
+module.exports = {
+  explainCode,
+  inspect,
+  install,
+  mapOffsets,
+  scriptUrls,
+  startDebugger,
+  takeSources,
+};
