@@ -254,7 +254,8 @@ async function exportsOf(module, survey) {
     return idle.slice(0, MAX_FALLBACK).map((item) => survey.plainOffer(item, 'exported'));
   }
   if (idle.length > 0) {
-    survey.notes.push(`${idle.length} functions of ${module} were left out: they reach no sink`);
+    const reason = 'no trial of them took its input to a sink';
+    survey.notes.push(`${idle.length} functions of ${module} were left out: ${reason}`);
   }
   return survey.exports.flatMap(({ offers }) => offers);
 }

@@ -43,7 +43,7 @@ class Graph {
   /** @type {Map<Unit, Unit[]>} */
   #callers = new Map();
 
-  /** @type {Map<Unit, string>} The sink that a unit may get to. */
+  /** @type {Map<Unit, {name: string, steps: number}>} The nearest sink that a unit may get to. */
   sinks = new Map();
 
   /**
@@ -67,10 +67,12 @@ class Graph {
     }
     const units = [...this.outlines.values()].flatMap((outline) => outline.units);
     this.#connect(units);
-    for (const unit of units) if (unit.sink) this.sinks.set(unit, unit.sink.replace(/^node:/, ''));
-    for (const [unit, sink] of this.sinks) {
+    for (const unit of units) {
+      if (unit.sink) this.sinks.set(unit, { name: unit.sink.replace(/^node:/, ''), steps: 0 });
+    }
+    for (const [unit, { name, steps }] of this.sinks) {
       for (const caller of this.#callers.get(unit) ?? []) {
-        if (!this.sinks.has(caller)) this.sinks.set(caller, sink);
+        if (!this.sinks.has(caller)) this.sinks.set(caller, { name, steps: steps + 1 });
       }
     }
     this.writers = this.callersOf(units.filter((unit) => unit.writes));

@@ -3,6 +3,7 @@
 'use strict';
 
 const { isProxy } = require('node:util').types;
+const { originalOf } = require('../hooks/wrap');
 const { homeOf } = require('../stack');
 const { parametersOf, sourceText } = require('../target/signature');
 const { locate } = require('../web/handlers');
@@ -83,7 +84,7 @@ function membersOf(owner, home) {
  */
 function subjectOf(fn, expression, steps) {
   if (!ids.has(fn)) ids.set(fn, `${process.pid}.${count++}`);
-  const { file, line } = locate(fn);
+  const { file, line } = locate(originalOf(fn));
   const names = parametersOf(fn).map(({ name }) => name);
   const key = steps.at(-1);
   const plain = steps.every((step) => IDENTIFIER.test(step));
@@ -120,6 +121,8 @@ function subjectsIn(root, expression, home, depth = MAX_DEPTH) {
   for (const [value, source, steps] of queue) {
     if (seen.has(value) || ArrayBuffer.isView(value) || (!home && isApplication(value))) continue;
     seen.add(value);
+    // Methods are for instances, even where their prototype is exported under a name.
+    if (Object.getOwnPropertyDescriptor(value, 'constructor')?.value?.prototype === value) continue;
     if (typeof value === 'function') subjects.push(subjectOf(value, source, steps));
     if (steps.length === depth || seen.size > MAX_MEMBERS) continue;
     for (const [key, member] of membersOf(value, home)) {

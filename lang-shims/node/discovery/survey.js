@@ -21,8 +21,10 @@ const SEARCH_MS = { most: 4000, least: 150, grace: 3000 };
 const MAX_MADE = 300;
 const MAX_WAYS = 24;
 
-/** In a larger package, a function that only assigns to computed keys must be seen to nest them. */
+// In a large package nearly every name leads to some sink. So a function that no trial got
+// anywhere with is offered only if the sink is this near.
 const SMALL_PACKAGE = 40;
+const NEAR_STEPS = 3;
 
 /** @param {string} module */
 const isFile = (module) => /^[./]/.test(module);
@@ -84,9 +86,14 @@ class Survey {
    * @param {(item: Export) => boolean} isWanted
    */
   async examine(graph, examples, isWanted) {
-    const sinkOf = (/** @type {Export} */ item) =>
-      this.unitsOf(graph, item).flatMap((unit) => graph.sinks.get(unit) ?? [])[0];
-    const queue = this.exports.filter(isWanted).sort((a, b) => +!sinkOf(a) - +!sinkOf(b));
+    /** @param {Export} item */
+    const sinkOf = (item) =>
+      this.unitsOf(graph, item)
+        .flatMap((unit) => graph.sinks.get(unit) ?? [])
+        .sort((one, other) => one.steps - other.steps)[0];
+    const steps = new Map(this.exports.map((item) => [item, sinkOf(item)?.steps ?? 1000]));
+    const queue = this.exports.filter(isWanted);
+    queue.sort((one, other) => Number(steps.get(one)) - Number(steps.get(other)));
     const isSmall = queue.length <= SMALL_PACKAGE;
     const limit = queue.length + MAX_MADE;
     /** @param {Export} item */
@@ -113,11 +120,12 @@ class Survey {
         if (queue.length < limit && isWanted(inner)) queue.push(inner);
         this.exports.push(inner);
       }
-      const writes = units.some((unit) => graph.writers.has(unit));
-      const doubtful = units.length === 0 || (writes && (isSmall || isFile(module) || !report.ways));
       const sink = sinkOf(item);
-      const guess = sink ? `may reach ${sink}` : doubtful ? 'may reach a sink' : undefined;
-      item.offers = this.offersOf(item, report, subject.takesInput ? guess : undefined, [...new Set(shown.flat())]);
+      const inDoubt = isSmall || isFile(module) || !report.ways;
+      const mayWrite = units.length === 0 || units.some((unit) => graph.writers.has(unit));
+      const reaches = sink ? inDoubt || sink.steps <= NEAR_STEPS : inDoubt && mayWrite;
+      const guess = reaches && subject.takesInput ? `may reach ${sink?.name ?? 'a sink'}` : undefined;
+      item.offers = this.offersOf(item, report, guess, [...new Set(shown.flat())]);
     }
     if (untried.length > 0) {
       this.notes.push(

@@ -21,6 +21,12 @@ const { callSites, callerOf } = require('../stack');
 const RUNTIME_WORK =
   /^node:(fs|vm|child_process|internal\/(fs|child_process|modules|source_map|main|process\/execution))\b/;
 
+/** @type {WeakMap<Function, Function>} */
+const originals = new WeakMap();
+
+/** @param {Function} fn It may be a library's own function, behind a hook. */
+const originalOf = (fn) => originals.get(fn) ?? fn;
+
 /** @param {NodeJS.CallSite[]} sites */
 function isRuntimeWork(sites) {
   return RUNTIME_WORK.test(callerOf(sites));
@@ -72,6 +78,7 @@ function wrap(original, observe) {
     }
     Reflect.defineProperty(hooked, key, property);
   }
+  originals.set(hooked, original);
   return Object.setPrototypeOf(hooked, Object.getPrototypeOf(original));
 }
 
@@ -86,4 +93,4 @@ function hook(owner, name, observe) {
   if (typeof original === 'function') owner[name] = wrap(original, observe);
 }
 
-module.exports = { hook, wrap };
+module.exports = { hook, originalOf, wrap };

@@ -2,6 +2,7 @@
 // the way the body uses them, what kind of value each wants.
 'use strict';
 
+const { originalOf } = require('../hooks/wrap');
 const { parseExpression } = require('../internals');
 
 /**
@@ -66,7 +67,7 @@ const KIND_BY_TYPE = {
 const FORWARDING = /\.apply\([^)]*\b(arguments|args)\)|\w\((\w+, *)*\.\.\.args\)(?! *(=>|\{))/;
 
 /** @param {Function} fn */
-const sourceText = (fn) => Function.prototype.toString.call(fn);
+const sourceText = (fn) => Function.prototype.toString.call(originalOf(fn));
 
 /**
  * @param {string} name
