@@ -15,9 +15,12 @@ require __DIR__ . '/shim/Worker.php';
 require __DIR__ . '/shim/Session.php';
 require __DIR__ . '/shim/target/Target.php';
 require __DIR__ . '/shim/target/Loader.php';
+require __DIR__ . '/shim/target/Project.php';
 require __DIR__ . '/shim/target/Signature.php';
 require __DIR__ . '/shim/target/Usage.php';
 require __DIR__ . '/shim/target/Values.php';
+require __DIR__ . '/shim/target/Duck.php';
+require __DIR__ . '/shim/target/StandIn.php';
 require __DIR__ . '/shim/target/Scratch.php';
 
 try {

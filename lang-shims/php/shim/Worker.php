@@ -43,6 +43,9 @@ final class Worker
         self::$pipes->send(['type' => 'hello', 'protocol' => 1]);
         Recorder::$owner = (int) getmypid();
         self::$request = self::$pipes->receive()[0] ?? Native::$c->_exit(0);
+        if (self::$request['type'] === 'discover') {
+            self::discover();
+        }
         Recorder::open();
         Hooks::install();
         register_shutdown_function([self::class, 'atShutdown']);
@@ -109,6 +112,18 @@ final class Worker
         $reply = self::$session->finish($fatal ?? (self::$loader ? 'exit: the call ended with exit or die' : null));
         self::$copy->state = self::SPENT;
         self::$pipes->send($reply);
+        Native::$c->_exit(0);
+    }
+
+    private static function discover(): void
+    {
+        require __DIR__ . '/Tokens.php';
+        foreach (['Unit', 'Outline', 'Graph', 'Seeds', 'Pages', 'Discovery'] as $part) {
+            require __DIR__ . "/discover/$part.php";
+        }
+        do {
+            self::$pipes->send((new Discovery(self::$request))->answer());
+        } while (self::$request = self::$pipes->receive()[0] ?? []);
         Native::$c->_exit(0);
     }
 

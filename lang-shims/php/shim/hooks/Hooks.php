@@ -69,11 +69,11 @@ final class Hooks
     /** Does work of the shim's own in the middle of a call. */
     public static function unobserved(callable $work): void
     {
-        self::$listening = true;
+        [$before, self::$listening] = [self::$listening, true];
         try {
             $work();
         } finally {
-            self::$listening = false;
+            self::$listening = $before;
         }
     }
 

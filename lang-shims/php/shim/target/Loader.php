@@ -22,6 +22,11 @@ final class Loader
     /** @var list<string> */
     private array $files = [];
     private ?string $home = null;
+    private mixed $library = null;
+    private Project $project;
+
+    /** The target's file, until the functions that it lacks have been looked for. */
+    private ?string $unchecked;
 
     /** @param array<string, mixed> $request */
     public function __construct(private array $request)
@@ -36,7 +41,16 @@ final class Loader
             $this->home = self::above($project, "vendor/$module")
                 ?? throw new InvalidArgumentException("$module is neither a file nor a package in vendor/");
         }
+        if (preg_match('~^' . preg_quote($project, '~') . '/vendor/[^/]+/[^/]+(?=/)~', "$file", $package)) {
+            $this->home = $package[0];
+        }
         $this->files = array_filter([$nearest ?? $autoloader, $file]);
+        $this->unchecked = $file;
+        $this->project = new Project($project);
+        if (($nearest ?? $autoloader) === null) {
+            $this->project->register();
+            array_unshift($this->files, ...$this->project->preloaded());
+        }
     }
 
     public static function explain(Throwable $error): string
@@ -51,14 +65,20 @@ final class Loader
 
     public function advance(): bool
     {
+        if (!$this->files && $this->unchecked !== null) {
+            [$this->files, $this->unchecked] = [$this->project->providers($this->unchecked), null];
+            $this->library = $this->result;
+        }
         $this->file = array_shift($this->files) ?? '';
+        $this->project->defineGuard($this->file);
         return $this->file !== '';
     }
 
     public function target(): Target
     {
+        $this->project->yieldToOthers();
         if (isset($this->request['call'])) {
-            return Target::expression($this->request['call'], $this->result, $this->home);
+            return Target::expression($this->request['call'], $this->library ?? $this->result)->at($this->home);
         }
         $name = $this->request['function'];
         $fixed = $this->request['args'] ?? [];
@@ -66,7 +86,7 @@ final class Loader
             $names = [...get_declared_classes(), ...get_declared_traits()];
             $class = $this->choose(strtr($parts[1], '.', '\\'), $names, ReflectionClass::class);
             if ($class?->hasMethod($parts[2])) {
-                return Target::method($class, $class->getMethod($parts[2]), $fixed);
+                return Target::method($class, $class->getMethod($parts[2]), $fixed)->at($this->home);
             }
         }
         $function = $this->choose(strtr($name, '.', '\\'), get_defined_functions()['user'], ReflectionFunction::class);
@@ -76,7 +96,7 @@ final class Loader
         return Target::plain(
             $function ?? throw new InvalidArgumentException("$file has no function or method named $name"),
             $fixed
-        );
+        )->at($this->home);
     }
 
     private static function above(string $folder, string $name): ?string

@@ -18,6 +18,7 @@ final class Signature
 {
     private const REQUEST = ['_GET', '_POST', '_REQUEST', '_COOKIE'];
     private const MOST_VARIANTS = 8;
+    private const ALONE = '*';
 
     /** @var array<string, ReflectionParameter> */
     private array $parameters = [];
@@ -31,6 +32,15 @@ final class Signature
     /** @var array<string, list<mixed>> Values to try after the likeliest. */
     private array $choices = [];
 
+    /** @var list<array{string, string, string}> A parameter, a field of it, and a constant that is compared with. */
+    private array $fieldChoices = [];
+
+    /** @var list<string> */
+    private array $subscripts;
+
+    /** @var ?list<array<string, mixed>> */
+    private ?array $plans = null;
+
     /** @param array<string, mixed> $fixed */
     public function __construct(ReflectionFunctionAbstract $function, private array $fixed, private int $depth = 0)
     {
@@ -42,36 +52,57 @@ final class Signature
             $this->choices[$name] = Values::choices($parameter, $type, $usage);
             $this->fields[$name] = in_array($type, ['array', 'stdClass'], true)
                 ? [...$usage->fields($name), ...($usage->walksKeys($name) ? ['*'] : [])]
-                : [];
+                : ($type === 'string' ? $usage->decodedFields($name) : []);
         }
         foreach (self::REQUEST as $name) {
             $this->fields[$name] = $usage->fields($name);
         }
+        foreach (array_diff_key($this->fields, $fixed) as $name => $fields) {
+            foreach (preg_grep('/\w$/', $fields) as $field) {
+                foreach ($usage->memberChoices((string) preg_replace('/.*\./', '', $field)) as $choice) {
+                    $this->fieldChoices[] = [$name, $field, $choice];
+                }
+            }
+        }
+        $this->subscripts = $usage->subscripts();
+    }
+
+    public function takesText(): bool
+    {
+        return (bool) $this->places()[0];
     }
 
     /** @return list<string> Numbers and flags only if there is nothing else, to show that they are safe. */
     public function params(): array
     {
+        [$places, $others] = $this->places();
+        return $places ?: $others;
+    }
+
+    /** @return array{list<string>, list<string>} Those that take text, and the others. */
+    private function places(): array
+    {
         $places = [];
         $others = [];
         foreach (array_diff_key($this->fields, $this->fixed) as $name => $fields) {
-            $isWhole = isset($this->types[$name]) && (!$fields || in_array('*', $fields, true));
-            if ($isWhole && Values::holdsText($this->types[$name])) {
+            $type = $this->types[$name] ?? null;
+            $isWhole = $type && (!$fields || $type === 'string' || in_array('*', $fields, true));
+            if ($isWhole && ($type === Duck::class ? preg_match(Duck::CARRIER, $name) : Values::holdsText($type))) {
                 $places[] = $name;
-            } elseif ($isWhole && !is_a($this->types[$name], \PDO::class, true)) {
+            } elseif ($isWhole && !is_a($type, \PDO::class, true)) {
                 $others[] = $name;
             }
             $places = [...$places, ...array_map(fn (string $field) => "$name.$field", $fields)];
         }
-        return $places ?: $others;
+        return [$places, $others];
     }
 
-    public function variants(): int
+    /** @param bool $isBeside The input goes to none of these parameters. */
+    public function variants(bool $isBeside = false): int
     {
         $open = array_diff_key($this->choices, $this->fixed);
         // The only parameter always holds the input.
-        $count = count($this->params()) > 1 || count($open) > 1 ? array_sum(array_map('count', $open)) : 0;
-        return min(self::MOST_VARIANTS, 1 + $count + (int) ($count > 1));
+        return $isBeside || count($this->params()) > 1 || count($open) > 1 ? count($this->plans()) : 1;
     }
 
     /**
@@ -82,12 +113,13 @@ final class Signature
     public function arguments(string $place, int $variant, string $input): array
     {
         [$taker, $field] = explode('.', $place, 2) + [1 => null];
-        $chosen = $variant ? $this->choose($variant) : [];
+        $chosen = $variant ? ($this->plans ??= $this->plans())[$variant] ?? [] : [];
         $args = [];
         foreach ($this->parameters as $name => $parameter) {
             $isFixed = array_key_exists($name, $this->fixed);
             $takes = $name === $taker || ($place === '*' && !$parameter->isOptional());
-            if (!$isFixed && !$takes && !isset($chosen[$name]) && $parameter->isOptional()) {
+            $isChosen = $chosen && preg_grep("/^$name(\\.|$)/", array_keys($chosen));
+            if (!$isFixed && !$takes && !$isChosen && $parameter->isOptional()) {
                 if ($parameter->isVariadic() || !$parameter->isDefaultValueAvailable()) {
                     break;
                 }
@@ -95,7 +127,9 @@ final class Signature
             } elseif ($isFixed) {
                 $value = Values::convert($this->fixed[$name], $this->types[$name]);
             } else {
-                $value = $takes ? $this->make($name, $field, $input) : $chosen[$name] ?? $this->make($name, null, null);
+                $value = $takes
+                    ? $this->make($name, $field, $input, $chosen)
+                    : $chosen[$name] ?? $this->make($name, null, null, $chosen);
             }
             foreach ($isFixed && $parameter->isVariadic() ? (array) $value : [$value] as $each) {
                 // A reference suits both kinds of parameter.
@@ -106,46 +140,66 @@ final class Signature
         foreach (self::REQUEST as $name) {
             if ($this->fields[$name] && $this->depth === 0) {
                 $given = $name === $taker ? $input : null;
-                $GLOBALS[$name] = $this->fixed[$name] ?? $this->members($name, $field, $given);
+                $GLOBALS[$name] = $this->fixed[$name] ?? $this->members($name, $field, $given, $chosen);
             }
         }
         return $args;
     }
 
     /**
-     * Each variant changes one parameter, and the last changes them all.
+     * Each variant changes one parameter or field. Then one changes them all, and one leaves out the other fields.
      *
-     * @return array<string, mixed>
+     * @return list<array<string, mixed>> Values by place.
      */
-    private function choose(int $variant): array
+    private function plans(): array
     {
-        $open = array_filter(array_diff_key($this->choices, $this->fixed));
-        foreach ($open as $name => $choices) {
-            if ($variant <= count($choices)) {
-                return [$name => $choices[$variant - 1]];
+        $single = $all = [];
+        foreach (array_diff_key($this->choices, $this->fixed) as $name => $choices) {
+            array_push($single, ...array_map(fn (mixed $choice) => [$name => $choice], $choices));
+        }
+        foreach ($this->fieldChoices as [$name, $field, $choice]) {
+            $single[] = ["$name.$field" => $choice];
+        }
+        foreach ($single as $plan) {
+            $all += $plan;
+        }
+        $hasFields = max(array_map('count', $this->fields)) > 1;
+        $last = array_filter([count($all) > 1 ? $all : null, $hasFields ? [self::ALONE => true] : null]);
+        return [[], ...array_slice($single, 0, self::MOST_VARIANTS - 1 - count($last)), ...$last];
+    }
+
+    /** @param array<string, mixed> $chosen */
+    private function make(string $name, ?string $field, ?string $input, array $chosen): mixed
+    {
+        $type = $this->types[$name];
+        if ($type === Duck::class) {
+            return new Duck($input ?? Values::HARMLESS, $this->subscripts);
+        }
+        if (!$this->fields[$name] || ($type === 'string' && $field === null && $input !== null)) {
+            $value = Values::make($this->parameters[$name], $type, $input, $this->depth);
+            $isMadeUp = is_object($value) && str_starts_with($value::class, StandIn::PREFIX);
+            if ($isMadeUp && $input !== null && Values::holdsText($type)) {
+                StandIn::$ducks[$value] = new Duck($input, $this->subscripts);
             }
-            $variant -= count($choices);
+            return $value;
         }
-        return array_map(fn (array $choices) => $choices[0], $open);
+        $members = $this->members($name, $field, $input, $chosen);
+        $json = $type === 'array' ? null : __nyx_json($members, JSON_INVALID_UTF8_SUBSTITUTE);
+        return $type === 'stdClass' ? json_decode($json) : $json ?? $members;
     }
 
-    private function make(string $name, ?string $field, ?string $input): mixed
-    {
-        if (!$this->fields[$name]) {
-            return Values::make($this->parameters[$name], $this->types[$name], $input, $this->depth);
-        }
-        $members = $this->members($name, $field, $input);
-        return $this->types[$name] === 'array'
-            ? $members
-            : json_decode(__nyx_json($members, JSON_INVALID_UTF8_SUBSTITUTE));
-    }
-
-    /** @return array<mixed> */
-    private function members(string $name, ?string $field, ?string $input): array
+    /**
+     * @param array<string, mixed> $chosen
+     * @return array<mixed>
+     */
+    private function members(string $name, ?string $field, ?string $input, array $chosen): array
     {
         $members = [];
         foreach (array_diff($this->fields[$name], ['*']) as $path) {
-            self::put($members, explode('.', $path), $path === $field ? $input : null);
+            $takes = $path === $field && $input !== null;
+            if ($takes || $input === null || !isset($chosen[self::ALONE])) {
+                self::put($members, explode('.', $path), $takes ? $input : $chosen["$name.$path"] ?? null);
+            }
         }
         if ($field === '*' && $input !== null) {
             return [$input => Values::HARMLESS] + $members;

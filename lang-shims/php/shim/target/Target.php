@@ -26,7 +26,7 @@ final class Target
     }
 
     /** `$input` and `$lib` may be written without their dollar signs, as in other languages. */
-    public static function expression(string $source, mixed $lib, ?string $home): self
+    public static function expression(string $source, mixed $lib): self
     {
         $code = '';
         foreach (array_slice(PhpToken::tokenize('<?php ' . rtrim($source, "; \n")), 1) as $token) {
@@ -35,7 +35,7 @@ final class Target
         }
         $function = eval("return static fn (\$input, \$lib) => $code;");
         $call = fn (string $param, int $variant, string $input) => $function($input, $lib);
-        return new self($call, array_filter(['params' => ['input'], 'home' => $home]));
+        return new self($call, ['params' => ['input']]);
     }
 
     /** @param array<string, mixed> $fixed */
@@ -56,21 +56,24 @@ final class Target
     {
         $method->setAccessible(true);
         $signature = new Signature($method, $fixed);
-        $constructor = $method->isStatic() ? null : $class->getConstructor();
-        if ($constructor && ($method->isConstructor() || !$signature->params())) {
-            $taker = new Signature($constructor, $fixed);
-            $finish = fn (object $object) => $method->isConstructor()
-                ? $object
-                : $method->invokeArgs($object, $signature->arguments('', 0, ''));
-            $call = fn (string $param, int $variant, string $input)
-                => $finish(Values::construct($class, $taker->arguments($param, $variant, $input)));
-            return new self($call, self::describe($method, $taker));
+        $filled = $method->isStatic() || ($signature->takesText() && !$method->isConstructor())
+            ? null
+            : self::throughObject($class, $method, $signature, $fixed);
+        if ($filled) {
+            return $filled;
         }
         $build = fn () => $method->isStatic() ? null : Values::instance($class, $fixed);
         $kept = $class->hasMethod('__destruct') ? null : $build();
         $call = fn (string $param, int $variant, string $input)
             => self::invoke($class, $method, $kept ?? $build(), $signature->arguments($param, $variant, $input));
         return new self($call, self::describe($method, $signature));
+    }
+
+    /** @param ?string $home The folder of the installed package that holds the target. */
+    public function at(?string $home): self
+    {
+        $this->about += array_filter(['home' => $home]);
+        return $this;
     }
 
     /** @return array<string, mixed> */
@@ -82,6 +85,44 @@ final class Target
     public function call(string $param, int $variant, string $input): mixed
     {
         return ($this->call)($param, $variant, $input);
+    }
+
+    /**
+     * For a method that takes no text: the input goes to the constructor, or to a setter, as `setter.parameter`.
+     *
+     * @param array<string, mixed> $fixed
+     */
+    private static function throughObject(
+        ReflectionClass $class,
+        ReflectionMethod $method,
+        Signature $own,
+        array $fixed
+    ): ?self {
+        $constructor = $class->getConstructor();
+        $builder = $constructor ? new Signature($constructor, $fixed) : null;
+        $params = $builder && ($builder->takesText() || !$own->params()) ? $builder->params() : [];
+        $setters = [];
+        foreach ($method->isConstructor() ? [] : Usage::settersFor($class, $method) as $setter) {
+            $signature = new Signature($setter, $fixed);
+            foreach ($signature->takesText() ? $signature->params() : [] as $place) {
+                $setters[$params[] = "$setter->name.$place"] = [$setter, $signature, $place];
+            }
+        }
+        if (!$params) {
+            return null;
+        }
+        $call = function (string $param, int $variant, string $input) use ($class, $method, $own, $builder, $setters) {
+            [$setter, $signature, $place] = $setters[$param] ?? [null, null, ''];
+            $args = $builder?->arguments($setter ? '' : $param, $variant, $input);
+            $object = $args === null ? Values::instance($class, []) : Values::construct($class, $args);
+            $result = $setter?->invokeArgs($object, $signature->arguments($place, $variant, $input));
+            // An immutable object's setter returns the changed copy.
+            $object = $result instanceof $object ? $result : $object;
+            return $method->isConstructor() ? $object : $method->invokeArgs($object, $own->arguments('', $variant, ''));
+        };
+        $signatures = array_filter([$builder, ...array_column($setters, 1)]);
+        $variants = max($own->variants(true), ...array_map(fn (Signature $each) => $each->variants(), $signatures));
+        return new self($call, ['params' => $params, 'variants' => $variants] + self::describe($method, $own));
     }
 
     /**

@@ -9,8 +9,10 @@ declare(strict_types=1);
 namespace NyxDyn;
 
 use PhpToken;
+use ReflectionClass;
 use ReflectionFunction;
 use ReflectionFunctionAbstract;
+use ReflectionMethod;
 
 final class Usage
 {
@@ -27,6 +29,7 @@ final class Usage
         'SQLite3' => '@->(querySingle|escapeString)\(|@->(query|prepare)\(.*->fetchArray\(',
         'PDO' => '@->(query|prepare|exec|quote)\(',
         'string' => '(?<!!)is_array\(@\)|is_string\(@\)',
+        Duck::class => '@->(\w+->)?\w+\(',
         'stdClass' => '@->\w+\b(?!\()',
         'array' => self::AS_LIST . '|@\[([\'"]|[a-z_]\w*\])',
         'callable' => '@\(|call_user_func\w*\(@[,)]',
@@ -47,7 +50,7 @@ final class Usage
             return;
         }
         // What a constructor is given is used all over its class, as a property of the same name.
-        $isConstructor = $function instanceof \ReflectionMethod && $function->isConstructor();
+        $isConstructor = $function instanceof ReflectionMethod && $function->isConstructor();
         $extent = $isConstructor ? $function->getDeclaringClass() : $function;
         $count = $extent->getEndLine() - $extent->getStartLine() + 1;
         $lines = array_slice(file($file) ?: [], $extent->getStartLine() - 1, $count);
@@ -64,18 +67,106 @@ final class Usage
             };
             $this->source .= $inBody && !$token->isIgnorable() ? $text : '';
         }
+        $constant = '~\'[^\']*\'(*SKIP)(*FAIL)|"[^"]*"(*SKIP)(*FAIL)'
+            . '|(?:(\w*[A-Z]\w*?|self|static)::|(?<![$>A-Z_\d]))([A-Z][A-Z\d_]*)\b(?![(:]:|\()~';
+        $this->source = preg_replace_callback($constant, [$this, 'spell'], $this->source) ?? $this->source;
+    }
+
+    /**
+     * A constant's value as source, so that it counts as a literal would.
+     *
+     * @param array{string, string, string} $match The text, its class and its name.
+     */
+    private function spell(array $match): string
+    {
+        $owner = $this->function instanceof ReflectionMethod ? $this->function->getDeclaringClass() : null;
+        $space = ($owner ?? $this->function)->getNamespaceName();
+        $class = preg_replace('/^case(?=[A-Z])/', '', $match[1]);
+        $name = $class === '' ? $match[2] : "$class::$match[2]";
+        try {
+            $isOwn = $owner && in_array($class, ['self', 'static'], true);
+            $names = $isOwn ? ["$owner->name::$match[2]"] : ["$space\\$name", $name];
+            $known = array_filter($names, fn (string $each) => $class === '' || class_exists(strtok($each, ':'), false));
+            $value = constant((string) current(array_filter($known, 'defined')));
+        } catch (\Error) {
+            return $match[0];
+        }
+        $literal = fn (mixed $each) => is_int($each) || is_string($each) ? strtr(var_export($each, true), '$', ' ') : '';
+        $items = is_array($value) && array_values($value) !== $value ? array_keys($value) : $value;
+        $text = is_array($items) ? '[' . implode(',', array_map($literal, $items)) . ']' : $literal($value);
+        return $text === '' ? $match[0] : ($class === $match[1] ? '' : 'case') . $text;
+    }
+
+    /** @return list<ReflectionMethod> The public methods that store a value which `$method` goes on to read. */
+    public static function settersFor(ReflectionClass $class, ReflectionMethod $method): array
+    {
+        $read = [];
+        for ($queue = [$method->name => $method]; $each = current($queue); next($queue)) {
+            $usage = new self($each);
+            array_push($read, ...$usage->find('@->(\w++)(?!\()', '\$this'));
+            foreach (array_filter($usage->find('@->(\w+)\(', '\$this'), [$class, 'hasMethod']) as $name) {
+                $queue[$name] ??= $class->getMethod($name);
+            }
+        }
+        $stores = '\$\w+->(\w+)(?:\[[^\]]*\])*\.?=(?!=)';
+        return array_values(array_filter(
+            $read ? $class->getMethods(ReflectionMethod::IS_PUBLIC) : [],
+            fn (ReflectionMethod $each) => !$each->isStatic() && !$each->isConstructor() && !isset($queue[$each->name])
+                && $each->getNumberOfParameters() && array_intersect((new self($each))->find($stores, ''), $read)
+        ));
+    }
+
+    /** The type that the doc comment gives a parameter, if it is a plain one. */
+    public function documented(string $name): ?string
+    {
+        $doc = (string) $this->function->getDocComment();
+        preg_match('/@param\s+\??\\\\?(\w+)(\[\]|<.*>|\{.*\})?(?:\|null)?\s+\$' . $name . '\b/', $doc, $tag);
+        $owner = $this->function instanceof ReflectionMethod ? $this->function->getDeclaringClass() : $this->function;
+        $type = ['integer' => 'int', 'boolean' => 'bool', 'list' => 'array'][$tag[1] ?? ''] ?? $tag[1] ?? 'mixed';
+        // Nothing enforces a documented number, so it may still be given text.
+        return match (true) {
+            isset($tag[2]), $type === 'array' => 'array',
+            in_array($type, ['bool', 'callable'], true) => $type,
+            $type === strtolower($type) => null,
+            default => current(array_filter([$owner->getNamespaceName() . "\\$type", $type], 'class_exists')) ?: null,
+        };
+    }
+
+    /** @return list<string> The members that are read of what the variable holds as JSON. */
+    public function decodedFields(string $name): array
+    {
+        $decoded = $this->find('\$(\w+)=(?:\(array\))?\\\\?json_decode\(@[,)]', self::variable($name));
+        return array_values(array_unique(array_merge(...array_map([$this, 'fields'], $decoded))));
+    }
+
+    /** @return list<string> Every fixed subscript, of whatever value. */
+    public function subscripts(): array
+    {
+        return array_values(array_unique($this->find('\[' . self::LITERAL . '\]', '')));
     }
 
     /** A database handle that is only passed on or stored is known by its name. */
     public function type(string $name): ?string
     {
+        $isHandle = preg_match('/^(pdo|db|dbh|conn|connection)$/i', $name);
+        $byName = $name === 'mysqli' ? $name : ($isHandle ? 'PDO' : null);
+        $byUse = $this->typeByUse(self::variable($name), 0);
+        return $byUse === Duck::class ? $byName ?? $byUse : $byUse ?? $byName;
+    }
+
+    private function typeByUse(string $value, int $depth): ?string
+    {
         foreach (self::SIGNS as $type => $sign) {
-            if ($this->find($sign, self::variable($name))) {
+            if ($this->find($sign, $value)) {
                 return $type;
             }
         }
-        $isHandle = preg_match('/^(pdo|db|dbh|conn|connection)$/i', $name);
-        return $name === 'mysqli' ? $name : ($isHandle ? 'PDO' : null);
+        foreach ($depth < 2 ? $this->receivers($value) : [] as [$usage, $parameter]) {
+            if ($type = $usage->typeByUse($parameter, $depth + 1)) {
+                return $type;
+            }
+        }
+        return null;
     }
 
     /**
@@ -96,12 +187,36 @@ final class Usage
     /** @return list<string> The constants that the variable is compared with. */
     public function choices(string $name): array
     {
-        $variable = self::variable($name);
-        $choices = $this->find('(?|@[!=]==?' . self::LITERAL . '|' . self::LITERAL . '[!=]==?@)', $variable);
-        $lists = '(?|(?:switch|match)\((?:\w+\()?@\)+(.*)|in_array\(@,(?:\[|array\()([^\])]*.))';
-        foreach ($this->find($lists, $variable) as $list) {
-            preg_match_all('~(?:^|case|[{,])' . self::LITERAL . '(?=[:,\])]|=>)~', $list, $cases);
+        return $this->comparedWith(self::variable($name), 0);
+    }
+
+    /** @return list<string> Those that a member of this name is compared with, whatever it is a member of. */
+    public function memberChoices(string $key): array
+    {
+        $member = '\$\w+(?:\[[^\]]*\]|->\w+)*?(?:\[[\'"]' . $key . '[\'"]\]|->' . $key . '\b)';
+        return $this->comparedWith("$member(?:\\?\\?[^();=]*\\))?", 0);
+    }
+
+    /** @return list<string> */
+    private function comparedWith(string $value, int $depth): array
+    {
+        $constant = '(?|' . self::LITERAL . '|(\d+)\b)';
+        $folded = "(?:(?:strto\\w+|trim)\\($value\\)|$value)";
+        $choices = $this->find("(?|@[!=]==?$constant|{$constant}[!=]==?\\(?@)", $folded);
+        $lists = '(?|(?:switch|match)\((?:\w+\()?@\)*(.*)|(?:in_array|array_key_exists)\(@,(?:\[|array\()([^\])]*.)'
+            . '|\[([^\[\]]*\])\[@\])';
+        foreach ($this->find($lists, $folded) as $list) {
+            preg_match_all('~(?:^|case|[{,])' . $constant . '(?=[:,\])]|=>)~', $list, $cases);
             $choices = [...$choices, ...$cases[1]];
+        }
+        foreach ($this->find('@>=?(\d+)', $value) as $least) {
+            $choices[] = (string) ((int) $least + 1);
+        }
+        foreach ($depth < 2 ? $this->find('\$(\w+)=@(?:;|\?\?)', $folded) : [] as $copy) {
+            array_push($choices, ...$this->comparedWith(self::variable($copy), $depth + 1));
+        }
+        foreach ($depth < 2 ? $this->receivers($value) : [] as [$usage, $parameter]) {
+            array_push($choices, ...$usage->comparedWith($parameter, $depth + 1));
         }
         return array_values(array_unique(array_filter($choices, 'strlen')));
     }
@@ -135,7 +250,10 @@ final class Usage
         foreach ($this->find($copies, $value) as $copy) {
             array_push($paths, ...$this->below(self::variable($copy), $depth + 1));
         }
-        return [...$paths, ...$this->inCallees($value, $depth)];
+        foreach ($this->receivers($value) as [$usage, $parameter]) {
+            array_push($paths, ...$usage->below($parameter, $depth + 1));
+        }
+        return $paths;
     }
 
     /** @return list<string> Keys that are read, unpacked or given a default. */
@@ -149,23 +267,21 @@ final class Usage
         return array_values(array_unique(array_filter($keys, 'strlen')));
     }
 
-    /** @return list<string> */
-    private function inCallees(string $value, int $depth): array
+    /** @return iterable<array{self, string}> Each function that is given the value, and its variable there. */
+    private function receivers(string $value): iterable
     {
-        $paths = [];
         foreach ($this->find('(\w+\((?:[^(),;]+,)*)@[,)]', $value) as $call) {
             $callee = $this->callee((string) strstr($call, '(', true));
             $parameter = $callee?->getParameters()[substr_count($call, ',')] ?? null;
             if ($parameter && $callee->isUserDefined()) {
-                array_push($paths, ...(new self($callee))->below(self::variable($parameter->name), $depth + 1));
+                yield [new self($callee), self::variable($parameter->name)];
             }
         }
-        return $paths;
     }
 
     private function callee(string $name): ?ReflectionFunctionAbstract
     {
-        $class = $this->function instanceof \ReflectionMethod ? $this->function->getDeclaringClass() : null;
+        $class = $this->function instanceof ReflectionMethod ? $this->function->getDeclaringClass() : null;
         if ($class?->hasMethod($name)) {
             return $class->getMethod($name);
         }

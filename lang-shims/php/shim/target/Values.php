@@ -10,8 +10,6 @@ namespace NyxDyn;
 
 use BackedEnum;
 use ReflectionClass;
-use ReflectionMethod;
-use ReflectionNamedType;
 use ReflectionParameter;
 use Throwable;
 use UnitEnum;
@@ -44,7 +42,9 @@ final class Values
         if ($type === 'mixed') {
             $default = $parameter->isDefaultValueAvailable() ? $parameter->getDefaultValue() : null;
             $byDefault = is_array($default) || is_bool($default) ? get_debug_type($default) : null;
-            $type = $parameter->isVariadic() ? 'string' : $byDefault ?? $usage->type($parameter->name) ?? 'string';
+            $name = $parameter->name;
+            $type = $parameter->isVariadic() ? null : $byDefault ?? $usage->documented($name) ?? $usage->type($name);
+            $type ??= 'string';
         }
         return $type === 'self' ? (string) $parameter->getDeclaringClass()?->name : self::ALIASES[$type] ?? $type;
     }
@@ -55,12 +55,17 @@ final class Values
         if (in_array($type, ['string', 'array', 'SplFileInfo'], true)) {
             return true;
         }
+        if (interface_exists($type)) {
+            return (bool) preg_match('/Request(Interface)?$/', $type);
+        }
         $class = class_exists($type) ? new ReflectionClass($type) : null;
         if (!$class?->isUserDefined() || $class->isAbstract() || is_a($type, UnitEnum::class, true)) {
             return false;
         }
         $isValue = $class->getProperties(\ReflectionProperty::IS_PUBLIC) || $class->hasMethod('__toString');
-        return $isValue || preg_match('/(Request|Input|Form|Dto|Query|Params|Name|Data)$/i', $type);
+        $getters = preg_grep('/^get/', $methods = get_class_methods($type));
+        $isRecord = $getters && !preg_grep('/^(__|get|set|is|has|with)/', $methods, PREG_GREP_INVERT);
+        return $isValue || $isRecord || preg_match('/(Request|Input|Form|Dto|Query|Params|Name|Data)$/i', $type);
     }
 
     /** @return list<mixed> */
@@ -71,6 +76,7 @@ final class Values
         $choices = match (true) {
             $type === 'bool' => [!$default],
             $type === 'string' => $usage->choices($parameter->name) ?: ($isUnset ? [self::HARMLESS] : []),
+            $type === 'int' => array_map('intval', array_filter($usage->choices($parameter->name), 'is_numeric')),
             is_a($type, UnitEnum::class, true) => array_slice($type::cases(), $default === null ? 1 : 0),
             default => [],
         };
@@ -192,40 +198,19 @@ final class Values
     /** For an interface, an abstract class or a trait: a class that is loaded, or else a stand-in. */
     private static function concrete(ReflectionClass $class): ReflectionClass
     {
-        if (!$class->isInterface() && !$class->isAbstract() && !$class->isTrait()) {
-            return $class;
-        }
+        static $chosen = [];
+        $isOpen = $class->isInterface() || $class->isAbstract() || $class->isTrait();
+        return $isOpen ? $chosen[$class->name] ??= self::implementation($class) : $class;
+    }
+
+    private static function implementation(ReflectionClass $class): ReflectionClass
+    {
         foreach (get_declared_classes() as $name) {
             $fits = is_subclass_of($name, $class->name) || isset(class_uses($name)[$class->name]);
             if ($fits && ($found = new ReflectionClass($name))->isInstantiable() && $found->isUserDefined()) {
                 return $found;
             }
         }
-        $name = 'NyxDynStandIn' . count(get_declared_classes());
-        $body = implode(array_map([self::class, 'emptyMethod'], $class->getMethods(ReflectionMethod::IS_ABSTRACT)));
-        $head = match (true) {
-            $class->isTrait() => "{ use $class->name;",
-            $class->isInterface() => "implements $class->name {",
-            default => "extends $class->name {",
-        };
-        Hooks::unobserved(fn () => eval("class $name $head $body }"));
-        return new ReflectionClass($name);
-    }
-
-    private static function emptyMethod(ReflectionMethod $method): string
-    {
-        $parameters = array_map(
-            fn (ReflectionParameter $each) => ($each->isPassedByReference() ? '&' : '')
-                . ($each->isVariadic() ? "...\$$each->name" : "\$$each->name = null"),
-            $method->getParameters()
-        );
-        $type = $method->getReturnType();
-        $results = ['void' => '', 'string' => "'1'", 'int' => '1', 'float' => '1.0', 'bool' => 'true', 'array' => '[]'];
-        $name = $type instanceof ReflectionNamedType ? $type->getName() : '';
-        $result = $results[$name] ?? (!$type || $type->allowsNull() ? 'null' : '$this');
-        $body = $name === 'never' ? 'throw new \LogicException();' : "return $result;";
-        $static = $method->isStatic() ? 'static' : '';
-        $head = "public $static function $method->name(" . implode(', ', $parameters) . ')' . ($type ? ": $type" : '');
-        return $head . ' { ' . ($static ? str_replace('$this', 'new static()', $body) : $body) . ' }';
+        return StandIn::of($class);
     }
 }

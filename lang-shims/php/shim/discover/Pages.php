@@ -1,0 +1,113 @@
+<?php
+
+/**
+ * Tells the scripts that a web server would run from the rest, and groups them into applications.
+ */
+
+declare(strict_types=1);
+
+namespace NyxDyn;
+
+final class Pages
+{
+    private const DOCUMENT_ROOT = '~^(.*?/)??(public|public_html|www|wwwroot|web|webroot|htdocs|httpdocs|html)(?=/)~';
+    private const TEMPLATES = '~(^|/)(views?|templates?|partials|layouts?)/|\.(blade|tpl|html)\.php$~i';
+
+    /** @var array<string, list<int>> The pages' units, by their application's folder. */
+    public array $sites = [];
+
+    /** @param list<string> $programs Scripts for the command line. */
+    public function __construct(private Graph $graph, array $programs)
+    {
+        $readers = $graph->above(array_keys(array_filter($graph->units, fn (Unit $unit) => $unit->readsRequest)));
+        $loose = [];
+        foreach ($graph->units as $index => $unit) {
+            if (!self::isRoute($unit) || in_array($unit->file, $programs, true)) {
+                continue;
+            }
+            $isTemplate = preg_match(self::TEMPLATES, $unit->file);
+            if (preg_match(self::DOCUMENT_ROOT, $unit->file, $root)) {
+                if (isset($readers[$index]) || $unit->hasMarkup || $unit->calls || $unit->includes) {
+                    $this->sites[$root[0]][] = $index;
+                }
+            } elseif (isset($readers[$index]) && !isset($graph->included[$index]) && !$isTemplate) {
+                $loose[] = $index;
+            }
+        }
+        $this->sites = array_filter($this->sites, fn (array $pages) => $this->isSite($pages, $readers));
+        $served = $graph->below(array_merge(...array_values($this->sites)));
+        $loose = array_values(array_filter($loose, fn (int $index) => !isset($served[$index])));
+        if ($loose) {
+            $this->sites[$this->commonFolder($loose)] = $loose;
+        }
+    }
+
+    /**
+     * @param list<string> $foreign Files that are no part of any application, such as tests.
+     * @return list<string> Patterns for the routes under `$folder` that no visitor is meant to ask for.
+     */
+    public function excluded(string $folder, array $foreign): array
+    {
+        $prefix = $folder === '.' ? '' : "$folder/";
+        $kept = array_map(fn (int $index) => $this->graph->units[$index]->file, $this->sites[$folder]);
+        foreach ($this->graph->units as $index => $unit) {
+            if (self::isRoute($unit) && !in_array($unit->file, $kept, true)) {
+                // A page that reads nothing may still show what another one stored.
+                $mayShow = ($unit->hasMarkup || $unit->includes) && !isset($this->graph->included[$index])
+                    && !$unit->readsArguments && !preg_match(self::TEMPLATES, $unit->file);
+                $mayShow ? $kept[] = $unit->file : $foreign[] = $unit->file;
+            }
+        }
+        $patterns = [];
+        foreach ($foreign as $file) {
+            if (str_starts_with($file, $prefix)) {
+                $patterns[] = '/' . substr(self::widest($file, strlen($prefix), $kept), strlen($prefix));
+            }
+        }
+        return array_values(array_unique($patterns));
+    }
+
+    /**
+     * @param list<string> $kept
+     * @return string A pattern for the file's highest folder that holds none of `$kept`, or for the file alone.
+     */
+    private static function widest(string $file, int $from, array $kept): string
+    {
+        while (($slash = strpos($file, '/', $from)) !== false) {
+            $folder = substr($file, 0, $from = $slash + 1);
+            if (!array_filter($kept, fn (string $each) => str_starts_with($each, $folder))) {
+                return addcslashes($folder, '*?[\\') . '*';
+            }
+        }
+        return addcslashes($file, '*?[\\');
+    }
+
+    private static function isRoute(Unit $unit): bool
+    {
+        return $unit->isScript() && preg_match('/\.(php|phtml)$/', $unit->file);
+    }
+
+    /**
+     * @param list<int> $pages
+     * @param array<int, int> $readers
+     */
+    private function isSite(array $pages, array $readers): bool
+    {
+        return (bool) array_filter(
+            $pages,
+            fn (int $index) => isset($readers[$index]) || basename($this->graph->units[$index]->file) === 'index.php'
+        );
+    }
+
+    /** @param non-empty-list<int> $pages */
+    private function commonFolder(array $pages): string
+    {
+        $folder = dirname($this->graph->units[$pages[0]]->file);
+        foreach ($pages as $index) {
+            while ($folder !== '.' && !str_starts_with($this->graph->units[$index]->file, "$folder/")) {
+                $folder = dirname($folder);
+            }
+        }
+        return $folder;
+    }
+}

@@ -1,0 +1,76 @@
+<?php
+
+/**
+ * A function, a method, or the code of a file that is in neither. A closure is part of what holds it.
+ */
+
+declare(strict_types=1);
+
+namespace NyxDyn;
+
+final class Unit
+{
+    public string $namespace = '';
+    public string $doc = '';
+    public int $first = 1;
+    public int $last = PHP_INT_MAX;
+    public bool $isPublic = true;
+    public bool $isStatic = false;
+
+    /** Its class extends another. */
+    public bool $inherits = false;
+
+    /** It keeps one of its arguments in its object, as a setter does. */
+    public bool $storesArgument = false;
+
+    /** @var list<string> With their dollar signs. */
+    public array $parameters = [];
+
+    /** @var list<string> */
+    public array $defaults = [];
+
+    /**
+     * @var array<string, string> What it calls, as written, by a key in lower case: `name` for a function,
+     *     `class::name` for a method, and `::name` where the class is not known.
+     */
+    public array $calls = [];
+
+    /** @var array<string, true> Strings that may name a callback, in lower case. */
+    public array $mentions = [];
+
+    /** @var array<string, list<string>> The strings that it gives to each function or method, by bare name. */
+    public array $arguments = [];
+
+    /** @var list<string> The fixed part of the name of each file that it includes. */
+    public array $includes = [];
+
+    /** A construct of the language that is a sink, such as `eval`. */
+    public ?string $construct = null;
+
+    public bool $callsVariable = false;
+    public bool $readsRequest = false;
+    public bool $readsArguments = false;
+    public bool $hasMarkup = false;
+
+    public function __construct(public string $file, public string $name = '', public string $class = '')
+    {
+    }
+
+    public function isScript(): bool
+    {
+        return $this->name === '';
+    }
+
+    /** Whether it does more than declare and include things. */
+    public function isActive(): bool
+    {
+        $declaring = ['function_exists', 'class_exists', 'define', 'defined', 'dirname'];
+        return $this->hasMarkup || $this->construct || array_diff(array_keys($this->calls), $declaring);
+    }
+
+    /** As in an `entry`. */
+    public function title(): string
+    {
+        return $this->class === '' ? $this->name : "$this->class.$this->name";
+    }
+}

@@ -1,0 +1,2 @@
+<?php
+function unfinished( {

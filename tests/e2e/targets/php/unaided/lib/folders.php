@@ -1,0 +1,5 @@
+<?php
+function notes_folder()
+{
+    return __DIR__ . '/';
+}

@@ -1,0 +1,7 @@
+<?php
+namespace Office\Mail;
+
+interface RequestInterface
+{
+    public function getQueryParams(): array;
+}
