@@ -125,8 +125,8 @@ final class Project
         $tokens = array_values(array_filter(\PhpToken::tokenize($source), fn (object $each) => !$each->isIgnorable()));
         $before = [T_FUNCTION, T_NEW, T_OBJECT_OPERATOR, T_NULLSAFE_OBJECT_OPERATOR, T_DOUBLE_COLON, T_ATTRIBUTE];
         foreach ($tokens as $at => $token) {
-            $isCall = $token->is(T_STRING) && ($tokens[$at + 1]->text ?? '') === '(' && !$tokens[$at - 1]->is($before);
-            if ($isCall && !function_exists($token->text)) {
+            $isCall = $token->is(T_STRING) && ($tokens[$at + 1]->text ?? '') === '(';
+            if ($isCall && !($tokens[$at - 1] ?? $token)->is($before) && !function_exists($token->text)) {
                 $missing[] = strtolower($token->text);
             }
         }

@@ -82,16 +82,19 @@ final class Usage
         $owner = $this->function instanceof ReflectionMethod ? $this->function->getDeclaringClass() : null;
         $space = ($owner ?? $this->function)->getNamespaceName();
         $class = preg_replace('/^case(?=[A-Z])/', '', $match[1]);
-        $name = $class === '' ? $match[2] : "$class::$match[2]";
+        $isOwn = $owner && in_array($class, ['self', 'static'], true);
+        $isLoaded = fn (string $name) => class_exists($name, false) || interface_exists($name, false);
+        $holder = $isOwn ? $owner->name : current(array_filter(["$space\\$class", $class], $isLoaded));
         try {
-            $isOwn = $owner && in_array($class, ['self', 'static'], true);
-            $names = $isOwn ? ["$owner->name::$match[2]"] : ["$space\\$name", $name];
-            $known = array_filter($names, fn (string $each) => $class === '' || class_exists(strtok($each, ':'), false));
-            $value = constant((string) current(array_filter($known, 'defined')));
+            $value = $holder
+                ? (new ReflectionClass($holder))->getConstant($match[2])
+                : constant((string) current(array_filter($class ? [] : ["$space\\$match[2]", $match[2]], 'defined')));
         } catch (\Error) {
             return $match[0];
         }
-        $literal = fn (mixed $each) => is_int($each) || is_string($each) ? strtr(var_export($each, true), '$', ' ') : '';
+        $literal = fn (mixed $each) => is_int($each) || is_string($each)
+            ? strtr(var_export($each, true), '$', ' ')
+            : '';
         $items = is_array($value) && array_values($value) !== $value ? array_keys($value) : $value;
         $text = is_array($items) ? '[' . implode(',', array_map($literal, $items)) . ']' : $literal($value);
         return $text === '' ? $match[0] : ($class === $match[1] ? '' : 'case') . $text;
