@@ -11,6 +11,7 @@ namespace NyxDyn;
 if (PHP_MAJOR_VERSION >= 8 && extension_loaded('ffi') && getenv('NYX_PHP_RUN')) {
     require __DIR__ . '/shim/observe.php';
     Native::open();
+    Engine::open();
     Hooks::install();
     Recorder::open();
     Recorder::begin(...json_decode((string) getenv('NYX_PHP_RUN')));

@@ -30,6 +30,7 @@ final class Engine
         extern compiler compiler_globals;
         extern table module_registry;
         extern intptr_t zend_compile_string[1];
+        extern intptr_t zend_compile_file[1];
         extern intptr_t zend_resolve_path[1];
         extern intptr_t zend_autoload[1];
         value *zend_hash_str_find(table *in, const char *key, size_t length);';
@@ -57,6 +58,21 @@ final class Engine
             'e27b41a9', // ldp x2, x30, [sp, #16]
             'e007c2a8', // ldp x0, x1, [sp], #32
             'f0000058', // ldr x16, real
+            '00021fd6', // br x16
+            '1f2003d5', // padding
+        ],
+    ];
+
+    /** By processor: a jump to where a word points. The word's address follows. */
+    private const JUMPS = [
+        'x86_64' => [
+            'f30f1efa',       // endbr64
+            '488b0505000000', // mov rax, [address]
+            'ff20cccccc',     // jmp [rax]; padding
+        ],
+        'aarch64' => [
+            '90000058', // ldr x16, address
+            '100240f9', // ldr x16, [x16]
             '00021fd6', // br x16
             '1f2003d5', // padding
         ],
@@ -115,8 +131,27 @@ final class Engine
         }
     }
 
-    /** @param callable(?CData, int): void $dispatch Gets the first C argument and the listener. */
-    public static function install(callable $dispatch): void
+    /** Sends a built-in function's calls through a word that can be changed at any time, and gives that word. */
+    public static function reroute(string $function): ?CData
+    {
+        $words = self::find(self::$functions, $function)?->words;
+        if ($words === null) {
+            return null;
+        }
+        $word = self::$zend->new('intptr_t[1]', false, true);
+        $word[0] = $words[self::$handlerWord];
+        $where = self::$zend->new('value');
+        $where->words = $word;
+        $jump = hex2bin(implode(self::JUMPS[php_uname('m')])) . pack('q', $where->address);
+        $words[self::$handlerWord] = Native::executable($jump);
+        return $word;
+    }
+
+    /**
+     * @param callable(?CData, int): void $dispatch Gets the first C argument and the listener.
+     * @return list<array{CData, int, int, int}> For each pointer: its array and index, its old value and its new.
+     */
+    public static function install(callable $dispatch): array
     {
         $callback = self::$zend->new('callback');
         $callback->call = $dispatch;
@@ -126,10 +161,12 @@ final class Engine
             $code[] = $detour . pack('q3', $listener, $callback->address, $words[$index]);
         }
         $start = Native::executable(implode($code));
+        $changes = [];
         foreach (self::$planned as $number => [$words, $index]) {
-            $words[$index] = $start + $number * strlen($code[0]);
+            $changes[] = [$words, $index, $words[$index], $words[$index] = $start + $number * strlen($code[0])];
         }
         self::$planned = [];
+        return $changes;
     }
 
     /** The bytes of a zend_string. */
@@ -137,6 +174,19 @@ final class Engine
     {
         $text = self::$zend->cast('text *', $pointer);
         return FFI::string(self::$zend->cast('char *', $pointer) + self::TEXT_HEADER, $text->length);
+    }
+
+    /** A file's name as it was given to the engine, which in PHP 8.0 is a C string. */
+    public static function path(CData $pointer): string
+    {
+        return PHP_VERSION_ID < 80100
+            ? FFI::string(self::$zend->cast('char *', $pointer))
+            : self::text($pointer);
+    }
+
+    public static function classAddress(string $class): int
+    {
+        return self::find(self::$classes, $class)->address;
     }
 
     public static function functionCount(): int

@@ -35,6 +35,7 @@ final class Native
     private const READ_EXECUTE = 5;
     private const ANONYMOUS_SHARED = 0x21;
     private const ANONYMOUS_PRIVATE = 0x22;
+    private const NO_RESERVE = 0x4000;
 
     public static FFI $c;
 
@@ -62,6 +63,17 @@ final class Native
     {
         $page = self::$c->mmap(null, 4096, self::READ_WRITE, self::ANONYMOUS_SHARED, -1, 0);
         return self::$c->cast("struct { $fields } *", $page);
+    }
+
+    /** Zeroed bytes that stay shared across a fork, and take memory only once they are written. */
+    public static function sharedBytes(int $size): CData
+    {
+        $bytes = self::$c->mmap(null, $size, self::READ_WRITE, self::ANONYMOUS_SHARED | self::NO_RESERVE, -1, 0);
+        $holder = self::$c->new('union { void *pointer; intptr_t address; }');
+        $holder->pointer = $bytes;
+        return $holder->address === -1
+            ? throw new RuntimeException("this system does not let PHP map $size bytes")
+            : self::$c->cast('char *', $bytes);
     }
 
     /** Puts machine code in memory for good, and gives its address. */

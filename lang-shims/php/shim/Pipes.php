@@ -27,16 +27,16 @@ final class Pipes
     }
 
     /** @param array<string, mixed> $header */
-    public static function frame(array $header): string
+    public static function frame(array $header, string $body = ''): string
     {
         $json = __nyx_json($header, JSON_INVALID_UTF8_SUBSTITUTE);
-        return pack('VV', strlen($json), 0) . $json;
+        return pack('VV', strlen($json), strlen($body)) . $json . $body;
     }
 
     /** @param array<string, mixed> $header */
-    public function send(array $header): void
+    public function send(array $header, string $body = ''): void
     {
-        for ($rest = self::frame($header); $rest !== ''; $rest = substr($rest, max($count, 0))) {
+        for ($rest = self::frame($header, $body); $rest !== ''; $rest = substr($rest, max($count, 0))) {
             $count = Native::$c->write($this->replies, $rest, strlen($rest));
             if ($count < 0 && !Native::interrupted()) {
                 return;

@@ -30,6 +30,7 @@ final class Worker
     private static Pipes $pipes;
     private static CData $copy;
     private static ?Session $session = null;
+    private static ?Campaign $campaign = null;
     private static ?object $lastResort = null;
 
     /** @var array<string, mixed> */
@@ -47,20 +48,31 @@ final class Worker
             self::discover();
         }
         Recorder::open();
-        Hooks::install();
+        Engine::open();
+        $isSite = !empty(self::$request['app']);
+        foreach ($isSite ? ['Request', 'Server', 'Source', 'Reads', 'Site', 'functions'] : [] as $part) {
+            require __DIR__ . "/web/$part.php";
+        }
+        if (empty(self::$request['fuzz'])) {
+            Hooks::install();
+        } else {
+            require __DIR__ . '/fuzz/Campaign.php';
+            self::$campaign = new Campaign(self::$request['project']);
+        }
         register_shutdown_function([self::class, 'atShutdown']);
-        self::$loader = empty(self::$request['app']) ? new Loader(self::$request) : null;
+        self::$loader = $isSite ? null : new Loader(self::$request);
     }
 
     /** Returns only in a copy that has a site's request to serve. */
     public static function serve(): void
     {
-        $target = self::$loader?->target() ?? self::site();
+        $target = self::$loader?->target() ?? new Site(self::$request['file']);
         self::leaveIfChild();
         self::$session = new Session($target, self::$request);
         self::$copy = Native::shared('int state;');
         self::$pipes->send(['type' => 'loaded'] + $target->about());
         $status = Native::$c->new('int');
+        self::$campaign?->gather();
         while (($pid = Native::$c->fork()) > 0) {
             while (Native::$c->waitpid($pid, FFI::addr($status), 0) < 0 && Native::interrupted()) {
                 continue;
@@ -69,8 +81,9 @@ final class Worker
             if ($signal || self::$copy->state === self::WAITING) {
                 Native::$c->_exit($signal ? 128 + $signal : 0);
             }
+            self::$campaign?->gather();
             if (self::$copy->state === self::RUNNING) {
-                self::$pipes->send(Session::reply('exit: the process ended with status ' . ($status->cdata >> 8)));
+                self::done(Session::reply('exit: the process ended with status ' . ($status->cdata >> 8)));
             }
             self::$copy->state = self::WAITING;
         }
@@ -111,7 +124,7 @@ final class Worker
         };
         $reply = self::$session->finish($fatal ?? (self::$loader ? 'exit: the call ended with exit or die' : null));
         self::$copy->state = self::SPENT;
-        self::$pipes->send($reply);
+        self::done($reply);
         Native::$c->_exit(0);
     }
 
@@ -127,12 +140,11 @@ final class Worker
         Native::$c->_exit(0);
     }
 
-    private static function site(): Site
+    /** @param array<string, mixed> $reply */
+    private static function done(array $reply): void
     {
-        foreach (['Request', 'Server', 'Source', 'Reads', 'Site', 'functions'] as $part) {
-            require __DIR__ . "/web/$part.php";
-        }
-        return new Site(self::$request['file']);
+        $counters = self::$campaign?->end($reply) ?? '';
+        self::$pipes->send($reply, $counters);
     }
 
     /** Whether a script is now to run. Its request ends in `atShutdown`. */
@@ -141,6 +153,7 @@ final class Worker
         Recorder::$owner = (int) getmypid();
         while (self::$copy->state === self::WAITING && $message = self::$pipes->receive()) {
             self::$copy->state = self::RUNNING;
+            self::$campaign?->begin($message[0]);
             $error = $session->call(...$message);
             if (self::$loader === null) {
                 return true;
@@ -148,7 +161,7 @@ final class Worker
             self::leaveIfChild();
             $reply = $session->finish($error);
             self::$copy->state = Lifetime::isOver() ? self::SPENT : self::WAITING;
-            self::$pipes->send($reply);
+            self::done($reply);
         }
         return false;
     }

@@ -27,7 +27,8 @@ final class Pages
             }
             $isTemplate = preg_match(self::TEMPLATES, $unit->file);
             if (preg_match(self::DOCUMENT_ROOT, $unit->file, $root)) {
-                if (isset($readers[$index]) || $unit->hasMarkup || $unit->calls || $unit->includes) {
+                $mayShow = ($unit->isActive() || $unit->includes) && !isset($graph->included[$index]);
+                if (isset($readers[$index]) || $mayShow) {
                     $this->sites[$root[0]][] = $index;
                 }
             } elseif (isset($readers[$index]) && !isset($graph->included[$index]) && !$isTemplate) {
@@ -60,7 +61,8 @@ final class Pages
         }
         $patterns = [];
         foreach ($foreign as $file) {
-            if (str_starts_with($file, $prefix)) {
+            // A site never serves these folders.
+            if (str_starts_with($file, $prefix) && !preg_match('~(^|/)(vendor|node_modules)/~', $file)) {
                 $patterns[] = '/' . substr(self::widest($file, strlen($prefix), $kept), strlen($prefix));
             }
         }

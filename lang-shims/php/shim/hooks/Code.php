@@ -10,7 +10,6 @@ namespace NyxDyn;
 
 use Closure;
 use CompileError;
-use FFI;
 use ReflectionFunction;
 
 final class Code
@@ -41,9 +40,7 @@ final class Code
         if (!in_array($frame['function'] ?? '', ['dispatch', 'spl_autoload'], true)) {
             return;
         }
-        $path = PHP_VERSION_ID < 80100
-            ? FFI::string(Native::$c->cast('char *', $call->first))
-            : Engine::text($call->first);
+        $path = Engine::path($call->first);
         $place = [$frame['file'] ?? null, $frame['line'] ?? null];
         $isAutoload = self::inAutoloader($call->trace);
         if (self::$latest === [...$place, $path]) {

@@ -31,7 +31,6 @@ final class Hooks
 
     public static function install(): void
     {
-        Engine::open();
         foreach (self::TABLES as $table) {
             foreach ($table::HOOKS as $row) {
                 foreach (explode(' ', $row[1]) as $name) {

@@ -26,17 +26,23 @@ final class Processes
     private static ?Call $piped = null;
     private static string $written = '';
 
+    /** @var ?callable(Call): bool In a campaign: counts a start, and says whether it is held back. */
+    public static mixed $holder = null;
+
+    /** @var array<string, true> The field that the latest start's records have if it was held. */
+    private static array $held = [];
+
     private static bool $started = false;
     private static bool $mayRecord = false;
 
     public static function command(Call $call): void
     {
-        self::record($call, []);
+        self::start($call);
     }
 
     public static function piped(Call $call): void
     {
-        self::record($call, []);
+        self::start($call);
         // The arguments of callers must not outlive them: their destructors would run late.
         $trace = array_map(fn (array $frame) => ['args' => [], 'object' => null] + $frame, $call->trace);
         $trace[0]['args'] = array_slice($call->args, 0, 1);
@@ -51,15 +57,16 @@ final class Processes
     public static function replacement(Call $call): void
     {
         $call->args[0] = [$call->args[0] ?? null, ...array_values((array) ($call->args[1] ?? []))];
-        self::record($call, []);
+        self::start($call);
     }
 
     /** PHP appends the fifth argument to sendmail's command line, through escapeshellcmd. */
     public static function mail(Call $call): void
     {
         $options = $call->text(4);
+        $held = self::hold($call);
         if ($options && !str_contains($options, "\0") && !ini_get('mail.force_extra_parameters')) {
-            $call->record([ini_get('sendmail_path') . ' ' . escapeshellcmd($options)]);
+            $call->record([ini_get('sendmail_path') . ' ' . escapeshellcmd($options)], $held);
         }
     }
 
@@ -70,7 +77,8 @@ final class Processes
             return;
         }
         $about = get_resource_type($stream) === 'stream' ? stream_get_meta_data($stream) : null;
-        if ($about && $about['stream_type'] === 'STDIO' && !isset($about['uri'])) {
+        $pipe = self::$held ? '/dev/null' : null;
+        if ($about && $about['stream_type'] === 'STDIO' && ($about['uri'] ?? null) === $pipe) {
             self::$written .= $call->text(1);
             if (Recorder::isMarked(self::$written)) {
                 self::record(self::$piped, ['stdin' => __nyx_argument(self::$written)]);
@@ -102,19 +110,44 @@ final class Processes
         return true;
     }
 
+    private static function start(Call $call): void
+    {
+        $words = self::words($call);
+        // PHP refuses an empty command.
+        self::$held = $words && $words !== [''] ? self::hold($call) : [];
+        self::record($call, []);
+    }
+
+    /** @return array<string, true> */
+    private static function hold(Call $call): array
+    {
+        return self::$holder && (self::$holder)($call) ? ['held' => true] : [];
+    }
+
+    /** @return list<string> The command or its arguments, or nothing if PHP will refuse them. */
+    private static function words(Call $call): array
+    {
+        $command = $call->args[0] ?? null;
+        $words = array_map([Call::class, 'textOf'], self::isList($call) ? array_values($command) : [$command]);
+        return in_array(null, $words, true) || str_contains(implode($words), "\0") ? [] : $words;
+    }
+
+    private static function isList(Call $call): bool
+    {
+        return is_array($call->args[0] ?? null) && in_array($call->name, ['proc_open', 'pcntl_exec'], true);
+    }
+
     /** @param array<string, mixed> $fields */
     private static function record(Call $call, array $fields): void
     {
-        $command = $call->args[0] ?? null;
-        $isList = is_array($command) && in_array($call->name, ['proc_open', 'pcntl_exec'], true);
-        $words = array_map([Call::class, 'textOf'], $isList ? $command : [$command]);
-        // PHP refuses a NUL before it starts anything.
-        if (!$words || in_array(null, $words, true) || str_contains(implode($words), "\0")) {
-            return;
+        $words = self::words($call);
+        if ($words) {
+            $call->record($words, ['kind' => self::isList($call) ? 'argv' : 'shell'] + $fields + self::$held);
         }
-        $call->record($words, ['kind' => $isList ? 'argv' : 'shell'] + $fields);
-        self::$mayRecord = self::$mayRecord || preg_match('~(^|[\s/\'"])php[\d.]*\b~', implode(' ', $words));
-        self::tellChildren();
+        if ($words && !self::$held) {
+            self::$mayRecord = self::$mayRecord || preg_match('~(^|[\s/\'"])php[\d.]*\b~', implode(' ', $words));
+            self::tellChildren();
+        }
     }
 
     private static function tellChildren(): void

@@ -1,0 +1,60 @@
+<?php
+
+/**
+ * What a worker does beyond its usual work when it is fuzzed.
+ */
+
+declare(strict_types=1);
+
+namespace NyxDyn;
+
+final class Campaign
+{
+    private bool $learning = false;
+
+    /** Installs the hooks too. The rest of the shim must be loaded by now, or its own tests would be watched. */
+    public function __construct(string $project)
+    {
+        require_once __DIR__ . '/../Tokens.php';
+        foreach (['Rewriter', 'Coverage', 'Slot', 'Compares', 'Holding'] as $part) {
+            require __DIR__ . "/$part.php";
+        }
+        Slot::open();
+        Holding::install();
+        Processes::$holder = [Holding::class, 'holds'];
+        Hooks::install();
+        Coverage::install($project);
+        Compares::install();
+    }
+
+    /** Readies the loaded process to be copied, or to answer for a copy that has ended. */
+    public function gather(): void
+    {
+        Coverage::catchUp();
+        Coverage::take();
+    }
+
+    /** @param array<string, mixed> $request */
+    public function begin(array $request): void
+    {
+        Holding::$starts = $request['starts'] ?? PHP_INT_MAX;
+        if ($this->learning = $request['learn'] ?? false) {
+            Compares::begin();
+        }
+    }
+
+    /**
+     * @param array<string, mixed> $reply The `done` message, which gains its further fields.
+     * @return string Its body.
+     */
+    public function end(array &$reply): string
+    {
+        if ($this->learning) {
+            $reply['compares'] = Compares::end();
+        }
+        if ($regions = Coverage::newRegions()) {
+            $reply['regions'] = $regions;
+        }
+        return Coverage::take();
+    }
+}

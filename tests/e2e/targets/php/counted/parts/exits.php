@@ -1,0 +1,5 @@
+<?php
+function declared() {}
+if ($text) {
+    exit;
+}

@@ -1,0 +1,2 @@
+<?php
+return $text ? basename(__DIR__) : null;

@@ -1,0 +1,2 @@
+<?php
+return $text ? include "inner.php" : null;

@@ -1,0 +1,4 @@
+<?php
+if (($_GET["mode"] ?? "") === "wide") {
+    echo "wide";
+}
