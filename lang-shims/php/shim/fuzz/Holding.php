@@ -51,12 +51,11 @@ final class Holding
             return false;
         }
         [$result, $status] = self::RESULTS[$call->name];
-        // These arguments are references to the caller's variables.
         if ($status !== null && array_key_exists($status, $call->args)) {
-            $call->args[$status] = 0;
+            Slot::assign($call->first, $status, 0);
         }
         if ($call->name === 'exec' && array_key_exists(1, $call->args) && !is_array($call->args[1])) {
-            $call->args[1] = [];
+            Slot::assign($call->first, 1, []);
         }
         if ($call->name === 'popen') {
             $result = fopen('/dev/null', str_contains((string) $call->text(1), 'w') ? 'w' : 'r');

@@ -26,6 +26,9 @@ final class Slot
     private const REFERENCE_HEADER = 8;
     private const VALUE_AND_TYPE = 12;
 
+    /** How many values' room a call's frame takes before its arguments. */
+    private const FRAME_HEADER = 5;
+
     /** @var mixed */
     public static $value = null;
 
@@ -60,9 +63,33 @@ final class Slot
     public static function write(CData $place, mixed $value): void
     {
         self::$value = $value;
-        $zval = self::$zend->zend_read_static_property(self::$class, 'value', 5, true);
-        FFI::memcpy($place, $zval, self::VALUE_AND_TYPE);
-        $zval->type = self::NULL;
-        FFI::memset($zval->flags, 0, 3);
+        FFI::memcpy($place, self::own(), self::VALUE_AND_TYPE);
+        self::disown();
+    }
+
+    /** Sets the variable that a built-in function's caller passed by reference. */
+    public static function assign(CData $frame, int $position, mixed $value): void
+    {
+        $argument = self::$zend->cast('zval *', $frame) + (self::FRAME_HEADER + $position);
+        if ($argument->type !== self::REFERENCE) {
+            return;
+        }
+        FFI::memcpy(self::own(), $argument, self::VALUE_AND_TYPE);
+        try {
+            self::$value = $value;
+        } finally {
+            self::disown();
+        }
+    }
+
+    private static function own(): CData
+    {
+        return self::$zend->zend_read_static_property(self::$class, 'value', 5, true);
+    }
+
+    /** Empties the property without releasing what it held. */
+    private static function disown(): void
+    {
+        FFI::memcpy(self::own(), pack('qV', 0, self::NULL), self::VALUE_AND_TYPE);
     }
 }
