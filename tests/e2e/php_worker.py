@@ -1,4 +1,4 @@
-"""Speak the shim protocol to the PHP worker. It runs outside the sandbox, so only on harmless code."""
+"""Speak the protocol to the PHP worker. It runs outside the sandbox, so only on harmless code."""
 
 import contextlib
 import json

@@ -54,7 +54,11 @@ def test_counted_code_behaves_as_before(load):
     worker = load("syntax")
     assert returned(worker.run("word")) == returned(bare)
     assert returned(worker.run("word", learn=True)) == returned(bare)
-    assert [name for name, _ in worker.regions] == ["code.php", "parts/outer.php", "parts/inner.php"]
+    assert [name for name, _ in worker.regions] == [
+        "code.php",
+        "parts/outer.php",
+        "parts/inner.php",
+    ]
 
 
 def test_compares_are_reported_only_when_asked_for(load):
@@ -81,7 +85,11 @@ def test_a_region_outlives_the_process_that_loaded_it(load):
     assert "exit" in first["error"]
     worker.run("inner")
     again = worker.run("exits")
-    assert [name for name, _ in worker.regions] == ["code.php", "parts/exits.php", "parts/inner.php"]
+    assert [name for name, _ in worker.regions] == [
+        "code.php",
+        "parts/exits.php",
+        "parts/inner.php",
+    ]
     assert len(again["counters"]) == sum(size for _, size in worker.regions)
     assert taken(again) == taken(first)
 
