@@ -242,17 +242,6 @@ bool select_named(target *out, cli *c, const settings *s, const char *manifest, 
                      all.found.gaps.items[0].detail);
 }
 
-bool select_targets(target_list *out, cli *c, const char **manifest, const string_list *words,
-                    error *err)
-{
-    selection chosen;
-    if (!select_all(&chosen, c, &(settings){.config = *manifest, .words = *words}, err))
-        return false;
-    *out = chosen.targets;
-    *manifest = chosen.manifest;
-    return chosen.found.gaps.len == 0 || select_nothing(&chosen.found, err);
-}
-
 bool select_command(target_list *out, cli *c, const string_list *argv, error *err)
 {
     target made;

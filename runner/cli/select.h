@@ -31,13 +31,6 @@ bool select_all(selection *out, cli *c, const settings *s, error *err);
 bool select_named(target *out, cli *c, const settings *s, const char *manifest, const char *project,
                   const char *name, error *err);
 
-/*
- * select_all in the default sandbox, for a command that reports no gaps: one is an error. If
- * `*manifest` is NULL and the default one is needed, it is set to that.
- */
-bool select_targets(target_list *out, cli *c, const char **manifest, const string_list *words,
-                    error *err);
-
 /* The one target that the words after "--" stand for. */
 bool select_command(target_list *out, cli *c, const string_list *argv, error *err);
 

@@ -91,9 +91,10 @@ static fit fit_path(usage *u, span argument, const trace_event *event)
     span cwd = span_of(event->target->cwd);
     span given = path_resolve(&a, cwd, input->input);
     span used = path_resolve(&a, cwd, argument);
-    fit how = path_within(used, given)                               ? FIT_WHOLE
-              : span_starts(used, given) || path_within(given, used) ? FIT_BESIDE
-                                                                     : FIT_PART;
+    span folder = path_dirname(given);
+    bool beside = span_starts(used, given) || path_within(given, used) ||
+                  (span_has(folder, input->marker) && path_within(used, folder));
+    fit how = path_within(used, given) ? FIT_WHOLE : beside ? FIT_BESIDE : FIT_PART;
     if (how == FIT_WHOLE && input->id == USAGE_WORD && argument.ptr[0] == '/' &&
         event->call->seen_by == OBSERVER_PROBE)
         *(span_is(cwd, USAGE_ELSEWHERE) ? &u->follows_cwd : &u->anchored) = true;
