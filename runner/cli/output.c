@@ -6,6 +6,7 @@
 #include "report/report.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -101,13 +102,33 @@ static int exit_status(const run_result *result, bool allow_inconclusive)
     return status;
 }
 
-static span render(const destination *to, const run_result *result, arena *a)
+typedef struct {
+    arena arena;
+    char *room;
+} rendering;
+
+static void rendering_free(rendering *r)
 {
-    page out = {buf_new(a), !to->path && terminal_wants_colour(STDOUT_FILENO)};
-    if (FORMATS[to->format].write)
-        FORMATS[to->format].write(&out.text, result);
+    arena_free(&r->arena);
+    free(r->room);
+}
+
+static span render(rendering *r, const outputs *o, const destination *to, const run_result *result)
+{
+    enum { ROOM_FOR_A_TARGET = 4096 };
+    page out = {buf_new(&r->arena), !to->path && terminal_wants_colour(STDOUT_FILENO)};
+    /* Pages that are never written cost nothing, while a buffer that grows keeps each old copy. */
+    size_t room = o->sarif.source_bytes + (result->count + 1) * ROOM_FOR_A_TARGET;
+    out.text.ptr = r->room = malloc(room);
+    out.text.cap = r->room ? room : 0;
+
+    void (*write)(buf *, const run_result *) = FORMATS[to->format].write;
+    if (write == report_sarif && o->sarif.write)
+        o->sarif.write(&out.text, result, o->sarif.source);
+    else if (write)
+        write(&out.text, result);
     else
-        report_text(&out, result, target_real_path(a, "."));
+        report_text(&out, result, target_real_path(&r->arena, "."));
     return buf_span(&out.text);
 }
 
@@ -118,16 +139,16 @@ int output_deliver(const outputs *o, const run_result *result, bool allow_inconc
     int status = exit_status(result, allow_inconclusive);
     const destination *shown = NULL;
     for (size_t i = 0; i < o->reports.len; i++) {
-        SCOPED_ARENA a = {0};
+        __attribute__((cleanup(rendering_free))) rendering r = {0};
         const destination *to = &o->reports.items[i];
         error err;
         if (!to->path) {
             shown = to;
-        } else if (!file_replace(to->path, render(to, result, &a), &err)) {
+        } else if (!file_replace(to->path, render(&r, o, to, result), &err)) {
             status = cli_fail(&err);
             shown = shown ? shown : to; /* so that the run is not lost */
         }
     }
-    SCOPED_ARENA a = {0};
-    return shown ? cli_print(render(shown, result, &a), status) : status;
+    __attribute__((cleanup(rendering_free))) rendering r = {0};
+    return shown ? cli_print(render(&r, o, shown, result), status) : status;
 }

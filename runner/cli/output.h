@@ -2,6 +2,7 @@
 #ifndef NYX_CLI_OUTPUT_H
 #define NYX_CLI_OUTPUT_H
 
+#include "base/buf.h"
 #include "cli/cli.h"
 #include "model/result.h"
 
@@ -10,10 +11,18 @@ typedef struct {
     const char *path; /* NULL for standard output */
 } destination;
 
+/* A command's own writer for a format. */
+typedef struct {
+    void (*write)(buf *out, const run_result *run, const void *source);
+    const void *source;
+    size_t source_bytes; /* how much it copies from there */
+} own_format;
+
 /* The --format and --output options, in the order given. Start from `{0}`. */
 typedef struct {
     VEC(destination) reports;
     VEC(destination) files; /* each with the number of formats that came before it */
+    own_format sarif;       /* if its `write` is set */
 } outputs;
 
 /* Each reads optarg. */

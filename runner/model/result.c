@@ -11,6 +11,16 @@ const char *result_status_name(target_status status)
     return names[status];
 }
 
+const char *result_name(const target_result *t)
+{
+    return t->alert ? t->alert->name : t->target->name;
+}
+
+bool result_out_of_scope(const target_result *t)
+{
+    return t->alert && t->alert->out_of_scope;
+}
+
 bool suppression_applies(const suppression *s)
 {
     return s->reason && !s->expired;
@@ -23,7 +33,7 @@ bool finding_fails(const finding *f)
 
 bool result_in_doubt(const target_result *t)
 {
-    return (t->status == STATUS_INCONCLUSIVE || t->unfinished) &&
+    return (t->status == STATUS_INCONCLUSIVE || t->unfinished) && !result_out_of_scope(t) &&
            !suppression_applies(&t->suppression);
 }
 

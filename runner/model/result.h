@@ -74,9 +74,30 @@ typedef enum {
     STATUS_SKIPPED, /* by --since; `detail` says why */
 } target_status;
 
+#define REACHED_WITH_INPUT "with_input"
+#define REACHED_WITHOUT_INPUT "without_input"
+
+/* What the verdict on an alert rests on. Each text is NULL where it does not apply. */
+typedef struct {
+    const char *target;  /* the name of what was run */
+    const char *reached; /* one of the two above */
+    const char *link;    /* how the sink call belongs to the line: see docs/verify.md */
+    bool is_private;     /* the target is a helper that its callers may guard */
+} alert_basis;
+
+/* A static scanner's result. */
+typedef struct {
+    const char *name; /* unique in its report */
+    const char *tool, *rule, *file;
+    unsigned line, cwe; /* 0 if unknown */
+    alert_basis basis;
+    bool out_of_scope; /* it claims no injection, so that it is inconclusive casts no doubt */
+} alert;
+
 typedef struct {
     arena arena; /* owns all that is below */
     const target *target;
+    const alert *alert; /* from verify, and `target` is then what was run for it; else NULL */
     const char *folder; /* the project, from the run's `root`; NULL or "" if they are the same */
     target_status status;
     const char *reason;          /* why it is inconclusive, as one word; else NULL */
@@ -107,6 +128,7 @@ typedef struct {
     const char *commit; /* HEAD, or NULL outside a repository */
     const char *base;   /* the merge base of --since, or NULL */
     shard shard;
+    bool of_alerts; /* it is verify's, and so may have no targets */
     target_result *targets;
     size_t count;
 } run_result;
@@ -114,12 +136,19 @@ typedef struct {
 /* The status as the JSON report spells it. */
 const char *result_status_name(target_status status);
 
+/* What reports call it. */
+const char *result_name(const target_result *t);
+
+/* Whether it is an alert with nothing to prove. */
+bool result_out_of_scope(const target_result *t);
+
 bool suppression_applies(const suppression *s);
 
 /* Whether it makes the run exit 1: it is new and not suppressed. */
 bool finding_fails(const finding *f);
 
-/* Whether it makes the run exit 3: it is inconclusive or unfinished, and not suppressed. */
+/* Whether it makes the run exit 3: it is inconclusive or unfinished, in scope and not suppressed.
+ */
 bool result_in_doubt(const target_result *t);
 
 /* A frame's file from the top of the repository. One that is absolute or empty stays as it is. */

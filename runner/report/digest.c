@@ -14,6 +14,8 @@ finding_group digest_group(const finding *f)
 
 target_ending digest_ending(const target_result *t)
 {
+    if (result_out_of_scope(t))
+        return ENDING_SKIPPED;
     if (t->status == STATUS_INCONCLUSIVE)
         return result_in_doubt(t) ? ENDING_INCONCLUSIVE : ENDING_EXCUSED;
     if (t->status == STATUS_SKIPPED)
@@ -90,7 +92,7 @@ excerpt digest_excerpt(const digest *d, span text, size_t start, size_t end, siz
 span digest_place(const digest *d, const target_result *t, const frame *place)
 {
     if (place->file.len == 0)
-        return digest_words(d, t->target->name);
+        return digest_words(d, result_name(t));
     span file = digest_visible(d, result_path(t, place->file, d->arena), LONGEST_WORDS);
     if (place->line)
         return span_of(arena_printf(d->arena, "%s:%u", file.ptr, place->line));
@@ -111,8 +113,9 @@ const char *digest_headline(const digest *d)
     const char *found = fresh ? counted(d, fresh, "new finding") : "no new finding";
     if (doubts == 0)
         return found;
-    return arena_printf(d->arena, "%s, %s %s", found, fresh ? "and" : "but",
-                        counted(d, doubts, "inconclusive target"));
+    return arena_printf(
+        d->arena, "%s, %s %s", found, fresh ? "and" : "but",
+        counted(d, doubts, d->run->of_alerts ? "inconclusive alert" : "inconclusive target"));
 }
 
 const char *digest_totals(const digest *d)
@@ -123,9 +126,10 @@ const char *digest_totals(const digest *d)
         d->arena,
         "%s: %zu confirmed, %zu not confirmed, %zu inconclusive, %zu skipped. "
         "Findings: %zu new, %zu old, %zu suppressed.%s",
-        counted(d, d->run->count, "target"), ended[ENDING_CONFIRMED], ended[ENDING_CLEAN],
-        ended[ENDING_INCONCLUSIVE] + ended[ENDING_EXCUSED], ended[ENDING_SKIPPED],
-        d->groups[GROUP_NEW].len, d->groups[GROUP_OLD].len, d->groups[GROUP_SUPPRESSED].len,
+        counted(d, d->run->count, d->run->of_alerts ? "alert" : "target"), ended[ENDING_CONFIRMED],
+        ended[ENDING_CLEAN], ended[ENDING_INCONCLUSIVE] + ended[ENDING_EXCUSED],
+        ended[ENDING_SKIPPED], d->groups[GROUP_NEW].len, d->groups[GROUP_OLD].len,
+        d->groups[GROUP_SUPPRESSED].len,
         part->count ? arena_printf(d->arena, " This is shard %u of %u.", part->index, part->count)
                     : "");
 }
@@ -168,11 +172,13 @@ static void add_sentence(buf *out, const digest *d, const char *label, const cha
 span digest_reason(const digest *d, const target_result *t)
 {
     buf out = buf_new(d->arena);
-    if (t->status == STATUS_NOT_CONFIRMED) {
+    if (t->status == STATUS_NOT_CONFIRMED && t->detail) {
+        add_sentence(&out, d, "Not confirmed:", t->detail);
+    } else if (t->status == STATUS_NOT_CONFIRMED) {
         add_sinks(&out, d, t);
     } else if (t->status == STATUS_CONFIRMED) {
         buf_printf(&out, "%s.", counted(d, t->findings.len, "finding"));
-    } else if (t->status == STATUS_SKIPPED) {
+    } else if (digest_ending(t) == ENDING_SKIPPED) {
         add_sentence(&out, d, "Skipped:", t->detail);
     } else {
         buf_printf(&out, "Inconclusive, %s", digest_words(d, t->reason).ptr);
@@ -233,6 +239,8 @@ fact_list digest_facts(const digest *d, listed_finding item)
 {
     const finding *f = item.finding;
     fact_list facts = {0};
+    if (item.owner->alert)
+        add_fact(&facts, d, (fact){"alert", digest_words(d, item.owner->alert->name), true});
     add_fact(&facts, d, (fact){"target", digest_words(d, item.owner->target->name), true});
     if (f->route)
         add_fact(&facts, d, (fact){"route", digest_words(d, f->route), true});

@@ -16,7 +16,7 @@ typedef enum {
     ENDING_CONFIRMED,
     ENDING_INCONCLUSIVE,
     ENDING_EXCUSED, /* inconclusive, but suppressed */
-    ENDING_SKIPPED,
+    ENDING_SKIPPED, /* by --since, or an alert that is out of scope */
     ENDING_CLEAN,
     ENDING_COUNT
 } target_ending;

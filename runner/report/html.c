@@ -29,7 +29,7 @@ static const look ENDINGS[ENDING_COUNT] = {
 
 static void add_badge(buf *out, look how)
 {
-    buf_printf(out, "<span class=\"badge %s\">%s</span>", how.tone, how.badge);
+    MARKUP(out, "<span class=\"badge %\">%</span>", span_of(how.tone), span_of(how.badge));
 }
 
 static void add_tile(buf *out, size_t count, const char *tone, const char *label)
@@ -152,6 +152,15 @@ static void add_finding(buf *out, const digest *d, listed_finding item, look how
     buf_text(out, "</dl>\n</article>\n");
 }
 
+/* `d`, with other memory for what one row or finding needs. */
+static digest lend(const digest *d, arena *scratch)
+{
+    digest lent = *d;
+    arena_reset(scratch);
+    lent.arena = scratch;
+    return lent;
+}
+
 static void add_row(buf *rows, const digest *d, const char *name, look how, span text)
 {
     MARKUP(rows, "<tr><td><code>%</code></td><td>", digest_words(d, name));
@@ -161,10 +170,12 @@ static void add_row(buf *rows, const digest *d, const char *name, look how, span
 
 static void add_ending(buf *rows, const digest *d, target_ending ending)
 {
+    SCOPED_ARENA scratch = {0};
     for (size_t i = 0; i < d->run->count; i++) {
         const target_result *t = &d->run->targets[i];
+        digest row = lend(d, &scratch);
         if (digest_ending(t) == ending)
-            add_row(rows, d, t->target->name, ENDINGS[ending], digest_reason(d, t));
+            add_row(rows, &row, result_name(t), ENDINGS[ending], digest_reason(&row, t));
     }
 }
 
@@ -172,42 +183,46 @@ static void add_limitations(buf *rows, const digest *d)
 {
     const run_result *run = d->run;
     const look limited = {"quiet", "limitation"};
+    SCOPED_ARENA scratch = {0};
     for (size_t i = 0; i < run->count; i++) {
-        span_list notes = digest_notes(d, &run->targets[i]);
+        digest row = lend(d, &scratch);
+        span_list notes = digest_notes(&row, &run->targets[i]);
         for (size_t j = 0; j < notes.len; j++)
-            add_row(rows, d, run->targets[i].target->name, limited, notes.items[j]);
+            add_row(rows, &row, result_name(&run->targets[i]), limited, notes.items[j]);
     }
     for (size_t i = 0; i < run->sandbox_limitations.len; i++)
         add_row(rows, d, "all", limited, digest_words(d, run->sandbox_limitations.items[i]));
 }
 
-static void add_table(buf *out, const char *heading, const buf *rows, const char *if_empty)
+static void add_missed(buf *rows, const digest *d)
 {
-    buf_printf(out, "<h2>%s</h2>\n", heading);
-    if (rows->len == 0) {
-        buf_printf(out, "<p class=\"soft\">%s</p>\n", if_empty);
-        return;
-    }
-    buf_text(out, "<div class=\"panel\"><table>\n"
-                  "<tr><th>Target</th><th>Status</th><th>Detail</th></tr>\n");
-    buf_add(out, buf_span(rows));
-    buf_text(out, "</table></div>\n");
+    add_ending(rows, d, ENDING_INCONCLUSIVE);
+    add_ending(rows, d, ENDING_EXCUSED);
+    add_limitations(rows, d);
+    add_ending(rows, d, ENDING_SKIPPED);
 }
 
-static void add_targets(buf *out, const digest *d)
+static void add_judged(buf *rows, const digest *d)
 {
-    buf missed = buf_new(d->arena);
-    add_ending(&missed, d, ENDING_INCONCLUSIVE);
-    add_ending(&missed, d, ENDING_EXCUSED);
-    add_limitations(&missed, d);
-    add_ending(&missed, d, ENDING_SKIPPED);
-    add_table(out, "What was not exercised", &missed,
-              "Every target ran, with no limitation noted.");
+    add_ending(rows, d, ENDING_CONFIRMED);
+    add_ending(rows, d, ENDING_CLEAN);
+}
 
-    buf ran = buf_new(d->arena);
-    add_ending(&ran, d, ENDING_CONFIRMED);
-    add_ending(&ran, d, ENDING_CLEAN);
-    add_table(out, "Targets with a verdict", &ran, "None.");
+static void add_table(buf *out, const digest *d, const char *heading,
+                      void (*add_rows)(buf *, const digest *), const char *if_empty)
+{
+    buf_printf(out, "<h2>%s</h2>\n", heading);
+    size_t table = out->len;
+    buf_text(out, "<div class=\"panel\"><table>\n"
+                  "<tr><th>Target</th><th>Status</th><th>Detail</th></tr>\n");
+    size_t rows = out->len;
+    add_rows(out, d);
+    if (out->len > rows) {
+        buf_text(out, "</table></div>\n");
+    } else {
+        out->len = table;
+        buf_printf(out, "<p class=\"soft\">%s</p>\n", if_empty);
+    }
 }
 
 void report_html(buf *out, const run_result *run)
@@ -224,10 +239,15 @@ void report_html(buf *out, const run_result *run)
     for (size_t group = 0; group < GROUP_COUNT; group++) {
         if (d.groups[group].len)
             buf_printf(out, "<h2>%s</h2>\n", GROUPS[group].heading);
-        for (size_t i = 0; i < d.groups[group].len; i++)
-            add_finding(out, &d, d.groups[group].items[i], GROUPS[group].look);
+        SCOPED_ARENA scratch = {0};
+        for (size_t i = 0; i < d.groups[group].len; i++) {
+            digest one = lend(&d, &scratch);
+            add_finding(out, &one, d.groups[group].items[i], GROUPS[group].look);
+        }
     }
-    add_targets(out, &d);
+    add_table(out, &d, "What was not exercised", add_missed,
+              "Every target ran, with no limitation noted.");
+    add_table(out, &d, "Targets with a verdict", add_judged, "None.");
     MARKUP(out,
            "</main>\n<footer class=\"soft\">&#8220;Not confirmed&#8221; means that no input tried "
            "bent a sink; code that no input reached was not tested.<br>nyx-dyn %, sandbox: %, ",

@@ -108,12 +108,34 @@ static target_status read_status(document *doc, const json *object)
     return STATUS_INCONCLUSIVE;
 }
 
+static const alert *read_alert(document *doc, const json *object, const char *name)
+{
+    alert *about = ARENA_NEW(doc->arena, alert, 1);
+    *about = (alert){
+        .name = name,
+        .tool = text_or_empty(doc, object, "tool"),
+        .rule = text_or_empty(doc, object, "rule"),
+        .file = text_or_empty(doc, object, "file"),
+        .line = (unsigned)exact_get_count(doc, object, "line", UINT_MAX),
+        .cwe = (unsigned)exact_get_count(doc, object, "cwe", UINT_MAX),
+        .basis = {exact_get_text(doc, object, "target"), exact_get_text(doc, object, "reached"),
+                  exact_get_text(doc, object, "link"), exact_get_flag(doc, object, "private")},
+        .out_of_scope =
+            exact_member(object, "in_scope") && !exact_get_flag(doc, object, "in_scope"),
+    };
+    return about;
+}
+
 static target_result read_target(document *doc, const json *object, const run_result *run)
 {
     target *described = ARENA_NEW(doc->arena, target, 1);
     target_result t = {.target = described, .status = read_status(doc, object)};
     t.folder = text_or_empty(doc, object, "folder");
     described->name = exact_require_text(doc, object, "name");
+    if (exact_member(object, "alert")) {
+        t.alert = read_alert(doc, exact_member(object, "alert"), described->name);
+        described->name = t.alert->basis.target ? t.alert->basis.target : "";
+    }
     described->kind = exact_get_flag(doc, object, "entry") ? TARGET_ENTRY : TARGET_COMMAND;
     described->project = path_join(doc->arena, run->root, t.folder);
     t.reason = t.status == STATUS_INCONCLUSIVE ? exact_require_text(doc, object, "reason") : NULL;
@@ -167,13 +189,14 @@ static void read_run(run_result *out, document *doc)
     out->commit = exact_get_text(doc, top, "commit");
     out->base = exact_get_text(doc, top, "base");
     out->shard = read_shard(doc, exact_member(top, "shard"));
+    out->of_alerts = span_is(json_string(json_get(top, "command")), "verify");
 
     VEC(target_result) all = {0};
     JSON_EACH (object, targets)
         VEC_PUSH(doc->arena, &all, read_target(doc, object, out));
     out->targets = all.items;
     out->count = all.len;
-    if (all.len == 0 && out->shard.count == 0)
+    if (all.len == 0 && out->shard.count == 0 && !out->of_alerts)
         document_fail(doc, top, "it has no targets");
 }
 

@@ -127,14 +127,44 @@ static void put_routes(json_writer *w, const target_result *t)
     json_close(w, ']');
 }
 
+static void put_basis(json_writer *w, const alert_basis *basis)
+{
+    exact_put_text(w, "target", basis->target);
+    json_put_bool(w, "private", basis->is_private);
+    json_put_text(w, "reached", basis->reached);
+    json_put_text(w, "link", basis->link);
+}
+
+static void put_alert(json_writer *w, const alert *about)
+{
+    json_open(w, "alert", '{');
+    exact_put_text(w, "tool", about->tool);
+    exact_put_text(w, "rule", about->rule);
+    put_place(w, &(frame){.file = span_of(about->file), .line = about->line});
+    json_put_count(w, "cwe", about->cwe);
+    json_put_bool(w, "in_scope", !about->out_of_scope);
+    put_basis(w, &about->basis);
+    json_close(w, '}');
+}
+
+static void put_findings(json_writer *w, const target_result *t)
+{
+    json_open(w, "findings", '[');
+    for (size_t i = 0; i < t->findings.len; i++)
+        put_finding(w, &t->findings.items[i]);
+    json_close(w, ']');
+}
+
 static void put_target(json_writer *w, const target_result *t, const run_result *run)
 {
     json_open(w, NULL, '{');
-    exact_put_text(w, "name", t->target->name);
+    exact_put_text(w, "name", result_name(t));
     json_put_text(w, "status", result_status_name(t->status));
     json_put_text(w, "reason", t->reason);
     exact_put_text(w, "detail", t->detail);
     exact_put_text(w, "remedy", t->remedy);
+    if (t->alert)
+        put_alert(w, t->alert);
     json_put_text(w, "unfinished", t->unfinished);
     put_suppression(w, &t->suppression);
     exact_put_text(w, "selected", t->selected);
@@ -151,14 +181,27 @@ static void put_target(json_writer *w, const target_result *t, const run_result 
     }
     json_close(w, ']');
 
-    json_open(w, "findings", '[');
-    for (size_t i = 0; i < t->findings.len; i++)
-        put_finding(w, &t->findings.items[i]);
-    json_close(w, ']');
+    put_findings(w, t);
     if (t->routes.len)
         put_routes(w, t);
     put_limitations(w, t, run);
     json_close(w, '}');
+}
+
+void report_verdict(buf *out, const target_result *t, const run_result *run)
+{
+    json_writer w = {.out = out};
+    json_open(&w, NULL, '{');
+    json_put_text(&w, "status", result_status_name(t->status));
+    json_put_text(&w, "reason", t->reason);
+    exact_put_text(&w, "detail", t->detail);
+    exact_put_text(&w, "remedy", t->remedy);
+    if (t->alert->basis.target) {
+        put_basis(&w, &t->alert->basis);
+        put_findings(&w, t);
+        put_limitations(&w, t, run);
+    }
+    json_close(&w, '}');
 }
 
 void report_normalise(run_result *run)
@@ -198,9 +241,17 @@ void report_json(buf *out, const run_result *run)
         exact_put_hash(&w, "run", run->shard.run);
         json_close(&w, '}');
     }
+    if (run->of_alerts)
+        json_put_text(&w, "command", "verify");
     json_open(&w, "targets", '[');
-    for (size_t i = 0; i < run->count; i++)
+    SCOPED_ARENA scratch = {0};
+    for (size_t i = 0; i < run->count; i++, arena_reset(&scratch)) {
+        buf one = buf_new(&scratch);
+        w.out = &one;
         put_target(&w, &run->targets[i], run);
+        buf_add(out, buf_span(&one));
+        w.out = out;
+    }
     json_close(&w, ']');
     json_close(&w, '}');
     buf_char(out, '\n');

@@ -57,7 +57,7 @@ static void add_output(buf *out, const digest *d, const target_result *t)
 static void add_case(buf *out, const digest *d, const target_result *t)
 {
     MARKUP(out, "    <testcase classname=\"nyx-dyn\" name=\"%\">\n",
-           digest_words(d, t->target->name));
+           digest_words(d, result_name(t)));
 
     target_ending ending = digest_ending(t);
     if (count_new(t))
@@ -101,7 +101,9 @@ void report_junit(buf *out, const run_result *run)
     for (size_t i = 0; i < run->sandbox_limitations.len; i++)
         add_property(out, &d, "limitation", run->sandbox_limitations.items[i]);
     buf_text(out, "    </properties>\n");
-    for (size_t i = 0; i < run->count; i++)
+    SCOPED_ARENA scratch = {0};
+    d.arena = &scratch;
+    for (size_t i = 0; i < run->count; i++, arena_reset(&scratch))
         add_case(out, &d, &run->targets[i]);
     buf_text(out, "  </testsuite>\n</testsuites>\n");
 }

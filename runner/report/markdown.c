@@ -21,6 +21,18 @@ typedef struct {
     size_t start;
 } writer;
 
+typedef struct {
+    span_list items;
+    size_t beyond; /* how many more there are than could ever fit, and so are not written */
+} section;
+
+static bool takes_more(section *s)
+{
+    enum { MOST_ITEMS = 8192 };
+    s->beyond += s->items.len == MOST_ITEMS;
+    return s->beyond == 0;
+}
+
 static void add_ticks(buf *out, span text, size_t least)
 {
     for (size_t i = 0, run = 0; i < text.len; i++) {
@@ -103,12 +115,13 @@ static span bullet(const digest *d, const char *name, span text)
     return buf_span(&out);
 }
 
-static void add_section(const writer *w, const char *title, const span_list *items, size_t up_to)
+static void add_section(const writer *w, const char *title, const section *s, size_t up_to)
 {
+    const span_list *items = &s->items;
     if (items->len == 0)
         return;
     buf_printf(w->out, "\n### %s\n%s", title, span_starts(items->items[0], SPAN("\n")) ? "" : "\n");
-    size_t left_out = 0;
+    size_t left_out = s->beyond;
     for (size_t i = 0; i < items->len; i++) {
         if (w->out->len - w->start + items->items[i].len <= up_to)
             buf_add(w->out, items->items[i]);
@@ -119,34 +132,37 @@ static void add_section(const writer *w, const char *title, const span_list *ite
         buf_printf(w->out, "\n%zu more did not fit here; the other formats list them.\n", left_out);
 }
 
-static void list_group(span_list *out, const digest *d, finding_group group)
+static void list_group(section *out, const digest *d, finding_group group)
 {
     for (size_t i = 0; i < d->groups[group].len; i++)
-        VEC_PUSH(
-            d->arena, out,
-            (group == GROUP_NEW ? whole_finding : brief_finding)(d, d->groups[group].items[i]));
+        if (takes_more(out))
+            VEC_PUSH(
+                d->arena, &out->items,
+                (group == GROUP_NEW ? whole_finding : brief_finding)(d, d->groups[group].items[i]));
 }
 
-static void list_ending(span_list *out, const digest *d, target_ending ending)
+static void list_ending(section *out, const digest *d, target_ending ending)
 {
     for (size_t i = 0; i < d->run->count; i++) {
         const target_result *t = &d->run->targets[i];
-        if (digest_ending(t) == ending)
-            VEC_PUSH(d->arena, out, bullet(d, t->target->name, digest_reason(d, t)));
+        if (digest_ending(t) == ending && takes_more(out))
+            VEC_PUSH(d->arena, &out->items, bullet(d, result_name(t), digest_reason(d, t)));
     }
 }
 
-static span_list list_notes(const digest *d)
+static section list_notes(const digest *d)
 {
     const run_result *run = d->run;
-    span_list all = {0};
+    section all = {0};
     for (size_t i = 0; i < run->sandbox_limitations.len; i++)
-        VEC_PUSH(d->arena, &all,
+        VEC_PUSH(d->arena, &all.items,
                  bullet(d, run->sandbox, digest_words(d, run->sandbox_limitations.items[i])));
     for (size_t i = 0; i < run->count; i++) {
         span_list notes = digest_notes(d, &run->targets[i]);
         for (size_t j = 0; j < notes.len; j++)
-            VEC_PUSH(d->arena, &all, bullet(d, run->targets[i].target->name, notes.items[j]));
+            if (takes_more(&all))
+                VEC_PUSH(d->arena, &all.items,
+                         bullet(d, result_name(&run->targets[i]), notes.items[j]));
     }
     return all;
 }
@@ -163,10 +179,10 @@ void report_markdown(buf *out, const run_result *run)
     }
     buf_char(out, '\n');
 
-    span_list fresh = {0};
-    span_list doubts = {0};
-    span_list known = {0};
-    span_list notes = list_notes(&d);
+    section fresh = {0};
+    section doubts = {0};
+    section known = {0};
+    section notes = list_notes(&d);
     list_group(&fresh, &d, GROUP_NEW);
     list_ending(&doubts, &d, ENDING_INCONCLUSIVE);
     list_ending(&doubts, &d, ENDING_EXCUSED);

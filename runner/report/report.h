@@ -18,6 +18,9 @@ void report_normalise(run_result *run);
 
 void report_json(buf *out, const run_result *run);
 
+/* The verdict on one alert, as a JSON object for the scanner's own log. */
+void report_verdict(buf *out, const target_result *t, const run_result *run);
+
 /*
  * Reads a JSON report, so that each writer gives what it gave for the run itself. The projects are
  * taken to lie under `root`. Everything lives in `a`.

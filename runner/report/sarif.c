@@ -294,7 +294,7 @@ static void put_notice(writer *w, const char *level, const target_result *t, spa
         frame place = place_of_target(w, t);
         put_locations(w, &place);
         text = span_of(arena_printf(w->digest.arena, "%.*s: %.*s",
-                                    SPAN_FMT(digest_words(&w->digest, t->target->name)),
+                                    SPAN_FMT(digest_words(&w->digest, result_name(t))),
                                     SPAN_FMT(text)));
     }
     put_message(w, "message", text);

@@ -11,6 +11,7 @@ typedef struct {
     arena *arena;
     const char *here;
     const target *target;
+    const alert *alert;
 } writer;
 
 static void add(const writer *w, const char *text)
@@ -151,6 +152,8 @@ static void add_finding(const writer *w, const finding *f)
     }
     for (size_t i = 0; i < f->callers.len && i < MOST_LISTED; i++)
         add_data_row(w, "from:", place_name(w, &f->callers.items[i]));
+    if (w->alert)
+        add_data_row(w, "alert:", span_of(w->alert->name));
     add_data_row(
         w, "target:",
         span_of(w->target->kind == TARGET_ENTRY
@@ -180,7 +183,7 @@ static void add_finding(const writer *w, const finding *f)
 
 static void add_doubt(const writer *w, const target_result *t)
 {
-    terminal_styled(w->out, STYLE_BOLD, span_of(t->target->name));
+    terminal_styled(w->out, STYLE_BOLD, span_of(result_name(t)));
     add(w, ": ");
     terminal_styled(w->out, STYLE_YELLOW, SPAN("inconclusive"));
     add(w, " (");
@@ -194,9 +197,15 @@ static void add_doubt(const writer *w, const target_result *t)
 
 static void add_clean(const writer *w, const target_result *t)
 {
-    terminal_styled(w->out, STYLE_BOLD, span_of(t->target->name));
+    terminal_styled(w->out, STYLE_BOLD, span_of(result_name(t)));
     add(w, ": ");
     terminal_styled(w->out, STYLE_GREEN, SPAN("not confirmed"));
+    if (t->detail) {
+        add(w, "; ");
+        add_escaped(w, span_of(t->detail));
+        add(w, "\n");
+        return;
+    }
     add(w, t->sinks.len ? "; no input bent " : "; no input reached a sink");
     for (size_t i = 0; i < t->sinks.len && i < MOST_LISTED; i++) {
         const reached_sink *reached = &t->sinks.items[i];
@@ -258,7 +267,7 @@ static const char *plural(size_t count)
 
 typedef struct {
     size_t targets[STATUS_SKIPPED + 1];
-    size_t findings, failing, old, doubts, executions;
+    size_t findings, failing, old, doubts, executions, out_of_scope;
 } totals;
 
 static totals count_up(const run_result *run)
@@ -267,6 +276,7 @@ static totals count_up(const run_result *run)
     for (size_t i = 0; i < run->count; i++) {
         const target_result *t = &run->targets[i];
         sum.targets[t->status]++;
+        sum.out_of_scope += result_out_of_scope(t);
         sum.doubts += result_in_doubt(t);
         sum.executions += t->executions;
         sum.findings += t->findings.len;
@@ -278,15 +288,42 @@ static totals count_up(const run_result *run)
     return sum;
 }
 
+static style tone_of(const totals *sum)
+{
+    if (sum->failing)
+        return STYLE_RED;
+    return sum->doubts ? STYLE_YELLOW : STYLE_GREEN;
+}
+
+/* Alerts share their runs, so executions are not summed. */
+static void add_alert_summary(const writer *w, const run_result *run)
+{
+    totals sum = count_up(run);
+    terminal_styled(w->out, tone_of(&sum),
+                    span_of(arena_printf(w->arena, "%zu alert%s", run->count, plural(run->count))));
+    buf_printf(&w->out->text,
+               ": %zu confirmed, %zu not confirmed, %zu inconclusive, %zu out of scope (sandbox: ",
+               sum.targets[STATUS_CONFIRMED], sum.targets[STATUS_NOT_CONFIRMED],
+               sum.targets[STATUS_INCONCLUSIVE] - sum.out_of_scope, sum.out_of_scope);
+    add_escaped(w, span_of(run->sandbox));
+    add(w, ")\n");
+    add_notes(w, &run->sandbox_limitations);
+}
+
+static void add_out_of_scope(const writer *w, const target_result *t)
+{
+    add_escaped(w, span_of(result_name(t)));
+    add(w, ": out of scope (");
+    add_escaped(w, span_of(t->reason));
+    add(w, ")\n");
+}
+
 static void add_summary(const writer *w, const run_result *run)
 {
     buf *out = &w->out->text;
     totals sum = count_up(run);
     terminal_styled(
-        w->out,
-        sum.failing  ? STYLE_RED
-        : sum.doubts ? STYLE_YELLOW
-                     : STYLE_GREEN,
+        w->out, tone_of(&sum),
         span_of(arena_printf(w->arena, "%zu finding%s", sum.findings, plural(sum.findings))));
     if (sum.failing < sum.findings)
         buf_printf(out, " (%zu new, %zu old, %zu suppressed)", sum.failing, sum.old,
@@ -310,7 +347,7 @@ static void add_summary(const writer *w, const run_result *run)
 }
 
 /* What matters most comes last, where it stays on the screen. A skipped target is only counted. */
-enum { RANK_CLEAN, RANK_KNOWN, RANK_DOUBT, RANK_FAILING, RANK_UNLISTED };
+enum { RANK_OUT_OF_SCOPE, RANK_CLEAN, RANK_KNOWN, RANK_DOUBT, RANK_FAILING, RANK_UNLISTED };
 
 static int rank_of(const target_result *t)
 {
@@ -321,21 +358,24 @@ static int rank_of(const target_result *t)
     for (size_t i = 0; i < t->findings.len; i++)
         if (finding_fails(&t->findings.items[i]))
             return RANK_FAILING;
-    return ranks[t->status];
+    return result_out_of_scope(t) ? RANK_OUT_OF_SCOPE : ranks[t->status];
 }
 
 void report_text(page *out, const run_result *run, const char *here)
 {
-    writer w = {out, out->text.arena, here, NULL};
-    for (int rank = RANK_CLEAN; rank < RANK_UNLISTED; rank++) {
+    SCOPED_ARENA scratch = {0};
+    writer w = {.out = out, .arena = &scratch, .here = here};
+    for (int rank = 0; rank < RANK_UNLISTED; rank++) {
         for (size_t i = 0; i < run->count; i++) {
             if (rank_of(&run->targets[i]) != rank)
                 continue;
-            add(&w, rank != RANK_CLEAN && out->text.len ? "\n" : "");
+            add(&w, rank > RANK_CLEAN && out->text.len ? "\n" : "");
             w.target = run->targets[i].target;
-            add_target(&w, &run->targets[i]);
+            w.alert = run->targets[i].alert;
+            (rank == RANK_OUT_OF_SCOPE ? add_out_of_scope : add_target)(&w, &run->targets[i]);
+            arena_reset(&scratch);
         }
     }
     add(&w, out->text.len ? "\n" : "");
-    add_summary(&w, run);
+    (run->of_alerts ? add_alert_summary : add_summary)(&w, run);
 }

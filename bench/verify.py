@@ -1,0 +1,140 @@
+"""Count the verdicts that nyx-dyn reaches on Bandit's and Semgrep's alerts in published projects.
+
+Usage: verify.py PROGRAM [PROJECT]...
+
+Each project is its wheel, unpacked and not edited, with no manifest. Its code runs only inside the
+sandbox. Only counts are printed; the logs and reports stay in build/bench/verify.
+
+An injection alert is one whose rule has an injection CWE. Bandit's notices that a module is
+imported name no call, so they are counted apart, and the share is given with and without them. The
+exit status is 1 unless GOAL of the others get a verdict.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+WORK = HERE.parent / "build" / "bench" / "verify"
+SCANNERS = WORK / "scanners" / "bin"
+GOAL = 0.7
+
+SCANNER_PINS = ("bandit[sarif]==1.9.4", "semgrep==1.189.0")
+# A library, a tool that starts programs, and a web application.
+PROJECTS = {"sqlite-utils": "4.4", "patool": "4.0.7", "sqlite-web": "0.8.2"}
+INJECTION_CWES = {22, 77, 78, 79, 80, 88, 89, 90, 94, 95, 113, 502, 601, 611, 643, 918, 1336}
+IMPORT_NOTICE = re.compile(r"B4\d\d")
+COLUMNS = ("confirmed", "not_confirmed", "inconclusive", "imports", "others")
+
+
+def install(python: Path | str, *arguments: str) -> None:
+    """Only wheels, so that no package's code runs here."""
+    pip = [str(python), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    pip += ["--root-user-action", "ignore", "--no-warn-conflicts"]
+    subprocess.run([*pip, "--only-binary", ":all:", "--no-compile", *arguments], check=True)
+
+
+def fetch_scanners() -> None:
+    if not (SCANNERS / "semgrep").exists():
+        subprocess.run([sys.executable, "-m", "venv", str(SCANNERS.parent)], check=True)
+        install(SCANNERS / "python", *SCANNER_PINS)
+
+
+def fetch_project(name: str) -> Path:
+    """As a checkout would be: the sources in a repository, and what they need in its .venv."""
+    project, pin = WORK / name, f"{name}=={PROJECTS[name]}"
+    if not (project / ".git").exists():
+        install(sys.executable, "--no-deps", "--upgrade", "--target", str(project), pin)
+        venv = project / ".venv"
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", str(venv)], check=True)
+        (packages,) = venv.glob("lib/*/site-packages")
+        install(sys.executable, "--upgrade", "--target", str(packages), pin)
+        (project / ".gitignore").write_text("/.venv/\n/bin/\n")
+        subprocess.run(["git", "init", "--quiet", str(project)], check=True)
+    return project
+
+
+def scan(scanner: str, project: Path) -> Path:
+    log = WORK / f"{project.name}.{scanner}.sarif"
+    rules = HERE / "verify_rules.yaml"
+    options = {
+        "bandit": ["--recursive", "--exclude", "./.venv,./bin", "--format", "sarif", "--exit-zero"],
+        "semgrep": [
+            *("scan", "--config", str(rules), "--sarif", "--no-rewrite-rule-ids"),
+            *("--metrics", "off", "--disable-version-check"),
+        ],
+    }
+    if not log.exists() or log.stat().st_mtime < rules.stat().st_mtime:
+        command = [str(SCANNERS / scanner), *options[scanner], "--quiet", "--output", str(log), "."]
+        subprocess.run(command, cwd=project, stdout=subprocess.DEVNULL, check=True)
+    return log
+
+
+def verify(program: Path, project: Path, log: Path) -> dict[str, Any]:
+    """The scanner's log, with its verdicts."""
+    verified, report = log.with_suffix(".verified.sarif"), log.with_suffix(".json")
+    command = [str(program), "verify", str(log)]
+    command += ["--format", "sarif", "-o", str(verified), "--format", "json", "-o", str(report)]
+    if subprocess.run(command, cwd=project).returncode not in (0, 1, 3):
+        sys.exit(f"verify failed on {log.name}")
+    result: dict[str, Any] = json.loads(verified.read_text())
+    return result
+
+
+def outcomes(log: dict[str, Any]) -> Iterator[tuple[str, str | None]]:
+    """Each result's column, and its reason if that column is "inconclusive"."""
+    for run in log["runs"]:
+        rules = {rule["id"]: rule for rule in run["tool"]["driver"].get("rules", [])}
+        for result in run["results"]:
+            tags = " ".join(rules[result["ruleId"]]["properties"]["tags"])
+            verdict = result["properties"]["nyx-dyn"]
+            if INJECTION_CWES.isdisjoint(map(int, re.findall(r"(?i)cwe-(\d+)", tags))):
+                yield "others", None
+            elif IMPORT_NOTICE.fullmatch(result["ruleId"]):
+                yield "imports", None
+            else:
+                yield verdict["status"], verdict.get("reason")
+
+
+def main() -> int:
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PROJECTS):
+        sys.exit(__doc__)
+    program = Path(sys.argv[1]).resolve()
+    fetch_scanners()
+    row = "{:<14}{:<9}{:>10}{:>15}{:>14}{:>9}{:>8}{:>9}".format
+    print(row("project", "scanner", *COLUMNS, "seconds"))
+    total: Counter[str] = Counter()
+    reasons: Counter[str] = Counter()
+    for name in sys.argv[2:] or PROJECTS:
+        project = fetch_project(name)
+        for scanner in ("bandit", "semgrep"):
+            log = scan(scanner, project)
+            started = time.perf_counter()
+            found = list(outcomes(verify(program, project, log)))
+            seconds = round(time.perf_counter() - started)
+            counts = Counter(column for column, _ in found)
+            print(row(name, scanner, *(counts[column] for column in COLUMNS), seconds), flush=True)
+            total += counts
+            reasons.update(reason for _, reason in found if reason)
+
+    print(row("all", "", *(total[column] for column in COLUMNS), ""))
+    print("inconclusive:", ", ".join(f"{count} {why}" for why, count in reasons.most_common()))
+    decided = total["confirmed"] + total["not_confirmed"]
+    alerts = decided + total["inconclusive"]
+    print(
+        f"a verdict on {decided} of {alerts} injection alerts: {decided / alerts:.0%} (goal "
+        f"{GOAL:.0%}); {decided / (alerts + total['imports']):.0%} with the import notices"
+    )
+    return 0 if decided >= GOAL * alerts else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

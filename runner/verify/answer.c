@@ -1,0 +1,349 @@
+#include "verify/answer.h"
+
+#include <string.h>
+
+enum { MOST_NOTES = 8 };
+
+static const char *const LINK_NAMES[] = {
+    [LINK_START] = "line", [LINK_REGION] = "line", [LINK_AROUND] = "line",
+    [LINK_CALL] = "call",  [LINK_TEXT] = "text",   [LINK_HANDLER] = "handler"};
+
+static const char REACH_REMEDY[] = "List a target that gets there in nyx-dyn.json, with the "
+                                   "\"seeds\" or \"args\" that lead to the line.";
+
+typedef struct {
+    const trial_set *set;
+    size_t index;
+    const question *question;
+    link_kind link; /* the closest that any call has */
+    answer out;
+    arena *arena;
+} inquiry;
+
+/* A witness with its trial. Both are NULL for none. */
+typedef struct {
+    const trial *trial;
+    const witness *witness;
+} testimony;
+
+static link_kind link_of_finding(const inquiry *q, const finding *f)
+{
+    if (!claim_has_class(q->question->classes, f->class_name))
+        return LINK_NONE;
+    SCOPED_ARENA a = {0};
+    span class_name = span_of(f->class_name);
+    sink_call call = {.text = f->argument,
+                      .is_sql = span_is(class_name, "sql-injection"),
+                      .is_page = span_is(class_name, "xss"),
+                      .is_redirect = span_is(class_name, "open-redirect")};
+    VEC_PUSH(&a, &call.frames, f->at.place);
+    for (size_t i = 0; i < f->callers.len; i++)
+        VEC_PUSH(&a, &call.frames, f->callers.items[i]);
+    return spot_link(&q->question->spot, &call);
+}
+
+static link_kind closest_link(const inquiry *q)
+{
+    link_kind closest = LINK_NONE;
+    for (size_t i = 0; i < q->set->trials.len; i++) {
+        const trial *t = &q->set->trials.items[i];
+        for (size_t j = 0; j < t->witnesses.len; j++) {
+            const witness *w = &t->witnesses.items[j];
+            closest = w->question == q->index && w->link < closest ? w->link : closest;
+        }
+        for (size_t j = 0; j < t->result->findings.len; j++) {
+            link_kind link = link_of_finding(q, &t->result->findings.items[j]);
+            closest = link < closest ? link : closest;
+        }
+    }
+    return closest;
+}
+
+static bool is_linked(const inquiry *q, const finding *f)
+{
+    return q->link != LINK_NONE && link_of_finding(q, f) == q->link;
+}
+
+/* Text from several lines may meet in one sink, so the input must have gone in at this one. */
+static bool proves(const inquiry *q, const finding *f)
+{
+    return is_linked(q, f) && (q->link != LINK_TEXT ||
+                               spot_admitted(&q->question->spot, f->argument, f->start, f->input));
+}
+
+static bool is_chosen(const inquiry *q, const trial *t)
+{
+    return set_has(&t->chosen_for, trial_key(q->index));
+}
+
+static void note(inquiry *q, const char *sentence)
+{
+    if (q->out.result.limitations.len < MOST_NOTES)
+        string_list_add(q->arena, &q->out.result.limitations, sentence);
+}
+
+static void rest_on(inquiry *q, const trial *t, target_status status)
+{
+    target_result *out = &q->out.result;
+    out->status = status;
+    out->target = t->result->target;
+    out->executions = t->result->executions;
+    out->skipped_records = t->result->skipped_records;
+    q->out.basis.target = out->target->name;
+    q->out.basis.is_private = t->is_private;
+    q->out.basis.link = q->link == LINK_NONE ? NULL : LINK_NAMES[q->link];
+}
+
+static void add_sink(inquiry *q, const reached_sink *at)
+{
+    target_result *out = &q->out.result;
+    for (size_t i = 0; i < out->sinks.len; i++)
+        if (span_eq(out->sinks.items[i].sink, at->sink) &&
+            span_eq(out->sinks.items[i].place.file, at->place.file) &&
+            out->sinks.items[i].place.line == at->place.line)
+            return;
+    VEC_PUSH(q->arena, &out->sinks, *at);
+}
+
+static void confirm(inquiry *q, const trial *t)
+{
+    rest_on(q, t, STATUS_CONFIRMED);
+    q->out.basis.reached = REACHED_WITH_INPUT;
+    if (t->is_private)
+        note(q, arena_printf(q->arena,
+                             "The proof starts at the private helper %s, so its callers may guard "
+                             "it; no proof was found from a public one.",
+                             q->out.basis.target));
+    for (size_t i = 0; i < t->result->findings.len; i++) {
+        const finding *f = &t->result->findings.items[i];
+        if (!proves(q, f))
+            continue;
+        VEC_PUSH(q->arena, &q->out.result.findings, *f);
+        add_sink(q, &f->at);
+        if (!f->route && span_eq(f->argument, f->input))
+            note(q, "The input is the sink's whole argument. If that is the function's job, what "
+                    "matters is who may call it.");
+    }
+    if (q->link == LINK_TEXT)
+        note(q, "The alert's line builds the text that this sink received.");
+    if (q->link == LINK_HANDLER)
+        note(q, "A response is placed at its handler, in which only the alert's line sends one.");
+}
+
+/* The proof that starts nearest to the outside: a route, a public function, a private one. */
+static const trial *best_proof(const inquiry *q)
+{
+    const trial *best = NULL;
+    int best_rank = 0;
+    for (size_t i = 0; i < q->set->trials.len; i++) {
+        const trial *t = &q->set->trials.items[i];
+        int rank = t->result->target->kind == TARGET_APP ? 3 : 2 - t->is_private;
+        for (size_t j = 0; rank > best_rank && j < t->result->findings.len; j++) {
+            if (proves(q, &t->result->findings.items[j])) {
+                best = t;
+                best_rank = rank;
+            }
+        }
+    }
+    return best;
+}
+
+static void doubt(inquiry *q, const trial *t, obstacle why)
+{
+    if (t)
+        rest_on(q, t, STATUS_INCONCLUSIVE);
+    q->out.result.status = STATUS_INCONCLUSIVE;
+    q->out.result.reason = why.reason;
+    q->out.result.detail = why.detail;
+    q->out.result.remedy = why.remedy;
+}
+
+/* What kept the target, or just this route of it, from being judged. Its `reason` may be NULL. */
+static obstacle trouble_of(const inquiry *q, const trial *t, const char *route)
+{
+    const target_result *r = t->result;
+    obstacle why = {r->reason ? r->reason : r->unfinished, r->detail, r->remedy, false};
+    for (size_t i = 0; route && !span_is(span_of(why.reason), "cancelled") && i < r->routes.len;
+         i++) {
+        const route_result *each = &r->routes.items[i];
+        if (strcmp(each->route, route) == 0 && each->requests)
+            why =
+                (obstacle){.reason = each->exercised ? each->reason : NULL, .detail = each->detail};
+    }
+    if (why.reason)
+        why.detail = arena_printf(q->arena, "%s: %s", r->target->name,
+                                  why.detail ? why.detail : "it did not finish");
+    return why;
+}
+
+static obstacle found_nearby(const inquiry *q, const finding *f, const char *consequence)
+{
+    return (obstacle){"found_nearby",
+                      arena_printf(q->arena, "%s is confirmed at %.*s:%u, %s", f->class_name,
+                                   SPAN_FMT(f->at.place.file), f->at.place.line, consequence),
+                      "Mend that flaw, and verify again.", false};
+}
+
+static bool was_attacked(const trial *t, const witness *w)
+{
+    for (size_t i = 0; i < t->witnesses.len; i++) {
+        const witness *other = &t->witnesses.items[i];
+        if (other->question == w->question && other->link == w->link && other->attacked &&
+            span_eq(span_of(other->route), span_of(w->route)) &&
+            strcmp(other->parameter, w->parameter) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Why these calls, which no input bent, still do not clear the line. Its `reason` may be NULL. */
+static obstacle objection_to(const inquiry *q, const trial *t, const witness *w)
+{
+    for (size_t i = 0; i < t->result->findings.len; i++) {
+        const finding *f = &t->result->findings.items[i];
+        bool same_input = span_eq(span_of(f->route), span_of(w->route)) &&
+                          strcmp(f->parameter, w->parameter) == 0;
+        if (is_linked(q, f))
+            return found_nearby(q, f, "in text to which this line is not the only one to add");
+        if (w->pollutes && claim_has_class(q->question->classes, f->class_name))
+            return found_nearby(q, f, "and one proof of that class ends the search");
+        if (same_input && w->has_input && !was_attacked(t, w))
+            return found_nearby(q, f, "and no attack on that input got as far as this line");
+    }
+    return w->has_input ? trouble_of(q, t, w->route) : (obstacle){0};
+}
+
+static void note_failures(inquiry *q, const trial *judged)
+{
+    for (size_t i = 0; i < q->set->trials.len; i++) {
+        const trial *t = &q->set->trials.items[i];
+        if (t != judged && is_chosen(q, t) && t->result->reason)
+            note(q, arena_printf(q->arena, "%s may also run the line, but was inconclusive (%s).",
+                                 t->result->target->name, t->result->reason));
+    }
+    for (size_t i = 0; i < judged->result->limitations.len; i++)
+        note(q, judged->result->limitations.items[i]);
+}
+
+static void clear(inquiry *q, testimony by)
+{
+    rest_on(q, by.trial, STATUS_NOT_CONFIRMED);
+    q->out.basis.reached = by.witness->has_input ? REACHED_WITH_INPUT : REACHED_WITHOUT_INPUT;
+    q->out.result.detail = arena_printf(
+        q->arena,
+        by.witness->has_input
+            ? "the line was reached with the input made safe: no attack on %s bent %.*s"
+            : "the line was reached, but with none of the input: nothing given to %s got to %.*s",
+        q->out.basis.target, SPAN_FMT(by.witness->at.sink));
+    for (size_t i = 0; i < by.trial->witnesses.len; i++) {
+        const witness *w = &by.trial->witnesses.items[i];
+        if (w->question == q->index && w->link == q->link && w->has_input)
+            add_sink(q, &w->at);
+    }
+    note_failures(q, by.trial);
+}
+
+static bool holds_line(const inquiry *q, const target *t)
+{
+    const spot *s = &q->question->spot;
+    span name = {0};
+    for (span rest = span_of(t->function); rest.len;)
+        name = span_cut(&rest, '.');
+    return name.len && span_ends(span_of(t->file), s->file) && span_has(s->heading, name);
+}
+
+/* One of the targets offered for the line that failed: if it did, the function that holds it. */
+static const trial *failed_trial(const inquiry *q)
+{
+    const trial *failed = NULL;
+    for (size_t i = 0; i < q->set->trials.len; i++) {
+        const trial *t = &q->set->trials.items[i];
+        if (is_chosen(q, t) && t->result->reason && (!failed || holds_line(q, t->result->target)))
+            failed = t;
+    }
+    return failed;
+}
+
+static int weight_of(const witness *w)
+{
+    return w ? 1 + w->direct + 2 * w->has_input : 0;
+}
+
+/* False if no call that belongs to the line can be relied on. */
+static bool weigh_witnesses(inquiry *q)
+{
+    testimony best = {0};
+    for (size_t i = 0; i < q->set->trials.len; i++) {
+        const trial *t = &q->set->trials.items[i];
+        for (size_t j = 0; j < t->witnesses.len; j++) {
+            const witness *w = &t->witnesses.items[j];
+            if (w->question != q->index || w->link != q->link)
+                continue;
+            obstacle why = objection_to(q, t, w);
+            if (why.reason) {
+                doubt(q, t, why);
+                q->out.basis.reached = w->has_input ? REACHED_WITH_INPUT : REACHED_WITHOUT_INPUT;
+                return true;
+            }
+            if (weight_of(w) > weight_of(best.witness) && !trouble_of(q, t, w->route).reason)
+                best = (testimony){t, w};
+        }
+    }
+    /* That one caller passes a constant says nothing of a function that could not be run. */
+    if (!best.witness || (!best.witness->has_input && !best.witness->direct && failed_trial(q)))
+        return false;
+    clear(q, best);
+    return true;
+}
+
+static const finding *finding_in_function(const inquiry *q, const trial *t)
+{
+    const spot *s = &q->question->spot;
+    for (size_t i = 0; i < t->result->findings.len; i++) {
+        const finding *f = &t->result->findings.items[i];
+        if (span_eq(f->at.place.file, s->file) && range_has(s->function, f->at.place.line))
+            return f;
+    }
+    return NULL;
+}
+
+static void explain_silence(inquiry *q, obstacle unsought)
+{
+    const trial *ran = NULL;
+    for (size_t i = 0; i < q->set->trials.len; i++) {
+        const trial *t = &q->set->trials.items[i];
+        const finding *nearby = is_chosen(q, t) ? finding_in_function(q, t) : NULL;
+        if (nearby) {
+            doubt(q, t, found_nearby(q, nearby, "but nothing ties it to this line"));
+            return;
+        }
+        ran = is_chosen(q, t) ? t : ran;
+    }
+    const trial *failed = failed_trial(q);
+    if (failed)
+        doubt(q, failed, trouble_of(q, failed, NULL));
+    else if (ran)
+        doubt(q, ran,
+              (obstacle){"line_not_reached",
+                         arena_printf(q->arena,
+                                      "%s ran, but no sink call of this class came from "
+                                      "the line",
+                                      ran->result->target->name),
+                         REACH_REMEDY, false});
+    else
+        doubt(q, NULL, unsought);
+    if (failed || ran)
+        note_failures(q, failed ? failed : ran);
+}
+
+answer answer_question(const trial_set *set, size_t index, obstacle unsought, arena *a)
+{
+    inquiry q = {set, index, &set->asked->questions.items[index], .arena = a};
+    q.link = closest_link(&q);
+    const trial *proof = best_proof(&q);
+    if (proof)
+        confirm(&q, proof);
+    else if (!weigh_witnesses(&q))
+        explain_silence(&q, unsought);
+    return q.out;
+}

@@ -1,0 +1,128 @@
+#include "verify/trial.h"
+
+#include "engine/marker.h"
+#include "engine/site.h"
+#include "model/secret.h"
+
+#include <string.h>
+
+static trial_set *watched;
+
+bool trial_covers(const trial *t, const question *q, size_t index)
+{
+    return (q->classes & ~t->classes) == 0 ||
+           ((q->classes & t->classes) && set_has(&t->chosen_for, trial_key(index)));
+}
+
+/* With the frames that a finding at this call would have. */
+static sink_call describe(const trace_event *event, arena *a)
+{
+    const probe *p = event->call;
+    const launch plan = {.target = event->target,
+                         .sandbox.dependency_dirs = watched->languages->dependency_dirs};
+    const signature unknown = {0};
+    sink_call call = {site_frames(&(site_scope){&plan, &unknown}, p, a), probe_text(p, 0),
+                      .is_sql = p->kind == SINK_SQL};
+    if (call.frames.len == 0 && event->place)
+        VEC_PUSH(a, &call.frames, *event->place);
+    if (p->kind == SINK_RESPONSE) {
+        bool refusal = p->args.len > 1 && p->args.items[1].number >= HTTP_FIRST_REFUSAL;
+        call.is_redirect = span_is(p->grammar, "location") ||
+                           span_find_fold(probe_text(p, 2), SPAN("location:"), 0) != SPAN_NONE;
+        call.is_page = !call.is_redirect && !refusal;
+    }
+    return call;
+}
+
+static bool holds_input(const trace_event *event, arena *a)
+{
+    const stimulus *input = event->input;
+    span_list traces = input->marker.len ? marker_traces(input->marker, a) : (span_list){0};
+    for (size_t i = 0; i < traces.len; i++)
+        if (marker_in(event->call, traces.items[i]))
+            return true;
+    return false;
+}
+
+/* A payload's control has the payload's id, but none of the punctuation that bends a sink. */
+static bool is_attack(const stimulus *input)
+{
+    for (size_t i = 0; i < input->input.len && !span_is(span_of(input->id), "harmless"); i++)
+        if (byte_among(input->input.ptr[i], "'\"`;|&$<({!/-\n "))
+            return true;
+    return false;
+}
+
+static bool is_direct(const spot *s, const sink_call *call)
+{
+    const frame *outermost = &call->frames.items[call->frames.len - 1];
+    return span_eq(outermost->file, s->file) && range_has(s->function, outermost->line);
+}
+
+static void keep(trial *t, witness w, const trace_event *event, const sink_call *call, arena *a)
+{
+    const frame *place = &call->frames.items[0];
+    uint64_t flags = (uint64_t)w.link << 3 | (uint64_t)w.has_input << 2 |
+                     (uint64_t)w.attacked << 1 | (uint64_t)w.direct;
+    uint64_t key = span_hash(trial_key(w.question) + flags, event->call->callee);
+    key = span_hash(span_hash(key + place->line, place->file), slot_identity(event->input->param));
+    if (!set_add(&t->arena, &t->seen, key))
+        return;
+
+    const char *parameter = event->input->param;
+    web_slot slot;
+    if (event->target->kind == TARGET_APP && slot_read(&slot, parameter, a)) {
+        w.route = arena_string(&t->arena, span_of(slot.first.route));
+        parameter = slot_field(&slot) ? field_label(slot_field(&slot)) : "";
+    }
+    w.parameter = arena_string(&t->arena, span_of(parameter));
+    span sink_name = secret_redact(event->target, event->call->callee, a);
+    w.at = (reached_sink){arena_copy(&t->arena, sink_name),
+                          "probe",
+                          {.file = arena_copy(&t->arena, place->file), .line = place->line},
+                          {0}};
+    VEC_PUSH(&t->arena, &t->witnesses, w);
+}
+
+static void observe(const trace_event *event)
+{
+    if (watched->trace)
+        watched->trace(event);
+    trial *t = NULL;
+    for (size_t i = 0; event->call && !t && i < watched->targets.len; i++)
+        if (watched->targets.items[i].name == event->target->name)
+            t = &watched->trials.items[i];
+    if (!t || !claim_has_sink(t->classes, event->call->kind))
+        return;
+
+    SCOPED_ARENA a = {0};
+    sink_call call = describe(event, &a);
+    for (size_t i = 0; i < watched->asked->questions.len; i++) {
+        const question *q = &watched->asked->questions.items[i];
+        link_kind link = spot_link(&q->spot, &call);
+        if (link == LINK_NONE || !trial_covers(t, q, i) ||
+            !claim_has_sink(q->classes & t->classes, event->call->kind))
+            continue;
+        witness w = {i,
+                     link,
+                     .has_input = holds_input(event, &a),
+                     .attacked = is_attack(event->input),
+                     .direct = is_direct(&q->spot, &call),
+                     .pollutes = event->call->kind == SINK_PROTOTYPE};
+        keep(t, w, event, &call, &a);
+    }
+}
+
+void trials_watch(trial_set *set, run_options *options)
+{
+    watched = set;
+    set->trace = options->trace;
+    options->trace = observe;
+}
+
+void trials_free(trial_set *set)
+{
+    for (size_t i = 0; i < set->trials.len; i++)
+        arena_free(&set->trials.items[i].arena);
+    watched = NULL;
+}

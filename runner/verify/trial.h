@@ -1,0 +1,53 @@
+/* The targets that are run for a log, and what their sink calls showed of its questions. */
+#ifndef NYX_VERIFY_TRIAL_H
+#define NYX_VERIFY_TRIAL_H
+
+#include "base/set.h"
+#include "engine/options.h"
+#include "verify/question.h"
+
+/* Sink calls that belong to a question's lines, by one link, under one parameter or route. */
+typedef struct {
+    size_t question;
+    link_kind link;
+    const char *route;     /* NULL unless the target is an application */
+    const char *parameter; /* for an application, the field's name */
+    reached_sink at;
+    bool has_input;
+    bool attacked; /* the input was more than a harmless word, whether or not the call held it */
+    bool direct;   /* the target is the very function that holds the lines */
+    bool pollutes; /* the call is itself the flaw */
+} witness;
+
+typedef struct {
+    class_set classes; /* those that it is attacked with */
+    bool is_private;
+    key_set chosen_for; /* the questions that discovery offered it for, each by trial_key */
+    const target_result *result;
+
+    arena arena; /* owns what is below, which only the target's own thread writes */
+    VEC(witness) witnesses;
+    key_set seen;
+} trial;
+
+typedef struct {
+    target_list targets;
+    VEC(trial) trials; /* one for each target */
+    const question_set *asked;
+    const language_set *languages;
+    void (*trace)(const trace_event *event); /* the user's own, or NULL */
+} trial_set;
+
+static inline uint64_t trial_key(size_t index)
+{
+    return span_hash(index, SPAN(""));
+}
+
+/* Whether what `t` shows can answer `q`: it was attacked with each class that `q` stands for. */
+bool trial_covers(const trial *t, const question *q, size_t index);
+
+/* Sets the trace that gathers witnesses for `set`. It has no context, so one set at a time. */
+void trials_watch(trial_set *set, run_options *options);
+void trials_free(trial_set *set);
+
+#endif

@@ -1,0 +1,198 @@
+#include "verify/verify.h"
+
+#include "base/path.h"
+#include "discover/discover.h"
+#include "report/report.h"
+#include "verify/answer.h"
+
+enum { LONGEST_RULE = 200 };
+
+static const char LIST_REMEDY[] = "List a target that runs the line in nyx-dyn.json.";
+
+static bool discover(discover_result *out, const verify_request *request, const question_set *asked,
+                     arena *a, error *err)
+{
+    const run_request *run = &request->gate.run;
+    discover_request wanted = {run->languages, request->classes, request->project,
+                               .sandbox = run->sandbox};
+    for (size_t i = 0; i < asked->questions.len; i++) {
+        const spot *s = &asked->questions.items[i].spot;
+        VEC_PUSH(a, &wanted.places, (source_place){s->file.ptr, s->region.first});
+    }
+    return discover_project(out, &wanted, a, err);
+}
+
+static bool same_code(const target *x, const target *y)
+{
+    return x->kind == y->kind && x->file && span_eq(span_of(x->file), span_of(y->file)) &&
+           span_eq(span_of(x->function), span_of(y->function));
+}
+
+/* A target of the manifest stands in for the same one discovered, with the user's settings. */
+static trial *trial_for(trial_set *set, size_t listed, const found_target *found, arena *a)
+{
+    for (size_t i = 0; i < listed; i++)
+        if (same_code(&set->targets.items[i], &found->target))
+            return &set->trials.items[i];
+    VEC_PUSH(a, &set->targets, found->target);
+    VEC_PUSH(a, &set->trials, (trial){0});
+    return &set->trials.items[set->trials.len - 1];
+}
+
+/* Each target is attacked only with the classes that are asked of it, and that it allows. */
+static void narrow(trial_set *set, arena *a)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < set->targets.len; i++) {
+        target t = set->targets.items[i];
+        trial its = set->trials.items[i];
+        if (t.classes.len)
+            its.classes &= claim_classes_named(&t.classes);
+        t.classes = claim_class_names(its.classes, a);
+        set->targets.items[kept] = t;
+        set->trials.items[kept] = its;
+        kept += its.classes != 0;
+    }
+    set->targets.len = set->trials.len = kept;
+}
+
+static void plan_trials(trial_set *set, const target_list *listed, const found_list *found,
+                        arena *a)
+{
+    class_set all = 0;
+    for (size_t i = 0; i < set->asked->questions.len; i++)
+        all |= set->asked->questions.items[i].classes;
+    for (size_t i = 0; i < listed->len; i++) {
+        VEC_PUSH(a, &set->targets, listed->items[i]);
+        VEC_PUSH(a, &set->trials, (trial){.classes = all});
+    }
+    for (size_t i = 0; i < found->len; i++) {
+        const found_target *each = &found->items[i];
+        trial *t = trial_for(set, listed->len, each, a);
+        t->is_private = each->is_private;
+        for (size_t j = 0; j < each->places.len; j++) {
+            set_add(a, &t->chosen_for, trial_key(each->places.items[j]));
+            t->classes |= set->asked->questions.items[each->places.items[j]].classes;
+        }
+    }
+    narrow(set, a);
+}
+
+static bool run_trials(verification *out, const verify_request *request, arena *a, error *err)
+{
+    if (out->trials.targets.len == 0)
+        return true;
+    gate_request gate = request->gate;
+    gate.run.targets = &out->trials.targets;
+    gate.run.lenient = true;
+    trials_watch(&out->trials, &gate.run.options);
+    if (!gate_run(&out->runs, &gate, a, err))
+        return false;
+    report_normalise(&out->runs);
+    for (size_t i = 0; i < out->runs.count; i++)
+        out->trials.trials.items[i].result = &out->runs.targets[i];
+    return true;
+}
+
+static obstacle why_unsought(const discover_result *found, const question *q, size_t index,
+                             const language_set *languages)
+{
+    const language *written_in = language_of_file(languages, q->spot.file.ptr);
+    for (size_t i = 0; written_in && i < found->gaps.len; i++) {
+        const discover_gap *gap = &found->gaps.items[i];
+        if (span_is(span_of(gap->subject), written_in->name))
+            return (obstacle){gap->reason, gap->detail, gap->remedy, false};
+    }
+    const char *unsearched = found->unsearched[index];
+    return (obstacle){"no_entry_point",
+                      unsearched ? unsearched : "no function or route was found that runs the line",
+                      LIST_REMEDY, false};
+}
+
+static const char *name_result(const alert *about, size_t index, key_set *taken, arena *a,
+                               arena *for_names)
+{
+    SCOPED_ARENA temporary = {0};
+    const char *name = *about->rule ? about->rule : "result";
+    if (*about->file)
+        name = arena_printf(&temporary, "%s at %s", name, about->file);
+    if (*about->file && about->line)
+        name = arena_printf(&temporary, "%s:%u", name, about->line);
+    if (set_add(for_names, taken, span_hash(0, span_of(name))))
+        return arena_string(a, span_of(name));
+    return arena_printf(a, "%s #%zu", name, index + 1);
+}
+
+static void list_results(run_result *out, const verify_request *request, const question_set *asked,
+                         const answer *answers, arena *a)
+{
+    SCOPED_ARENA for_names = {0};
+    key_set names = {0};
+    target *none = ARENA_NEW(a, target, 1);
+    *none = (target){.name = "", .kind = TARGET_COMMAND, .project = request->project};
+    span folder = path_relative(span_of(request->project), span_of(out->root));
+    out->count = request->log->count;
+    out->targets = ARENA_NEW(a, target_result, out->count);
+    alert *alerts = ARENA_NEW(a, alert, out->count);
+    for (size_t i = 0; i < out->count; i++) {
+        const scan_result *r = &request->log->results[i];
+        const placed_result *placed = &asked->results[i];
+        const obstacle *why = placed->obstacle;
+        target_result *t = &out->targets[i];
+        alerts[i] = (alert){.tool = r->tool,
+                            .rule = arena_string(a, span_slice(r->rule, 0, LONGEST_RULE)),
+                            .file = placed->file,
+                            .line = r->line,
+                            .cwe = r->claim.cwe,
+                            .out_of_scope = why && why->out_of_scope};
+        alerts[i].name = name_result(&alerts[i], i, &names, a, &for_names);
+        if (why) {
+            *t = (target_result){.status = STATUS_INCONCLUSIVE,
+                                 .reason = why->reason,
+                                 .detail = why->detail,
+                                 .remedy = why->remedy};
+        } else {
+            *t = answers[placed->question].result;
+            alerts[i].basis = answers[placed->question].basis;
+        }
+        t->alert = &alerts[i];
+        t->target = t->target ? t->target : none;
+        t->folder = span_is(folder, ".") || span_starts(folder, SPAN("/")) ? "" : folder.ptr;
+    }
+}
+
+bool verify_log(verification *out, const verify_request *request, arena *a, error *err)
+{
+    const gate_request *gate = &request->gate;
+    const language_set *languages = gate->run.languages;
+    question_set *asked = ARENA_NEW(a, question_set, 1);
+    *asked = questions_of(request->log, request->project, languages, a);
+    *out = (verification){
+        .runs = {.version = gate->version,
+                 .sandbox = "unused",
+                 .seed = gate->run.options.seed,
+                 .root = gate_root(gate->here, request->project, a)},
+        .trials = {.asked = asked, .languages = languages},
+    };
+    discover_result found = {0};
+    if (asked->questions.len && !discover(&found, request, asked, a, err))
+        return false;
+    plan_trials(&out->trials, gate->run.targets, &found.targets, a);
+    if (!run_trials(out, request, a, err))
+        return false;
+
+    answer *answers = ARENA_NEW(a, answer, asked->questions.len);
+    for (size_t i = 0; i < asked->questions.len; i++)
+        answers[i] = answer_question(
+            &out->trials, i, why_unsought(&found, &asked->questions.items[i], i, languages), a);
+    out->report = out->runs;
+    out->report.of_alerts = true;
+    list_results(&out->report, request, asked, answers, a);
+    return true;
+}
+
+void verify_free(verification *v)
+{
+    run_free(&v->runs);
+    trials_free(&v->trials);
+}

@@ -1,0 +1,25 @@
+/* From a scanner's log to a report with one target for each of its results. */
+#ifndef NYX_VERIFY_VERIFY_H
+#define NYX_VERIFY_VERIFY_H
+
+#include "gate/gate.h"
+#include "verify/trial.h"
+
+typedef struct {
+    const scan *log;
+    const char *project; /* a real path */
+    const string_list *classes;
+    gate_request gate; /* its targets are the manifest's, which run beside those discovered */
+} verify_request;
+
+typedef struct {
+    run_result report;
+    run_result runs; /* of the targets themselves; the report points into it and the trials */
+    trial_set trials;
+} verification;
+
+/* An error means that nothing was run. Call verify_free even then. The rest lives in `a`. */
+bool verify_log(verification *out, const verify_request *request, arena *a, error *err);
+void verify_free(verification *v);
+
+#endif
