@@ -50,6 +50,11 @@ static fit fit_text(span argument, const stimulus *input)
     argument = span_trim(argument);
     if (span_ends(argument, SPAN(" 2>&1")))
         argument.len -= strlen(" 2>&1");
+    /* JavaScript's Function puts this around the body that it is given. */
+    size_t body = span_find(argument, SPAN("\n) {\n"), 0);
+    if (body != SPAN_NONE && span_has(span_slice(argument, 0, body), SPAN(" anonymous(")) &&
+        span_ends(argument, SPAN("\n})")))
+        argument = span_slice(argument, body + strlen("\n) {\n"), argument.len - strlen("\n})"));
     return span_eq(argument, input->input) ? FIT_WHOLE : FIT_PART;
 }
 
@@ -98,6 +103,7 @@ static fit fit_path(usage *u, span argument, const trace_event *event)
     if (how == FIT_WHOLE && input->id == USAGE_WORD && argument.ptr[0] == '/' &&
         event->call->seen_by == OBSERVER_PROBE)
         *(span_is(cwd, USAGE_ELSEWHERE) ? &u->follows_cwd : &u->anchored) = true;
+    u->opened |= how == FIT_WHOLE && input->id == USAGE_WORD && event->call->kind == SINK_PATH;
     u->upward |= how == FIT_WHOLE && input->id == USAGE_UPWARD;
     u->rooted |= how == FIT_WHOLE && input->id == USAGE_ROOTED;
     return how;
@@ -169,10 +175,7 @@ static bool is_at(const usage_site *site, const finding *f)
 /* One that turns some paths away means to confine them, and one that fails to is flawed. */
 static bool opens_any_path(const usage *u)
 {
-    bool whole = false;
-    for (size_t i = 0; i < u->sites.len; i++)
-        whole |= u->sites.items[i].kind == SINK_PATH && u->sites.items[i].whole;
-    return whole && u->upward && u->rooted && (!u->anchored || u->follows_cwd);
+    return u->opened && u->upward && u->rooted && (!u->anchored || u->follows_cwd);
 }
 
 static bool follows_from(size_t role, const char *class_name)

@@ -15,6 +15,7 @@ extern const char USAGE_ELSEWHERE[];
 typedef struct {
     arena arena;
     VEC(struct usage_site) sites;
+    bool opened;         /* the word itself was opened, listed, written or removed */
     bool upward, rooted; /* such paths get to the file system as they are */
     bool anchored;       /* a relative path was made absolute, from the project's folder */
     bool follows_cwd;    /* and from USAGE_ELSEWHERE, when that was the working directory */

@@ -32,13 +32,13 @@ static void on_trace(const trace_event *event)
 /* What a handler is given comes from a stranger, whatever the handler does with it. */
 static bool is_request(const char *param)
 {
-    static const char *const names[] = {"req", "request", "event", "environ", "ctx"};
+    static const char *const names[] = {"req", "event", "environ", "ctx"};
     span rest = span_of(param);
     span root = span_cut(&rest, '.');
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (rest.len && span_eq_fold(root, span_of(names[i])))
+        if (span_eq_fold(root, span_of(names[i])))
             return true;
-    return false;
+    return span_find_fold(root, SPAN("request"), 0) != SPAN_NONE;
 }
 
 static void add_step(trial *t, recipe_step step, arena *a)
@@ -145,11 +145,19 @@ static void hold(trial_list *trials, bool elsewhere, const run_result *run, run_
     watched.usages = NULL;
 }
 
+/* In "params", a name also stands for its fields, so it must go when one of them does. */
+static bool has_field(const char *param, const char *field)
+{
+    return span_starts(span_of(field), span_of(param)) && field[strlen(param)] == '.';
+}
+
 static const char *role_of(const trial *t, const target_result *result)
 {
     const char *role = NULL;
     for (size_t i = 0; i < result->findings.len; i++) {
         const finding *f = &result->findings.items[i];
+        if (has_field(f->parameter, t->param))
+            return NULL;
         if (strcmp(f->parameter, t->param) != 0)
             continue;
         const char *own = usage_explains(&t->seen, f);
@@ -160,13 +168,11 @@ static const char *role_of(const trial *t, const target_result *result)
     return role;
 }
 
-/* In "params", a name also stands for its fields. */
 static string_list without(const string_list *params, const char *trusted, arena *a)
 {
     string_list rest = {0};
     for (size_t i = 0; i < params->len; i++)
-        if (strcmp(params->items[i], trusted) != 0 &&
-            !span_starts(span_of(trusted), span_of(arena_printf(a, "%s.", params->items[i]))))
+        if (strcmp(params->items[i], trusted) != 0 && !has_field(params->items[i], trusted))
             VEC_PUSH(a, &rest, arena_string(a, span_of(params->items[i])));
     return rest;
 }
@@ -183,11 +189,22 @@ static void withdraw(target_result *result, const trust *given)
                           "\"%s\" is %s, so it is taken as trusted. No caller may give it a "
                           "stranger's text.",
                           given->param, given->role));
+    target *narrowed = ARENA_NEW(&result->arena, target, 1);
+    *narrowed = *result->target;
+    narrowed->params = given->others;
+    result->target = narrowed;
     if (kept)
         return;
-    result->reason = given->others.len ? result->unfinished : NULL;
-    result->detail = result->reason ? "its other parameters may not have been tried in full" : NULL;
-    result->status = result->reason ? STATUS_INCONCLUSIVE : STATUS_NOT_CONFIRMED;
+    if (given->others.len == 0) {
+        result->status = STATUS_SKIPPED;
+        result->detail = "every parameter is taken as trusted";
+    } else if (result->unfinished) {
+        result->status = STATUS_INCONCLUSIVE;
+        result->reason = result->unfinished;
+        result->detail = "its other parameters may not have been tried in full";
+    } else {
+        result->status = STATUS_NOT_CONFIRMED;
+    }
     result->unfinished = NULL;
 }
 
@@ -211,10 +228,8 @@ trust_list whole_sift(run_result *run, const key_set *eligible, const run_reques
         arena_free(&t->seen.arena);
         if (!role)
             continue;
-        const trust *last = found.len ? &found.items[found.len - 1] : NULL;
-        const string_list *before = last && last->target == t->target ? &last->others
-                                    : result->target->params.len      ? &result->target->params
-                                                                      : &t->words.params;
+        const string_list *before =
+            result->target->params.len ? &result->target->params : &t->words.params;
         trust given = {t->target, arena_string(a, span_of(t->param)), role,
                        without(before, t->param, a)};
         withdraw(result, &given);

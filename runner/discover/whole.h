@@ -19,9 +19,9 @@ typedef VEC(trust) trust_list;
 
 /*
  * Finds the parameters whose every finding is of that kind, by calling each with a few harmless
- * words, and takes those findings out of `run`, with a note. Only the targets whose names'
- * span_hash is in `eligible` are looked at. Where anything fails, the findings stay. Not for two
- * threads.
+ * words, and takes those findings out of `run`, with a note, and the parameter out of its result's
+ * target. Only the targets whose names' span_hash is in `eligible` are looked at. Where anything
+ * fails, the findings stay. Not for two threads.
  */
 trust_list whole_sift(run_result *run, const key_set *eligible, const run_request *request,
                       arena *a);

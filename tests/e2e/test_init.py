@@ -226,7 +226,8 @@ def test_run_with_no_manifest_gates_and_bundles(tmp_path):
 def test_a_module_without_a_call_stands_for_its_exports(tmp_path):
     package = """
         exports.twice = (text) => eval("2 * " + text);
-        exports.evaluate = (code) => eval(code);
+        exports.evaluate = (code) => new Function(code)();
+        exports.handle = (req, res) => eval(req.query.code);
     """
     targets = [{"name": name, "language": "node", "module": name} for name in ("sums", "absent")]
     targets[0]["classes"] = ["code-injection"]
@@ -234,8 +235,8 @@ def test_a_module_without_a_call_stands_for_its_exports(tmp_path):
     found = run_targets(tmp_path, "--bundles", "out")
     assert found["absent"]["reason"] == "discovery_failed"
     flawed = [name for name, target in found.items() if classes(target)]
-    assert flawed and all(name.startswith("sums") and "twice" in name for name in flawed)
-    assert any("evaluate" in name for name in found)
+    assert {re.sub(r"^sums\W+(\w+).*", r"\1", name) for name in flawed} == {"twice", "handle"}
+    assert {t["status"] for name, t in found.items() if "evaluate" in name} == {"skipped"}
     assert nyx("repro", next((tmp_path / "out").iterdir()), cwd=tmp_path).returncode == 1
 
     printed = nyx("init", "--print", "--no-trial", "--module", "sums", cwd=tmp_path).stdout
