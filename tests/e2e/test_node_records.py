@@ -32,8 +32,9 @@ def worker(folder, function, file=TARGETS / "calls.js", **settings):
     )
 
     def receive():
-        size, _ = struct.unpack("<II", process.stdout.read(8))
-        return json.loads(process.stdout.read(size))
+        size, body_size = struct.unpack("<II", process.stdout.read(8))
+        header = json.loads(process.stdout.read(size))
+        return header | {"body": process.stdout.read(body_size)} if body_size else header
 
     def ask(body=b"", **fields):
         header = json.dumps(fields).encode()

@@ -105,7 +105,9 @@ function among(group, value) {
  */
 function noteKey(object, key) {
   if (typeof key !== 'string' || entries.size >= MAX_ENTRIES) return;
-  const missing = isMap(object) ? !apply(mapHas, object, [key]) : isData(object) && !hasOwn(object, key);
+  const missing = isMap(object)
+    ? !apply(mapHas, object, [key])
+    : isData(object) && !hasOwn(object, key);
   if (missing) add('key', '', key);
 }
 

@@ -72,7 +72,7 @@ function rewrite(source, file, { project = '/', module, file: entry = '' }) {
   }
 }
 
-/** Code that reads a function's source, to run it elsewhere or for its parameters, gets the real one. */
+/** Code that reads a function's source, as to run it elsewhere, gets the original. */
 function hideInsertions() {
   const { toString: original } = Function.prototype;
   const { toString } = {
@@ -106,7 +106,9 @@ function install(settings) {
 /** @returns {string[]} */
 function limitations() {
   const files = [...unparsed].slice(0, 3).join(', ');
-  return files ? [`Coverage is not measured in ${unparsed.size} of the files, such as ${files}.`] : [];
+  return files
+    ? [`Coverage is not measured in ${unparsed.size} of the files, such as ${files}.`]
+    : [];
 }
 
 /** @param {boolean} learn */

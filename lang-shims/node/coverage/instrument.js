@@ -8,7 +8,8 @@ const { eachChild, parseProgram } = require('../internals');
 const { TEST } = require('./compares');
 
 const [OPEN, CLOSE] = [' /*<nyx*/', '/*nyx>*/'];
-const INSERTION = / \/\*<nyx\*\/.*?\/\*nyx>\*\//g;
+// An arrow function's source ends inside its last insertion.
+const INSERTION = / \/\*<nyx\*\/.*?(\/\*nyx>\*\/|$)/g;
 
 /** @type {Map<string, number>} */
 const TEST_BY_METHOD = new Map([

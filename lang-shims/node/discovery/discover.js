@@ -160,7 +160,10 @@ class Project {
       if (units.length === 0) return !homeOf(file);
       // A class matters if one of its methods does, which shows only once it is built.
       const inFile = !made && graph.outlines.get(file)?.units.some(matters);
-      return units.some(matters) || Boolean(inFile && (callee.startsWith('new ') || /^(create|make)/.test(name)));
+      return (
+        units.some(matters) ||
+        Boolean(inFile && (callee.startsWith('new ') || /^(create|make)/.test(name)))
+      );
     });
     return unloaded;
   }
@@ -192,10 +195,14 @@ class Project {
         callers.flatMap((unit) => exports.filter(({ units }) => units.includes(unit))),
       );
       const callable = [...near].filter(({ item }) => !item.subject.handler);
-      const offers = callable.slice(0, MAX_CALLERS).flatMap(({ item }) =>
-        item.offers.length > 0 ? item.offers : [survey.plainOffer(item, 'may run the line')],
+      const offers = callable
+        .slice(0, MAX_CALLERS)
+        .flatMap(({ item }) =>
+          item.offers.length > 0 ? item.offers : [survey.plainOffer(item, 'may run the line')],
+        );
+      offers.push(
+        ...unloaded.filter(({ unit }) => callers.includes(unit)).map(({ offer }) => offer),
       );
-      offers.push(...unloaded.filter(({ unit }) => callers.includes(unit)).map(({ offer }) => offer));
 
       /** @param {Program} program */
       const imports = ({ file }) => graph.importedBy(file).has(start[0]?.file);

@@ -7,24 +7,27 @@ const channel = require('../channel');
 const { describe } = require('../errors');
 const code = require('../hooks/code');
 const prototypes = require('../hooks/prototypes');
+const { originalOf } = require('../hooks/wrap');
 const { importLibrary } = require('../target/import');
 const { loadEntry } = require('../target/load');
 const { interceptListening } = require('../web/connection');
 const { Search, compile, harmlessLists } = require('./shapes');
 const { access, membersOf, subjectsIn } = require('./subjects');
-const { WORD, attempt, dialectOf } = require('./trial');
+const { WORD, allowance, attempt, dialectOf } = require('./trial');
 
 /** @typedef {import('./subjects').Subject} Subject */
 /** @typedef {Awaited<ReturnType<typeof importLibrary>>} Library */
 /**
  * @typedef {object} Report
  * @property {import('./shapes').Way[]} ways
+ * @property {boolean} unfinished
  * @property {Subject[]} made The methods of what it returns.
  * @property {{sinks: [string, string][], slots: string[], returns?: string}} entry What an `entry`
  *   target gets to, and with which parameters.
  */
 
 const MAX_USES = 16;
+const FEW_LISTS = 3;
 const POLLUTING = [`__proto__.${WORD}`, `{"constructor":{"prototype":{"${WORD}":"1"}}}`];
 
 /** @type {Map<string, Library>} */
@@ -46,16 +49,16 @@ async function open(specifier, project) {
 /**
  * @param {string} file
  * @param {string | undefined} path
- * @param {number} deadline
+ * @param {() => boolean} isLate
  * @returns {Promise<Report['entry']>}
  */
-async function tryEntry(file, path, deadline) {
+async function tryEntry(file, path, isLate) {
   const target = path && (await prepare(() => loadEntry({ file, function: path })));
   if (!target) return { sinks: [], slots: [] };
   const [sinks, slots] = [new Map(), new Set()];
   let returns;
   for (const param of target.params) {
-    for (let variant = 0; variant < target.variants && performance.now() < deadline; variant++) {
+    for (let variant = 0; variant < target.variants && !isLate(); variant++) {
       const action = (/** @type {string} */ input) =>
         target.call(param, { body: Buffer.from(input), variant, fail() {} });
       for (const text of [WORD, ...POLLUTING]) {
@@ -94,7 +97,8 @@ async function tryMaking(search, subject, home) {
         ...inner,
         made: true,
         name: `${subject.name}${constructs ? '' : '()'}.${inner.name}`.replace(/\.default$/, ''),
-        path: constructs && subject.path && inner.path ? `${subject.path}.${inner.path}` : undefined,
+        path:
+          constructs && subject.path && inner.path ? `${subject.path}.${inner.path}` : undefined,
       }));
     return { made, uses: made.length > 0 ? uses.slice(0, MAX_USES) : [] };
   }
@@ -103,21 +107,40 @@ async function tryMaking(search, subject, home) {
 
 /**
  * @param {Library} library
- * @param {{subject: Subject, examples: import('./examples').Example[], budget: number}} question
+ * @param {{subject: Subject, examples: import('./examples').Example[], budget: number,
+ *   limit: number, thorough: boolean}} question
  * @returns {Promise<Report>}
  */
-async function examine({ lib, file, home }, { subject, examples, budget }) {
-  const deadline = performance.now() + budget;
+async function examine({ lib, file, home }, { subject, examples, budget, limit, thorough }) {
+  const isLate = allowance(budget, limit);
   const { callee } = subject;
   const fetch = compile(`[${/^new .*\)\S+$/.test(callee) ? callee : callee.replace(/^new /, '')}]`);
   const fn = (await attempt(() => fetch(lib))).value?.[0];
   if (typeof fn !== 'function') throw latestCall().error ?? new Error('it is no function');
 
-  const entry = await tryEntry(file, subject.path, deadline - budget / 2);
-  const search = new Search(lib, callee, fn, { examples, file: subject.file, deadline });
-  const { made, uses } = subject.made ? { made: [], uses: [] } : await tryMaking(search, subject, home);
-  for (const use of ['', ...uses]) await search.run(use);
-  return { ways: search.ways, made, entry };
+  const entry = await tryEntry(
+    file,
+    thorough ? subject.path : undefined,
+    allowance(budget / 4, limit / 4),
+  );
+  const context = { examples: examples.slice(0, thorough ? undefined : 1), file: subject.file };
+  const search = new Search(lib, callee, fn, { ...context, isLate });
+  if (!thorough) search.lists.splice(FEW_LISTS);
+  const { made, uses } = subject.made
+    ? { made: [], uses: [] }
+    : await tryMaking(search, subject, home);
+  for (const use of ['', ...(thorough ? uses : uses.slice(0, 1))]) await search.run(use);
+  return { ways: search.ways, made, entry, unfinished: isLate() };
+}
+
+/** @param {Library} library */
+function list({ lib, exports, file, home }) {
+  // With a default export, `lib` is that, and answers to the named ones without listing them.
+  const named = exports && exports !== lib ? { ...exports, default: undefined } : undefined;
+  return {
+    file,
+    subjects: [originalOf(lib), named].flatMap((root) => subjectsIn(root, 'lib', home)),
+  };
 }
 
 /** @param {{project: string}} settings */
@@ -127,9 +150,7 @@ async function serve({ project }) {
   for (let question; (question = channel.receive()?.header);) {
     try {
       const library = await open(question.module, project);
-      const { lib, file, home } = library;
-      if (question.subject) channel.send(await examine(library, question));
-      else channel.send({ file, subjects: subjectsIn(lib, 'lib', home) });
+      channel.send(question.subject ? await examine(library, question) : list(library));
     } catch (error) {
       channel.send({ error: describe(error) });
     }

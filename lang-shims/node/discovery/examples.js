@@ -15,7 +15,10 @@ const MAX_EXAMPLES = 6;
 const HOSTS = [
   [/(^\/\/|\b[a-z][\w+.-]*:\/\/)[^\s/?#'"]+/gi, '$1example.test'],
   [/@[\w-]+(\.[\w-]+)*\.[a-z]{2,}\b/gi, '@example.test'],
-  [/\b([\w-]+\.)+(com|org|net|io|dev|gov|edu|co|app|cloud|info|local|internal|[a-z]{2}(?=:\d))\b/gi, 'example.test'],
+  [
+    /\b([\w-]+\.)+(com|org|net|io|dev|gov|edu|co|app|cloud|info|local|internal|[a-z]{2}(?=:\d))\b/gi,
+    'example.test',
+  ],
   [/\b\d{1,3}(\.\d{1,3}){3}\b/g, '127.0.0.1'],
   [/\b[\da-f]{1,4}(:[\da-f]{1,4})*::[\da-f:]*(?!\w)|\b([\da-f]{1,4}:){7}[\da-f]{1,4}\b/gi, '::1'],
 ];

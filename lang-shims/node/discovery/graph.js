@@ -88,7 +88,9 @@ class Graph {
       for (const unit of outline.units) {
         const source = unit.source && resolve(file, unit.source);
         if (unit.source && (!source || this.unread.has(source))) unit.sink ??= unit.source;
-        const main = this.outlines.get(source ?? '')?.units.filter(({ name }) => name === 'default');
+        const main = this.outlines
+          .get(source ?? '')
+          ?.units.filter(({ name }) => name === 'default');
         // Another file's imports are its own affair, unless it exports them again.
         const isOpen = (/** @type {Unit} */ other) =>
           other.file === file ||

@@ -32,7 +32,8 @@ const FILLERS = {
   function: CALLBACK,
 };
 
-const OPTION = /\b_?(?:opts?|options?|settings|config|conf|cfg|params|args)\??\.([A-Za-z_$][\w$]*)/g;
+const OPTION =
+  /\b_?(?:opts?|options?|settings|config|conf|cfg|params|args)\??\.([A-Za-z_$][\w$]*)/g;
 
 /**
  * The calls by which libraries write keys that their caller names, each family with inputs that
@@ -103,7 +104,9 @@ function compile(expression) {
 
 /** @param {[string, string][]} fields */
 function literal(fields) {
-  const parts = fields.map(([key, value]) => `${IDENTIFIER.test(key) ? key : quote(key)}: ${value}`);
+  const parts = fields.map(
+    ([key, value]) => `${IDENTIFIER.test(key) ? key : quote(key)}: ${value}`,
+  );
   return parts.length > 0 ? `{ ${parts.join(', ')} }` : '{}';
 }
 
@@ -132,12 +135,15 @@ function harmlessLists(fn, examples = []) {
   const lists = [shapes.map((shape) => fillerOf(shape))];
   while (open && shapes.length < 3) shapes.push(newShape(''));
   const likely = shapes.map((shape) => fillerOf(shape));
-  const shown = examples.map((texts) => likely.map((old, at) => (texts[at] ? quote(texts[at]) : old)));
+  const shown = examples.map((texts) =>
+    likely.map((old, at) => (texts[at] ? quote(texts[at]) : old)),
+  );
   lists.push(likely, ...shown.slice(0, 2));
   lists.push(shapes.map((shape, at) => fillerOf(shape, at === 0 ? TEXT : '{}')));
   lists.push(shapes.map((shape) => fillerOf(shape, '{}')));
   lists.push(shapes.map((shape) => shape.choices.map((each) => quote(`${each}`))[0] ?? TEXT));
-  for (let n = 1; n < Math.max(likely.length, 2); n++) lists.push([...likely.slice(0, n), CALLBACK]);
+  for (let n = 1; n < Math.max(likely.length, 2); n++)
+    lists.push([...likely.slice(0, n), CALLBACK]);
   return [...new Map(lists.map((list) => [`${list}`, list])).values()];
 }
 
@@ -152,13 +158,13 @@ class Search {
    * @param {unknown} lib
    * @param {string} callee
    * @param {Function} fn
-   * @param {{examples: Example[], file: string, deadline: number}} context
+   * @param {{examples: Example[], file: string, isLate: () => boolean}} context
    */
-  constructor(lib, callee, fn, { examples, file, deadline }) {
+  constructor(lib, callee, fn, { examples, file, isLate }) {
     this.lib = lib;
     this.callee = callee;
     this.examples = examples;
-    this.deadline = deadline;
+    this.isLate = isLate;
     this.shapes = parametersOf(fn);
     this.lists = harmlessLists(fn, examples);
     this.width = Math.max(...this.lists.map((list) => list.length));
@@ -173,16 +179,14 @@ class Search {
    * @returns {(input: string, word?: string) => unknown}
    */
   action(list, see) {
-    const [build, call] = [compile(`[${list}]`), compile(`${this.callee}(...args)${this.use}`)];
+    // Compiling is slow while the inspector listens, and arguments recur far more than lists.
+    const parts = list.map((part) => compile(`[${part}]`));
+    const call = compile(`${this.callee}(...args)${this.use}`);
     return (input, word = '') => {
-      const args = build(this.lib, input);
+      const args = parts.flatMap((part) => part(this.lib, input));
       see?.(args, word);
       return call(this.lib, input, args);
     };
-  }
-
-  get isLate() {
-    return performance.now() > this.deadline;
   }
 
   /**
@@ -213,7 +217,7 @@ class Search {
       let reached = false;
       for (const list of fitting.map((each) => replaced(each, at, form))) {
         for (const text of [WORD, `https://example.test/${WORD}`, ...spliced]) {
-          if (this.isLate) return;
+          if (this.isLate()) return;
           const { sinks } = await attempt(this.action(list), text);
           if (sinks.size === 0) continue;
           await this.keep(slot, list, sinks, seeds);
@@ -269,11 +273,12 @@ class Search {
     const anyField = (await attempt(stray)).sinks;
 
     for (const name of [...names].slice(0, MAX_FIELDS)) {
-      if (this.isLate) return;
+      if (this.isLate()) return;
       const others = read.filter((key) => key !== name).slice(0, MAX_FIELDS / 3);
       for (const form of ['input', '[input]']) {
         /** @param {string[]} keys */
-        const listWith = (keys) => replaced(base, at, literal([[name, form], ...keys.map(harmless)]));
+        const listWith = (keys) =>
+          replaced(base, at, literal([[name, form], ...keys.map(harmless)]));
         /** @param {string[]} keys */
         const sinksWith = async (keys) => {
           const { sinks } = await attempt(this.action(listWith(keys)));
@@ -291,8 +296,9 @@ class Search {
   /** A function that writes nested keys is offered even if it stands up to these few inputs. */
   async tryWriting() {
     for (const { slot, lists, plain, bent } of WRITERS) {
-      if (slot === 'keys' && this.ways.some((way) => way.slot === 'path')) continue;
-      const found = (await this.firstWriting(lists, bent)) ?? (await this.firstWriting(lists, plain));
+      if (/^(keys|text)$/.test(slot) && this.ways.some((way) => way.slot === 'path')) continue;
+      const found =
+        (await this.firstWriting(lists, bent)) ?? (await this.firstWriting(lists, plain));
       if (found) await this.keep(slot, found, new Map([[`prototype ${slot}`, 'nested keys']]));
     }
   }
@@ -304,7 +310,7 @@ class Search {
    */
   async firstWriting(lists, texts) {
     for (const list of lists) {
-      for (const text of this.isLate ? [] : texts) {
+      for (const text of this.isLate() ? [] : texts) {
         /** @type {{args: any[], given: object[]}} */
         let before = { args: [], given: [] };
         const action = this.action(list, (args, word) => {
@@ -314,7 +320,9 @@ class Search {
         if (sinks.has('prototype')) return list;
         if (!text.includes('x')) continue;
         const nests = (/** @type {any} */ root) =>
-          holdersOf([root], word).some((holder) => holder === root.x && !before.given.includes(holder));
+          holdersOf([root], word).some(
+            (holder) => holder === root.x && !before.given.includes(holder),
+          );
         if ([value, ...before.args].some(nests)) return list;
       }
     }
@@ -324,11 +332,9 @@ class Search {
   /** @param {string} use */
   async run(use) {
     this.use = use;
+    for (let at = 0; at < this.width; at++) await this.tryText(at);
     if (!use || use.startsWith('(')) await this.tryWriting();
-    for (let at = 0; at < this.width && !this.isLate; at++) {
-      await this.tryText(at);
-      await this.tryFields(at);
-    }
+    for (let at = 0; at < this.width && !this.isLate(); at++) await this.tryFields(at);
   }
 }
 

@@ -5,7 +5,7 @@
 const { isProxy } = require('node:util').types;
 const { originalOf } = require('../hooks/wrap');
 const { homeOf } = require('../stack');
-const { parametersOf, sourceText } = require('../target/signature');
+const { kindByName, parametersOf, sourceText } = require('../target/signature');
 const { locate } = require('../web/handlers');
 
 /**
@@ -24,7 +24,8 @@ const { locate } = require('../web/handlers');
 
 const MAX_DEPTH = 3;
 const MAX_MEMBERS = 1000;
-const HIDDEN = /^(_.+|constructor|prototype|caller|callee|arguments|super_|then|\d+)$/;
+const HIDDEN =
+  /^(_.+|constructor|prototype|caller|callee|arguments|super_|then|toString|valueOf|toJSON|\d+)$/;
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 const HANDLER = /^_?(req(uest)?,_?(res|response|reply)\b|ctx(,next)?$|err(or)?,req)/;
 
@@ -85,7 +86,7 @@ function membersOf(owner, home) {
 function subjectOf(fn, expression, steps) {
   if (!ids.has(fn)) ids.set(fn, `${process.pid}.${count++}`);
   const { file, line } = locate(originalOf(fn));
-  const names = parametersOf(fn).map(({ name }) => name);
+  const shapes = parametersOf(fn);
   const key = steps.at(-1);
   const plain = steps.every((step) => IDENTIFIER.test(step));
   const created = expression.includes('(') ? `new (${expression})` : `new ${expression}`;
@@ -97,8 +98,10 @@ function subjectOf(fn, expression, steps) {
     id: ids.get(fn) ?? '',
     file,
     line,
-    handler: HANDLER.test(`${names}`),
-    takesInput: names.length > 0 || /\barguments\b|\[native code/.test(sourceText(fn)),
+    handler: HANDLER.test(`${shapes.map(({ name }) => name)}`),
+    takesInput:
+      shapes.some((shape) => (shape.kind ?? kindByName(shape)) !== 'function') ||
+      /\barguments\b|\[native code/.test(sourceText(fn)),
   };
 }
 

@@ -7,7 +7,8 @@ const path = require('node:path');
 /** @typedef {import('./subjects').Subject} Subject */
 /** @typedef {import('./outline').Unit} Unit */
 /** @typedef {import('./examiner').Report} Report */
-/** @typedef {{about: {why: string, private?: boolean, places?: number[]}} & Record<string, unknown>} Offer */
+/** @typedef {{why: string, private?: boolean, places?: number[]}} About */
+/** @typedef {{about: About} & Record<string, unknown>} Offer */
 /**
  * @typedef {object} Export
  * @property {Subject} subject
@@ -17,7 +18,7 @@ const path = require('node:path');
  */
 
 const LOAD_MS = 10000;
-const SEARCH_MS = { most: 4000, least: 150, grace: 3000 };
+const SEARCH_MS = { most: 2000, least: 300, grace: 3000 };
 const MAX_MADE = 300;
 const MAX_WAYS = 24;
 
@@ -28,6 +29,9 @@ const NEAR_STEPS = 3;
 
 /** @param {string} module */
 const isFile = (module) => /^[./]/.test(module);
+
+/** @param {Export} item It tells one function from another across examiner processes. */
+const definitionOf = ({ subject }) => `${subject.file}:${subject.line}:${subject.aliases}`;
 
 class Survey {
   /** @type {Export[]} */
@@ -59,7 +63,11 @@ class Survey {
 
   /** @param {Export} item One function is offered once, and from the file that defines it. */
   #add(item) {
-    const at = this.exports.findIndex(({ subject }) => subject.id === item.subject.id);
+    const at = this.exports.findIndex(
+      (other) =>
+        other.subject.id === item.subject.id ||
+        (other.subject.file && definitionOf(other) === definitionOf(item)),
+    );
     if (at < 0) this.exports.push(item);
     else if (item.file === item.subject.file && this.exports[at].file !== item.file) {
       this.exports[at] = item;
@@ -95,10 +103,8 @@ class Survey {
     const queue = this.exports.filter(isWanted);
     queue.sort((one, other) => Number(steps.get(one)) - Number(steps.get(other)));
     const isSmall = queue.length <= SMALL_PACKAGE;
-    const limit = queue.length + MAX_MADE;
-    /** @param {Export} item */
-    const defined = ({ subject }) => `${subject.file}:${subject.line}:${subject.aliases}`;
-    const seen = new Set(queue.map(defined));
+    const most = queue.length + MAX_MADE;
+    const seen = new Set(queue.map(definitionOf));
     const names = new Set(isSmall ? [] : queue.map(({ subject }) => `${subject.aliases}`));
     const untried = [];
     for (const [index, item] of queue.entries()) {
@@ -107,24 +113,27 @@ class Survey {
       const shown = examples.of([...subject.aliases, ...mainNames(item)]);
       const left = this.deadline - performance.now();
       const share = Math.max(SEARCH_MS.least, (8 * left) / (queue.length - index + 16));
-      const budget = Math.min(SEARCH_MS.most, share);
-      const question = { module, subject, examples: shown, budget };
+      const [budget, limit] = [SEARCH_MS.most, Math.min(share, left, 8 * SEARCH_MS.most)];
+      const thorough = isSmall || isFile(module);
+      const question = { module, subject, examples: shown, budget, limit, thorough };
       /** @type {Partial<Report>} */
-      const report = left > 0 ? await this.delegate.ask(question, budget + SEARCH_MS.grace) : {};
-      if (!report.ways) untried.push(subject.name);
+      const report = left > 0 ? await this.delegate.ask(question, limit + SEARCH_MS.grace) : {};
+      const isTried = report.ways && !(report.unfinished && report.ways.length === 0);
+      if (!isTried) untried.push(subject.name);
       for (const made of report.made ?? []) {
         const inner = { ...item, subject: made, offers: [] };
         // A large library's wrapper objects repeat its functions.
-        if (seen.has(defined(inner)) || names.has(`${made.aliases}`)) continue;
-        seen.add(defined(inner));
-        if (queue.length < limit && isWanted(inner)) queue.push(inner);
+        if (seen.has(definitionOf(inner)) || names.has(`${made.aliases}`)) continue;
+        seen.add(definitionOf(inner));
+        if (queue.length < most && isWanted(inner)) queue.push(inner);
         this.exports.push(inner);
       }
       const sink = sinkOf(item);
-      const inDoubt = isSmall || isFile(module) || !report.ways;
+      const inDoubt = thorough || (!isTried && !subject.made);
       const mayWrite = units.length === 0 || units.some((unit) => graph.writers.has(unit));
-      const reaches = sink ? inDoubt || sink.steps <= NEAR_STEPS : inDoubt && mayWrite;
-      const guess = reaches && subject.takesInput ? `may reach ${sink?.name ?? 'a sink'}` : undefined;
+      const reaches = inDoubt ? sink || mayWrite : !subject.made && sink?.steps <= NEAR_STEPS;
+      const guess =
+        reaches && subject.takesInput ? `may reach ${sink?.name ?? 'a sink'}` : undefined;
       item.offers = this.offersOf(item, report, guess, [...new Set(shown.flat())]);
     }
     if (untried.length > 0) {
@@ -163,11 +172,18 @@ class Survey {
   offersOf(item, { ways = [], entry = { sinks: [], slots: [] } }, guess, seeds) {
     const { module } = item;
     /** @type {(sinks: [string, string][], site: string) => boolean} */
-    const has = (sinks, site) => sinks.some(([other]) => other.split(' ')[0] === 'prototype' ? site.startsWith('prototype') : other === site);
+    const has = (sinks, site) =>
+      sinks.some(([other]) =>
+        other.split(' ')[0] === 'prototype' ? site.startsWith('prototype') : other === site,
+      );
     const isCovered = (/** @type {import('./shapes').Way} */ { sinks, slot }) =>
       sinks.every(([site]) => has(entry.sinks, site)) &&
-      (sinks[0][0].startsWith('prototype') || entry.slots.some((name) => name.split('.').includes(slot)));
-    const calls = (isFile(module) ? ways.filter((way) => !isCovered(way)) : ways).slice(0, MAX_WAYS);
+      (sinks[0][0].startsWith('prototype') ||
+        entry.slots.some((name) => name.split('.').includes(slot)));
+    const calls = (isFile(module) ? ways.filter((way) => !isCovered(way)) : ways).slice(
+      0,
+      MAX_WAYS,
+    );
     const reached = calls.flatMap((way) => way.sinks);
     const own = entry.sinks.find(([site]) => isFile(module) || !has(reached, site));
     const plain = this.plainOffer(item, own ? `reaches ${own[1]}` : (guess ?? ''), seeds);

@@ -30,6 +30,17 @@ let serial = 0;
 /** @returns {string} Letters only, like the runner's markers. */
 const nextWord = () => `nyxtry${`${++serial}`.replace(/\d/g, (digit) => 'bcdfghjkmp'[+digit])}q`;
 
+/**
+ * Processor time is what is rationed, so that a busy machine finds the same targets.
+ * @param {number} budget Milliseconds of it.
+ * @param {number} limit Milliseconds by the clock, for code that waits.
+ * @returns {() => boolean} Whether either has run out.
+ */
+function allowance(budget, limit) {
+  const [usage, deadline] = [process.cpuUsage(), performance.now() + limit];
+  return () => process.cpuUsage(usage).user > 1000 * budget || performance.now() > deadline;
+}
+
 /** @param {unknown} value */
 const isStatement = (value) =>
   typeof value === 'string' && (UPPER_STATEMENT.test(value) || LOWER_STATEMENT.test(value));
@@ -87,4 +98,4 @@ async function dialectOf(action) {
   return text.includes(`[${word}`) ? 'sql/mssql' : 'sql';
 }
 
-module.exports = { WORD, attempt, dialectOf, holdersOf };
+module.exports = { WORD, allowance, attempt, dialectOf, holdersOf };

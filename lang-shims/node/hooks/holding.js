@@ -19,7 +19,8 @@ let held = false;
 function pipesOf(stdio) {
   return [0, 1, 2].map((index) => {
     const given = Array.isArray(stdio) ? stdio[index] : stdio;
-    return /^(pipe|overlapped)$/.test(typeof given === 'string' ? given : given ? '' : 'pipe');
+    const type = given === undefined || given === null ? 'pipe' : (given.type ?? given);
+    return type === 'pipe' || type === 'overlapped';
   });
 }
 

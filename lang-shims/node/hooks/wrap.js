@@ -93,4 +93,4 @@ function hook(owner, name, observe) {
   if (typeof original === 'function') owner[name] = wrap(original, observe);
 }
 
-module.exports = { hook, originalOf, wrap };
+module.exports = { hook, originalOf, originals, wrap };

@@ -5,6 +5,7 @@ const { existsSync, realpathSync } = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
+const { originals } = require('../hooks/wrap');
 const { appendToModules, esmLoader, resolveImport } = require('../internals');
 const { homeOf, sourceOf } = require('../stack');
 
@@ -93,15 +94,18 @@ async function importEntry(file, name) {
 function asLibrary(exports) {
   const main = exports?.[Symbol.toStringTag] === 'Module' ? exports.default : undefined;
   if (Object(main) !== main) return exports;
-  return new Proxy(main, {
+  const lib = new Proxy(main, {
     get: (target, key) => (key in target || !(key in exports) ? target[key] : exports[key]),
   });
+  originals.set(lib, main);
+  return lib;
 }
 
 /**
  * @param {string} specifier A package, or a file relative to the project.
  * @param {string} project
- * @returns {Promise<{lib: any, file: string, home?: string, require: NodeJS.Require}>}
+ * @returns {Promise<{lib: any, exports?: any, file: string, home?: string,
+ *   require: NodeJS.Require}>}
  */
 async function importLibrary(specifier, project) {
   const parent = path.join(project, 'nyx-dyn.json');
@@ -119,7 +123,7 @@ async function importLibrary(specifier, project) {
     file = realpathSync(new URL(url));
   }
   const { exports } = await importFile(file);
-  return { lib: asLibrary(exports), file, home: homeOf(file), require: projectRequire };
+  return { lib: asLibrary(exports), exports, file, home: homeOf(file), require: projectRequire };
 }
 
 module.exports = { importEntry, importLibrary, packageOf };

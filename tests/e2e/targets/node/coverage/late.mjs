@@ -1,0 +1,1 @@
+export const shout = (text) => (text.length > 2 ? text.toUpperCase() : text);

@@ -1,0 +1,2 @@
+#!/usr/bin/env node
+console.log(require("..").title(process.argv[2]));

@@ -1,0 +1,7 @@
+'use strict';
+
+module.exports = {
+  ...require('./lib/media'),
+  settings: require('./lib/settings'),
+  add: (a, b) => a + b,
+};

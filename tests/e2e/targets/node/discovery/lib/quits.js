@@ -1,0 +1,2 @@
+exports.read = (name) => require('fs').readFileSync(name);
+process.kill(process.pid, 'SIGKILL');

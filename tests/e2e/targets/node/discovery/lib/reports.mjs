@@ -1,0 +1,1 @@
+export default (owner) => `SELECT * FROM reports WHERE owner = '${owner}'`;
