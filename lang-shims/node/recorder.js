@@ -29,7 +29,8 @@ threads.setEnvironmentData(SHARED_KEY, memory);
 let current = { id: '', marker: '' };
 let markerSeen = false;
 
-/** @type {((callee: string, args: unknown[], stack: Frame[]) => void) | undefined} */
+/** @typedef {(callee: string, args: unknown[], stack: Frame[]) => void} Listener */
+/** @type {Listener | undefined} */
 let listener;
 
 /** @type {(needed: boolean) => Frame[]} */
@@ -142,7 +143,7 @@ function setOriginFinder(find) {
   findOrigin = find;
 }
 
-/** @param {typeof listener} listen Gets the records of this thread, in place of the runner. */
+/** @param {Listener} listen Gets the records of this thread, in place of the runner. */
 function divert(listen) {
   listener = listen;
 }

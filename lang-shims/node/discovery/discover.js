@@ -153,6 +153,7 @@ class Project {
     }
     await survey.examine(graph, this.examples, (item) => {
       const { handler, file, name, made, callee } = item.subject;
+      /** @param {Program} program */
       const isApplication = ({ offer }) => offer.app === `${this.relative(item.file)}:${name}`;
       if (this.applications.some(isApplication)) return false;
       if (handler && this.applications.length > 0) return false;
@@ -283,7 +284,8 @@ async function discover(request) {
       return places ? own.around(places) : own.everything();
     });
   }
-  const [targets, notes] = [[], []];
+  const targets = [];
+  const notes = [];
   try {
     for (const job of jobs) {
       const survey = new Survey(delegate, deadline);

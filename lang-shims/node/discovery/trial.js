@@ -41,7 +41,7 @@ function allowance(budget, limit) {
   return () => process.cpuUsage(usage).user > 1000 * budget || performance.now() > deadline;
 }
 
-/** @param {unknown} value */
+/** @type {(value: unknown) => value is string} */
 const isStatement = (value) =>
   typeof value === 'string' && (UPPER_STATEMENT.test(value) || LOWER_STATEMENT.test(value));
 

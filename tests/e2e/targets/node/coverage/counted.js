@@ -58,6 +58,7 @@ exports.awkward = function (text) {
   outer: for (let i = 0; i < 3; i++) for (;;) if (i) if (i > 1) break outer; else continue outer; else { seen += i; break }
   do seen += 'd'; while (seen.length < 2)
   switch (seen) { case '0d': let seen = 'inner'; assert.equal(seen, 'inner'); break; default: assert.fail() }
+  assert.equal(seen, "0d");
   new Function(`return ${JSON.stringify(text)}`);
   fs.existsSync(text)
 }
