@@ -87,6 +87,7 @@ def test_compares(campaign, compare):
 def test_compares_are_given_only_when_asked_for_and_are_bounded(campaign):
     assert "compares" not in campaign.run("tests word").done
     assert ["key", "", "owner"] in campaign.run("json {}", learn=True).done["compares"]
+    assert ["pattern", "x", "[0-9]+"] in campaign.run("branch x", learn=True).done["compares"]
     compares = campaign.run("tests " + "é" * 999, learn=True).done["compares"]
     assert 128 < max(len(have.encode()) for _, have, _ in compares) <= 256
 

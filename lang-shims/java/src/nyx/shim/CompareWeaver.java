@@ -11,6 +11,7 @@ import org.objectweb.asm.Type;
 class CompareWeaver extends MethodVisitor {
     private static final String COMPARES = "nyx/shim/Compares";
     private static final String OBJECT = "Ljava/lang/Object;";
+    private static final String NUMBER = "[0-9]+";
     /** The watcher, the class or a star for any, then methods whose first two operands it is shown. */
     private static final List<String> ROWS = List.of(
             "equal * equals equalsIgnoreCase contentEquals compareTo compareToIgnoreCase",
@@ -24,6 +25,14 @@ class CompareWeaver extends MethodVisitor {
             "matcher java/util/regex/Pattern matcher matches split",
             "constantOf java/lang/Enum valueOf",
             "among * contains containsKey get getOrDefault getProperty");
+    /** The JDK's parsers throw on other text, and their own tests are not seen. */
+    private static final Map<String, String> FORMATS = Map.of(
+            "java/lang/Integer", NUMBER, "java/lang/Long", NUMBER, "java/lang/Short", NUMBER,
+            "java/lang/Double", NUMBER, "java/lang/Float", NUMBER, "java/math/BigDecimal", NUMBER,
+            "java/math/BigInteger", NUMBER,
+            "java/time/LocalDate", "[12][0-9]{3}-0[1-9]-[12][0-8]",
+            "java/time/Instant", "[12][0-9]{3}-0[1-9]-[12][0-8]T1[0-9](:[0-5][0-9]){2}Z",
+            "java/util/UUID", "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
     private static final Map<String, String> WATCHERS = new HashMap<>();
 
     static {
@@ -109,6 +118,11 @@ class CompareWeaver extends MethodVisitor {
         } else if (owner.equals("java/util/StringTokenizer")
                 && descriptor.endsWith("String;Ljava/lang/String;)V")) {
             showOperands("tokens", "LL");
+        } else if (FORMATS.containsKey(owner) && (opcode == Opcodes.INVOKESTATIC || name.equals("<init>"))
+                && descriptor.matches("\\(Ljava/lang/(String|CharSequence);\\).*")) {
+            mv.visitInsn(Opcodes.DUP);
+            mv.visitLdcInsn(FORMATS.get(owner));
+            watch("format", "(" + OBJECT + "Ljava/lang/String;)V");
         } else if (owner.equals("java/lang/String") && name.equals("hashCode")) {
             mv.visitInsn(Opcodes.DUP);
             watch("hashed", "(" + OBJECT + ")V");

@@ -235,6 +235,13 @@ public final class Compares {
         }
     }
 
+    /** For a parser that accepts, among other text, what matches {@code regex}. */
+    public static void format(Object have, String regex) {
+        if (watching && have instanceof String text && !text.matches(regex)) {
+            note("pattern", have, regex);
+        }
+    }
+
     public static void matcher(Object regex, Object have) {
         if (watching) {
             note("pattern", have, regex instanceof Pattern compiled ? compiled.pattern() : regex);
