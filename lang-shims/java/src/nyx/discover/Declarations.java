@@ -17,21 +17,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import javax.lang.model.element.Element;
-import javax.lang.model.element.ElementKind;
 import javax.lang.model.element.Modifier;
 import javax.lang.model.element.TypeElement;
 import javax.lang.model.type.DeclaredType;
+import nyx.shim.Values;
 
 /** The classes and members that some sources declare. */
 final class Declarations {
-    /** The JDK's types that the worker can put the input in. */
-    private static final Set<String> CARRIERS = Set.of("String", "CharSequence", "Object", "StringBuilder",
-            "StringBuffer", "ByteBuffer", "Path", "File", "URI", "URL", "InputStream", "Reader",
-            "BufferedReader", "Properties", "Optional", "Stream", "Iterable", "Collection", "List",
-            "ArrayList", "LinkedList", "Set", "HashSet", "LinkedHashSet", "SortedSet", "TreeSet", "Queue",
-            "Deque", "Map", "HashMap", "LinkedHashMap", "TreeMap", "SortedMap", "ConcurrentHashMap",
-            "Supplier", "Callable");
-
     final List<Owner> owners = new ArrayList<>();
     /** The trees that hold each member's code. */
     final Map<TreePath, Member> bodies = new LinkedHashMap<>();
@@ -128,7 +120,13 @@ final class Declarations {
                         && tree.getParameters().size() == 1 && member.name.matches("(set|add)([A-Z].*)?"));
         for (VariableTree each : tree.getParameters()) {
             member.types.add(simpleName(each.getType()));
-            member.takesText |= carries(new TreePath(path, each), each.getType());
+            Element parameter = javac.element(new TreePath(path, each));
+            boolean carries = parameter == null ? each.getType().getKind() != Tree.Kind.PRIMITIVE_TYPE
+                    : Carriers.carries(parameter.asType(), 0);
+            member.takesText |= carries;
+            member.takesData |= carries && !simpleName(each.getType()).matches("Path|File")
+                    && !Values.isFolderName(member.isSetter && !member.isStatic
+                            ? member.name : each.getName().toString());
         }
         locate(member, path);
         Seeds.declared(member, tree, javac.trees.getDocComment(path));
@@ -136,23 +134,6 @@ final class Declarations {
         bodies.put(path, member);
         byName.computeIfAbsent(member.name, key -> new ArrayList<>()).add(member);
         byElement.put(javac.element(path), member);
-    }
-
-    private boolean carries(TreePath parent, Tree type) {
-        TreePath path = new TreePath(parent, type);
-        if (type instanceof ArrayTypeTree array) {
-            return List.of("byte", "char").contains(simpleName(array.getType()))
-                    || carries(path, array.getType());
-        } else if (type instanceof ParameterizedTypeTree generic) {
-            return carries(path, generic.getType()) && (!CARRIERS.contains(simpleName(type))
-                    || generic.getTypeArguments().stream().anyMatch(each -> carries(path, each)));
-        }
-        Element element = javac.element(path);
-        if (element instanceof TypeElement named) {
-            return Calls.isJdk(named)
-                    ? CARRIERS.contains(simpleName(type)) : named.getKind() != ElementKind.ENUM;
-        }
-        return type.getKind() != Tree.Kind.PRIMITIVE_TYPE;
     }
 
     /** Completes each class's ancestors, and makes a call of a method reach those that override it. */

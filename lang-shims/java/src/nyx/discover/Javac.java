@@ -38,9 +38,12 @@ final class Javac {
     private boolean parsed;
 
     Javac(Layout layout, List<String> files, List<File> classpath) throws IOException {
+        List<String> path = new ArrayList<>(classpath.stream().map(File::getPath).toList());
+        // The shim's own jar, for code that places probes.
+        path.add(System.getProperty("java.class.path"));
         List<String> options = List.of("-proc:none", "-nowarn", "-Xlint:none", "-Xmaxerrs", "1000000",
                 "-XDshould-stop.ifError=ATTR", "-XDshould-stop.ifNoError=ATTR", "-sourcepath", "",
-                "-cp", String.join(":", classpath.stream().map(File::getPath).toList()));
+                "-cp", String.join(":", path));
         List<JavaFileObject> sources = new ArrayList<>();
         files.forEach(file -> sources.add(new Source(layout, file)));
         task = (JavacTask) ToolProvider.getSystemJavaCompiler()

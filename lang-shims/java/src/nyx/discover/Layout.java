@@ -36,8 +36,9 @@ final class Layout {
             "jdbc:mariadb:", List.of("org/mariadb/jdbc/Driver", "mariadb-java-client.jar"));
     private static final Map<String, String> DIALECTS = Map.of("jdbc:sqlite:", "sqlite", "jdbc:postgresql:",
             "postgres", "jdbc:mysql:", "mysql", "jdbc:mariadb:", "mysql", "jdbc:sqlserver:", "mssql");
-    private static final Pattern IMPORT =
-            Pattern.compile("(?m)^\\s*import\\s+(?:static\\s+)?((?:[a-z_]\\w*\\.)+)([A-Z]\\w*)");
+    /** A class with its package, or a package that is imported whole. */
+    private static final Pattern QUALIFIED =
+            Pattern.compile("(?<![\\w.\"])(?!java\\.|nyx\\.)((?:[a-z]\\w*+\\.){2,9})([A-Z]\\w*|\\*)");
 
     final Path project;
     /** The grammar of the only kind of database that the sources name, or null. */
@@ -155,8 +156,8 @@ final class Layout {
             String text = read(file);
             PROVIDED.keySet().stream().filter(text::contains).forEach(asked::add);
             DIALECTS.keySet().stream().filter(text::contains).map(DIALECTS::get).forEach(databases::add);
-            for (Matcher each = IMPORT.matcher(text); loose && each.find();) {
-                imported.add(each.group(1).replace('.', '/') + each.group(2));
+            for (Matcher each = QUALIFIED.matcher(text); loose && each.find();) {
+                imported.add(each.group(1).replace('.', '/') + each.group(2).replace("*", ""));
             }
         }
         List<File> own = entries(module).stream().flatMap(entry -> expand(entry).stream()).toList();
@@ -165,10 +166,10 @@ final class Layout {
             Set<String> wanted = new TreeSet<>(Set.of(PROVIDED.get(each).get(0)));
             if (own.stream().noneMatch(has -> supplies(has, wanted)) && jar.isFile()) {
                 system.add(jar.getPath());
+                supplies(jar, imported);
             }
         }
-        imported.removeIf(type -> ClassLoader.getSystemResource(type + ".class") != null
-                || files.stream().anyMatch(file -> file.endsWith(type + ".java")));
+        imported.removeIf(type -> isJdk(type) || files.stream().anyMatch(file -> file.contains(type)));
         own.forEach(jar -> supplies(jar, imported));
         // The smallest jar that has a class is its own, and no bundle of several libraries.
         list(SYSTEM_JARS.getPath()).filter(name -> !imported.isEmpty() && name.matches("(?!.*-\\d).*\\.jar"))
@@ -179,15 +180,24 @@ final class Layout {
         return system;
     }
 
-    /** Removes from {@code wanted} the classes that the jar holds. False if there are none. */
+    private static boolean isJdk(String type) {
+        String name = type.substring(0, type.lastIndexOf('/')).replace('/', '.');
+        return ModuleLayer.boot().modules().stream().anyMatch(each -> each.getPackages().contains(name));
+    }
+
+    private static String entryOf(String type) {
+        return type.endsWith("/") ? type : type + ".class";
+    }
+
+    /** Removes from {@code wanted} the classes and packages that the jar holds. False if none. */
     private static boolean supplies(File jar, Set<String> wanted) {
         if (wanted.isEmpty()) {
             return false;
         }
         try (ZipFile zip = new ZipFile(jar)) {
-            return wanted.removeIf(type -> zip.getEntry(type + ".class") != null);
+            return wanted.removeIf(type -> zip.getEntry(entryOf(type)) != null);
         } catch (IOException notAJar) {
-            return wanted.removeIf(type -> new File(jar, type + ".class").isFile());
+            return wanted.removeIf(type -> new File(jar, entryOf(type)).exists());
         }
     }
 

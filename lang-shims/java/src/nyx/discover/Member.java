@@ -30,10 +30,12 @@ final class Member {
     int visibility;
     boolean isStatic;
     boolean hasBody;
-    /** Whether it sets a value or is a step of a builder, or else is a static factory. */
+    /** Whether it is a setter, a step of a builder or a static factory. */
     boolean isSetter;
     /** Whether a parameter can hold the input. */
     boolean takesText;
+    /** Whether one can that is not where an object keeps its files. */
+    boolean takesData;
     /** Why it may reach a sink, or null. */
     String why;
     /** Whether that is only because a call could not be followed. */

@@ -44,7 +44,7 @@ final class Owner {
 
     /** Whether a constructor or a setter can put the input into an object. */
     boolean takesText() {
-        return members.stream().anyMatch(each -> each.takesText && each.visibility > Member.PRIVATE
+        return members.stream().anyMatch(each -> each.takesData && each.visibility > Member.PRIVATE
                 && (each.isConstructor() || each.isSetter));
     }
 }

@@ -31,7 +31,7 @@ import javax.lang.model.element.VariableElement;
 final class Returns extends TreePathScanner<Void, Void> {
     private static final Pattern SQL = Pattern.compile("(?s)\\s*\\(?((?i:select\\s.*\\bfrom\\s.*(\\bwhere\\b"
             + "|\\border by\\b)|select\\s+\\*\\s+from\\s|(insert|replace)\\s+into\\s.*\\bvalues\\b"
-            + "|update\\s.*\\bset\\s.*=|delete\\s+from\\s.*\\bwhere\\b)|SELECT\\s.*\\bFROM\\b|INSERT INTO\\b"
+            + "|update\\s.*\\bset\\s.*=|delete\\s+from\\s.*\\bwhere\\b)|(SELECT|UPDATE)\\s|INSERT INTO\\b"
             + "|DELETE FROM\\b|(CREATE|DROP|ALTER) TABLE\\b|WHERE\\s|ORDER BY\\s|WITH\\s.*\\bSELECT\\b)");
     private static final Pattern HTML = Pattern.compile("(?is)\\s*<(!doctype html|html|body|div|span|p|a|b|i"
             + "|em|strong|h[1-6]|ul|ol|li|table|tr|td|th|img|input|form|option|select|textarea|button|label"

@@ -79,8 +79,8 @@ final class Seeds extends TreeScanner<Void, Void> {
     }
 
     static void add(Member member, String seed) {
-        if (seed != null && !seed.isBlank() && seed.length() <= LONGEST && member.seeds.size() < MOST
-                && seed.indexOf(0) < 0) {
+        if (seed != null && seed.chars().anyMatch(Character::isLetterOrDigit)
+                && seed.length() <= LONGEST && member.seeds.size() < MOST && seed.indexOf(0) < 0) {
             member.seeds.add(seed);
         }
     }

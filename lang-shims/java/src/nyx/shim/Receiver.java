@@ -1,9 +1,11 @@
 package nyx.shim;
 
+import java.io.File;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -62,7 +64,10 @@ final class Receiver {
             Parameter[] parameters = way.getParameters();
             for (int i = 0; i < parameters.length; i++) {
                 String name = name(way, i);
-                if (!Values.isFolderName(name) && Shapes.carries(parameters[i].getParameterizedType(), 0)) {
+                // Where an object keeps its files is a setting.
+                Class<?> kind = parameters[i].getType();
+                boolean setting = Values.isFolderName(name) || kind == Path.class || kind == File.class;
+                if (!setting && Shapes.carries(parameters[i].getParameterizedType(), 0)) {
                     inlets.putIfAbsent(name, way);
                 }
             }

@@ -32,7 +32,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /** Builds a value of a declared type: a harmless one, or one that holds the input. */
-final class Values {
+public final class Values {
     private static final List<String> FOLDER_NAMES =
             List.of("dir", "directory", "folder", "root", "base", "basepath", "rootpath", "home");
 
@@ -118,7 +118,8 @@ final class Values {
         }
     }
 
-    static boolean isFolderName(String name) {
+    /** Whether a parameter or field of this name is likely to be a folder. */
+    public static boolean isFolderName(String name) {
         String lower = name.toLowerCase(Locale.ROOT);
         for (String ending : FOLDER_NAMES) {
             if (lower.endsWith(ending) && !lower.endsWith("database")) {
