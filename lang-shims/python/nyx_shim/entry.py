@@ -30,6 +30,7 @@ GUESSES = ("int", "list", "dict", "object")
 # A flag named like this is a protection. Turning it off is no harmless value.
 PROTECTIONS = ("safe", "secur", "quot", "escap", "saniti", "valid", "check", "verif", "strict")
 OPENERS = ("__enter__", "connect", "open", "setup")
+NOT_OPEN = ("not connected", "not open", "no connection", "connect()", "open()", "not initiali")
 _SLOW_CONSTRUCTOR = 0.02
 _PLAIN_KINDS = {"any", "text", "bytes", "int", "float", "bool", "choice"}
 _IMMUTABLE = {str, bytes, int, float, bool, type(None)}
@@ -37,7 +38,7 @@ _IMMUTABLE = {str, bytes, int, float, bool, type(None)}
 
 def _shapes(function: Any, params: list[Parameter]) -> dict[str, Shape]:
     """By annotation, else by default value, else by use."""
-    shapes, reader = {}, None
+    shapes = {}
     for param in params:
         shape = Shape(name=param.name)
         if param.hint is str:
@@ -49,19 +50,20 @@ def _shapes(function: Any, params: list[Parameter]) -> dict[str, Shape]:
             if shape.kind == "any":
                 shape = hints.of_default(param.default, param.name)
         is_vague = shape.kind in ("any", "dict", "list") and not shape.fields
-        if function and (is_vague or (shape.kind == "text" and len(params) > 1)):
-            from .usage import Reader
+        may_be_tested = shape.kind in ("text", "path", "int", "float") and len(params) > 1
+        if function and (is_vague or may_be_tested):
+            from . import usage
 
-            try:
-                reader = reader or Reader(function)
-                used = reader.shape(param.name)
-            except (OSError, SyntaxError, ValueError):  # There is no source to read.
-                used = shape
+            used = usage.shape_of(function, param.name)
             if shape.kind == "any" or (used.kind == shape.kind and used.fields):
                 shape = used
             elif shape.kind == "text" and used.choices:
                 shape = Shape(name=param.name)
                 shape.choices = used.choices
+            elif param.default is MISSING:
+                is_number = shape.kind in ("int", "float")
+                numbers = [each for each in used.choices if is_number and type(each) is int]
+                shape.examples = list(dict.fromkeys(used.examples + numbers))
         container = {REST: "list", KEYWORDS: "dict"}.get(param.kind)
         if container and (shape.kind != container or param.hint is not MISSING):
             item, shape = shape if param.hint is not MISSING else None, Shape(container)
@@ -157,6 +159,11 @@ class Arguments:
         return arrange(self.params, values)
 
 
+def _wants_opening(error: Exception) -> bool:
+    message = error.args[0].lower() if error.args and type(error.args[0]) is str else ""
+    return isinstance(error, AttributeError) or any(each in message for each in NOT_OPEN)
+
+
 def _find(module: Any, path: str) -> tuple[Any, Any]:
     """The object that `path` names, and the one that holds it."""
     owner, found = None, module
@@ -197,10 +204,12 @@ class Entry:
             self.arguments.shapes = {"input": Shape()}
         self._place_extra(fixed, path)
         self.params = self.arguments.inputs()
-        # A method without parameters works on what its object was given.
-        self.feeds_constructor = self.constructor is not None and not self.arguments.params
+        # A method that takes at most flags works on what its object was given.
+        takes_flags = all(type(each.default) is bool for each in self.arguments.params)
+        self.feeds_constructor = self.constructor is not None and takes_flags
+        self.own_params = self.params
         if self.constructor is not None and self.feeds_constructor:
-            self.params = self.constructor.inputs()
+            self.params = list(dict.fromkeys(self.constructor.inputs() + self.params))
         self.patterns: dict[tuple[str, int], Pattern | None] = {}
         self.about = {"variants": self._count_variants(), **signature.location(inner)}
 
@@ -267,12 +276,14 @@ class Entry:
     def _prepare_afresh(self, param: Any, way: int, text: str, data: bytes) -> Callable[[], Any]:
         variant, guess = self._way(way)
         function = self.function
-        if self.cls is not None and self.constructor is not None and self.feeds_constructor:
+        is_for_constructor = self.feeds_constructor and param not in self.own_params
+        if self.cls is not None and self.constructor is not None and is_for_constructor:
             cls, (args, kwargs) = (
                 self.cls,
                 self.constructor.make(variant, guess, param, (text, data)),
             )
-            return lambda: function(cls(*args, **kwargs))
+            flags, named = self.arguments.make(variant, guess)
+            return lambda: function(cls(*args, **kwargs), *flags, **named)
         if self.cls is not None:
             instance = self._build(variant, guess)
             function = function.__get__(instance) if hasattr(function, "__get__") else function
@@ -284,8 +295,8 @@ class Entry:
             except TypeError as error:
                 if not (self.is_wrapped and self._learn_supplied(str(error))):
                     raise
-            except AttributeError:
-                if run.records or not self._learn_opener():
+            except Exception as error:
+                if run.records or not (_wants_opening(error) and self._learn_opener()):
                     raise
             return self.prepare(param, way, text, data)()
 

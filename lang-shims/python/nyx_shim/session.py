@@ -178,7 +178,7 @@ class Session:
     def _failed(self, error: BaseException) -> str:
         if self.coverage:
             self.coverage.escaped(error)
-        if not self.is_app:
+        if not self.is_app and _has_cookies(type(error)):
             patch.guarded(_note_response, error)
         return describe(error)
 

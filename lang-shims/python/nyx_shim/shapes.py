@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     Input = tuple[str, bytes]
 
 FOLDER_WORDS = {"dir", "directory", "folder", "root", "base", "basedir", "workdir", "rootdir"}
+# Examples that stand for the path of something that exists.
+FILE, FOLDER = object(), object()
 # Kinds that no input can be.
 NEVER_INPUT = {"callable", "connection", "cursor", "choice"}
 
@@ -31,6 +33,7 @@ class Shape:
     def __init__(self, kind: str = "any", name: str = "") -> None:
         self.kind, self.name = kind, name
         self.choices: list[Any] = []  # Values that the code is known to accept.
+        self.examples: list[Any] = [None]  # Harmless values, best first. None is the usual one.
         self.fields: dict[Any, Shape] = {}  # By key, attribute or position.
         self.item: Shape | None = None
         self.build: Callable[[dict[str, Any]], Any] | None = None  # Makes an instance of `fields`.
@@ -48,12 +51,20 @@ class Shape:
         inner = [each.ways(has_input) for each in (*self.fields.values(), self.item) if each]
         if self.kind == "bool" or (self.kind == "dict" and not self.fields and has_input):
             inner.append(2)
-        return max(1, len(self.choices) + (self.kind == "any"), *inner)
+        inner.append(1 if has_input else len(self.examples))
+        return max(len(self.choices) + (self.kind == "any"), *inner)
 
     def make(self, variant: int, given: Input | None = None) -> Any:
         if self.choices and (given is None or self.kind == "choice"):
             options = self.choices + ["1"] * (self.kind == "any")
             return options[variant % len(options)]
+        example = self.examples[variant % len(self.examples)] if given is None else None
+        if example is not None and self.kind in ("any", "text", "path", "int", "float"):
+            if example is FILE or example is FOLDER:
+                example = _existing(is_file=example is FILE)
+            if self.kind != "path":
+                return example
+            given = str(example), b""
         return MAKERS[self.kind](self, variant, given)
 
     def make_part(self, variant: int, given: Input | None) -> Any:
@@ -100,11 +111,17 @@ class Anything:
 def _text(shape: Shape, _variant: int, given: Input | None) -> str:
     if given is not None:
         return given[0]
-    if shape.name.lower().rpartition("_")[2] not in FOLDER_WORDS:
-        return "1"
+    return _existing() if shape.name.lower().rpartition("_")[2] in FOLDER_WORDS else "1"
+
+
+def _existing(is_file: bool = False) -> str:
     folder = os.path.join(os.environ.get("TMPDIR", "/tmp"), "folder", "1")
     os.makedirs(folder, exist_ok=True)
-    return folder
+    if not is_file:
+        return folder
+    with open(folder + ".txt", "w") as file:
+        file.write("1\n")
+    return file.name
 
 
 def _list(shape: Shape, variant: int, given: Input | None) -> Any:

@@ -1,0 +1,87 @@
+"""Arguments that the Python worker makes unaided. Each sample returns the input if it got there."""
+
+import pytest
+from python_worker import loaded
+from support import write_project
+
+WORD = "nyxbcdfgh"
+HELPERS = """
+    def address(settings):
+        return f"{settings['host']}:{settings['port'] + 1}"
+
+    def first(names):
+        for name in names:
+            return name.strip()
+"""
+SAMPLES = """
+    import os
+    import helpers
+
+    def elsewhere(options):
+        return helpers.address(options)
+
+    def by_keyword(hosts):
+        return helpers.first(names=hosts)
+
+    def parts(size, args, rows, fields):
+        width, height = size
+        for number, row in enumerate(rows):
+            return "{host}".format(**fields) + row["name"] + args[1]
+
+    def guarded(name, level: int, url, kind, source):
+        if not 3 <= level <= 9 or not url.startswith("https://"):
+            raise ValueError(url)
+        if kind.lower() not in ("png",):
+            raise ValueError(kind)
+        return name if os.path.isfile(source) else None
+
+    class Job:
+        def __init__(self, name):
+            self.name = name
+        def run(self, verbose=False):
+            return self.name
+
+    class Store:
+        MODES = ("fast", "slow")
+        is_open = False
+        def connect(self):
+            self.is_open = True
+        def find(self, mode, name):
+            if not self.is_open:
+                raise RuntimeError("Not connected")
+            return name if mode in self.MODES else None
+"""
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    files = {"samples.py": SAMPLES, "helpers.py": HELPERS}
+    return write_project(tmp_path_factory.mktemp("arguments"), files)
+
+
+def gets_through(worker, param):
+    assert param in worker.loaded["params"]
+    variants = range(worker.loaded["variants"])
+    return any(WORD in str(worker.run(WORD, param=param, variant=n)["written"]) for n in variants)
+
+
+@pytest.mark.parametrize(
+    ("function", "params"),
+    [
+        ("elsewhere", ["options"]),
+        ("by_keyword", ["hosts"]),
+        ("parts", ["args", "rows", "fields"]),
+        ("guarded", ["name"]),
+        ("Job.run", ["name"]),
+        ("Store.find", ["name"]),
+    ],
+)
+def test_the_input_gets_through(project, function, params):
+    with loaded(project, "samples.py", function, returns=True) as worker:
+        assert [each for each in params if gets_through(worker, each)] == params
+
+
+def test_a_call_may_just_name_a_function(project):
+    settings = {"module": "helpers", "call": "lib.address", "returns": True}
+    with loaded(project, "", "", **settings) as worker:
+        assert gets_through(worker, "settings")
