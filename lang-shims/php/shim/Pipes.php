@@ -11,6 +11,8 @@ namespace NyxDyn;
 use FFI;
 use FFI\CData;
 
+use function strlen;
+
 final class Pipes
 {
     private const CHUNK = 65536;
@@ -36,9 +38,9 @@ final class Pipes
     /** @param array<string, mixed> $header */
     public function send(array $header, string $body = ''): void
     {
-        for ($rest = self::frame($header, $body); $rest !== ''; $rest = substr($rest, max($count, 0))) {
+        for ($rest = self::frame($header, $body); true; $rest = substr($rest, max($count, 0))) {
             $count = Native::$c->write($this->replies, $rest, strlen($rest));
-            if ($count < 0 && !Native::interrupted()) {
+            if ($count === strlen($rest) || ($count < 0 && !Native::interrupted())) {
                 return;
             }
         }
@@ -64,8 +66,8 @@ final class Pipes
     private function read(int $size): ?string
     {
         $bytes = '';
-        while (strlen($bytes) < $size) {
-            $count = Native::$c->read($this->requests, $this->chunk, min(self::CHUNK, $size - strlen($bytes)));
+        while ($left = $size - strlen($bytes)) {
+            $count = Native::$c->read($this->requests, $this->chunk, $left > self::CHUNK ? self::CHUNK : $left);
             if ($count > 0) {
                 $bytes .= FFI::string($this->chunk, $count);
             } elseif ($count === 0 || !Native::interrupted()) {

@@ -36,11 +36,14 @@ final class Session
     /** @return array<string, mixed> */
     public static function reply(?string $error): array
     {
-        return [
-            'type' => 'done',
-            'records' => Recorder::$tally->records,
-            'lost' => Recorder::$tally->lost,
-        ] + ($error === null ? [] : ['error' => strtr(substr($error, 0, self::LONGEST_ERROR), ["\0" => '\0'])]);
+        $reply = ['type' => 'done', 'records' => Recorder::$tally->records];
+        if (Recorder::$tally->lost) {
+            $reply['lost'] = true;
+        }
+        if ($error !== null) {
+            $reply['error'] = str_replace("\0", '\0', substr($error, 0, self::LONGEST_ERROR));
+        }
+        return $reply;
     }
 
     /**
@@ -92,10 +95,17 @@ final class Session
         $learnt = $site?->end() ?? [];
         Recorder::$on = false;
         $reply = self::reply($error) + $learnt;
-        $reply['unsettled'] = !Processes::settle($this->patience);
-        $reply['refused'] = Sql::takeRefusal() || preg_match(self::NO_CONNECTION, error_get_last()['message'] ?? '');
-        $reply['limitations'] = array_keys(Recorder::$limitations);
-        Recorder::$limitations = [];
+        if (!Processes::settle($this->patience)) {
+            $reply['unsettled'] = true;
+        }
+        $warning = error_get_last();
+        if (Sql::takeRefusal() || ($warning && preg_match(self::NO_CONNECTION, $warning['message']))) {
+            $reply['refused'] = true;
+        }
+        if (Recorder::$limitations) {
+            $reply['limitations'] = array_keys(Recorder::$limitations);
+            Recorder::$limitations = [];
+        }
         return $reply;
     }
 

@@ -74,7 +74,7 @@ final class Coverage
         $bytes = self::$zeros;
         $hits = &self::$hits;
         foreach (self::$touched as $counter) {
-            $bytes[$counter] = \chr($hits[$counter] > 255 ? 255 : $hits[$counter]);
+            $bytes[$counter] = $hits[$counter] > 255 ? "\xff" : \chr($hits[$counter]);
             $hits[$counter] = 0;
         }
         self::$touched = [];

@@ -86,7 +86,8 @@ final class Sql
     /** Whether a connection was asked for since the last time, and no statement followed. */
     public static function takeRefusal(): bool
     {
-        [$refused, self::$connecting] = [self::$connecting, false];
+        $refused = self::$connecting;
+        self::$connecting = false;
         return $refused;
     }
 

@@ -41,6 +41,9 @@ final class Signature
     /** @var ?list<array<string, mixed>> */
     private ?array $plans = null;
 
+    /** @var array<string, array<int, array{?list<mixed>, int}>> By place and variant. */
+    private array $patterns = [];
+
     /** @param array<string, mixed> $fixed */
     public function __construct(ReflectionFunctionAbstract $function, private array $fixed, private int $depth = 0)
     {
@@ -111,6 +114,32 @@ final class Signature
      * @return array<mixed>
      */
     public function arguments(string $place, int $variant, string $input): array
+    {
+        [$args, $position] = $this->patterns[$place][$variant] ??= $this->pattern($place, $variant);
+        if ($args === null) {
+            return $this->build($place, $variant, $input);
+        }
+        $args[$position] = $input;
+        return $args;
+    }
+
+    /** @return array{?list<mixed>, int} Arguments that can serve every input, if there are such, and its position. */
+    private function pattern(string $place, int $variant): array
+    {
+        $isPlain = fn (ReflectionParameter $each) => !$each->isPassedByReference() && !$each->isVariadic()
+            && in_array($this->types[$each->name], ['string', 'int', 'float', 'bool'], true)
+            // A folder that is made for a parameter may be removed by the call.
+            && !Values::isFolder($each->name);
+        if (($this->types[$place] ?? '') !== 'string' || array_filter($this->fields) || isset($this->fixed[$place])) {
+            return [null, 0];
+        }
+        return array_filter($this->parameters, $isPlain) === $this->parameters
+            ? [$this->build($place, $variant, ''), $this->parameters[$place]->getPosition()]
+            : [null, 0];
+    }
+
+    /** @return array<mixed> */
+    private function build(string $place, int $variant, string $input): array
     {
         [$taker, $field] = explode('.', $place, 2) + [1 => null];
         $chosen = $variant ? ($this->plans ??= $this->plans())[$variant] ?? [] : [];

@@ -94,6 +94,11 @@ final class Values
         };
     }
 
+    public static function isFolder(string $name): bool
+    {
+        return (bool) preg_match((string) array_search('', self::BY_NAME, true), $name);
+    }
+
     public static function harmlessText(string $name): string
     {
         foreach (self::BY_NAME as $pattern => $text) {
