@@ -134,19 +134,18 @@ final class Discovery
         return $unit->parameters || $unit->readsRequest || $this->mayHoldInput($unit);
     }
 
-    /** Whether a method's object can be given the input. A constructor that is not here is inherited. */
+    /** Whether a method's object can be given the input. */
     private function mayHoldInput(Unit $unit): bool
     {
         if ($unit->class === '' || $unit->isStatic || $unit->name === '__construct') {
             return false;
         }
         foreach ($this->graph->byFile[$unit->file] as $other) {
-            $takes = $other->parameters && ($other->name === '__construct' || $other->storesArgument);
-            if ($takes && $other->class === $unit->class) {
+            if ($other->storesArgument && $other->class === $unit->class) {
                 return true;
             }
         }
-        return $unit->inherits && !$this->graph->method($unit->class, '__construct');
+        return $this->graph->mayTakeArguments($unit->class);
     }
 
     /** @return array<string, mixed> */

@@ -22,8 +22,8 @@ final class Graph
     /** @var array<string, list<int>> The units that are whole files, by base name. */
     private array $scripts = [];
 
-    /** @var array<string, true> */
-    private array $classes = [];
+    /** @var array<string, string> Each class's parent, or nothing. */
+    private array $classes = ['' => ''];
 
     /** @var array<int, true> Scripts that another unit includes. */
     public array $included = [];
@@ -36,7 +36,7 @@ final class Graph
     {
         foreach ($units as $index => $unit) {
             [$class, $name] = [strtolower($unit->class), strtolower($unit->name)];
-            $this->classes[$class] = true;
+            $this->classes += $unit->classes;
             $this->byFile[$unit->file][$index] = $unit;
             if ($unit->isScript()) {
                 $this->scripts[basename($unit->file)][] = $index;
@@ -54,10 +54,12 @@ final class Graph
         }
     }
 
-    /** The unit of a method, if the class itself declares it. */
-    public function method(string $class, string $name): ?Unit
+    /** Whether a class's constructor, which may be inherited, can have parameters. */
+    public function mayTakeArguments(string $class): bool
     {
-        return $this->units[$this->named[strtolower("$class::$name")][0] ?? -1] ?? null;
+        $maker = $this->makerOf(strtolower($class));
+        $takes = fn (int $index) => $this->units[$index]->parameters;
+        return !isset($this->classes[$maker]) || array_filter($this->named["$maker::__construct"] ?? [], $takes);
     }
 
     /**
@@ -134,12 +136,22 @@ final class Graph
         if ($name === null || $class === '') {
             return $exact;
         }
-        // A subclass may override a method of the caller's own class.
-        $isFinal = $class !== strtolower($caller->class) || $name === '__construct';
-        if ($exact && $isFinal) {
-            return $exact;
+        if ($name === '__construct') {
+            return $this->named[$this->makerOf($class) . '::__construct'] ?? [];
         }
-        return $name === '__construct' ? [] : $this->named["::$name"] ?? [];
+        // A subclass may override a method of the caller's own class.
+        return $exact && $class !== strtolower($caller->class) ? $exact : $this->named["::$name"] ?? [];
+    }
+
+    /** The nearest of a class and its ancestors that has a constructor, or is not in the project. */
+    private function makerOf(string $class): string
+    {
+        // Classes of two namespaces may share a name, and so seem to extend themselves.
+        for ($seen = []; !isset($seen[$class]) && !isset($this->named["$class::__construct"]);) {
+            $seen[$class] = true;
+            $class = ($this->classes[$class] ?? '') ?: $class;
+        }
+        return $class;
     }
 
     /** @return list<int> */
@@ -166,6 +178,7 @@ final class Graph
         return match (true) {
             isset($this->named[$key]) => false,
             $name === null => !function_exists($key),
+            $name === '__construct' && preg_match('/(exception|error)$/', $class) => false,
             !isset($this->classes[$class]) => !class_exists($class, false),
             default => $name !== '__construct' && !isset($this->named["::$name"]) && !isset($builtIn[$name]),
         };

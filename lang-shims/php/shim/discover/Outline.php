@@ -47,7 +47,9 @@ final class Outline
         } elseif ($tokens->is($at, T_USE) && !$tokens->is($at + 1, '(')) {
             return $this->imports($at);
         } elseif ($isNamed && ($tokens->is($at, T_CLASS, T_TRAIT, T_INTERFACE) || $this->isEnum($at))) {
-            return $this->members($tokens->next($at, '{'), $tokens->text($at + 1), $tokens->is($at + 2, T_EXTENDS));
+            $parent = $tokens->is($at + 2, T_EXTENDS) ? $this->bare($at + 3) : '';
+            $this->units[0]->classes[strtolower($tokens->text($at + 1))] = strtolower($parent);
+            return $this->members($tokens->next($at, '{'), $tokens->text($at + 1));
         } elseif ($tokens->is($at, T_CLASS)) {
             return $this->body($this->units[0], $at, $tokens->ends[$tokens->next($at, '{')] ?? $at);
         } elseif ($tokens->is($at, T_FUNCTION) && $tokens->is($name = $tokens->next($at, '(') - 1, T_STRING)) {
@@ -78,13 +80,12 @@ final class Outline
         return $end;
     }
 
-    private function members(int $open, string $class, bool $inherits): int
+    private function members(int $open, string $class): int
     {
         $tokens = $this->tokens;
         $end = $tokens->ends[$open];
         for ($at = $open + 1; ($at = $tokens->next($at, T_FUNCTION, '}')) < $end; $at++) {
             $unit = new Unit($this->file, $tokens->text($tokens->next($at, '(') - 1), $class);
-            $unit->inherits = $inherits;
             $at = $this->routine($at, $unit);
         }
         return $end;
@@ -185,9 +186,10 @@ final class Outline
         $unit->readsArguments = $unit->readsArguments || $bare === 'getopt';
         $unit->callsVariable = $unit->callsVariable || str_starts_with($bare, 'call_user_func');
         $end = $tokens->is($at + 1, '(') ? $tokens->ends[$at + 1] : $at;
-        for ($each = $at + 2; $each < $end; $each = $tokens->is($each, '[') ? $each + 1 : $after) {
+        for ($each = $at + 2; $each < $end; $each = $isList ? $each + 1 : $after) {
             $after = ($tokens->ends[$each] ?? $each) + 1;
             $isWhole = $tokens->is($each - 1, '(', '[', ',', ':', T_DOUBLE_ARROW) && $tokens->is($after, ',', ')', ']');
+            $isList = $isWhole && $tokens->is($each, '[');
             if ($isWhole && ($literal = $tokens->literal($each)) !== null) {
                 $unit->arguments[$bare][] = $literal;
             }

@@ -17,8 +17,8 @@ final class Unit
     public bool $isPublic = true;
     public bool $isStatic = false;
 
-    /** Its class extends another. */
-    public bool $inherits = false;
+    /** @var array<string, string> The classes that a script declares, and their parents, in lower case. */
+    public array $classes = [];
 
     /** It keeps one of its arguments in its object, as a setter does. */
     public bool $storesArgument = false;
