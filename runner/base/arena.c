@@ -18,6 +18,9 @@ enum { BLOCK_SIZE = 0 };
 enum { BLOCK_SIZE = 32 * 1024 };
 #endif
 
+/* From this size on the system gives zeroed pages, which cost nothing until they are used. */
+enum { LARGE = 128 * 1024 };
+
 struct arena_block {
     struct arena_block *next;
     size_t used, size;
@@ -26,7 +29,9 @@ struct arena_block {
 
 static struct arena_block *block_new(size_t size)
 {
-    struct arena_block *block = size < SIZE_MAX / 2 ? malloc(sizeof *block + size) : NULL;
+    struct arena_block *block = size >= SIZE_MAX / 2 ? NULL
+                                : size >= LARGE      ? calloc(1, sizeof *block + size)
+                                                     : malloc(sizeof *block + size);
     if (!block) {
         fputs("nyx-dyn: out of memory\n", stderr);
         abort();
@@ -48,7 +53,7 @@ void *arena_alloc(arena *a, size_t size)
         start = 0;
     }
     block->used = start + size;
-    return memset(block->data + start, 0, size);
+    return size >= LARGE ? block->data : memset(block->data + start, 0, size);
 }
 
 char *arena_string(arena *a, span s)

@@ -32,20 +32,30 @@ bool fd_write_all(int fd, span data)
     return true;
 }
 
+static bool too_large(const char *path, size_t limit, error *err)
+{
+    return error_set(err, "%s is larger than the limit of %zu bytes", path, limit);
+}
+
 bool file_read(span *out, const char *path, size_t limit, arena *a, error *err)
 {
     enum { CHUNK = 8192 };
     SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_errno(err, "cannot read %s", path);
+    struct stat found;
+    size_t expected = fstat(fd, &found) == 0 && S_ISREG(found.st_mode) ? (size_t)found.st_size : 0;
+    if (expected > limit)
+        return too_large(path, limit, err);
     buf content = buf_new(a);
+    buf_reserve(&content, expected + CHUNK);
     for (ssize_t got; (got = read(fd, buf_reserve(&content, CHUNK), CHUNK)) != 0;) {
         if (got < 0 && errno != EINTR)
             return error_errno(err, "cannot read %s", path);
         if (got > 0)
             content.len += (size_t)got;
         if (content.len > limit)
-            return error_set(err, "%s is larger than the limit of %zu bytes", path, limit);
+            return too_large(path, limit, err);
     }
     *out = (span){buf_string(&content), content.len};
     return true;

@@ -85,8 +85,10 @@ const json *json_parse(span text, json_dialect dialect, arena *a, json_fault *fa
 
     json_fault ignored;
     fault = fault ? fault : &ignored;
+    /* A document's tree lasts for the whole run, and its masked text need not. */
+    SCOPED_ARENA temporary = {0};
     masked_json masked = {0};
-    if (!json_mask(&masked, text, dialect, a, fault))
+    if (!json_mask(&masked, text, dialect, dialect == JSON_TYPED ? &temporary : a, fault))
         return NULL;
 
     parsing_into = a;

@@ -4,13 +4,14 @@
 
 #include <ctype.h>
 
-/* cJSON takes about 100 bytes a value. */
-enum { MAX_VALUES = 1000000, MAX_RECORD_VALUES = 50000 };
+/* cJSON takes about 100 bytes a value, and refuses more levels without saying why. */
+enum { MAX_VALUES = 1000000, MAX_RECORD_VALUES = 50000, MAX_DEPTH = 1000 };
 
 typedef struct {
     span source;
     size_t at;
     unsigned line;
+    int depth;
     json_dialect dialect;
     buf out;
     const char *fault;
@@ -241,6 +242,7 @@ static bool mask_token(masker *m, bool after_value)
         return false;
     }
     if (c == ':' || c == ']' || c == '}') {
+        m->depth -= c != ':';
         copy(m, 1);
         return false;
     }
@@ -256,6 +258,8 @@ static bool mask_token(masker *m, bool after_value)
         copy(m, 1);
     else
         c = '"';
+    if ((c == '[' || c == '{') && ++m->depth > MAX_DEPTH)
+        m->fault = "the text has more than 1,000 levels of brackets";
     skip_blank(m);
     if (c != '[' && c != '{' && peek(m, 0) == ':')
         m->fault = "a name must be in double quotes";
@@ -284,8 +288,10 @@ bool json_mask(masked_json *out, span source, json_dialect dialect, arena *a, js
             continue;
         if (dialect == JSON_TYPED)
             VEC_PUSH(a, &out->lines, line);
-        if (++values > (dialect == JSON_RECORD ? MAX_RECORD_VALUES : MAX_VALUES))
-            m.fault = "the text holds too many values";
+        if (++values > MAX_VALUES)
+            m.fault = "the text holds more than 1,000,000 names and values";
+        else if (dialect == JSON_RECORD && values > MAX_RECORD_VALUES)
+            m.fault = "the record holds too many values";
     }
     if (!m.fault && values == 0)
         m.fault = "the text is empty";

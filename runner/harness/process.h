@@ -6,6 +6,8 @@
 #include "model/target.h"
 #include "observe/listener.h"
 
+enum { PROCESS_MAX_OUTPUT = 64 * 1024 }; /* room for a sanitizer's report */
+
 typedef enum { WAIT_READY, WAIT_ENDED, WAIT_TIMEOUT, WAIT_IDLE, WAIT_CANCELLED } wait_result;
 
 typedef struct {
@@ -15,7 +17,7 @@ typedef struct {
     int input; /* its terminal, or a pipe that the caller put here; else -1 */
     bool terminal;
 
-    char tail[64 * 1024]; /* room for a sanitizer's report */
+    char tail[PROCESS_MAX_OUTPUT];
     size_t tail_len;
     size_t unread; /* how much of the tail's end no process_expect has passed */
     bool tail_cut; /* earlier output is gone */
