@@ -16,7 +16,6 @@ import json
 import re
 import subprocess
 import sys
-import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,6 +26,7 @@ WORK = HERE.parent / "build" / "bench" / "verify"
 SCANNERS = WORK / "scanners" / "bin"
 GOAL = 0.7
 
+SCANNED_BY = ("bandit", "semgrep")
 SCANNER_PINS = ("bandit[sarif]==1.9.4", "semgrep==1.189.0")
 # A library, a tool that starts programs, and a web application.
 PROJECTS = {"sqlite-utils": "4.4", "patool": "4.0.7", "sqlite-web": "0.8.2"}
@@ -78,30 +78,31 @@ def scan(scanner: str, project: Path) -> Path:
     return log
 
 
-def verify(program: Path, project: Path, log: Path) -> dict[str, Any]:
-    """The scanner's log, with its verdicts."""
-    verified, report = log.with_suffix(".verified.sarif"), log.with_suffix(".json")
+def verify(program: Path, project: Path) -> list[dict[str, Any]]:
+    """Each scanner's run, with its verdicts. They share one log, so that each target runs once."""
+    runs = [json.loads(scan(scanner, project).read_text())["runs"][0] for scanner in SCANNED_BY]
+    log, report = project.with_suffix(".sarif"), project.with_suffix(".json")
+    log.write_text(json.dumps({"version": "2.1.0", "runs": runs}))
     command = [str(program), "verify", str(log)]
-    command += ["--format", "sarif", "-o", str(verified), "--format", "json", "-o", str(report)]
+    command += ["--format", "sarif", "-o", str(log), "--format", "json", "-o", str(report)]
     if subprocess.run(command, cwd=project).returncode not in (0, 1, 3):
         sys.exit(f"verify failed on {log.name}")
-    result: dict[str, Any] = json.loads(verified.read_text())
-    return result
+    verified: list[dict[str, Any]] = json.loads(log.read_text())["runs"]
+    return verified
 
 
-def outcomes(log: dict[str, Any]) -> Iterator[tuple[str, str | None]]:
+def outcomes(run: dict[str, Any]) -> Iterator[tuple[str, str | None]]:
     """Each result's column, and its reason if that column is "inconclusive"."""
-    for run in log["runs"]:
-        rules = {rule["id"]: rule for rule in run["tool"]["driver"].get("rules", [])}
-        for result in run["results"]:
-            tags = " ".join(rules[result["ruleId"]]["properties"]["tags"])
-            verdict = result["properties"]["nyx-dyn"]
-            if INJECTION_CWES.isdisjoint(map(int, re.findall(r"(?i)cwe-(\d+)", tags))):
-                yield "others", None
-            elif IMPORT_NOTICE.fullmatch(result["ruleId"]):
-                yield "imports", None
-            else:
-                yield verdict["status"], verdict.get("reason")
+    rules = {rule["id"]: rule for rule in run["tool"]["driver"].get("rules", [])}
+    for result in run["results"]:
+        tags = " ".join(rules[result["ruleId"]]["properties"]["tags"])
+        verdict = result["properties"]["nyx-dyn"]
+        if INJECTION_CWES.isdisjoint(map(int, re.findall(r"(?i)cwe-(\d+)", tags))):
+            yield "others", None
+        elif IMPORT_NOTICE.fullmatch(result["ruleId"]):
+            yield "imports", None
+        else:
+            yield verdict["status"], verdict["reason"]
 
 
 def main() -> int:
@@ -109,23 +110,20 @@ def main() -> int:
         sys.exit(__doc__)
     program = Path(sys.argv[1]).resolve()
     fetch_scanners()
-    row = "{:<14}{:<9}{:>10}{:>15}{:>14}{:>9}{:>8}{:>9}".format
-    print(row("project", "scanner", *COLUMNS, "seconds"))
+    row = "{:<14}{:<9}{:>10}{:>15}{:>14}{:>9}{:>8}".format
+    print(row("project", "scanner", *COLUMNS))
     total: Counter[str] = Counter()
     reasons: Counter[str] = Counter()
     for name in sys.argv[2:] or PROJECTS:
         project = fetch_project(name)
-        for scanner in ("bandit", "semgrep"):
-            log = scan(scanner, project)
-            started = time.perf_counter()
-            found = list(outcomes(verify(program, project, log)))
-            seconds = round(time.perf_counter() - started)
+        for scanner, run in zip(SCANNED_BY, verify(program, project)):
+            found = list(outcomes(run))
             counts = Counter(column for column, _ in found)
-            print(row(name, scanner, *(counts[column] for column in COLUMNS), seconds), flush=True)
+            print(row(name, scanner, *(counts[column] for column in COLUMNS)), flush=True)
             total += counts
             reasons.update(reason for _, reason in found if reason)
 
-    print(row("all", "", *(total[column] for column in COLUMNS), ""))
+    print(row("all", "", *(total[column] for column in COLUMNS)))
     print("inconclusive:", ", ".join(f"{count} {why}" for why, count in reasons.most_common()))
     decided = total["confirmed"] + total["not_confirmed"]
     alerts = decided + total["inconclusive"]

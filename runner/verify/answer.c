@@ -203,8 +203,6 @@ static obstacle objection_to(const inquiry *q, const trial *t, const witness *w)
         const finding *f = &t->result->findings.items[i];
         bool same_input = span_eq(span_of(f->route), span_of(w->route)) &&
                           strcmp(f->parameter, w->parameter) == 0;
-        if (is_linked(q, f))
-            return found_nearby(q, f, "in text to which this line is not the only one to add");
         if (w->pollutes && claim_has_class(q->question->classes, f->class_name))
             return found_nearby(q, f, "and one proof of that class ends the search");
         if (same_input && w->has_input && !was_attacked(t, w))
@@ -267,6 +265,22 @@ static const trial *failed_trial(const inquiry *q)
 static int weight_of(const witness *w)
 {
     return w ? 1 + w->direct + 2 * w->has_input : 0;
+}
+
+/* A flaw in text that the line has a part in neither confirms nor clears it. */
+static bool shares_a_flaw(inquiry *q)
+{
+    for (size_t i = 0; i < q->set->trials.len; i++) {
+        const trial *t = &q->set->trials.items[i];
+        for (size_t j = 0; j < t->result->findings.len; j++) {
+            const finding *f = &t->result->findings.items[j];
+            if (is_linked(q, f)) {
+                doubt(q, t, found_nearby(q, f, "in text that this line builds only a part of"));
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 /* False if no call that belongs to the line can be relied on. */
@@ -343,7 +357,7 @@ answer answer_question(const trial_set *set, size_t index, obstacle unsought, ar
     const trial *proof = best_proof(&q);
     if (proof)
         confirm(&q, proof);
-    else if (!weigh_witnesses(&q))
+    else if (!shares_a_flaw(&q) && !weigh_witnesses(&q))
         explain_silence(&q, unsought);
     return q.out;
 }

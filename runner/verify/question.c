@@ -53,11 +53,10 @@ static bool has_moved(const source_file *s, const scan_result *r)
     SCOPED_ARENA a = {0};
     span snippet = span_trim(view_string(r->snippet, LONGEST_SNIPPET, &a));
     span quoted = span_trim(span_cut(&snippet, '\n'));
-    /* For a call over several lines, Bandit may quote one from as far again below it. */
-    unsigned last = r->end_line < s->line_starts.len ? r->end_line : (unsigned)s->line_starts.len;
-    line_range near = {r->line, last > r->line ? 2 * last - r->line + 2 : last};
-    return quoted.len >= SHORTEST_SNIPPET && !span_has(source_lines(s, near), quoted) &&
-           span_has(s->text, quoted);
+    /* For a call over several lines, Bandit quotes just one, and not always of that call. */
+    bool whole = r->end_line == r->line || snippet.len;
+    return whole && quoted.len >= SHORTEST_SNIPPET && span_has(s->text, quoted) &&
+           !span_has(source_lines(s, (line_range){r->line, r->end_line}), quoted);
 }
 
 static bool only_imports(const source_file *s, unsigned line)

@@ -116,25 +116,39 @@ static void find_answers(spot *out, const source_file *s)
     out->sole_redirect = redirects[1] && !redirects[0];
 }
 
+/* Whether token `index` goes on with a string from the line before. Bandit cuts regions short. */
+static bool continues_text(const source_file *s, size_t index)
+{
+    const token *t = &s->tokens.items[index];
+    const token *before = token_before(&s->tokens, index);
+    size_t parent = s->parents[index];
+    bool in_brackets =
+        parent != SPAN_NONE && token_is_punct(s->text, &s->tokens.items[parent], "(");
+    return token_is_punct(s->text, t, "+") || token_is_punct(s->text, before, "+") ||
+           (in_brackets && before->kind == TOKEN_QUOTED && t->kind == TOKEN_QUOTED);
+}
+
 spot spot_read(const source_file *s, span file, line_range region, arena *a)
 {
     spot out = {.file = file, .region = region};
     out.function = source_function(&out.heading, s, region.first);
     out.heading = arena_copy(a, span_slice(out.heading, 0, LONGEST_HEADING));
-    line_range covered = region; /* with the whole of each string that the region touches */
+    line_range covered = region; /* with the whole of each text that the region starts */
     size_t first = source_token_at(s, region.first);
     for (size_t i = first; i < s->tokens.len; i++) {
         const token *t = &s->tokens.items[i];
         unsigned line = source_line_at(s, t->start);
-        if (line > region.last)
+        if (line > covered.last && (i == first || !continues_text(s, i)))
             break;
+        covered.last = line > covered.last ? line : covered.last;
         if (t->kind == TOKEN_QUOTED) {
             unsigned last = source_line_at(s, t->end - 1);
             covered.first = line < covered.first ? line : covered.first;
             covered.last = last > covered.last ? last : covered.last;
             add_pieces(&out, s, i, a);
         }
-        if (source_line_at(s, s->tokens.items[s->mates[i]].start) > region.last)
+        if (line <= region.last &&
+            source_line_at(s, s->tokens.items[s->mates[i]].start) > region.last)
             add_call_lines(&out, s, i, a);
     }
     bool has_code = first < s->tokens.len && s->tokens.items[first].kind != TOKEN_COMMENT &&

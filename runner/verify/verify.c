@@ -103,7 +103,7 @@ static obstacle why_unsought(const discover_result *found, const question *q, si
         if (span_is(span_of(gap->subject), written_in->name))
             return (obstacle){gap->reason, gap->detail, gap->remedy, false};
     }
-    const char *unsearched = found->unsearched[index];
+    const char *unsearched = found->unsearched ? found->unsearched[index] : NULL;
     return (obstacle){"no_entry_point",
                       unsearched ? unsearched : "no function or route was found that runs the line",
                       LIST_REMEDY, false};

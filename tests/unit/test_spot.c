@@ -68,6 +68,7 @@ static void the_input_must_go_in_at_the_line(void **state)
         {"python", "q = \"select 7 from t where b like '%\" + x + \"%'\"", true},
         {"python", "q = f\"select {n} from t where b like '%{x}%'\"", true},
         {"python", "q = \"from t where b like '%%%s%%'\" % x", true},
+        {"python", "q = ('select 7 from t '\n  'where b like \\'%{}'.format(x))", true},
         {"node", "q = `from t where b like '%${x}%'`", true},
         {"php", "<?php $q = \"from t where b like '%\" . $x;", true},
         {"python", "q = \"select %d from t\" % n", false},
