@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _LENGTHS = Struct("<II")
 _pack, _unpack, _read, _write = _LENGTHS.pack, _LENGTHS.unpack_from, posix.read, posix.write
-# A larger request would be served by malloc, and then be shrunk.
+# Most messages fit the first, which is small enough for Python's own allocator.
 _FIRST_READ, _LATER_READ = 448, 65536
 
 
@@ -55,7 +55,8 @@ class Pipes:
         for old, new in zip((3, 4, probes), self.kept):
             os.dup2(old, new, inheritable=False)
             os.close(old)
-        self.buffer = b""
+        self.buffer = self.header = b""
+        self.fields: dict[str, Any] = {}
         patch.replace(os, "close", self._close)
         patch.replace(os, "closerange", self._close_range)
         os.register_at_fork(after_in_child=self._leave)
@@ -95,7 +96,10 @@ class Pipes:
         if len(data) < end:
             data = self._fill(data, end)
         self.buffer = data[end:]
-        return _scan(decode(data[8:split]).lstrip(), 0)[0], data[split:end]
+        header = data[8:split]
+        if header != self.header:  # In a campaign it seldom changes.
+            self.header, self.fields = header, _scan(decode(header).lstrip(), 0)[0]
+        return self.fields, data[split:end]
 
     def send(self, header: str, body: bytes | bytearray = b"") -> None:
         data = _pack(len(header), len(body)) + header.encode() + body

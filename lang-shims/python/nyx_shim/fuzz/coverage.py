@@ -6,6 +6,7 @@ import _ast
 import _operator
 import _thread
 import builtins
+import gc
 import posix
 import sys
 import time
@@ -120,7 +121,8 @@ class Coverage:
             package = str(module).partition(".")[0]
             limit(f"Part of {package} gives no coverage, for lack of time; raise timeout_ms.")
             return None
-        start = time.monotonic()
+        start, collects = time.monotonic(), gc.isenabled()
+        gc.disable()  # A tree has no cycles, and so many nodes that looking for them is slow.
         try:
             # Code that inputs have written would add regions without end.
             if run.id and posix.stat(file).st_mtime > self.began:
@@ -140,6 +142,8 @@ class Coverage:
             limit(f"{file.removeprefix(self.project)} gives no coverage: {type(error).__name__}.")
             return None
         finally:
+            if collects:
+                gc.enable()
             self.allowance -= time.monotonic() - start
 
 
