@@ -66,15 +66,38 @@ static void keep_slot(finding *f, exam *e, const stimulus *attack, arena *a)
     f->used_by = where.then.route ? exam_keep(e, span_of(where.then.route)).ptr : NULL;
 }
 
+/* A response is judged whole, at one site. Its finding belongs where the marker was printed. */
+static probe as_printed(const hit *proved, span marker)
+{
+    enum { BODY = 0, HEAD = 2 };
+    probe p = *proved->probe;
+    uintptr_t start = (uintptr_t)proved->evidence.text.ptr + proved->evidence.start;
+    size_t number = 0;
+    for (size_t part = BODY; p.printed.len && part <= HEAD; part += HEAD) {
+        span text = probe_text(&p, part);
+        size_t offset = start - (uintptr_t)text.ptr;
+        for (size_t at = 0; (at = span_find_fold(text, marker, at)) != SPAN_NONE; number++) {
+            at += marker.len;
+            if (offset >= at)
+                continue;
+            if (number < p.printed.len && p.printed.items[number].len)
+                p.stack = p.printed.items[number];
+            return p;
+        }
+    }
+    return p;
+}
+
 void finding_add(exam *e, const attempt *try, const hit *proved, const step *earlier, size_t count,
                  arena *a)
 {
     arena *kept = &e->result->arena;
     const stimulus *input = &try->attack.input;
+    probe placed = as_printed(proved, input->marker);
     finding f = {
         .class_name = try->class->name,
         .cwe = try->class->cwe,
-        .at = exam_list_sink(e, proved->probe, a),
+        .at = exam_list_sink(e, &placed, a),
         .parameter = exam_keep(e, span_of(input->param)).ptr,
         .payload_id = exam_keep(e, span_of(input->id)).ptr,
         .input = exam_keep(e, input->input),
@@ -91,7 +114,7 @@ void finding_add(exam *e, const attempt *try, const hit *proved, const step *ear
     keep_slot(&f, e, input, a);
     keep_evidence(&f, e, &proved->evidence);
 
-    frame_list frames = site_frames(&e->scope, proved->probe, a);
+    frame_list frames = site_frames(&e->scope, &placed, a);
     for (size_t i = 1; i < frames.len; i++)
         VEC_PUSH(kept, &f.callers, exam_keep_frame(e, &frames.items[i]));
     keep_code(&f, e);

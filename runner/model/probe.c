@@ -9,6 +9,18 @@ static span copy(arena *a, span text, span strip)
     return text.len ? arena_copy(a, text) : SPAN("");
 }
 
+static frame_list copy_stack(arena *a, const frame_list *stack, span strip)
+{
+    frame_list out = {
+        .items = ARENA_NEW(a, frame, stack->len), .len = stack->len, .cap = stack->len};
+    for (size_t i = 0; i < stack->len; i++) {
+        const frame *from = &stack->items[i];
+        out.items[i] =
+            (frame){copy(a, from->file, strip), copy(a, from->function, SPAN("")), from->line};
+    }
+    return out;
+}
+
 probe probe_copy(arena *a, const probe *p, span strip)
 {
     probe out = *p;
@@ -27,12 +39,10 @@ probe probe_copy(arena *a, const probe *p, span strip)
         out.args.items[i].data = copy(a, p->args.items[i].data, strip);
     }
 
-    out.stack.items = ARENA_NEW(a, frame, p->stack.len);
-    out.stack.cap = p->stack.len;
-    for (size_t i = 0; i < p->stack.len; i++) {
-        const frame *from = &p->stack.items[i];
-        out.stack.items[i] =
-            (frame){copy(a, from->file, strip), copy(a, from->function, SPAN("")), from->line};
-    }
+    out.stack = copy_stack(a, &p->stack, strip);
+    out.printed.items = ARENA_NEW(a, frame_list, p->printed.len);
+    out.printed.cap = p->printed.len;
+    for (size_t i = 0; i < p->printed.len; i++)
+        out.printed.items[i] = copy_stack(a, &p->printed.items[i], strip);
     return out;
 }

@@ -53,12 +53,14 @@ typedef struct {
     observer seen_by;
     span grammar; /* an SQL dialect ("sqlite", "postgres", "mysql", "mssql") or a language name */
     VEC(probe_arg) args;
-    span cwd;            /* where a relative path starts; empty if unknown */
-    span stdin_text;     /* what a process was given on standard input, if the shim saw it */
-    bool failed;         /* code that did not compile, and so never ran */
-    bool directory;      /* SINK_EXISTS asks for a directory */
-    bool child;          /* from a process that the target started */
-    frame_list stack;    /* innermost first */
+    span cwd;         /* where a relative path starts; empty if unknown */
+    span stdin_text;  /* what a process was given on standard input, if the shim saw it */
+    bool failed;      /* code that did not compile, and so never ran */
+    bool directory;   /* SINK_EXISTS asks for a directory */
+    bool child;       /* from a process that the target started */
+    frame_list stack; /* innermost first */
+    VEC(frame_list)
+        printed;         /* of a response: who wrote each marker, in its body and then its head */
     uint64_t origin;     /* tells apart the call sites of system calls, which have no stack */
     span host, exchange; /* of a request that was seen on the wire: its peer, and both directions */
     span payload_id;

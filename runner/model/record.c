@@ -81,6 +81,11 @@ bool record_parse(probe *out, span line, const record_context *context, arena *a
     if (read_arg(&arg, json_get(record, "stdin")))
         out->stdin_text = arg.data;
     read_stack(&out->stack, json_get(record, "stack"), a);
+    JSON_EACH (item, json_get(record, "printed")) {
+        frame_list stack = {0};
+        read_stack(&stack, item, a);
+        VEC_PUSH(a, &out->printed, stack);
+    }
     classify(out, record, context);
     return true;
 }

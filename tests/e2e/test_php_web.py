@@ -15,6 +15,7 @@ ROUTES = {
         "POST /form.php": [("xss", "note"), ("xss", "user[name]")],
         "GET /headers.php": [("xss", "User-Agent"), ("xss", "X-Tenant")],
         "GET /index.php": [("xss", "name")],
+        "GET /layout.php": [("xss", "name"), ("xss", "note")],
         "GET /legacy.php": [("xss", "reason"), ("xss", "title")],
         "GET /plain.php": [],
     },
@@ -47,3 +48,11 @@ def test_a_script_that_throws_is_not_exercised(results):
     assert failing["route"] == "GET /fails.php"
     assert "500" in failing["detail"]
     assert "out of order" in failing["detail"]
+
+
+def test_a_finding_in_a_response_is_at_the_line_that_printed_it(results):
+    findings = results["pages"]["findings"] + results["headers"]["findings"]
+    lines = {(each["file"], each["parameter"]): each["line"] for each in findings}
+    assert lines["public/layout.php", "name"] == 7
+    assert lines["public/layout.php", "note"] == 9
+    assert lines["public/leave.php", "to"] == 3

@@ -33,6 +33,7 @@ final class Engine
         extern intptr_t zend_compile_file[1];
         extern intptr_t zend_resolve_path[1];
         extern intptr_t zend_autoload[1];
+        extern intptr_t zend_write[1];
         value *zend_hash_str_find(table *in, const char *key, size_t length);';
 
     /**

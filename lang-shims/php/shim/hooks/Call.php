@@ -33,6 +33,16 @@ final class Call
         return is_scalar($value) || $value instanceof Stringable ? (string) $value : null;
     }
 
+    /**
+     * @param array<mixed> $values
+     * @return list<string> The strings among them, and in the arrays among them.
+     */
+    public static function texts(array $values): array
+    {
+        $lists = array_map(fn (mixed $each) => is_array($each) ? array_values($each) : [$each], array_values($values));
+        return array_values(array_filter(array_merge(...$lists), 'is_string'));
+    }
+
     /** A negative index counts from the last argument. */
     public function text(int $index): ?string
     {

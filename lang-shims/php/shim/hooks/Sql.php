@@ -52,7 +52,7 @@ final class Sql
         self::$latest = $statement;
         self::$connecting = false;
         $last = end($call->args);
-        $call->record([$statement, ...self::texts(is_array($last) ? $last : [])], self::dialect($call->object));
+        $call->record([$statement, ...Call::texts(is_array($last) ? $last : [])], self::dialect($call->object));
         if ($call->object && isset(self::$preparers[$call->object])) {
             self::$preparers[$call->object]($call->object, $statement);
         }
@@ -62,7 +62,7 @@ final class Sql
     public static function bound(Call $call): void
     {
         $statement = $call->object instanceof PDOStatement ? $call->object->queryString ?? '' : self::$latest;
-        $values = array_filter(self::texts($call->args), [Recorder::class, 'isMarked']);
+        $values = array_filter(Call::texts($call->args), [Recorder::class, 'isMarked']);
         if ($values && !Recorder::isMarked($statement)) {
             $call->record([$statement, ...$values]);
         }
@@ -89,16 +89,6 @@ final class Sql
         $refused = self::$connecting;
         self::$connecting = false;
         return $refused;
-    }
-
-    /**
-     * @param array<mixed> $values
-     * @return list<string>
-     */
-    private static function texts(array $values): array
-    {
-        $lists = array_map(fn (mixed $each) => is_array($each) ? array_values($each) : [$each], array_values($values));
-        return array_values(array_filter(array_merge(...$lists), 'is_string'));
     }
 
     /** @return array<string, string> */

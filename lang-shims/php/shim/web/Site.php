@@ -36,6 +36,7 @@ final class Site
         }
         Headers::$served = true;
         Server::open();
+        Prints::install();
     }
 
     /** @return array<string, mixed> The fields of the `loaded` message. */
@@ -87,7 +88,9 @@ final class Site
     /** @return array<string, mixed> Further fields of the `done` message. */
     public function end(): array
     {
-        Recorder::write('http.response', Server::end(), [['file' => self::$script ?? $this->root, 'line' => 1]]);
+        $response = Server::end();
+        $printed = array_filter(['printed' => Prints::stacks($response[0] . $response[2])]);
+        Recorder::write('http.response', $response, [['file' => self::$script ?? $this->root, 'line' => 1]], $printed);
         Recorder::$on = false;
         if (!$this->learn || self::$script === null) {
             return [];
