@@ -50,7 +50,8 @@ deb: $(BUILD)/nyx-dyn $(FROM_HELP)
 	@rm -rf $(GENERATED)/deb
 	@$(MAKE) -s install DESTDIR=$(GENERATED)/deb/root PREFIX=/usr \
 		ZSHDIR=/usr/share/zsh/vendor-completions
-	@CC='$(CC)' packaging/debian/build.sh $(GENERATED)/deb $(BUILD) $(LIBRARIES)
+	@CC='$(CC)' packaging/debian/build.sh $(GENERATED)/deb $(BUILD) $(LIBRARIES) \
+		$(shell for name in libbpf libnghttp2; do pkg-config --exists $$name && echo $$name; done)
 
 $(ACTIONLINT):
 	GOBIN=$(abspath $(@D)) CGO_ENABLED=0 \

@@ -19,7 +19,7 @@ C_FILES = $(shell find runner oracle lang-shims tests bench -name '*.[ch]' -not 
 TIDY_DEPTH := -Xclang -analyzer-config -Xclang max-nodes=20000
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
-.PHONY: test test-built test-unit test-sanitized test-e2e lint lint-c lint-includes lint-python \
+.PHONY: test-cluster test test-built test-unit test-sanitized test-e2e lint lint-c lint-includes lint-python \
 	lint-shell
 
 # Each step is a make of its own, so that it sees what the one before has installed.
@@ -43,6 +43,11 @@ test-sanitized:
 
 test-e2e: all $(TOOLS)/python.stamp $(TOOLS)/node.stamp
 	NYX_DYN=$(BUILD)/nyx-dyn $(VENV)/pytest -q -n 2 --dist loadfile --durations=15
+
+# Not a part of `test`: it starts Slurm's daemons, for which it must be root.
+test-cluster: all $(TOOLS)/python.stamp
+	@tools/packages.sh afl++:afl-fuzz slurmctld slurmd slurm-client:sbatch munge
+	NYX_DYN=$(BUILD)/nyx-dyn $(VENV)/pytest -q tests/cluster
 
 $(TOOLS)/python.stamp: $(wildcard tools/requirements*.txt)
 	python3 -m venv $(TOOLS)/venv
@@ -70,4 +75,4 @@ lint-python: $(TOOLS)/python.stamp
 	$(VENV)/mypy
 
 lint-shell:
-	shellcheck .ci/run tools/*.sh
+	shellcheck .ci/run tools/*.sh examples/slurm/*.sbatch

@@ -1,6 +1,7 @@
 /* nyx-dyn doctor */
 #include "cli/cli.h"
 #include "engine/checkup.h"
+#include "fuzz/fuzzer.h"
 #include "report/terminal.h"
 
 #include <unistd.h>
@@ -49,5 +50,9 @@ int cli_doctor(cli *c, int argc, char **argv)
     bool usable = add_checks(&out, "Sandboxes", found.sandboxes.items, found.sandboxes.len);
     add_checks(&out, "Languages", found.languages.items, found.languages.len);
     add_checks(&out, "Observers", found.observers.items, found.observers.len);
+    check afl = {.name = "afl-fuzz"};
+    afl.works = fuzzer_find(&afl.detail, &c->arena, &err);
+    afl.detail = afl.works ? afl.detail : err.message;
+    add_checks(&out, "Campaigns", &afl, 1);
     return cli_print(buf_span(&out.text), usable ? EXIT_CLEAN : EXIT_USAGE);
 }

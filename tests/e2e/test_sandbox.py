@@ -94,7 +94,8 @@ def host(request):
 
     def start(targets, *options, **extra_env):
         write_project(folder / "project", {}, targets)
-        for path in [folder, *folder.rglob("*")] if switch else []:
+        ours = [folder, *folder.iterdir(), *folder.glob("[hp]*/**/*")]
+        for path in ours if switch else []:
             os.chown(path, ORDINARY_ID, ORDINARY_ID, follow_symlinks=False)
         return subprocess.Popen(
             [folder / "nyx-dyn", "run", "--format", "json", *options],

@@ -53,7 +53,7 @@ def _text(value: Any) -> str | None:
         # Bytes that were not UTF-8 have no place in JSON.
         return text.encode(errors="replace")[:_LONGEST].decode(errors="ignore")
     if kind is bytes or kind is bytearray:
-        return _text(value[:_LONGEST].decode(errors="replace"))
+        return _text(value[:_LONGEST].decode("latin-1"))
     return None
 
 

@@ -1,0 +1,45 @@
+import base64
+import ctypes
+import json
+import os
+import shlex
+import struct
+import subprocess
+
+
+def plain(text):
+    os.system("echo " + text)
+
+
+def raises(text):
+    if len(text) % 3:
+        raise ValueError(text)
+    os.system("echo " + shlex.quote(text))
+
+
+def packet(data: bytes):
+    magic, kind = struct.unpack(">4sH", data[:6])
+    if magic == b"\x89PK\xfe" and kind == 0x0B17:
+        os.system(b"echo " + data[6:])
+
+
+def token(text):
+    claims = json.loads(base64.b64decode(text))
+    if claims["role"] == "operator" and claims["level"] * 3 == 1275:
+        eval(claims["rule"] + " + 1")
+
+
+def asks_first(text):
+    """Gets to its flaw only if the fixed command really ran."""
+    said = subprocess.run(["echo", "ready"], capture_output=True, text=True).stdout
+    if said == "ready\n" and text.startswith("og "[::-1]):
+        os.system("echo " + text)
+
+
+def tells_on_processes(text):
+    """Has a flaw only if a process that holds the input has started, by a hook or past them."""
+    word = shlex.quote("x" + text.replace("\0", ""))
+    os.system(f"echo {word} >ran")
+    ctypes.CDLL(None).system(f"echo {word} >ran".encode(errors="replace"))
+    if os.path.exists("ran"):
+        eval(text)

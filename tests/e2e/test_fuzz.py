@@ -1,0 +1,192 @@
+"""Campaigns: `fuzz`, and `afl-target` under a stock afl-fuzz."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from support import PROGRAM, ROOT, TOOLS, classes, nyx, run_targets, write_project
+
+SAMPLES = ROOT / "bench" / "targets" / "fuzz"
+AMPLE = 100
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Path(shutil.copytree(Path(__file__).parent / "targets" / "fuzz", tmp_path / "project"))
+
+
+def fuzz(cwd, *args, seconds=AMPLE, jobs=1):
+    options = ["--time", seconds, "--jobs", jobs, "--stop-on-first", "--format", "json"]
+    done = nyx("fuzz", *options, *args, cwd=cwd)
+    assert done.returncode in (0, 1), done.stdout + done.stderr
+    return json.loads(done.stdout)["targets"]
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + AMPLE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def snapshot(folder):
+    return {path: path.stat().st_mtime_ns for path in [folder, *folder.rglob("*")]}
+
+
+def statistic(instance, name):
+    return re.search(rf"^{name} +: ([\d.]+)", (instance / "fuzzer_stats").read_text(), re.M)[1]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "guarded.py:magic",
+        "guarded.py:fields",
+        "guarded.py:numbers",
+        "guarded.py:nested",
+        "guarded.js:nested",
+        "guarded.php:magic",
+        "guarded.rb:fields",
+        "Guarded.java:numbers",
+    ],
+)
+def test_a_guarded_flaw_is_proved_with_a_short_input(entry):
+    [target] = fuzz(SAMPLES, entry)
+    [finding] = target["findings"]
+    assert finding["file"] == entry.split(":")[0]
+    assert len(finding["input"]) < 120 and "nyxfzqkwv" not in finding["input"]
+
+
+def test_safe_twins_are_reached_and_not_confirmed(tmp_path):
+    shutil.copy(SAMPLES / "guarded.py", tmp_path)
+    names = ["magic_safe", "fields_safe", "numbers_safe", "nested_safe"]
+    write_project(tmp_path, {}, [{"name": name, "entry": f"guarded.py:{name}"} for name in names])
+    targets = fuzz(tmp_path, "--out", "out", seconds=6, jobs=2)
+    assert [target["status"] for target in targets] == ["not_confirmed"] * 4
+    assert targets[0]["sinks"][0]["sink"] == "os.system"
+    instances = list(tmp_path.glob("out/*/main"))
+    assert len(instances) == 4
+    assert all(float(statistic(instance, "stability")) >= 98 for instance in instances)
+
+
+@pytest.mark.parametrize("name", ["packet", "token"])
+def test_findings_become_a_regression_corpus(project, name):
+    [target] = fuzz(project, f"app.py:{name}", "--save-corpus", "saved")
+    assert run_targets(project, f"app.py:{name}")[f"app.py:{name}"]["findings"] == []
+    replayed = run_targets(project, "--corpus", "saved", f"app.py:{name}")[f"app.py:{name}"]
+    assert [f["id"] for f in replayed["findings"]] == [f["id"] for f in target["findings"]] != []
+
+
+@pytest.mark.parametrize("sandbox", ["namespaces", "landlock"])
+def test_only_fixed_commands_start(project, sandbox):
+    entry = "app.py:tells_on_processes"
+    assert classes(run_targets(project, entry, "--sandbox", sandbox)[entry]) == ["code-injection"]
+    [held] = fuzz(project, entry, "--sandbox", sandbox, seconds=3)
+    assert held["findings"] == [] and held["sinks"]
+    [asking] = fuzz(project, "app.py:asks_first", "--sandbox", sandbox)
+    assert classes(asking) == ["command-injection"]
+
+
+def test_a_route_is_fuzzed(project):
+    runtime = str(TOOLS / "venv" / "bin" / "python")
+    write_project(project, {}, [{"name": "site", "app": "web.py:app", "runtime": runtime}])
+    [target] = fuzz(project)
+    [finding] = target["findings"]
+    assert (finding["route"], finding["parameter"]) == ("GET /print", "ticket")
+    assert finding["input"].startswith("plotter~4711~")
+
+
+def test_a_program_brings_its_own_coverage(project):
+    build = ["afl-clang-fast", "-g", "-O0", "-o", "tool", "tool.c"]
+    subprocess.run(build, cwd=project, check=True, env={**os.environ, "AFL_DONT_OPTIMIZE": "1"})
+    target = {"name": "tool", "command": ["./tool"], "classes": ["command-injection"]}
+    write_project(project, {}, [target])
+    [target] = fuzz(project)
+    [finding] = target["findings"]
+    assert finding["input"].startswith("{}~") and finding["line"] == 13
+    assert not [note for note in target["limitations"] if "no coverage" in note]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_campaign_resumes_with_nothing_lost(project, ending):
+    out = project.parent / "out"
+    command = [PROGRAM, "fuzz", "app.py:token", "--jobs", "2", "--out", out, "--time", "600"]
+    with subprocess.Popen(command, cwd=project, stdout=subprocess.PIPE, text=True) as first:
+        wait_for(lambda: list(out.glob("findings/*.json")) and len(list(out.glob("*/*stats"))) > 1)
+        fuzzers = [statistic(out / name, "fuzzer_pid") for name in ("main", "worker1")]
+        first.send_signal(ending)
+        said = first.communicate()[0]
+    assert ending == signal.SIGKILL or (first.returncode == 130 and "code-injection" in said)
+    wait_for(lambda: not any(Path(f"/proc/{pid}/exe").exists() for pid in fuzzers))
+
+    queued = {path.read_bytes() for path in out.glob("main/queue/id*")}
+    [stored] = out.glob("findings/*.json")
+    (out / "main" / "fuzzer_stats").write_text("")
+    [target] = fuzz(project, "app.py:token", "--out", out)
+    assert [finding["id"] for finding in target["findings"]] == [stored.stem]
+    assert int(statistic(out / "main", "corpus_count")) >= len(queued) > 1
+    assert nyx("repro", stored, cwd=project).returncode == 1
+
+
+def test_a_campaign_of_the_first_format_opens(tmp_path):
+    shutil.copytree(ROOT / "tests" / "formats" / "campaign-1", tmp_path, dirs_exist_ok=True)
+    [stored] = tmp_path.glob("out/findings/*.json")
+    [target] = fuzz(tmp_path / "targets", "app.py:unlock", "--out", "../out")
+    assert [finding["id"] for finding in target["findings"]] == [stored.stem]
+    assert b"known good" in {path.read_bytes() for path in tmp_path.glob("out/main/queue/id*")}
+
+
+def test_errors_leave_the_folder_untouched(project, tmp_path):
+    out = tmp_path / "out"
+    write_project(project, {"broken.py": "import no_such_module\ndef f(x): pass"})
+
+    def refused(*args, **options):
+        done = nyx("fuzz", "--out", out, *args, cwd=project, **options)
+        assert (done.returncode, done.stdout) == (2, "")
+        return done.stderr
+
+    assert "apt-get install afl++" in refused("app.py:plain", env={"PATH": str(tmp_path)})
+    assert "no_such_module" in refused("broken.py:f")
+    assert "--sandbox none" in refused("app.py:plain", "--sandbox", "none")
+    assert not out.exists()
+    fuzz(project, "app.py:plain", "--out", out)
+    before = snapshot(out)
+    assert "another target, app.py:plain" in refused("app.py:raises")
+    assert snapshot(out) == before
+    (out / "campaign.json").unlink()
+    assert "holds no campaign" in refused("app.py:plain")
+
+
+def test_a_fuzzer_that_gives_up_is_no_clean_result(project):
+    write_project(project, {"bin/afl-fuzz": "#!/bin/sh\necho '[-] PROGRAM ABORT : no room'"})
+    (project / "bin" / "afl-fuzz").chmod(0o755)
+    env = {**os.environ, "PATH": f"{project}/bin:{os.environ['PATH']}"}
+    done = nyx("fuzz", "app.py:raises", cwd=project, env=env)
+    assert done.returncode == 3 and "no room" in done.stdout
+
+
+def stock_afl(project, entry, *limit, **settings):
+    write_project(project, {"in/seed": "hello"})
+    for name in ("I_DONT_CARE_ABOUT_MISSING_CRASHES", "SKIP_CPUFREQ", "NO_AFFINITY", "NO_UI"):
+        settings[f"AFL_{name}"] = "1"
+    command = ["afl-fuzz", *limit, "-i", "in", "-o", "../out", "--", PROGRAM, "afl-target", entry]
+    subprocess.run(command, cwd=project, env={**os.environ, **settings}, check=True)
+    return sorted(project.parent.glob("out/default/crashes/id*"))
+
+
+def test_stock_afl_finds_a_plain_injection(project):
+    crashes = stock_afl(project, "app.py:plain", "-V", str(AMPLE), AFL_BENCH_UNTIL_CRASH="1")
+    with crashes[0].open() as crash:
+        done = nyx("afl-target", "app.py:plain", cwd=project, stdin=crash)
+    assert done.returncode == 1 and "command-injection" in done.stdout
+
+
+def test_an_exception_is_no_crash(project):
+    assert stock_afl(project, "app.py:raises", "-E", "3000") == []
+    assert int(statistic(project.parent / "out" / "default", "corpus_count")) > 1
