@@ -25,8 +25,12 @@ static void the_modern_handshake_leads_to_an_input(void **state)
     int up[2];
     assert_int_equal(pipe(down) | pipe(up), 0);
     assert_int_equal(write(down[1], orders, sizeof orders), sizeof orders);
-    afl_contact contact = {down[0], up[1], shmget(IPC_PRIVATE, FEATURE_SLOTS, 0600),
-                           shmget(IPC_PRIVATE, 2 << 20, 0600), 77, true};
+    afl_contact contact = {down[0],
+                           up[1],
+                           shmget(IPC_PRIVATE, FEATURE_SLOTS, 0600),
+                           shmget(IPC_PRIVATE, 2 << 20, 0600),
+                           77,
+                           true};
     char *shared = shmat(contact.input_id, NULL, 0);
     span word = SPAN("abc");
     afl_link link;

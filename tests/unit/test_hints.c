@@ -64,8 +64,11 @@ static void samples_match_their_patterns(void **state)
 {
     (void)state;
     static const char *const patterns[] = {
-        "^ORD-([0-9]{4})-([A-Z]{3}):(.+)$", "^(get|put) [^ ]+( now)?$", "^[]a-c-]{2,}\\.x$",
-        "^(ab){2}c*$",                      "^[^a-z0-9]+=[a-f]{12}$",
+        "^ORD-([0-9]{4})-([A-Z]{3}):(.+)$",
+        "^(get|put) [^ ]+( now)?$",
+        "^[]a-c-]{2,}\\.x$",
+        "^(ab){2}c*$",
+        "^[^a-z0-9]+=[a-f]{12}$",
     };
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
         regex_t compiled;

@@ -26,9 +26,10 @@ static void parse_compares(span data, arena *a)
 
 static void seed_compares(span_list *out, arena *a)
 {
-    FUZZ_SEED(out, a,
-              "a=17;b\n{\"regions\":[[\"a.py\",4],[\"b.py\",9]],\"compares\":[[\"number\",\"17\","
-              "\"1e3\"],[\"split\",\"a=17\",\";\"],[\"number\",\"18\",\"1e3\"],[\"key\",\"\",\"k\"]]}");
+    FUZZ_SEED(
+        out, a,
+        "a=17;b\n{\"regions\":[[\"a.py\",4],[\"b.py\",9]],\"compares\":[[\"number\",\"17\","
+        "\"1e3\"],[\"split\",\"a=17\",\";\"],[\"number\",\"18\",\"1e3\"],[\"key\",\"\",\"k\"]]}");
     FUZZ_SEED(out, a,
               "{\"x\":1}\n{\"compares\":[[\"pattern\",\"x\",\"/^(?P<n>[^a-c\\\\d]{2,5}|\\\\x41+?)"
               "(?:b.*)?$/i\"],[\"equal\",\"\",\"\\u0089\"],[\"key\",\"\",\"k\"]]}");
