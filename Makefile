@@ -78,7 +78,8 @@ demo:
 	@echo; echo '$$ $(BUILD)/nyx-dyn run --corpus curated --config examples/nyx-dyn.json'
 	@$(BUILD)/nyx-dyn run --corpus curated --config examples/nyx-dyn.json; test $$? = 1
 
-BENCHMARKS ?= bench/speed.py bench/command.py bench/gate.py bench/web.py bench/tls.py
+BENCHMARKS ?= $(addprefix bench/,speed.py limit.py scaling.py command.py gate.py web.py tls.py \
+	fuzz.py fuzz_peers.py)
 bench: all
 	@status=0; for script in $(BENCHMARKS); do echo "$$script"; \
 		python3 $$script $(BUILD)/nyx-dyn || status=1; done; exit $$status

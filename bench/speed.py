@@ -95,17 +95,17 @@ def side_by_side(bare: list[str], measure: Callable[[], Run]) -> list[tuple[floa
 
 
 def show(label: str, ratios: list[float], goal: str, met: bool, detail: str) -> bool:
-    spread = f"({min(ratios):.1f} to {max(ratios):.1f})"
+    spread = f"({min(ratios):.2f} to {max(ratios):.2f})"
     verdict = "ok" if met else "MISSED"
     figure = statistics.median(ratios)
-    print(f"{label:38}{figure:8.1f} {spread:22}{goal:8}{verdict:8}{detail}", flush=True)
+    print(f"{label:38}{figure:8.2f} {spread:22}{goal:8}{verdict:8}{detail}", flush=True)
     return met
 
 
-def write_corpus(folder: Path) -> None:
+def write_corpus(folder: Path, count: int = PAYLOADS) -> None:
     payloads = [
         {"id": f"p{n}", "attack": f"{n}' OR {{marker}} --", "control": f"{n}{{marker}}"}
-        for n in range(PAYLOADS)
+        for n in range(count)
     ]
     corpus = {"class": "sql-injection", "payloads": payloads}
     (folder / "corpus.json").write_text(json.dumps(corpus))

@@ -3,7 +3,6 @@
 LIBRARIES += zlib
 test: TEST_PACKAGES += clang:clang libbpf-dev libnghttp2-dev libssl-dev libgnutls28-dev \
 	bpftool curl:curl wget:wget openssl:openssl
-bench: BENCHMARKS += bench/tls.py
 
 CLANG ?= clang
 TLS_PROGRAM := $(BUILD)/bpf/tls.bpf.o

@@ -1,0 +1,134 @@
+"""Campaigns beside Atheris, Jazzer and a fork for each input, on the same functions.
+
+Usage: fuzz_peers.py PROGRAM [python|java]...
+
+The peers are fetched into build/fuzz-peers. Each runs as a target's `build`, which puts it in the
+sandbox with no observer.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from fuzz import GUARDS, ROUNDS, SAMPLES, fuzz, spread
+
+WORK = SAMPLES.parents[2] / "build" / "fuzz-peers"
+JAZZER = "0.30.0"
+RATE_SECONDS = 6
+FIND_SECONDS = 10
+
+
+def confined(program: Path, script: str, pattern: str) -> float:
+    """The number that `pattern` picks from the end of the script's output."""
+    build = ["sh", "-c", f"{script}; false"]
+    target = {"name": "peer", "harness": ["true"], "build": build, "mounts": [sys.base_prefix]}
+    (WORK / "nyx-dyn.json").write_text(json.dumps({"targets": [target]}))
+    done = subprocess.run([program, "run", "--format", "json"], cwd=WORK, capture_output=True)
+    said = json.loads(done.stdout)["targets"][0]["detail"]
+    found = re.search(pattern, said)
+    return float(found[1]) if found else sys.exit(said)
+
+
+def python_peer(program: Path, arguments: str) -> float:
+    script = f"PYTHONPATH=packages {Path(sys.executable).resolve()} peer.py {arguments}"
+    return confined(program, script, r"figure (\S+)")
+
+
+def jazzer(program: Path, function: str, seconds: int) -> float:
+    """Inputs a second for the parser; for any other function, seconds until a finding."""
+    jars = f"jazzer-{JAZZER}.jar:jazzer-api-{JAZZER}.jar:."
+    start = f"FUNCTION={function} java -cp {jars} com.code_intelligence.jazzer.Jazzer"
+    run = f"{start} --target_class=Peer -max_total_time={seconds} -print_final_stats=1 >log 2>&1"
+    if function == "parser":
+        return confined(program, f"{run}; grep stat:: log", r"average_exec_per_sec: +(\d+)")
+    timed = f"a=$(date +%s%3N); {run}; b=$(date +%s%3N)"
+    told = "grep -q 'Security Issue' log && echo took $((b - a)) || echo took inf"
+    return confined(program, f"{timed}; {told}", r"took (\w+)") / 1000
+
+
+def compare_rates(label: str, pairs: list[tuple[float, float]], goal: float | None) -> bool:
+    ratios = [ours / theirs for ours, theirs in pairs]
+    ours, theirs = (statistics.median(side) for side in zip(*pairs))
+    wanted = f"goal {goal}" if goal else ""
+    print(f"  {label:28}{spread(ratios, 2):26}{wanted:10}{ours:,.0f} and {theirs:,.0f} inputs/s")
+    return statistics.median(ratios) >= (goal or 0)
+
+
+def compare_times(program: Path, entry: str, peer: str, measure: Callable[[str], float]) -> None:
+    function = entry.split(":")[1]
+    ours = [fuzz(program, entry, FIND_SECONDS).until_finding() for _ in range(ROUNDS)]
+    theirs = [measure(function) for _ in range(ROUNDS)]
+    found = sum(seconds < math.inf for seconds in theirs)
+    print(f"  {entry:28}{spread(ours):26}{peer}: {spread(theirs)}, {found} found", flush=True)
+
+
+def bench_python(program: Path) -> bool:
+    if not (WORK / "packages").exists():
+        install = ["install", "--quiet", "--target", str(WORK / "packages"), "atheris"]
+        subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    beside_atheris, beside_fork = [], []
+    for _ in range(ROUNDS):
+        with tempfile.TemporaryDirectory(dir=WORK) as out:
+            ours = fuzz(program, "guarded.py:parser", RATE_SECONDS, Path(out)).rate
+            beside_atheris.append((ours, python_peer(program, f"rate parser {RATE_SECONDS}")))
+            beside_fork.append((ours, python_peer(program, f"fork parser 1 {out}/main/queue")))
+    met = [
+        compare_rates("rate / Atheris's", beside_atheris, 0.8),
+        compare_rates("rate / a fork for each", beside_fork, 10),
+    ]
+    for guard in GUARDS:
+        compare_times(
+            program,
+            f"guarded.py:{guard}",
+            "Atheris, to the sink",
+            lambda function: python_peer(program, f"first {function} {FIND_SECONDS}"),
+        )
+    return all(met)
+
+
+def bench_java(program: Path) -> bool:
+    for name in ("jazzer", "jazzer-api"):
+        if not (WORK / f"{name}-{JAZZER}.jar").exists():
+            copy = [f"-Dartifact=com.code-intelligence:{name}:{JAZZER}", f"-DoutputDirectory={WORK}"]
+            subprocess.run(["mvn", "-B", "-q", "dependency:copy", *copy], cwd=WORK, check=True)
+    build = ["javac", "-cp", f"jazzer-api-{JAZZER}.jar", "Peer.java", "Guarded.java"]
+    subprocess.run(build, cwd=WORK, check=True)
+    pairs = [
+        (
+            fuzz(program, "Guarded.java:parser", RATE_SECONDS).rate,
+            jazzer(program, "parser", RATE_SECONDS),
+        )
+        for _ in range(ROUNDS)
+    ]
+    compare_rates("rate / Jazzer's", pairs, None)
+    for guard in GUARDS[:3]:
+        compare_times(
+            program,
+            f"Guarded.java:{guard}",
+            "Jazzer",
+            lambda function: jazzer(program, function, FIND_SECONDS),
+        )
+    return True
+
+
+def main() -> int:
+    parts = {"python": bench_python, "java": bench_java}
+    program = Path(sys.argv[1]).resolve()
+    for folder in (SAMPLES, SAMPLES.parent / "peers"):
+        shutil.copytree(folder, WORK, dirs_exist_ok=True)
+    print(f"medians and ranges of {ROUNDS}; then seconds to a finding, within {FIND_SECONDS}")
+    met = [parts[name](program) for name in sys.argv[2:] or parts]
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
