@@ -5,7 +5,10 @@ require_relative 'json'
 module NyxShim
   # The two pipes to the runner.
   class Channel
+    MOST_KEPT = 256
+
     def initialize
+      @parsed = {}
       @requests, @replies = [[3, 'rb'], [4, 'wb']].map { |number, mode| IO.for_fd(number, mode) }
       [@requests, @replies].each { |pipe| pipe.close_on_exec = true }
       @replies.sync = true
@@ -14,17 +17,26 @@ module NyxShim
     # @return [Array(Hash, String), nil] a header and a body, or nil once the runner has finished
     def receive
       header, body = @requests.read(8)&.unpack('VV')
-      [Json.parse(@requests.read(header)), @requests.read(body).force_encoding(Encoding::UTF_8)] if body
+      [parse(@requests.read(header)), @requests.read(body).force_encoding(Encoding::UTF_8)] if body
     end
 
     # @param header [Hash]
+    # @param body [String]
     # @return [void]
-    def reply(header)
-      text = Json.generate(header)
-      @replies.write([text.bytesize, 0, text].pack('VVa*'))
+    def reply(header, body = '')
+      @text = Json.generate(@header = header) unless header == @header
+      @replies.write([@text.bytesize, body.bytesize, @text, body].pack('VVa*a*'))
     end
 
     # @return [void]
     def close = [@requests, @replies].each(&:close)
+
+    private
+
+    # Most headers of a campaign repeat, and reading one takes longer than most inputs do.
+    def parse(text)
+      @parsed.clear if @parsed.size > MOST_KEPT
+      @parsed[text] ||= Json.parse(text)
+    end
   end
 end

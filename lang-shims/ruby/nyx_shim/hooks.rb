@@ -21,6 +21,8 @@ module NyxShim
     TABLES = [Processes, Files, Loading, Sql, Clients, Templates, Documents].freeze
     LIBRARIES = TABLES.flat_map { |table| table::SINKS.filter_map(&:first) }.uniq.freeze
 
+    @waiting = {}
+
     class << self
       # @return [void]
       def install
@@ -33,11 +35,19 @@ module NyxShim
         $LOADED_FEATURES.dup.each { |feature| loaded(feature) }
       end
 
+      # @param library [String] a file's name without its ending
+      # @yield each time that such a file has loaded
+      # @return [void]
+      def after(library, &hook)
+        @waiting[library] = hook
+      end
+
       private
 
       def loaded(feature)
         library = File.basename(feature, '.*')
         attach(library) if LIBRARIES.include?(library)
+        @waiting[library]&.call
         Sql.note_driver(library)
         hide_from_sinatra if feature.end_with?('/sinatra/base.rb')
       end

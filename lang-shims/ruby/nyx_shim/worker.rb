@@ -29,7 +29,7 @@ module NyxShim
       request, = @channel.receive
       @channel.reply(request['type'] == 'discover' ? discover(request) : load_target(request))
       while @target && (message = @channel.receive)
-        @channel.reply(run_input(*message))
+        @fuzzes ? fuzz_input(*message) : @channel.reply(run_input(*message))
       end
       leave(0)
     end
@@ -62,6 +62,7 @@ module NyxShim
     end
 
     def load_target(request)
+      start_campaign(request) if (@fuzzes = request['fuzz'])
       @target = Loader.target(request)
       @returns, @serves = request.values_at('returns', 'app')
       @folder = Dir.pwd
@@ -74,6 +75,17 @@ module NyxShim
       { type: 'failed', error: e.is_a?(UsageError) ? e.message : describe(e) + position(e) }
     ensure
       leave(0) if Recorder.child?
+    end
+
+    def start_campaign(request)
+      Loader.require_parts('fuzz', %w[patch counters compares edges operands instrument holding campaign])
+      Instrument.install(request.fetch('project'))
+    end
+
+    def fuzz_input(request, input)
+      Campaign.start(request)
+      done = run_input(request, input)
+      @channel.reply(done, Campaign.finish(request, done))
     end
 
     def run_input(request, input)

@@ -4,7 +4,8 @@ require_relative 'recorder'
 
 module NyxShim
   # One call of a hooked method. A hook may change +args+ and +block+, and sets +after+ to see the result.
-  Call = Struct.new(:name, :receiver, :args, :block, :places, :after) do
+  # One that is +held+ would start a process, and is not made.
+  Call = Struct.new(:name, :receiver, :args, :block, :places, :after, :held) do
     # @param values [Array]
     # @param fields [String] JSON text, each member after a comma
     # @return [void]
@@ -28,6 +29,8 @@ module NyxShim
           replace(name) do |real|
             proc do |*args, &block|
               call = Wrap.announce(hook, name, self, args, block) if Recorder.recording
+              next Holding.result(call) if call&.held
+
               result = real.bind_call(self, *args, &(call ? call.block : block))
               call&.after&.call(result)
               result

@@ -62,8 +62,9 @@ module NyxShim
     def offers(unit)
       separator = unit.kind == :instance ? '#' : '.'
       found = Lookup.find("#{unit.scope}#{separator}#{unit.name}", unit.file)
-      calls(found, unit.scope).first(INPUTS_EACH).map do |call|
-        { name: "#{@name}:#{call}", language: 'ruby', module: @name, call: call, seeds: Seeds.new.of(unit),
+      calls(found, unit.scope).first(INPUTS_EACH).map.with_index(1) do |call, number|
+        name = "#{@name}:#{unit.scope}#{separator}#{found.name}#{"-#{number}" if number > 1}"
+        { name: name, language: 'ruby', module: @name, call: call, seeds: Seeds.new.of(unit),
           about: { why: @graph.reason(unit) || "exported by #{@name}" } }
       end
     rescue StandardError, ScriptError

@@ -5,6 +5,7 @@ module NyxShim
   class Graph
     CORE = [String, Array, Hash, Integer, Float, Symbol, Time, Regexp, MatchData, Proc, Struct, Exception, Class,
             Range, IO].flat_map { |type| type.instance_methods + type.private_instance_methods }.to_h { [_1, true] }
+    COMMON = /\A(?:\W+|to_\w+|each\w*|map|select|size|length|empty\?|include\?|inspect|g?sub|join|first|last|name)\z/
 
     # @return [Array<Unit>]
     attr_reader :units
@@ -16,7 +17,7 @@ module NyxShim
       @members = @units.group_by(&:scope)
       @parents = outlines.each_with_object({}) { |each, all| all.merge!(each.parents) { |_, old, new| old | new } }
       @packages = outlines.flat_map(&:requires).uniq.any? { |name| package?(name, outlines) }
-      @callers, @reasons = Array.new(2) { {}.compare_by_identity }
+      @callers, @reasons, @mentions = Array.new(3) { {}.compare_by_identity }
       @lineages = {}
       @units.each { |unit| link(unit) }
       spread(@reasons.keys) { |caller, callee| @reasons[caller] ||= @reasons[callee] }
@@ -102,10 +103,19 @@ module NyxShim
       named = @named.fetch(name == :new ? :initialize : name, []) + (name == :new ? @named.fetch(name, []) : [])
       case receiver
       when :constant then named.select { |each| each.kind == :constant }
-      when :value then name == :new ? [] : named.select { |each| each.method? && each.access != :private }
+      when :value then name == :new ? [] : named.select { |each| answers?(each, unit.outline) }
       when :self, :super then name == :* ? members(unit.scope).select(&:method?) : related(named - [unit], unit.scope)
       else of_constant(named, resolve(receiver, unit.scope), receiver, name)
       end
+    end
+
+    # What every string or collection answers is taken for a method of the project only where its class is named.
+    def answers?(callee, outline)
+      return false unless callee.method? && callee.access != :private
+      return true unless COMMON.match?(callee.name)
+
+      @mentions[outline] ||= outline.units.flat_map(&:calls).to_h { |_, name| [name.to_s, true] }
+      @mentions[outline][callee.scope[/\w*\z/]]
     end
 
     def related(named, scope)

@@ -25,6 +25,9 @@ module NyxShim
     ].freeze
 
     class << self
+      # @return [Integer, nil] how many more processes the running input may start, if that is limited
+      attr_writer :starts
+
       # Keeps the worker alive through calls that would end it, since it has more inputs to run.
       # @return [void]
       def install
@@ -44,8 +47,10 @@ module NyxShim
       # @param input [String, nil] what the process reads
       # @return [void]
       def note(call, kind, words, input = nil)
-        Recorder.tell_children(call.places)
-        call.record(words, %(,"kind":"#{kind}"#{%(,"stdin":#{NyxProbe.encode(input)}) if input.is_a?(String)}))
+        call.held = (@starts -= 1).negative? if @starts && call.held.nil?
+        Recorder.tell_children(call.places) unless call.held
+        fields = %(,"kind":"#{kind}"#{',"held":true' if call.held})
+        call.record(words, input.is_a?(String) ? %(#{fields},"stdin":#{NyxProbe.encode(input)}) : fields)
       end
 
       private
@@ -66,7 +71,9 @@ module NyxShim
       end
 
       def pipeline(call)
-        call.args.grep_v(Hash).each { |stage| command(call, stage.is_a?(Array) ? stage : [stage]) }
+        stages = call.args.grep_v(Hash)
+        call.held = (@starts -= stages.size).negative? if @starts
+        stages.each { |stage| command(call, stage.is_a?(Array) ? stage : [stage]) }
         redirections(call, call.options)
       end
 
@@ -91,7 +98,7 @@ module NyxShim
       def follow(call, started, &pick)
         watch = lambda do |handles|
           input, pid = pick.call(handles)
-          Pending.add_process(pid, input)
+          Pending.add_process(pid, input) unless call.held
           watch_writes(input, call, *started)
         end
         block = call.block or return call.after = watch
@@ -110,7 +117,8 @@ module NyxShim
           if Recorder.recording
             fed.clear if fed.bytesize > LONGEST_FEED
             pieces.each { |piece| fed << piece.b }
-            Processes.note(Call.new(call.name, self, [], nil, Kernel.caller_locations(1)), kind, words, fed)
+            write = Call.new(call.name, self, [], nil, Kernel.caller_locations(1), nil, call.held || false)
+            Processes.note(write, kind, words, fed)
           end
           super(*pieces)
         end

@@ -15,6 +15,7 @@ module NyxShim
     # @param fixed [Hash{String => Object}] the manifest's `args`
     def initialize(spec, file, fixed)
       @found = Lookup.find(spec, file)
+      @built = 0
       scope = @found.scope
       @signature = Signature.new(@found.definition, scope, fixed)
       return unless @found.on_instance && scope.is_a?(Class) && !shared?
@@ -59,10 +60,9 @@ module NyxShim
       return @object if @keep
 
       started = Process.clock_gettime(Process::CLOCK_MONOTONIC)
-      is_first = @object.nil?
       @object = @constructor.bind(@found.scope, :new, nil, variant, nil).call
-      # The first one may be slow only because it loads libraries.
-      @keep = !is_first && Process.clock_gettime(Process::CLOCK_MONOTONIC) - started > SLOW
+      # The first one may be slow only because it loads libraries, and a later one because the machine is busy.
+      @keep = (@built += 1) == 2 && Process.clock_gettime(Process::CLOCK_MONOTONIC) - started > SLOW
       @object
     rescue StandardError
       # It may work only once, as when it creates a table.

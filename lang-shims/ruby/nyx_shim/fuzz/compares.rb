@@ -1,0 +1,142 @@
+# frozen_string_literal: true
+
+module NyxShim
+  # The tests that counted code makes while an input is watched.
+  #
+  # Only the core's own methods are called on a value, since the target's classes may replace any.
+  module Compares
+    # One test in the source: its method, which sides are constants, and any literals that it is against.
+    Site = Struct.new(:name, :fixed_left, :fixed_right, :literals)
+    TESTS = { equal: %i[== != eql? casecmp casecmp? <=> < > <= >= between?], prefix: %i[start_with? delete_prefix],
+              suffix: %i[end_with? delete_suffix], split: %i[split partition rpartition],
+              part: %i[include? member? cover? index rindex key? has_key? [] fetch dig === =~ !~ match match? scan
+                       skip check scan_until sub gsub] }
+            .flat_map { |test, names| names.product([test]) }.to_h.freeze
+    SEVERAL = %i[start_with? end_with? between?].freeze
+    MOST = 512
+    # A loop must not crowd out the tests after it.
+    MOST_EACH = 12
+    MOST_MEMBERS = 64
+    LONGEST = 256
+    FIRST = Array.instance_method(:first)
+    KEYS, KEY, VALUES = %i[keys key? values].map { |name| Hash.instance_method(name) }
+    ENDS = %i[begin end].map { |name| Range.instance_method(name) }.freeze
+    SOURCE = Regexp.instance_method(:source)
+    FIELD = Kernel.instance_method(:instance_variable_get)
+    CLASS = Kernel.instance_method(:class)
+
+    @sites = []
+    @seen = {}
+    @turns = Hash.new(0)
+
+    # Reading a global is the cheapest test that works in every scope.
+    # rubocop:disable Style/GlobalVars
+    $nyx_watching = false
+
+    class << self
+      # @param site [Site]
+      # @param locals [Array<String>] the variables that hold its operands
+      # @return [String] code that reports them
+      def source(site, locals) = "$nyx_watching&&::NyxShim::Compares.see(#{(@sites << site).size - 1},#{locals.join(',')})"
+
+      # @return [void]
+      def start = $nyx_watching = true
+
+      # @return [Array<Array(String, String, String)>] what was seen since the start
+      def stop
+        $nyx_watching = false
+        @turns.clear
+        @seen.keys.tap { @seen.clear }
+      end
+      # rubocop:enable Style/GlobalVars
+
+      # @param number [Integer] of the site
+      # @return [void]
+      def see(number, left, right = nil)
+        return if @turns[number] >= MOST_EACH || @seen.size >= MOST
+
+        before = @seen.size
+        read(@sites[number], left, right)
+        @turns[number] += 1 if @seen.size > before
+      rescue StandardError
+        # The target must not see a fault of the watching.
+        nil
+      end
+
+      private
+
+      def read(site, left, right)
+        test = TESTS[site.name]
+        return shaped(left, site.literals, 0) if site.name == :in
+        return site.literals.each { |want| pair(:equal, left, want) } if site.literals
+        return inside(site, left, right) if test == :part
+        return pair(test, right, left) if site.fixed_left && test == :equal
+
+        (members(right) || [right]).each { |want| pair(test || :equal, left, want) }
+      end
+
+      # The receiver is what is looked into, or else the pattern.
+      def inside(site, holder, item)
+        case holder
+        when Regexp, Range then pair(:equal, item, holder)
+        when String, Symbol then pair(site.name == :=== ? :equal : :part, holder, item) if text(item) || regexp?(item)
+        when Hash then look_up(site, holder, item)
+        else
+          members(holder)&.each { |want| pair(:equal, item, want) } unless site.name == :[]
+          pair(:prefix, holder.peek(LONGEST), item) if named?(holder, 'StringScanner')
+        end
+      end
+
+      def look_up(site, table, key)
+        name = text(key)
+        add(:key, '', name) if name && !KEY.bind_call(table, name) && !KEY.bind_call(table, name.to_sym)
+        members(table).each { |want| pair(:equal, key, want) } unless site.fixed_right
+      end
+
+      # Any literal of a pattern may be a key or a value, at any depth.
+      def shaped(value, literals, depth)
+        case value
+        when Hash
+          literals.grep(Symbol).each { |key| add(:key, '', key.name) unless KEY.bind_call(value, key) }
+          shaped(VALUES.bind_call(value), literals.grep_v(Symbol), depth)
+        when Array then FIRST.bind_call(value, 4).each { |item| shaped(item, literals, depth + 1) } if depth < 3
+        else literals.each { |want| pair(:equal, value, want) }
+        end
+      end
+
+      def pair(test, have, want)
+        case want
+        when Regexp then add(:pattern, text(have), SOURCE.bind_call(want))
+        when Range then ENDS.each { |side| pair(:equal, have, side.bind_call(want)) } if test == :equal
+        when Integer, Float then add(:number, number(have), want.to_s)
+        else add(test, text(have), text(want))
+        end
+      end
+
+      def members(value)
+        case value
+        when Array then FIRST.bind_call(value, MOST_MEMBERS)
+        when Hash then KEYS.bind_call(value).first(MOST_MEMBERS)
+        else members(FIELD.bind_call(value, :@hash)) if named?(value, 'Set')
+        end
+      end
+
+      def named?(value, name) = Lookup::NAME.bind_call(CLASS.bind_call(value)) == name
+      def regexp?(value) = [value].any?(Regexp)
+      def number(value) = (value.to_s if [value].any?(Integer) || [value].any?(Float))
+
+      def text(value)
+        case value
+        when String then String.new(value)
+        when Symbol then value.name
+        end
+      end
+
+      def add(test, have, want)
+        return unless have && want && @seen.size < MOST
+
+        @seen[[test.name, *[have, want].map { |side| NyxProbe.utf8(side).byteslice(0, LONGEST).scrub('?') }]] = true
+      end
+    end
+  end
+end

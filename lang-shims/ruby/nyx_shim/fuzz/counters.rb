@@ -1,0 +1,56 @@
+# frozen_string_literal: true
+
+module NyxShim
+  # The edge counters of the running input.
+  #
+  # Ruby's Coverage builds a hash of every branch of every file each time that it is read. These cost only
+  # for the edges that were taken.
+  module Counters
+    # rubocop:disable Style/MutableConstant
+    HITS = []
+    TAKEN = []
+    # rubocop:enable Style/MutableConstant
+
+    @blank = String.new
+    @regions = []
+
+    class << self
+      # @param number [Integer]
+      # @return [String] code that counts an edge, made only of operators that the interpreter inlines
+      def source(number) = "(::NyxShim::Counters::HITS[#{number}]+=1)==1&&::NyxShim::Counters::TAKEN<<#{number}"
+
+      # @return [Integer] the number of the next region's first counter
+      def size = HITS.size
+
+      # @param name [String]
+      # @param size [Integer]
+      # @return [void]
+      def add_region(name, size)
+        return if size.zero?
+
+        HITS.fill(0, HITS.size, size)
+        @blank += "\0" * size
+        @regions << [name, size]
+      end
+
+      # @return [Array<Array(String, Integer)>, nil] the regions that have been added since it was last asked
+      def news = (@regions.slice!(0..) unless @regions.empty?)
+
+      # @return [void]
+      def clear
+        HITS[TAKEN.pop] = 0 until TAKEN.empty?
+      end
+
+      # @return [String] a byte for each counter, which then starts again
+      def take
+        bytes = @blank.dup
+        while (number = TAKEN.pop)
+          hits = HITS[number]
+          bytes.setbyte(number, hits > 255 ? 255 : hits) # rubocop:disable Style/MinMaxComparison
+          HITS[number] = 0
+        end
+        bytes
+      end
+    end
+  end
+end

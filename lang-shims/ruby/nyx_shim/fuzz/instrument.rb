@@ -1,0 +1,92 @@
+# frozen_string_literal: true
+
+module NyxShim
+  # Compiles the files of the target and its gems with counters in them.
+  module Instrument
+    # `defined?` would answer for the added code, and a parameter's default must declare no variable.
+    UNTOUCHED = %i[DEFINED ARGS].freeze
+    REAL_PATH = File.method(:realpath)
+    LOCK = Thread::Mutex.new
+
+    @compiled = {}
+    @names = Hash.new(0)
+
+    class << self
+      # @param project [String]
+      # @return [void]
+      def install(project)
+        @project = "#{project}/"
+        RubyVM::InstructionSequence.define_singleton_method(:load_iseq) { |path| Instrument.compile(path) }
+        # Rack evaluates a config.ru itself.
+        Hooks.after('builder') do
+          Wrap.around(Wrap.fresh(%w[Rack::Builder.new_from_string])) do |real, args|
+            args[0] = counted(args[0], args.grep(String).fetch(1, 'config.ru'))&.first || args[0]
+            real.call
+          end
+        end
+      end
+
+      # @param path [String] a file that is being required or loaded
+      # @return [RubyVM::InstructionSequence, nil] nil leaves it to Ruby
+      def compile(path)
+        return if path.start_with?(Frames::SHIM, *Frames::LIBRARY) || generated?(path)
+
+        source = Tree.source(path)
+        known, code = @compiled[path] ||= [source.hash, counted(source, path, REAL_PATH.call(path))&.last]
+        code if known == source.hash
+      rescue SystemCallError
+        nil
+      end
+
+      # @param source [String]
+      # @param first [Integer] the number of its first counter
+      # @param watch [Boolean] whether its tests show their operands
+      # @return [Array(String, Integer), nil] the source with counters and how many, if it means the same
+      def rewrite(source, first, watch)
+        patch = Patch.new(source)
+        edges = Edges.new(patch, first)
+        tree = Tree.parse(source)
+        walk(tree, [edges, (Operands.new(patch) if watch)].compact)
+        [patch.result, edges.size] if patch.faithful?(tree)
+      end
+
+      private
+
+      # A file that an input has written would add a region each time.
+      def generated?(path) = Recorder.recording && File::Stat.new(path).mtime > Campaign::STARTED
+
+      def counted(source, path, real_path = path)
+        # Such code would see the variables that hold operands.
+        ways = source.b.include?('local_variables') ? [false] : [true, false]
+        found = LOCK.synchronize { ways.lazy.filter_map { |watch| attempt(source, path, real_path, watch) }.first }
+        Recorder.limitations << "The edges of #{path.delete_prefix(@project)} are not counted." unless found
+        found
+      end
+
+      def attempt(source, path, real_path, watch)
+        text, size = rewrite(source, Counters.size, watch)
+        return unless text
+
+        code = Wrap.quietly { RubyVM::InstructionSequence.compile(text, path, real_path) }
+        Counters.add_region(name(path), size)
+        [text, code]
+      rescue SyntaxError, SystemStackError, StandardError
+        nil
+      end
+
+      def walk(node, visitors)
+        return if !Tree.node?(node) || UNTOUCHED.include?(node.type)
+
+        visitors.each { |visitor| visitor.visit(node) }
+        # A pattern is no expression, though its nodes look like those of one.
+        node.children.drop(node.type == :IN ? 1 : 0).each { |child| walk(child, visitors) }
+      end
+
+      def name(path)
+        roots = path.start_with?(@project) ? [@project] : $LOAD_PATH.map { |folder| "#{folder}/" }
+        name = path.delete_prefix(roots.select { |root| path.start_with?(root) }.max_by(&:size).to_s)
+        (@names[name] += 1) == 1 ? name : "#{name} (#{@names[name]})"
+      end
+    end
+  end
+end
