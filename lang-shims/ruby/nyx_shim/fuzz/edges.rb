@@ -41,7 +41,7 @@ module NyxShim
       Counters.source(@first + @size - 1)
     end
 
-    def whole?(node) = !node.nil? && @patch.text(node).size.positive?
+    def whole?(node) = !node.nil? && @patch.whole?(node)
 
     def enter(node)
       first = first_expression(node)

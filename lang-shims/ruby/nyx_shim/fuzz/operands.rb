@@ -30,7 +30,7 @@ module NyxShim
     private
 
     def fixed?(node) = FIXED.include?(node.type)
-    def plain?(node) = Tree.node?(node) && !UNWRAPPED.include?(node.type) && @patch.text(node).size.positive?
+    def plain?(node) = Tree.node?(node) && !UNWRAPPED.include?(node.type) && @patch.whole?(node)
 
     def keep(node)
       "__nyx#{@locals += 1}".tap { |local| @patch.wrap(node, "#{local}=(", ')') }

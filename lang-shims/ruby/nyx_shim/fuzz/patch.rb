@@ -35,6 +35,10 @@ module NyxShim
     # @return [String] the node's bytes
     def text(node) = span(node).then { |from, to| @bytes[from...to].to_s }
 
+    # Of strings that are joined by standing side by side, the position is only the first one's.
+    # @return [Boolean] whether the node has a place in the source, and all of it is there
+    def whole?(node) = span(node).then { |from, to| from < to && !@bytes[to, 200].match?(/\A(?:[ \t]|\\\r?\n)*["']/) }
+
     # @return [String]
     def result = spliced(-2)
 

@@ -23,7 +23,7 @@ module NyxShim
       # @param request [Hash] the `load` message
       # @return [Entry, Expression, Application]
       def target(request)
-        project = request.fetch('project')
+        project = @project = request.fetch('project')
         file = request['file']
         prepare(file ? folders(file, project) : [project])
         return expression(request.fetch('module'), request.fetch('call'), project) unless file
@@ -38,6 +38,10 @@ module NyxShim
       # @param name [String]
       # @return [Boolean]
       def require_feature(name) = Kernel.instance_method(:require).bind_call(MAIN, name)
+
+      # @param path [String, nil]
+      # @return [Boolean] whether the file is the project's
+      def own?(path) = !@project.nil? && !path.nil? && path.start_with?("#{@project}/") && !path.include?('/vendor/')
 
       # Loads parts of the shim that only some work needs. By now `require_relative` is hooked, and
       # looks past the shim's frames.

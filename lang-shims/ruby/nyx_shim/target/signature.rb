@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative 'usage'
+require_relative 'flow'
 require_relative 'values'
 
 module NyxShim
@@ -21,7 +21,7 @@ module NyxShim
       blocks, listed = (method.parameters - [[:nokey]]).partition { |kind, _| kind == :block }
       @block = Values.build(Usage.new, 0, nil, shape: :callable) if blocks.any? || syntax.yields?
       @parameters = listed.each_with_index.map do |(kind, name), index|
-        usage = syntax.usage(name)
+        usage = Flow.new(syntax).usage(name)
         default = syntax.default(name, scope.is_a?(Module) ? scope : Object)
         label = name&.match?(/\w/) ? name.to_s : "arg#{index + 1}"
         Parameter.new(kind, label, usage, default, SHAPES[kind] || Values.shape(usage, default.first))
@@ -39,6 +39,7 @@ module NyxShim
       flips = switches.size > 1 ? switches.size + 2 : switches.size + 1
       # A lone parameter always holds the input, so what it is compared with makes no difference.
       varied = @parameters.reject { |each| @fixed.key?(each.name) || (@parameters.one? && each.shape == :text) }
+      varied -= switches
       [flips, *varied.map { |each| Values.variety(each.usage) }].max
     end
 
@@ -76,7 +77,7 @@ module NyxShim
 
     # An optional parameter that turns a branch on or off.
     def switch?(parameter)
-      parameter.shape == :flag || (parameter.default == [nil] && parameter.usage.signs.include?(:tested))
+      parameter.shape == :flag || (parameter.default == [nil] && !parameter.usage.truths.empty?)
     end
 
     def switches = @switches ||= @parameters.select { |each| switch?(each) }
@@ -101,6 +102,7 @@ module NyxShim
       return fixed(parameter) if @fixed.key?(parameter.name)
       return parameter.default.first if parameter.default.size == 1 && !given?(parameter, param, variant)
       return !parameter.default.first if parameter.shape == :flag
+      return true if parameter.usage.switch? && parameter.default == [nil] && parameter.name != param
 
       # Variant 0 has the default, so the constants start at variant 1.
       choice = parameter.default.size == 1 && parameter.usage.constants.any? ? variant - 1 : variant

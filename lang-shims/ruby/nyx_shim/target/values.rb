@@ -1,16 +1,25 @@
 # frozen_string_literal: true
 
+require_relative 'objects'
+require_relative 'usage'
+
 module NyxShim
   # Makes values that suit a Usage: harmless ones, or ones that carry the input.
   module Values
     HARMLESS = '1'
+    ANY = Usage.new
     PLACEHOLDER = '{input}'
     FOLDER = /(?:\A|_)(?:dir|directory|folder|root|base)(?:_path)?\z/
     QUERIES = %i[execute execute2 execute_batch get_first_row get_first_value prepare query].freeze
     STREAM = %i[read gets readlines puts write rewind close string].freeze
     # The first of these that has every method that is called gives the shape.
-    CLASSES = { text: String, list: Array, table: Hash, number: Integer, callable: Proc }.freeze
+    CLASSES = { text: String, list: Array, table: Hash, number: Integer, callable: Proc, time: Time }.freeze
     DEFAULTS = { Array => :list, Hash => :table, TrueClass => :flag, FalseClass => :flag }.freeze
+    TYPES = { 'Array' => :list, 'Hash' => :table, 'Integer' => :number, 'Numeric' => :number, 'Float' => :number,
+              'Proc' => :callable, 'Time' => :time, 'Pathname' => :pathname, 'IO' => :stream, 'String' => :text,
+              'Symbol' => :symbol, 'Object' => nil, 'SQLite3::Database' => :database }.freeze
+
+    @choices, @plans = Array.new(2) { {}.compare_by_identity }
 
     class << self
       # @param usage [Usage]
@@ -20,8 +29,11 @@ module NyxShim
         calls = usage.calls - Object.instance_methods
         return :table if usage.signs.include?(:pairs) || (usage.keys.any? && calls.none? { |name| text_only?(name) })
         return DEFAULTS[default.class] if DEFAULTS.key?(default.class)
-        return :list if usage.signs.include?(:splatted) && calls.empty?
-        return :number if usage.signs.include?(:numeric)
+
+        declared = TYPES.fetch(usage.type.name, :object) if usage.type.is_a?(Class)
+        return declared if declared
+        return :list if calls.empty? && (usage.signs.include?(:splatted) || indexed?(usage))
+        return :number if usage.signs.include?(:numeric) || default.is_a?(Numeric)
 
         shape_with(calls)
       end
@@ -33,17 +45,22 @@ module NyxShim
       # @param name [#to_s] what the value is called
       # @return [Object]
       def build(usage, variant, input, shape: shape(usage), name: nil)
-        return pick(usage.constants, variant) if !input && usage.constants.any?
-        return folder if !input && shape == :text && FOLDER.match?(name.to_s)
+        return __send__(shape, usage, variant, input) if input
 
-        __send__(shape, usage, variant, input)
+        choices = choices(usage, shape)
+        # The last choice is none of them, for an `else`.
+        choice = variant % (choices.size + 1)
+        return choices[choice].dup if choice < choices.size
+        return folder if shape == :text && (FOLDER.match?(name.to_s) || usage.signs.include?(:folder))
+
+        __send__(shape, usage, variant, nil)
       end
 
       # @param usage [Usage]
       # @return [Integer] how many variants give it different values
       def variety(usage)
-        parts = usage.keys.size > 1 ? usage.keys.size + 1 : 1
-        [parts, usage.constants.uniq.size + 1, *usage.keys.each_value.map { |each| variety(each) }].max
+        own = usage.switch? ? 2 : choices(usage, shape(usage)).size + 1
+        [own, plans(usage).size, *(variety(usage.item) if usage.item)].max
       end
 
       # @param value [Object] one that was built with PLACEHOLDER for the input
@@ -54,7 +71,7 @@ module NyxShim
         when Array then "[#{value.map { |item| spell(item) }.join(', ')}]"
         when Hash then "{ #{value.map { |pair| pair.map { |part| spell(part) }.join(' => ') }.join(', ')} }"
         when Proc then 'proc { |value| value }'
-        when String then value == folder ? "'.'" : value.inspect
+        when String then value.start_with?(folder) ? "'.'" : value.inspect
         when Symbol, Numeric, true, false, nil then value.inspect
         else spell(value.respond_to?(:string) ? value.string : HARMLESS)
         end
@@ -73,8 +90,35 @@ module NyxShim
         defined?(::Pathname) && calls.all? { |name| ::Pathname.method_defined?(name) } ? :pathname : :object
       end
 
-      # The last choice is none of the constants, for an `else`.
-      def pick(constants, variant) = [*constants.uniq, HARMLESS].then { |all| all[variant % all.size].dup }
+      # Text is indexed too, but is then used whole as well, or compared a character at a time.
+      def indexed?(usage)
+        usage.signs.uniq == [:indexed] && usage.item.constants.none? { |each| each.to_s.size == 1 }
+      end
+
+      def choices(usage, shape)
+        @choices[usage] ||=
+          case shape
+          when :text
+            numbers = usage.results.slice(:to_i, :to_f).values.flat_map { |each| each.options + each.samples }
+            usage.options | usage.samples | numbers.map(&:to_s) | (usage.signs.include?(:file) ? [file] : [])
+          when :number then usage.options | (usage.samples.empty? ? [] : [1, *usage.samples])
+          else usage.options
+          end
+      end
+
+      # For each variant of a table: the fields that get the input, and the variant of every field.
+      def plans(usage)
+        @plans[usage] ||= begin
+          fields = usage.keys
+          open, closed = fields.keys.partition { |key| fields[key].options.empty? && !FOLDER.match?(key.to_s) }
+          open, closed = closed, open if open.empty?
+          varied = (1...(fields.values.map { |field| variety(field) }.max || 1)).map { |choice| [open, choice] }
+          alone = (open + closed.reject { |key| fields[key].switch? }).map { |key| [[key], 0] }
+          [[open, 0], *Array.new([varied.size, alone.size].max) { [alone[_1], varied[_1]] }.flatten(1).compact].uniq
+        end
+      end
+
+      def file = File.join(folder, 'nyx-file').tap { |path| File.write(path, HARMLESS) }
 
       def folder
         path = File.join(ENV.fetch('TMPDIR', '/tmp'), 'nyx-folder')
@@ -84,10 +128,12 @@ module NyxShim
 
       def text(_usage, _variant, input) = (input || HARMLESS).dup
       def number(_usage, _variant, input) = input&.dup || 1
+      def symbol(_usage, _variant, input) = (input || HARMLESS).scrub.to_sym
+      def time(usage, variant, input) = input ? object(usage, variant, input) : Time.at(0).utc
       def flag(_usage, variant, _input) = variant.odd?
       def callable(*) = proc { |value| value }
       def database(*) = ::SQLite3::Database.new(':memory:')
-      def list(usage, variant, input) = [build(usage.item || Usage.new, variant, input)]
+      def list(usage, variant, input) = Array.new(usage.length) { build(usage.item || ANY, variant, input) }
       def pathname(_usage, _variant, input) = ::Pathname.new(input || folder)
 
       def stream(usage, variant, input)
@@ -95,19 +141,17 @@ module NyxShim
         ::StringIO.new(text(usage, variant, input))
       end
 
-      # Variant 0 gives the input to every open field, and each later one to a single field.
       def table(usage, variant, input)
         return { text(usage, variant, input) => text(usage, variant, input) } if usage.keys.empty?
 
-        chosen = usage.keys.keys[(variant - 1) % usage.keys.size] if variant.positive?
-        usage.keys.to_h do |key, field|
-          carries = chosen ? key == chosen : field.constants.empty? && !FOLDER.match?(key.to_s)
-          [key, build(field, variant, (input if carries || usage.keys.size == 1), name: key)]
-        end
+        carriers, choice = plans(usage).then { |all| all[variant % all.size] }
+        usage.keys.to_h { |key, field| [key, build(field, choice, (input if carriers.include?(key)), name: key)] }
       end
 
+      def object(usage, variant, input) = Objects.build(usage, variant, input) || made_up(usage, variant, input)
+
       # Text that also answers what is asked of it. A method that String gains later still wins.
-      def object(usage, variant, input)
+      def made_up(usage, variant, input)
         text(usage, variant, input).tap do |value|
           value.define_singleton_method(:method_missing) do |name, *args|
             next super(name, *args) unless usage.calls.include?(name)

@@ -1,0 +1,103 @@
+# frozen_string_literal: true
+
+module NyxShim
+  # Reads the checks that code makes on a value, and notes what would pass them.
+  class Checks
+    SAMPLES = %w[1 a A abcdefgh a.txt example.test a@example.test http://example.test/ https://example.test/ 1.0.0
+                 v1.0.0 2020-01-01 12:00 1x1 1234 12345678 #000000 A-1 AB /a
+                 00000000-0000-4000-8000-000000000000].freeze
+    MEMBERSHIP = %i[include? member? cover? key? has_key? fetch [] === match? match =~].freeze
+    ORDER = { :< => 0, :>= => 0, :> => 1, :<= => 1, :between? => 0 }.freeze
+    ARITHMETIC = %i[+ - / < > <= >= clamp between?].freeze
+    # Their argument is a number.
+    COUNTED = %i[* / - ** < > <= >= first last take drop ljust rjust center round sleep each_slice upto].freeze
+    EXITS = %i[raise fail abort exit throw].freeze
+    ON_DISK = { file: %i[file? exist? readable? read readlines foreach size], folder: %i[directory? chdir] }.freeze
+
+    # @param syntax [Syntax]
+    def initialize(syntax)
+      @syntax = syntax
+    end
+
+    # The value is the receiver of a call.
+    # @return [void]
+    def receiver(usage, call, name, argument)
+      other = @syntax.value(argument)
+      usage.signs << :numeric if ARITHMETIC.include?(name) && other.is_a?(Numeric)
+      case name
+      when :==, :!=, :eql?, :casecmp?, :match?, :match, :=~, :!~ then against(usage, other)
+      when :is_a?, :kind_of?, :instance_of? then demand(usage, other, call)
+      when :start_with?, :end_with?, :include? then affix(usage, name, other)
+      when *ORDER.keys then usage.samples << (other + ORDER[name]) if other.is_a?(Numeric) && other >= 1
+      end
+    end
+
+    # The value is an argument of a call.
+    # @return [void]
+    def argument(usage, call, name, receiver)
+      holder = @syntax.value(receiver)
+      usage.signs << :numeric if COUNTED.include?(name) || (name == :+ && holder.is_a?(Numeric))
+      usage.signs.concat(on_disk(holder, name))
+      return demand(usage, holder, call) if name == :=== && holder.is_a?(Module)
+
+      against(usage, holder) if name == :== || (MEMBERSHIP.include?(name) && !holder.is_a?(String))
+    end
+
+    # @param other [Object] a value, or a collection, range or pattern of values, that is tested for
+    # @return [void]
+    def against(usage, other)
+      case other
+      when String, Symbol, Numeric then usage.constants << other
+      when Regexp then match(usage, other)
+      when Range then usage.signs << :numeric and usage.samples << other.begin if other.begin.is_a?(Numeric)
+      when Hash then against(usage, other.keys)
+      when Array then other.first(16).each { |each| against(usage, each) }
+      else against(usage, other.to_a) if defined?(::Set) && other.is_a?(::Set)
+      end
+    end
+
+    # @param test [Tree::Node] a condition
+    # @return [Boolean] its value with which the work seems to go on
+    def wanted(test)
+      outer = @syntax.parent(test)
+      return !wanted(outer) if outer.type == :OPCALL
+      return wanted(outer) if Tree.node?(outer, :AND, :OR) && Tree.node?(@syntax.parent(outer), :IF, :UNLESS)
+
+      yes, = branches(outer)
+      outer.type == :AND || (!yes.nil? && !exits?(yes))
+    end
+
+    private
+
+    def branches(node) = @syntax.parts(node).drop(1).then { |both| node.type == :UNLESS ? both.reverse : both }
+
+    def exits?(node)
+      node = node.children.last if Tree.node?(node, :BLOCK)
+      Tree.node?(node, :RETURN, :NEXT, :BREAK) || EXITS.include?(Tree.call(node)&.at(1))
+    end
+
+    # Code that merely asks for the class also works without it.
+    def demand(usage, type, test)
+      outer = @syntax.above(test).find { |each| each.type != :AND }
+      usage.type ||= type if type.is_a?(Module) && Tree.node?(outer, :IF, :UNLESS) && exits?(branches(outer).last)
+    end
+
+    def affix(usage, name, text)
+      return unless text.is_a?(String) && text.b.match?(/\w|@/)
+
+      usage.samples << "#{'1' unless name == :start_with?}#{text}#{'1' unless name == :end_with?}"
+    end
+
+    def match(usage, pattern)
+      words = pattern.source.gsub(/\\\w|\[.*?\]/, ' ').scan(/\w{2,}/)
+      sample = (SAMPLES + words + words.map { |word| "a.#{word}" }).find { |each| pattern.match?(each) }
+      usage.samples << sample if sample && sample != SAMPLES.first
+    end
+
+    def on_disk(holder, name)
+      return [:folder] if Dir.equal?(holder) && %i[exist? chdir children entries].include?(name)
+
+      File.equal?(holder) ? ON_DISK.select { |_, names| names.include?(name) }.keys : []
+    end
+  end
+end

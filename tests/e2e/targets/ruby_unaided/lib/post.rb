@@ -1,0 +1,2 @@
+require 'post/printer'
+require 'post/office'
