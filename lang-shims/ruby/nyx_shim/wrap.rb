@@ -18,6 +18,7 @@ module NyxShim
   # Puts hooks on methods. A frame of this file on a stack means that a sink is running.
   module Wrap
     @done = {}
+    @originals = {}
 
     class << self
       # Calls the hook before each outermost call of the methods, while an input runs.
@@ -69,6 +70,10 @@ module NyxShim
       # @return [Array<String>] the first time that each names a method that exists
       def fresh(names) = names.select { |name| !@done[name] && locate(name) && (@done[name] = true) }
 
+      # @param name [String] a hooked method
+      # @return [UnboundMethod] the method without its hooks, for the shim's own use
+      def original(name) = @originals.fetch(name)
+
       # @return [Object] what the block gives, with warnings off
       def quietly
         verbose = $VERBOSE
@@ -86,6 +91,7 @@ module NyxShim
         return unless owner
 
         real = owner.instance_method(method)
+        @originals[name] ||= real
         Frames.cover(real.source_location.first) if real.source_location
         hidden = owner.private_method_defined?(method)
         wrapper = yield(real)

@@ -67,7 +67,7 @@ module NyxShim
     def built
       @graph.units.select { |unit| unit.file.end_with?('.rb') && builds?(unit) }.map do |unit|
         name = [unit.scope, unit.name].reject(&:empty?).join(unit.method? ? '.' : '::')
-        App.new("#{unit.file}:#{name}", unit.method? ? 'makes a Rack application' : 'Rack application', [unit], unit.name)
+        App.new("#{unit.file}:#{name}", "#{'makes a ' if unit.method?}Rack application", [unit], unit.name)
       end
     end
 

@@ -34,8 +34,10 @@ module NyxShim
 
     def read(files, share)
       files.each_with_index.with_object([]) do |(file, index), results|
-        break results.tap { @notes << "Time ran out with #{files.size - index} Ruby files unread." } if left(share) < 0
-
+        if left(share).negative?
+          @notes << "Time ran out with #{files.size - index} Ruby files unread."
+          break results
+        end
         results << yield(file, Tree.source(file))
       rescue SyntaxError, SystemStackError, StandardError => e
         @notes << "#{file} was left out, since it could not be read: #{e.message.scrub[/.*/]}"
@@ -45,7 +47,7 @@ module NyxShim
     def everything
       methods = @graph.units.select { |unit| unit.access == :public && @graph.reason(unit) && callable?(unit) }
       scripts = @scripts.map { |file| script(file) }
-      [*@apps.list.map { |app| application(app) }, *methods.map { |unit| entry(unit) }, *inherited, *scripts, *exports]
+      [*@apps.list.map { |app| application(app) }, *methods.map { |unit| entry(unit) }, *borrowed, *scripts, *exports]
         .uniq { |target| target[:entry] || target }
     end
 
@@ -59,8 +61,9 @@ module NyxShim
     end
 
     # A method that leans on its subclass, or on the class that mixes it in, is called there too.
-    def inherited
-      @graph.units.select { |unit| unit.kind == :body && !unit.scope.empty? && !@apps.handler?(unit) }.flat_map do |body|
+    def borrowed
+      bodies = @graph.units.select { |unit| unit.kind == :body && !unit.scope.empty? && !@apps.handler?(unit) }
+      bodies.flat_map do |body|
         own = body.outline.units.select { |unit| unit.scope == body.scope && unit.method? }
         above = @graph.lineage(body.scope).drop(1).flat_map { |scope| @graph.members(scope) }
         above.select { |unit| leans?(unit, own) && callable?(unit, body) }.map { |unit| entry(unit, body) }

@@ -33,7 +33,8 @@ module NyxShim
     def initialize(name)
       @name = [name, name.tr('-', '/')].find { |feature| load?(feature) } or Loader.require_feature(name)
       @main = $LOAD_PATH.resolve_feature_path(@name).last
-      files = [@main, *Dir.glob('**/*.rb', base: @main.delete_suffix('.rb')).map { "#{@main.delete_suffix('.rb')}/#{_1}" }]
+      folder = @main.delete_suffix('.rb')
+      files = [@main, *Dir.glob('**/*.rb', base: folder).map { |file| File.join(folder, file) }]
       @graph = Graph.new(files.filter_map { |file| outline(file) })
     end
 

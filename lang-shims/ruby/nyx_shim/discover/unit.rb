@@ -47,9 +47,9 @@ module NyxShim
       locals, list = code.children if Tree.node?(code, :SCOPE)
       return [] unless list
 
-      required, _, optional, _, after, _, rest, keywords, other_keywords = list.children
+      required, _, optional, _, after, _, rest, keywords, others = list.children
       named = [optional, keywords].flat_map { |first| chain(first) }.map { |assignment| assignment.children.first }
-      [*locals.first(required), *named, *([:last] * after), rest, (:keywords if other_keywords&.children&.first)].compact
+      [*locals.first(required), *named, *([:last] * after), rest, (:keywords if others&.children&.first)].compact
     end
 
     # @return [Array<String>] the defaults that are plain strings

@@ -37,7 +37,10 @@ module NyxShim
       # @param site [Site]
       # @param locals [Array<String>] the variables that hold its operands
       # @return [String] code that reports them
-      def source(site, locals) = "$nyx_watching&&::NyxShim::Compares.see(#{(@sites << site).size - 1},#{locals.join(',')})"
+      def source(site, locals)
+        @sites << site
+        "$nyx_watching&&::NyxShim::Compares.see(#{@sites.size - 1},#{locals.join(',')})"
+      end
 
       # @return [void]
       def start = $nyx_watching = true

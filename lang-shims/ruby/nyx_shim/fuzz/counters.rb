@@ -46,7 +46,7 @@ module NyxShim
         bytes = @blank.dup
         while (number = TAKEN.pop)
           hits = HITS[number]
-          bytes.setbyte(number, hits > 255 ? 255 : hits) # rubocop:disable Style/MinMaxComparison
+          bytes.setbyte(number, hits > 255 ? 255 : hits)
           HITS[number] = 0
         end
         bytes

@@ -27,8 +27,7 @@ module NyxShim
       case node.type
       when *BRANCHES then @patch.wrap(parts.first, '(', ") ? (#{count};true) : (#{count};false)") if whole?(parts.first)
       when :AND, :OR then parts.drop(1).each { |operand| enter(operand) }
-      when :DEFN, :DEFS, :ITER, :LAMBDA, :FOR then enter(parts.last.children.last)
-      when :OP_ASGN_OR, :OP_ASGN_AND then enter(parts.last.children.last)
+      when :DEFN, :DEFS, :ITER, :LAMBDA, :FOR, :OP_ASGN_OR, :OP_ASGN_AND then enter(parts.last.children.last)
       when :WHEN, :IN, :RESBODY then enter(parts[1])
       when :CASE, :CASE2, :CASE3 then otherwise(node)
       end

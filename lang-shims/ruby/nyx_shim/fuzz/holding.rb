@@ -3,7 +3,7 @@
 module NyxShim
   # Stands in for a process that an input may not start: it has succeeded, and printed nothing.
   module Holding
-    OPEN = File.method(:new)
+    OPEN = Wrap.original('File.new').bind(File)
 
     class << self
       # @param call [Call] one that would start a process

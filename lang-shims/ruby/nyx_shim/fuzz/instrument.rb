@@ -5,7 +5,7 @@ module NyxShim
   module Instrument
     # `defined?` would answer for the added code, and a parameter's default must declare no variable.
     UNTOUCHED = %i[DEFINED ARGS].freeze
-    REAL_PATH = File.method(:realpath)
+    REAL_PATH = Wrap.original('File.realpath').bind(File)
     LOCK = Thread::Mutex.new
 
     @compiled = {}

@@ -75,7 +75,7 @@ module NyxShim
     def clauses(node) = Tree.node?(node, :WHEN, :IN) ? [node.children.first, *clauses(node.children.last)] : []
 
     def patterns(subject, branch)
-      shapes = clauses(branch).map { |each| Tree.node?(each, :IF, :UNLESS) ? each.children.drop(1).compact.first : each }
+      shapes = clauses(branch).map { |each| Tree.node?(each, :IF, :UNLESS) ? each.children.compact[1] : each }
       values = shapes.flat_map { |shape| Tree.below(shape) }.filter_map { |each| Tree.literal(each) }
       show(subject, Compares::Site.new(:in, true, false, values)) if plain?(subject) && values.any?
     end

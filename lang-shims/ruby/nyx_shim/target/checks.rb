@@ -56,6 +56,18 @@ module NyxShim
       end
     end
 
+    # `send("show_#{name}")` chooses among the file's methods.
+    # @return [void]
+    def interpolation(usage, part)
+      usage.signs << :used
+      text, _, call = @syntax.above(part)
+      prefix = @syntax.parts(text).first
+      return unless prefix.is_a?(String) && !prefix.empty? && %i[send public_send].include?(Tree.call(call)&.at(1))
+
+      names = @syntax.definitions(part).map { |each| @syntax.parts(each)[-2].name }
+      usage.constants.concat(names.select { |name| name.start_with?(prefix) }.map { _1.delete_prefix(prefix) })
+    end
+
     # @param test [Tree::Node] a condition
     # @return [Boolean] its value with which the work seems to go on
     def wanted(test)

@@ -70,21 +70,10 @@ module NyxShim
       when :DOT2, :DOT3 then usage.signs << :numeric
       when :MASGN then note_items(usage, items(parts(outer)[1]), depth)
       when *ASSIGNMENTS then note_assignment(usage, outer, depth)
-      when :EVSTR then note_interpolation(usage, outer)
+      when :EVSTR then @checks.interpolation(usage, outer)
       when :LIST then note_listed(usage, outer, parts(outer).index(node), depth)
       else usage.signs << :used
       end
-    end
-
-    # `send("show_#{name}")` chooses among the file's methods.
-    def note_interpolation(usage, part)
-      usage.signs << :used
-      text, _, call = @syntax.above(part)
-      prefix = parts(text).first
-      return unless prefix.is_a?(String) && !prefix.empty? && %i[send public_send].include?(Tree.call(call)&.at(1))
-
-      names = @syntax.definitions(part).map { |each| parts(each)[-2].name }
-      usage.constants.concat(names.select { |name| name.start_with?(prefix) }.map { _1.delete_prefix(prefix) })
     end
 
     def note_clause(usage, clause, depth)
@@ -186,7 +175,7 @@ module NyxShim
 
     def note_argument(usage, call, list, index, depth)
       name = parts(call)[-2]
-      return usage.calls << :to_hash && note(usage, call, depth) if COPIES.include?(name)
+      return (usage.calls << :to_hash) && note(usage, call, depth) if COPIES.include?(name)
 
       @checks.argument(usage, call, name, (parts(call).first unless call.type == :FCALL))
       template = name == :% ? parts(call).first : (parts(list).first if %i[format sprintf].include?(name))

@@ -30,11 +30,13 @@ module NyxShim
 
       # An object that is told to do things, rather than asked for its data.
       def collaborator(usage)
+        return unless usage.signs.include?(:commanded)
+
         @classes.fetch(usage) do
           calls = usage.calls - Object.instance_methods
-          able = own_classes.select { |type| calls.all? { type.method_defined?(_1) } } if usage.signs.include?(:commanded)
+          able = own_classes.select { |type| calls.all? { type.method_defined?(_1) } }
           # A base class is often abstract.
-          @classes[usage] = able&.find { |type| able.none? { |other| other < type } }
+          @classes[usage] = able.find { |type| able.none? { |other| other < type } }
         end
       end
 

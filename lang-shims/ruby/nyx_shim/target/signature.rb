@@ -24,7 +24,7 @@ module NyxShim
         usage = Flow.new(syntax).usage(name)
         default = syntax.default(name, scope.is_a?(Module) ? scope : Object)
         label = name&.match?(/\w/) ? name.to_s : "arg#{index + 1}"
-        Parameter.new(kind, label, usage, default, SHAPES[kind] || Values.shape(usage, default.first))
+        Parameter.new(kind, label, usage, default, SHAPES[kind] || Shape.of(usage, default.first))
       end
     end
 

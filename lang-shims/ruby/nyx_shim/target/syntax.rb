@@ -62,7 +62,8 @@ module NyxShim
     def declared(name)
       before = lines.first(definition.first_lineno - 1).reverse.take_while { _1.b.match?(/\A(?!\s*(?:def|$))/) }
       label = Regexp.escape(name)
-      forms = /@param +(?:#{label} +\[(.+?)\]|\[(.+?)\] +#{label}\b)|params\(.*\b#{label}: +(?:T::|T\.nilable\()?([\w:]+)/
+      yard = /@param +(?:#{label} +\[(.+?)\]|\[(.+?)\] +#{label}\b)/
+      forms = /#{yard}|params\(.*\b#{label}: +(?:T::|T\.nilable\()?([\w:]+)/
       types = before.first(40).join.scrub.match(forms)&.captures&.compact&.first.to_s.gsub(/[<{(].*[>})]/, '')
       look_up(types[/[A-Z][\w:]*/], definition) unless types.include?('String')
     end
@@ -92,7 +93,7 @@ module NyxShim
     end
 
     # @return [Array<Tree::Node>] the methods of the file that holds the node
-    def definitions(node) = around(node).then { |all| @definitions[all] ||= all.select { DEFINITIONS.include?(_1.type) } }
+    def definitions(node) = @definitions[around(node)] ||= around(node).select { DEFINITIONS.include?(_1.type) }
 
     private
 

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative 'objects'
+require_relative 'shape'
 require_relative 'usage'
 
 module NyxShim
@@ -10,41 +11,17 @@ module NyxShim
     ANY = Usage.new
     PLACEHOLDER = '{input}'
     FOLDER = /(?:\A|_)(?:dir|directory|folder|root|base)(?:_path)?\z/
-    QUERIES = %i[execute execute2 execute_batch get_first_row get_first_value prepare query].freeze
-    STREAM = %i[read gets readlines puts write rewind close string].freeze
-    # The first of these that has every method that is called gives the shape.
-    CLASSES = { text: String, list: Array, table: Hash, number: Integer, callable: Proc, time: Time }.freeze
-    DEFAULTS = { Array => :list, Hash => :table, TrueClass => :flag, FalseClass => :flag }.freeze
-    TYPES = { 'Array' => :list, 'Hash' => :table, 'Integer' => :number, 'Numeric' => :number, 'Float' => :number,
-              'Proc' => :callable, 'Time' => :time, 'Pathname' => :pathname, 'IO' => :stream, 'String' => :text,
-              'Symbol' => :symbol, 'Object' => nil, 'SQLite3::Database' => :database }.freeze
 
-    @choices, @plans = Array.new(2) { {}.compare_by_identity }
+    @shapes, @choices, @plans = Array.new(3) { {}.compare_by_identity }
 
     class << self
-      # @param usage [Usage]
-      # @param default [Object] the parameter's default value, if it is known
-      # @return [Symbol] the name of the function below that builds such a value
-      def shape(usage, default = nil)
-        calls = usage.calls - Object.instance_methods
-        return :table if usage.signs.include?(:pairs) || (usage.keys.any? && calls.none? { |name| text_only?(name) })
-        return DEFAULTS[default.class] if DEFAULTS.key?(default.class)
-
-        declared = TYPES.fetch(usage.type.name, :object) if usage.type.is_a?(Class)
-        return declared if declared
-        return :list if calls.empty? && (usage.signs.include?(:splatted) || indexed?(usage))
-        return :number if usage.signs.include?(:numeric) || default.is_a?(Numeric)
-
-        shape_with(calls)
-      end
-
       # @param usage [Usage]
       # @param variant [Integer]
       # @param input [String, nil] nil for a harmless value
       # @param shape [Symbol]
       # @param name [#to_s] what the value is called
       # @return [Object]
-      def build(usage, variant, input, shape: shape(usage), name: nil)
+      def build(usage, variant, input, shape: shape_of(usage), name: nil)
         return __send__(shape, usage, variant, input) if input
 
         choices = choices(usage, shape)
@@ -59,7 +36,7 @@ module NyxShim
       # @param usage [Usage]
       # @return [Integer] how many variants give it different values
       def variety(usage)
-        own = usage.switch? ? 2 : choices(usage, shape(usage)).size + 1
+        own = usage.switch? ? 2 : choices(usage, shape_of(usage)).size + 1
         [own, plans(usage).size, *(variety(usage.item) if usage.item)].max
       end
 
@@ -79,21 +56,7 @@ module NyxShim
 
       private
 
-      def text_only?(name) = String.method_defined?(name) && !Hash.method_defined?(name)
-
-      def shape_with(calls)
-        known = CLASSES.find { |_, type| calls.all? { |name| type.method_defined?(name) } }
-        return known.first if known
-        return :database if defined?(::SQLite3::Database) && (calls & QUERIES).any?
-        return :stream if (calls - STREAM).empty?
-
-        defined?(::Pathname) && calls.all? { |name| ::Pathname.method_defined?(name) } ? :pathname : :object
-      end
-
-      # Text is indexed too, but is then used whole as well, or compared a character at a time.
-      def indexed?(usage)
-        usage.signs.uniq == [:indexed] && usage.item.constants.none? { |each| each.to_s.size == 1 }
-      end
+      def shape_of(usage) = @shapes[usage] ||= Shape.of(usage)
 
       def choices(usage, shape)
         @choices[usage] ||=
