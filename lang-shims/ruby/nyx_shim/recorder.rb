@@ -28,7 +28,7 @@ module NyxShim
       # @return [void]
       def start(id, marker)
         @id = id
-        @marker = marker
+        @marker = marker.to_s
         @records = 0
         @lost = @refused = false
       end
@@ -41,7 +41,7 @@ module NyxShim
 
       # @param text [String]
       # @return [Boolean] whether the input has a part in it
-      def marked?(text) = text.b.downcase.include?(@marker)
+      def marked?(text) = !@marker.empty? && text.b.downcase.include?(@marker)
 
       # @param callee [String]
       # @param args [Array]

@@ -78,7 +78,7 @@ module NyxShim
     end
 
     def start_campaign(request)
-      Loader.require_parts('fuzz', %w[patch counters compares edges operands instrument holding campaign])
+      Loader.require_parts('fuzz', %w[patch counters peek compares edges operands instrument holding campaign])
       Instrument.install(request.fetch('project'))
     end
 

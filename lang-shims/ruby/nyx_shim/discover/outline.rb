@@ -86,7 +86,7 @@ module NyxShim
     def define(node, name, kind, context)
       unit = add(context.scope, kind, name, node)
       unit.code = node.children.last
-      unit.access = name.start_with?('_') && context.access == :public ? :private : context.access
+      unit.access = context.access == :public && name.start_with?('_') ? :private : context.access
       descend(unit.code, Context.new(unit, context.scope, :instance, :hidden))
     end
 

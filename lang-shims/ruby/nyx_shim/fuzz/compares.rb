@@ -2,8 +2,6 @@
 
 module NyxShim
   # The tests that counted code makes while an input is watched.
-  #
-  # Only the core's own methods are called on a value, since the target's classes may replace any.
   module Compares
     # One test in the source: its method, which sides are constants, and any literals that it is against.
     Site = Struct.new(:name, :fixed_left, :fixed_right, :literals)
@@ -16,14 +14,7 @@ module NyxShim
     MOST = 512
     # A loop must not crowd out the tests after it.
     MOST_EACH = 12
-    MOST_MEMBERS = 64
     LONGEST = 256
-    FIRST = Array.instance_method(:first)
-    KEYS, KEY, VALUES = %i[keys key? values].map { |name| Hash.instance_method(name) }
-    ENDS = %i[begin end].map { |name| Range.instance_method(name) }.freeze
-    SOURCE = Regexp.instance_method(:source)
-    FIELD = Kernel.instance_method(:instance_variable_get)
-    CLASS = Kernel.instance_method(:class)
 
     @sites = []
     @seen = {}
@@ -75,63 +66,44 @@ module NyxShim
         return inside(site, left, right) if test == :part
         return pair(test, right, left) if site.fixed_left && test == :equal
 
-        (members(right) || [right]).each { |want| pair(test || :equal, left, want) }
+        (Peek.members(right) || [right]).each { |want| pair(test || :equal, left, want) }
       end
 
       # The receiver is what is looked into, or else the pattern.
       def inside(site, holder, item)
         case holder
         when Regexp, Range then pair(:equal, item, holder)
-        when String, Symbol then pair(site.name == :=== ? :equal : :part, holder, item) if text(item) || regexp?(item)
+        when String, Symbol then pair(site.name == :=== ? :equal : :part, holder, item) if Peek.text(item) || [item].any?(Regexp)
         when Hash then look_up(site, holder, item)
         else
-          members(holder)&.each { |want| pair(:equal, item, want) } unless site.name == :[]
-          pair(:prefix, holder.peek(LONGEST), item) if named?(holder, 'StringScanner')
+          Peek.members(holder)&.each { |want| pair(:equal, item, want) } unless site.name == :[]
+          pair(:prefix, holder.peek(LONGEST), item) if Peek.named?(holder, 'StringScanner')
         end
       end
 
       def look_up(site, table, key)
-        name = text(key)
-        add(:key, '', name) if name && !KEY.bind_call(table, name) && !KEY.bind_call(table, name.to_sym)
-        members(table).each { |want| pair(:equal, key, want) } unless site.fixed_right
+        name = Peek.text(key)
+        add(:key, '', name) if name && !Peek.key?(table, name) && !Peek.key?(table, name.to_sym)
+        Peek.members(table).each { |want| pair(:equal, key, want) } unless site.fixed_right
       end
 
       # Any literal of a pattern may be a key or a value, at any depth.
       def shaped(value, literals, depth)
         case value
         when Hash
-          literals.grep(Symbol).each { |key| add(:key, '', key.name) unless KEY.bind_call(value, key) }
-          shaped(VALUES.bind_call(value), literals.grep_v(Symbol), depth)
-        when Array then FIRST.bind_call(value, 4).each { |item| shaped(item, literals, depth + 1) } if depth < 3
+          literals.grep(Symbol).each { |key| add(:key, '', key.name) unless Peek.key?(value, key) }
+          shaped(Peek.values(value), literals.grep_v(Symbol), depth)
+        when Array then Peek.members(value).first(4).each { |item| shaped(item, literals, depth + 1) } if depth < 3
         else literals.each { |want| pair(:equal, value, want) }
         end
       end
 
       def pair(test, have, want)
         case want
-        when Regexp then add(:pattern, text(have), SOURCE.bind_call(want))
-        when Range then ENDS.each { |side| pair(:equal, have, side.bind_call(want)) } if test == :equal
-        when Integer, Float then add(:number, number(have), want.to_s)
-        else add(test, text(have), text(want))
-        end
-      end
-
-      def members(value)
-        case value
-        when Array then FIRST.bind_call(value, MOST_MEMBERS)
-        when Hash then KEYS.bind_call(value).first(MOST_MEMBERS)
-        else members(FIELD.bind_call(value, :@hash)) if named?(value, 'Set')
-        end
-      end
-
-      def named?(value, name) = Lookup::NAME.bind_call(CLASS.bind_call(value)) == name
-      def regexp?(value) = [value].any?(Regexp)
-      def number(value) = (value.to_s if [value].any?(Integer) || [value].any?(Float))
-
-      def text(value)
-        case value
-        when String then String.new(value)
-        when Symbol then value.name
+        when Regexp then add(:pattern, Peek.text(have), Peek.source(want))
+        when Range then Peek.ends(want).each { |side| pair(:equal, have, side) } if test == :equal
+        when Integer, Float then add(:number, Peek.number(have), want.to_s)
+        else add(test, Peek.text(have), Peek.text(want))
         end
       end
 

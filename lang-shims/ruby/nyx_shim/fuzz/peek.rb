@@ -1,0 +1,55 @@
+# frozen_string_literal: true
+
+module NyxShim
+  # Looks into the target's values with the core's own methods, since its classes may replace any.
+  module Peek
+    MOST_MEMBERS = 64
+    FIRST = Array.instance_method(:first)
+    KEYS, KEY, VALUES = %i[keys key? values].map { |name| Hash.instance_method(name) }
+    ENDS = %i[begin end].map { |name| Range.instance_method(name) }.freeze
+    SOURCE = Regexp.instance_method(:source)
+    FIELD = Kernel.instance_method(:instance_variable_get)
+    CLASS = Kernel.instance_method(:class)
+
+    class << self
+      # @return [Array, nil] the first items of an array or set, or keys of a hash
+      def members(value)
+        case value
+        when Array then FIRST.bind_call(value, MOST_MEMBERS)
+        when Hash then KEYS.bind_call(value).first(MOST_MEMBERS)
+        else members(FIELD.bind_call(value, :@hash)) if named?(value, 'Set')
+        end
+      end
+
+      # @return [String, nil] a plain copy of a string or symbol
+      def text(value)
+        case value
+        when String then String.new(value)
+        when Symbol then value.name
+        end
+      end
+
+      # @return [String, nil] in decimal
+      def number(value)
+        case value
+        when Integer, Float then value.to_s
+        end
+      end
+
+      # @return [Boolean] whether the value's class has this name
+      def named?(value, name) = Lookup::NAME.bind_call(CLASS.bind_call(value)) == name
+
+      # @return [Boolean]
+      def key?(table, key) = KEY.bind_call(table, key)
+
+      # @return [Array]
+      def values(table) = VALUES.bind_call(table)
+
+      # @return [Array]
+      def ends(range) = ENDS.map { |side| side.bind_call(range) }
+
+      # @return [String]
+      def source(pattern) = SOURCE.bind_call(pattern)
+    end
+  end
+end
