@@ -86,7 +86,8 @@ module NyxShim
     def define(node, name, kind, context)
       unit = add(context.scope, kind, name, node)
       unit.code = node.children.last
-      unit.access = context.access == :public && name.start_with?('_') ? :private : context.access
+      unit.access = context.access
+      unit.access = :private if unit.access == :public && name.start_with?('_')
       descend(unit.code, Context.new(unit, context.scope, :instance, :hidden))
     end
 

@@ -73,7 +73,8 @@ module NyxShim
       def inside(site, holder, item)
         case holder
         when Regexp, Range then pair(:equal, item, holder)
-        when String, Symbol then pair(site.name == :=== ? :equal : :part, holder, item) if Peek.text(item) || [item].any?(Regexp)
+        when String, Symbol
+          pair(site.name == :=== ? :equal : :part, holder, item) unless Peek.number(item)
         when Hash then look_up(site, holder, item)
         else
           Peek.members(holder)&.each { |want| pair(:equal, item, want) } unless site.name == :[]

@@ -25,10 +25,11 @@ module NyxShim
       other = @syntax.value(argument)
       usage.signs << :numeric if ARITHMETIC.include?(name) && other.is_a?(Numeric)
       case name
-      when :==, :!=, :eql?, :casecmp?, :match?, :match, :=~, :!~ then against(usage, other)
+      when :==, :!=, :eql?, :casecmp?, :match?, :match, :=~ then against(usage, other, wanted(call))
+      when :!~ then against(usage, other, !wanted(call))
       when :is_a?, :kind_of?, :instance_of? then demand(usage, other, call)
-      when :start_with?, :end_with?, :include? then affix(usage, name, other)
-      when *ORDER.keys then usage.samples << (other + ORDER[name]) if other.is_a?(Numeric) && other >= 1
+      when :start_with?, :end_with?, :include? then affix(usage, name, other, wanted(call))
+      when *ORDER.keys then bound(usage, name, other, wanted(call))
       end
     end
 
@@ -40,16 +41,17 @@ module NyxShim
       usage.signs.concat(on_disk(holder, name))
       return demand(usage, holder, call) if name == :=== && holder.is_a?(Module)
 
-      against(usage, holder) if name == :== || (MEMBERSHIP.include?(name) && !holder.is_a?(String))
+      against(usage, holder, wanted(call)) if name == :== || (MEMBERSHIP.include?(name) && !holder.is_a?(String))
     end
 
     # @param other [Object] a value, or a collection, range or pattern of values, that is tested for
+    # @param good [Boolean] whether a match seems to let the work go on
     # @return [void]
-    def against(usage, other)
+    def against(usage, other, good = nil)
       case other
       when String, Symbol, Numeric then usage.constants << other
-      when Regexp then match(usage, other)
-      when Range then usage.signs << :numeric and usage.samples << other.begin if other.begin.is_a?(Numeric)
+      when Regexp then match(usage, other, good)
+      when Range then range(usage, other.begin, good)
       when Hash then against(usage, other.keys)
       when Array then other.first(16).each { |each| against(usage, each) }
       else against(usage, other.to_a) if defined?(::Set) && other.is_a?(::Set)
@@ -72,11 +74,12 @@ module NyxShim
     # @return [Boolean] its value with which the work seems to go on
     def wanted(test)
       outer = @syntax.parent(test)
-      return !wanted(outer) if outer.type == :OPCALL
-      return wanted(outer) if Tree.node?(outer, :AND, :OR) && Tree.node?(@syntax.parent(outer), :IF, :UNLESS)
+      return !wanted(outer) if outer.type == :OPCALL && @syntax.parts(outer)[1] == :!
+      return wanted(outer) if Tree.node?(outer, :AND, :OR)
+      return true unless Tree.node?(outer, :IF, :UNLESS)
 
       yes, = branches(outer)
-      outer.type == :AND || (!yes.nil? && !exits?(yes))
+      !yes.nil? && !exits?(yes)
     end
 
     private
@@ -94,16 +97,32 @@ module NyxShim
       usage.type ||= type if type.is_a?(Module) && Tree.node?(outer, :IF, :UNLESS) && exits?(branches(outer).last)
     end
 
-    def affix(usage, name, text)
-      return unless text.is_a?(String) && text.b.match?(/\w|@/)
-
-      usage.samples << "#{'1' unless name == :start_with?}#{text}#{'1' unless name == :end_with?}"
+    # A value that seems to be refused is tried only after the usual one.
+    def offer(usage, sample, good)
+      good ? usage.samples.unshift(sample) : usage.samples.push(sample.is_a?(String) ? SAMPLES.first : 1, sample)
     end
 
-    def match(usage, pattern)
+    def bound(usage, name, limit, good)
+      offer(usage, limit + ORDER[name], good ^ name.start_with?('<')) if limit.is_a?(Numeric) && limit >= 1
+    end
+
+    def range(usage, first, good)
+      return unless first.is_a?(Numeric)
+
+      usage.signs << :numeric
+      offer(usage, first, good)
+    end
+
+    def affix(usage, name, text, good)
+      return unless text.is_a?(String) && text.b.match?(/\w|@/)
+
+      offer(usage, "#{'1' unless name == :start_with?}#{text}#{'1' unless name == :end_with?}", good)
+    end
+
+    def match(usage, pattern, good)
       words = pattern.source.gsub(/\\\w|\[.*?\]/, ' ').scan(/\w{2,}/)
       sample = (SAMPLES + words + words.map { |word| "a.#{word}" }).find { |each| pattern.match?(each) }
-      usage.samples << sample if sample && sample != SAMPLES.first
+      offer(usage, sample, good) if sample && sample != SAMPLES.first
     end
 
     def on_disk(holder, name)

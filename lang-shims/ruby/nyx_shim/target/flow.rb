@@ -65,7 +65,7 @@ module NyxShim
       when :IF, :UNLESS, :AND then leads ? usage.truths << @checks.wanted(node) : usage.signs << :used
       when :OR then note(usage, outer, depth)
       when :CASE, :CASE3 then note_clause(usage, parts(outer).last, depth) if leads
-      when :MATCH2, :MATCH3 then @checks.against(usage, @syntax.value(parts(outer).first))
+      when :MATCH2, :MATCH3 then @checks.against(usage, @syntax.value(parts(outer).first), @checks.wanted(outer))
       when :SPLAT, :ARGSCAT then usage.signs << :splatted if parts(outer).last.equal?(node)
       when :DOT2, :DOT3 then usage.signs << :numeric
       when :MASGN then note_items(usage, items(parts(outer)[1]), depth)

@@ -64,7 +64,7 @@ module NyxShim
           when :text
             numbers = usage.results.slice(:to_i, :to_f).values.flat_map { |each| each.options + each.samples }
             usage.options | usage.samples | numbers.map(&:to_s) | (usage.signs.include?(:file) ? [file] : [])
-          when :number then usage.options | (usage.samples.empty? ? [] : [1, *usage.samples])
+          when :number then usage.options | usage.samples
           else usage.options
           end
       end
