@@ -72,7 +72,8 @@ FILES = {
                   in { name: 'no' | 'none' } then 0
                   in { name: } then name
                   end
-          raise JSON.generate([words, label, found, note, kept, shape, pair, defined?(a && b), __LINE__])
+          raise JSON.generate([words, label, found, note, kept, shape, pair, defined?(a && b),
+                               __LINE__])
         end
 
         def pair

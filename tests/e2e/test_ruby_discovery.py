@@ -114,11 +114,17 @@ def test_what_cannot_be_read_is_named(found):
 
 def test_arguments_are_made_from_what_the_code_does_with_them(tmp_path):
     files = {
-        str(path.relative_to(UNAIDED)): path.read_text() for path in UNAIDED.rglob("*") if path.is_file()
+        str(path.relative_to(UNAIDED)): path.read_text()
+        for path in UNAIDED.rglob("*")
+        if path.is_file()
     }
     names = re.findall(r"def self\.(\w+)", files["lib/post/office.rb"])
     targets = [
-        {"entry": f"lib/post/office.rb:Office.{name}", "classes": ["code-injection"], "params": ["it"]}
+        {
+            "entry": f"lib/post/office.rb:Office.{name}",
+            "classes": ["code-injection"],
+            "params": ["it"],
+        }
         for name in names
     ]
     results = run_targets(write_project(tmp_path, files, targets))

@@ -99,7 +99,8 @@ module NyxShim
 
     # A value that seems to be refused is tried only after the usual one.
     def offer(usage, sample, good)
-      good ? usage.samples.unshift(sample) : usage.samples.push(sample.is_a?(String) ? SAMPLES.first : 1, sample)
+      usual = sample.is_a?(String) ? SAMPLES.first : 1
+      good ? usage.samples.unshift(sample) : usage.samples.push(usual, sample)
     end
 
     def bound(usage, name, limit, good)
