@@ -39,7 +39,7 @@ def examine(program: Path, advisory: dict[str, Any], version: str) -> dict[str, 
     """The release's entry in the JSON report."""
     project = fetch(advisory, version)
     shutil.copy(HERE / "targets" / "uses.py", project)
-    target = {"name": project.name, "entry": f"uses.py:{advisory['use']}"}
+    target: dict[str, Any] = {"name": project.name, "entry": f"uses.py:{advisory['use']}"}
     target |= {"classes": [advisory["class"]], **advisory.get("target", {})}
     (project / "nyx-dyn.json").write_text(json.dumps({"targets": [target]}))
     command = [str(program), "run", "--format", "json", "--timeout", str(TIMEOUT_MS)]
