@@ -13,6 +13,8 @@ enum {
     RENEW_FACTOR = 50, /* times what a fresh start takes */
     CRASH_OWED_INPUTS = 5000,
     WATCH_EVERY = 64,
+    DOUBTED_HANGS = 2,
+    DOUBT_EVERY = 32,
 };
 
 /* Random inputs hang or end sound programs too, which casts no doubt on the others. */
@@ -51,11 +53,31 @@ bool explorer_begin(explorer *out, exam *e, board *b)
     return !e->stopped;
 }
 
+/*
+ * A first call into a library, or a busy machine, may only make an input slow. So it gets the whole
+ * timeout, unless that has too often been in vain, and if it then finishes, later ones get longer.
+ */
+static bool run_patiently(observation *out, explorer *x, const step *what)
+{
+    exam *e = x->exam;
+    unsigned patience = e->patience_ms;
+    if (!exam_run(out, e, &e->warm, what, &x->arena))
+        return false;
+    if (out->end != END_TIMEOUT || patience == e->plan->timeout_ms ||
+        (x->hangs >= DOUBTED_HANGS && x->hangs % DOUBT_EVERY))
+        return true;
+    e->patience_ms = e->plan->timeout_ms;
+    bool ran = exam_run(out, e, &e->warm, what, &x->arena);
+    patience *= out->end == END_TIMEOUT ? 1 : 2;
+    e->patience_ms = patience < e->patience_ms ? patience : e->patience_ms;
+    return ran;
+}
+
 static bool perform(observation *out, explorer *x, const lane *l, const step *what)
 {
     exam *e = x->exam;
     *out = (observation){0};
-    bool ran = exam_run(out, e, &e->warm, what, &x->arena);
+    bool ran = run_patiently(out, x, what);
     x->measured |= out->edges.len > 0;
     x->hangs += out->end == END_TIMEOUT;
     x->deaths += out->end == END_EXITED || out->end == END_SIGNAL;
