@@ -120,7 +120,7 @@ static bool apply(const caller *c, int fd)
 }
 
 /* Returns an errno value. */
-static int change_file(const struct seccomp_notif *notice, const file_call *call,
+static int change_file(int listener, const struct seccomp_notif *notice, const file_call *call,
                        const string_list *writable)
 {
     SCOPED_ARENA a = {0};
@@ -128,7 +128,7 @@ static int change_file(const struct seccomp_notif *notice, const file_call *call
     SCOPED_FD subject = open_subject(&c);
     if (subject < 0)
         return errno;
-    if (!is_own(subject, writable))
+    if (!is_own(subject, writable) || !notice_is_pending(listener, notice))
         return EPERM;
     return apply(&c, subject) ? 0 : errno;
 }
@@ -162,7 +162,7 @@ void broker_answer(int listener, const struct seccomp_notif *notice, const strin
         if (file_calls[i].number == notice->data.nr)
             call = &file_calls[i];
     /* Landlock decides on the other calls that wait only to be observed. */
-    int failure = call                                   ? change_file(notice, call, writable)
+    int failure = call ? change_file(listener, notice, call, writable)
                   : notice->data.nr == SCMP_SYS(connect) ? ECONNREFUSED
                   : witness_row(notice->data.nr)         ? 0
                                                          : check_process(notice);

@@ -33,6 +33,11 @@ bool notice_receive(struct seccomp_notif *out, int listener)
     return ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, out) == 0;
 }
 
+bool notice_is_pending(int listener, const struct seccomp_notif *notice)
+{
+    return ioctl(listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &notice->id) == 0;
+}
+
 size_t notice_memory(void *into, size_t size, const struct seccomp_notif *notice, uint64_t address)
 {
     struct iovec ours = {into, size};

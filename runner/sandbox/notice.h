@@ -9,6 +9,9 @@
 /* Has the kernel pass from a caller to its answerer and back on one processor, if it can. */
 void notice_hurry(int listener);
 
+/* Whether the caller still waits, so that what was opened by its pid was not another process's. */
+bool notice_is_pending(int listener, const struct seccomp_notif *notice);
+
 bool notice_receive(struct seccomp_notif *out, int listener);
 
 /*

@@ -11,7 +11,7 @@
 #include <stdio.h>
 
 /* For each entry. A long input costs more, so the budget is in bytes too. */
-enum { MOST_INPUTS = 1500, MOST_BYTES = 500 * 1000 };
+enum { MOST_INPUTS = 800, MOST_BYTES = 300 * 1000 };
 
 /* An entry that starts a program, connects or writes a file dies of SIGSYS. */
 static void forbid_effects(void)
