@@ -28,6 +28,7 @@ const { WORD, allowance, attempt, dialectOf } = require('./trial');
 
 const MAX_USES = 16;
 const FEW_LISTS = 3;
+const ENTRY_MS = 1500;
 const POLLUTING = [`__proto__.${WORD}`, `{"constructor":{"prototype":{"${WORD}":"1"}}}`];
 
 /** @type {Map<string, Library>} */
@@ -118,11 +119,6 @@ async function examine({ lib, file, home }, { subject, examples, budget, limit, 
   const fn = (await attempt(() => fetch(lib))).value?.[0];
   if (typeof fn !== 'function') throw latestCall().error ?? new Error('it is no function');
 
-  const entry = await tryEntry(
-    file,
-    thorough ? subject.path : undefined,
-    allowance(budget / 4, limit / 4),
-  );
   const context = { examples: examples.slice(0, thorough ? undefined : 1), file: subject.file };
   const search = new Search(lib, callee, fn, { ...context, isLate });
   if (!thorough) search.lists.splice(FEW_LISTS);
@@ -130,7 +126,11 @@ async function examine({ lib, file, home }, { subject, examples, budget, limit, 
     ? { made: [], uses: [] }
     : await tryMaking(search, subject, home);
   for (const use of ['', ...(thorough ? uses : uses.slice(0, 1))]) await search.run(use);
-  return { ways: search.ways, made, entry, unfinished: isLate() };
+  const unfinished = isLate();
+  // Last, since its odder arguments may leave the library in a state where nothing works.
+  const path = thorough ? subject.path : undefined;
+  const entry = await tryEntry(file, path, allowance(budget / 4, Math.min(limit / 4, ENTRY_MS)));
+  return { ways: search.ways, made, entry, unfinished };
 }
 
 /** @param {Library} library */

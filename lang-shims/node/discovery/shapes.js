@@ -212,6 +212,8 @@ class Search {
     const spliced = seeds.flatMap((seed) => [seed.replace(/\w+(?=\W*$)/, WORD), seed + WORD]);
     const slot = this.shapes[at]?.name ?? `arg${at}`;
     const fitting = this.lists.filter((list) => at < list.length && list[at] !== CALLBACK);
+    // A further argument may choose another job, as a getter's does.
+    if (fitting[0]?.length > at + 1) fitting.push(fitting[0].slice(0, at + 1));
     // Given a list, a function that takes text would be judged outside its contract.
     for (const form of ['input', '[input]']) {
       let reached = false;

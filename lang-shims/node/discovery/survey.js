@@ -114,7 +114,7 @@ class Survey {
       const left = this.deadline - performance.now();
       const share = Math.max(SEARCH_MS.least, (8 * left) / (queue.length - index + 16));
       const [budget, limit] = [SEARCH_MS.most, Math.min(share, left, 8 * SEARCH_MS.most)];
-      const thorough = isSmall || isFile(module);
+      const thorough = isFile(module) || (subject.made ? queue.length <= SMALL_PACKAGE : isSmall);
       const question = { module, subject, examples: shown, budget, limit, thorough };
       /** @type {Partial<Report>} */
       const report = left > 0 ? await this.delegate.ask(question, limit + SEARCH_MS.grace) : {};
