@@ -81,6 +81,7 @@ static void add_fields(const editor *e, span place, span separator)
     buf more = buf_new(e->arena);
     for (size_t i = 0; i < MAX_FIELDS; i++) {
         buf_add(&more, separator);
+        swap(e, end_of(place), join(e, buf_span(&more), WORD));
         buf_printf(&more, "%zu", 41 + (e->input.len + 7 * i) % 57);
         swap(e, end_of(place), buf_span(&more));
     }

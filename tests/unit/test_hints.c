@@ -29,6 +29,7 @@ static void each_test_has_its_edit(void **state)
         {TEST_SUFFIX, "name;1", "name", ".cfg", "name.cfg;1"},
         {TEST_PART, "name", "name", "@", "name@73"},
         {TEST_SPLIT, "x", "x", "|", "x|42|49|56"},
+        {TEST_SPLIT, "x", "x", "|", "x|42|" FUZZ_MARKER},
         {TEST_KEY, "{\"a\":{}}", "", "b", "{\"a\":{\"b\":37}}"},
         {TEST_KEY, "{\"a\":1}", "", "b", "{\"b\":{},\"a\":1}"},
         {TEST_KEY, "a=1", "", "b", "a=1&b=103"},
