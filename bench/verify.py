@@ -69,7 +69,7 @@ def scan(scanner: str, project: Path) -> Path:
         "bandit": ["--recursive", "--exclude", "./.venv,./bin", "--format", "sarif", "--exit-zero"],
         "semgrep": [
             *("scan", "--config", str(rules), "--sarif", "--no-rewrite-rule-ids"),
-            *("--metrics", "off", "--disable-version-check"),
+            *("--metrics", "off", "--disable-version-check", "--timeout", "0"),
         ],
     }
     if not log.exists() or log.stat().st_mtime < rules.stat().st_mtime:
