@@ -241,25 +241,30 @@ static void clear(inquiry *q, testimony by)
     note_failures(q, by.trial);
 }
 
-static bool holds_line(const inquiry *q, const target *t)
+/* How much a target's fate says of the line: most if it is the function that holds it. */
+static int nearness(const inquiry *q, const trial *t)
 {
     const spot *s = &q->question->spot;
+    const target *code = t->result->target;
     span name = {0};
-    for (span rest = span_of(t->function); rest.len;)
+    for (span rest = span_of(code->function); rest.len;)
         name = span_cut(&rest, '.');
-    return name.len && span_ends(span_of(t->file), s->file) && span_has(s->heading, name);
+    bool in_file = span_ends(span_of(code->file), s->file);
+    bool holds = in_file && name.len && span_has(s->heading, name);
+    return 4 * holds + 2 * in_file + (t->result->reason != NULL);
 }
 
-/* One of the targets offered for the line that failed: if it did, the function that holds it. */
-static const trial *failed_trial(const inquiry *q)
+/* Of the targets offered for the line, or of those of them that failed. NULL if there is none. */
+static const trial *nearest_trial(const inquiry *q, bool failed)
 {
-    const trial *failed = NULL;
+    const trial *nearest = NULL;
     for (size_t i = 0; i < q->set->trials.len; i++) {
         const trial *t = &q->set->trials.items[i];
-        if (is_chosen(q, t) && t->result->reason && (!failed || holds_line(q, t->result->target)))
-            failed = t;
+        if (is_chosen(q, t) && (!failed || t->result->reason) &&
+            (!nearest || nearness(q, t) > nearness(q, nearest)))
+            nearest = t;
     }
-    return failed;
+    return nearest;
 }
 
 static int weight_of(const witness *w)
@@ -304,7 +309,8 @@ static bool weigh_witnesses(inquiry *q)
         }
     }
     /* That one caller passes a constant says nothing of a function that could not be run. */
-    if (!best.witness || (!best.witness->has_input && !best.witness->direct && failed_trial(q)))
+    if (!best.witness ||
+        (!best.witness->has_input && !best.witness->direct && nearest_trial(q, true)))
         return false;
     clear(q, best);
     return true;
@@ -323,7 +329,6 @@ static const finding *finding_in_function(const inquiry *q, const trial *t)
 
 static void explain_silence(inquiry *q, obstacle unsought)
 {
-    const trial *ran = NULL;
     for (size_t i = 0; i < q->set->trials.len; i++) {
         const trial *t = &q->set->trials.items[i];
         const finding *nearby = is_chosen(q, t) ? finding_in_function(q, t) : NULL;
@@ -331,23 +336,23 @@ static void explain_silence(inquiry *q, obstacle unsought)
             doubt(q, t, found_nearby(q, nearby, "but nothing ties it to this line"));
             return;
         }
-        ran = is_chosen(q, t) ? t : ran;
     }
-    const trial *failed = failed_trial(q);
-    if (failed)
-        doubt(q, failed, trouble_of(q, failed, NULL));
-    else if (ran)
-        doubt(q, ran,
-              (obstacle){"line_not_reached",
-                         arena_printf(q->arena,
-                                      "%s ran, but no sink call of this class came from "
-                                      "the line",
-                                      ran->result->target->name),
-                         REACH_REMEDY, false});
-    else
+    /* If some call did come from the line, it is a failure that left it unjudged. */
+    const trial *t = q->link == LINK_NONE ? NULL : nearest_trial(q, true);
+    t = t ? t : nearest_trial(q, false);
+    if (!t) {
         doubt(q, NULL, unsought);
-    if (failed || ran)
-        note_failures(q, failed ? failed : ran);
+        return;
+    }
+    obstacle why = trouble_of(q, t, NULL);
+    if (!why.reason)
+        why = (obstacle){"line_not_reached",
+                         arena_printf(q->arena,
+                                      "%s ran, but no sink call of this class came from the line",
+                                      t->result->target->name),
+                         REACH_REMEDY, false};
+    doubt(q, t, why);
+    note_failures(q, t);
 }
 
 answer answer_question(const trial_set *set, size_t index, obstacle unsought, arena *a)
