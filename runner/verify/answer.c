@@ -26,9 +26,15 @@ typedef struct {
     const witness *witness;
 } testimony;
 
+/* A system call has no stack, so its finding is placed at the target's first line. */
+static bool is_unplaced(const finding *f)
+{
+    return strcmp(f->at.observer, "syscall") == 0;
+}
+
 static link_kind link_of_finding(const inquiry *q, const finding *f)
 {
-    if (!claim_has_class(q->question->classes, f->class_name))
+    if (!claim_has_class(q->question->classes, f->class_name) || is_unplaced(f))
         return LINK_NONE;
     SCOPED_ARENA a = {0};
     span class_name = span_of(f->class_name);
@@ -203,6 +209,8 @@ static obstacle objection_to(const inquiry *q, const trial *t, const witness *w)
         const finding *f = &t->result->findings.items[i];
         bool same_input = span_eq(span_of(f->route), span_of(w->route)) &&
                           strcmp(f->parameter, w->parameter) == 0;
+        if (is_unplaced(f) && claim_has_class(q->question->classes, f->class_name))
+            return found_nearby(q, f, "but by a system call, whose own line is unknown");
         if (w->pollutes && claim_has_class(q->question->classes, f->class_name))
             return found_nearby(q, f, "and one proof of that class ends the search");
         if (same_input && w->has_input && !was_attacked(t, w))

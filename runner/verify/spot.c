@@ -18,6 +18,18 @@ static void add_call_lines(spot *out, const source_file *s, size_t bracket, aren
     VEC_PUSH(a, &out->call_lines, source_line_at(s, closer->start));
 }
 
+/* A chain of methods, such as a builder's, may run what the region began on a later line. */
+static void add_chain(spot *out, const source_file *s, arena *a)
+{
+    for (unsigned line = out->region.last + 1; out->call_lines.len < MAX_CALL_LINES; line++) {
+        size_t index = source_token_at(s, line);
+        if (line == 0 || index == s->tokens.len ||
+            !token_is_punct(s->text, &s->tokens.items[index], "."))
+            return;
+        VEC_PUSH(a, &out->call_lines, line);
+    }
+}
+
 static bool opens_block(const source_file *s, size_t bracket)
 {
     return token_is_punct(s->text, &s->tokens.items[bracket], "{") &&
@@ -25,7 +37,7 @@ static bool opens_block(const source_file *s, size_t bracket)
 }
 
 /* The length of the field, escape or delimiter that starts `rest`; 0 for plain text. */
-static size_t break_length(span rest)
+static size_t break_length(span rest, span closer)
 {
     char c = rest.ptr[0];
     size_t length = 1;
@@ -37,7 +49,8 @@ static size_t break_length(span rest)
         length++;
     if (byte_among(c, "\\%") && rest.len > 1 && byte_in_word(rest.ptr[1]))
         return 2;
-    return byte_among(c, "'\"`\r\n\\%$#}") ? length : 0;
+    bool delimits = byte_among(c, "'\"`") && span_has(closer, span_slice(rest, 0, 1));
+    return delimits || byte_among(c, "\r\n\\%$#}") ? length : 0;
 }
 
 static span past_filler(span text, const char *also)
@@ -65,15 +78,18 @@ static bool value_follows(const source_file *s, size_t index, span rest)
 static void add_pieces(spot *out, const source_file *s, size_t index, arena *a)
 {
     span rest = token_text(s->text, &s->tokens.items[index]);
+    span closer = s->tokens.items[index].closer;
     while (rest.len && out->pieces.len < MAX_PIECES) {
         size_t plain = 0;
-        while (plain < rest.len && !break_length(span_from(rest, plain)))
+        while (plain < rest.len && !break_length(span_from(rest, plain), closer))
             plain++;
-        span text = span_trim(span_slice(rest, 0, plain));
+        span text = past_filler(span_slice(rest, 0, plain), "");
+        while (text.len && byte_among(text.ptr[text.len - 1], FILLER))
+            text.len--;
         rest = span_from(rest, plain);
         if (text.len >= SHORTEST_PIECE)
             VEC_PUSH(a, &out->pieces, (piece){arena_copy(a, text), value_follows(s, index, rest)});
-        rest = span_from(rest, rest.len ? break_length(rest) : 0);
+        rest = span_from(rest, rest.len ? break_length(rest, closer) : 0);
     }
 }
 
@@ -156,6 +172,8 @@ spot spot_read(const source_file *s, span file, line_range region, arena *a)
     for (size_t at = has_code ? s->parents[first] : SPAN_NONE;
          at != SPAN_NONE && !opens_block(s, at); at = s->parents[at])
         add_call_lines(&out, s, at, a);
+    if (has_code)
+        add_chain(&out, s, a);
 
     out.function.first = covered.first < out.function.first ? covered.first : out.function.first;
     choose_anchor(&out, s->text, source_lines(s, covered));

@@ -94,6 +94,9 @@ static void observe(const trace_event *event)
             t = &watched->trials.items[i];
     if (!t || !claim_has_sink(t->classes, event->call->kind))
         return;
+    /* A call with no stack is only placed at its target, which says nothing of a line. */
+    if (event->call->stack.len == 0 && event->call->kind != SINK_RESPONSE)
+        return;
 
     SCOPED_ARENA a = {0};
     sink_call call = describe(event, &a);

@@ -39,6 +39,7 @@ static void a_call_is_linked_only_to_its_own_lines(void **state)
         {"node", callback, 4, 2, LINK_AROUND},
         {"node", callback, 4, 5, LINK_NONE},
         {"node", callback, 5, 1, LINK_NONE},
+        {"java", "new Builder(x)\n  .start();\nrun(y);\n", 1, 2, LINK_AROUND},
         {"python", twins, 6, 7, LINK_TEXT},
         {"python", twins, 2, 7, LINK_NONE},
         {"python", branches, 3, 6, LINK_NONE},
@@ -71,6 +72,7 @@ static void the_input_must_go_in_at_the_line(void **state)
         {"python", "q = ('select 7 from t '\n  'where b like \\'%{}'.format(x))", true},
         {"node", "q = `from t where b like '%${x}%'`", true},
         {"php", "<?php $q = \"from t where b like '%\" . $x;", true},
+        {"php", "<?php $q = \"where b like '%$x'\";", true},
         {"python", "q = \"select %d from t\" % n", false},
         {"python", "q = \"select {} from t where b like \".format(n)", false},
     };
