@@ -103,7 +103,7 @@ void guide_end(guide *g)
  * which no edge may show, as when a key is missing. What is cut from the input itself would be new
  * each time.
  */
-static bool is_new_test(guide *g, const lane *l, span text, const comparison *c)
+static bool is_new_test(guide *g, uint32_t way, span text, const comparison *c)
 {
     bool passed = span_eq(c->have, c->want);
     if (g->tests.count >= MAX_TESTS || (!passed && c->want.len > 1 && c->test != TEST_NUMBER &&
@@ -111,21 +111,34 @@ static bool is_new_test(guide *g, const lane *l, span text, const comparison *c)
         return false;
     /* Only an operand that shows in the input can be changed. */
     bool placed = c->have.len && span_find_fold(text, c->have, 0) != SPAN_NONE;
-    uint64_t key = span_hash((uint64_t)l->key << 8 | c->test << 2 | placed << 1 | passed, c->want);
+    uint64_t key = span_hash((uint64_t)way << 8 | c->test << 2 | placed << 1 | passed, c->want);
     return set_add(&g->exam->arena, &g->tests, key);
 }
 
-/* Shows how each number of the input bears on the numeric tests, by running it one higher. */
-static void solve_numbers(span_list *out, guide *g, const lane *l, span text,
-                          const comparison_list *tests, arena *a)
+/* An input as the target reads it. */
+typedef struct {
+    const lane *lane;
+    span text;
+    bool base64; /* it is sent encoded */
+} reading;
+
+static span as_sent(const reading *r, span text, arena *a)
 {
-    span_list numbers = hints_numbers(text, a);
+    return r->base64 ? base64_encode(a, text) : text;
+}
+
+/* Shows how each number of the input bears on the numeric tests, by running it one higher. */
+static void solve_numbers(span_list *out, guide *g, const reading *r, const comparison_list *tests,
+                          arena *a)
+{
+    span_list numbers = hints_numbers(r->text, a);
     for (size_t i = 0; i < numbers.len; i++) {
-        step higher = lane_step(g->exam, l, hints_shift(text, numbers.items[i], 1, a));
+        span shifted = hints_shift(r->text, numbers.items[i], 1, a);
+        step higher = lane_step(g->exam, r->lane, as_sent(r, shifted, a));
         higher.input.learn = true;
         observation seen;
         if (exam_run(&seen, g->exam, &g->exam->warm, &higher, a))
-            hints_solve(out, text, numbers.items[i], tests, &seen.compares, a);
+            hints_solve(out, r->text, numbers.items[i], tests, &seen.compares, a);
     }
 }
 
@@ -136,33 +149,34 @@ static void learn_word(guide *g, span text, const comparison *c)
         add_word(g, c->want);
 }
 
+static void follow(guide *g, const reading *r, const comparison_list *tests, bool all, arena *a)
+{
+    span_list hints = {0};
+    bool numeric = false;
+    /* The last tests are the ones that turned the input away. */
+    for (size_t i = tests->len; i-- && hints.len < MAX_HINTS;) {
+        const comparison *c = &tests->items[i];
+        learn_word(g, r->text, c);
+        if (!is_new_test(g, r->lane->key + r->base64, r->text, c) && !all)
+            continue;
+        numeric |= c->test == TEST_NUMBER;
+        hints_for(&hints, r->text, c, tests, a);
+    }
+    if (numeric)
+        solve_numbers(&hints, g, r, tests, a);
+    for (size_t i = 0; i < hints.len; i++)
+        give(g, r->lane, as_sent(r, hints.items[i], a), a);
+}
+
 void guide_follow(guide *g, const lane *l, span text, const comparison_list *tests, bool all)
 {
     if (!g->board || text.len > LONGEST_HINTED)
         return;
     SCOPED_ARENA a = {0};
-    span_list hints = {0};
-    span_list to_encode = {0};
-    span decoded;
-    bool encoded = text.len % 4 == 0 && base64_decode(&decoded, text, &a);
-    bool numeric = false;
-    /* The last tests are the ones that turned the input away. */
-    for (size_t i = tests->len; i-- && hints.len + to_encode.len < MAX_HINTS;) {
-        const comparison *c = &tests->items[i];
-        learn_word(g, text, c);
-        if (!is_new_test(g, l, text, c) && !all)
-            continue;
-        numeric |= c->test == TEST_NUMBER;
-        hints_for(&hints, text, c, tests, &a);
-        if (encoded)
-            hints_for(&to_encode, decoded, c, tests, &a);
-    }
-    if (numeric)
-        solve_numbers(&hints, g, l, text, tests, &a);
-    for (size_t i = 0; i < hints.len; i++)
-        give(g, l, hints.items[i], &a);
-    for (size_t i = 0; i < to_encode.len; i++)
-        give(g, l, base64_encode(&a, to_encode.items[i]), &a);
+    reading decoded = {l, .base64 = true};
+    follow(g, &(reading){l, text, false}, tests, all, &a);
+    if (text.len % 4 == 0 && base64_decode(&decoded.text, text, &a) && utf8_valid(decoded.text))
+        follow(g, &decoded, tests, all, &a);
 }
 
 void guide_show(guide *g, const finding *f)
