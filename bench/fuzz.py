@@ -74,7 +74,9 @@ def bench_guarded(program: Path) -> bool:
         plain = subprocess.run([program, "run", entry], cwd=SAMPLES, capture_output=True)
         times = [fuzz(program, entry, GOAL_SECONDS).until_finding() for _ in range(ROUNDS)]
         missed = plain.returncode in (0, 3)
-        print(f"  {entry:26}{spread(times):24}{'' if missed else 'but run finds it too'}", flush=True)
+        print(
+            f"  {entry:26}{spread(times):24}{'' if missed else 'but run finds it too'}", flush=True
+        )
         met &= missed and max(times) <= GOAL_SECONDS
     return met
 

@@ -98,7 +98,10 @@ def bench_python(program: Path) -> bool:
 def bench_java(program: Path) -> bool:
     for name in ("jazzer", "jazzer-api"):
         if not (WORK / f"{name}-{JAZZER}.jar").exists():
-            copy = [f"-Dartifact=com.code-intelligence:{name}:{JAZZER}", f"-DoutputDirectory={WORK}"]
+            copy = [
+                f"-Dartifact=com.code-intelligence:{name}:{JAZZER}",
+                f"-DoutputDirectory={WORK}",
+            ]
             subprocess.run(["mvn", "-B", "-q", "dependency:copy", *copy], cwd=WORK, check=True)
     build = ["javac", "-cp", f"jazzer-api-{JAZZER}.jar", "Peer.java", "Guarded.java"]
     subprocess.run(build, cwd=WORK, check=True)

@@ -1,4 +1,5 @@
-/* The limit of any warm worker: sends inputs to a program, reads a record for each, prints the rate. */
+/* The limit of any warm worker: sends inputs to a program, reads a record for each, prints the
+ * rate. */
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>

@@ -117,13 +117,10 @@ span percent_decode(arena *a, span text)
 {
     buf out = buf_new(a);
     for (size_t i = 0; i < text.len; i++) {
-        bool escape = text.ptr[i] == '%' && i + 2 < text.len && hex_digit(text.ptr[i + 1]) >= 0 &&
-                      hex_digit(text.ptr[i + 2]) >= 0;
-        if (escape)
-            buf_char(&out, (char)(hex_digit(text.ptr[i + 1]) << 4 | hex_digit(text.ptr[i + 2])));
-        else
-            buf_char(&out, text.ptr[i]);
-        i += escape ? 2 : 0;
+        int high = text.ptr[i] == '%' && i + 2 < text.len ? hex_digit(text.ptr[i + 1]) : -1;
+        int low = high < 0 ? -1 : hex_digit(text.ptr[i + 2]);
+        buf_char(&out, (char)(low < 0 ? text.ptr[i] : high * 16 + low));
+        i += low < 0 ? 0 : 2;
     }
     return (span){buf_string(&out), out.len};
 }

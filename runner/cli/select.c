@@ -198,14 +198,23 @@ static bool search_here(catalogue *known, selection *out, cli *c, const settings
     return search_project(known, out, c, s, here, err);
 }
 
+/* Whether a manifest here can be read, and gives a target this name. */
+static bool manifest_has(arena *a, const char *name)
+{
+    document doc;
+    error ignored;
+    return document_read(&doc, MANIFEST_NAME, a, &ignored) && outline_target(doc.root, name);
+}
+
 bool select_all(selection *out, cli *c, const settings *s, error *err)
 {
-    /* FILE:FUNCTION stands by itself, whatever state a manifest nearby is in. */
+    /* FILE:FUNCTION stands by itself, unless it is also a name in the manifest. */
     const string_list *words = &s->words;
     *out = (selection){.manifest = s->config};
     bool by_name = words->len == 0;
     for (size_t i = 0; i < words->len; i++)
-        by_name = by_name || !names_a_file(&c->arena, words->items[i]);
+        by_name = by_name || !names_a_file(&c->arena, words->items[i]) ||
+                  manifest_has(&c->arena, words->items[i]);
     /* A broken link is a manifest that cannot be read, not the lack of one. */
     struct stat unused;
     if (!out->manifest && by_name && lstat(MANIFEST_NAME, &unused) == 0)

@@ -2,6 +2,8 @@
 
 #include "oracle/predicate.h"
 
+enum { FEW_CALLS = 4 };
+
 static uint64_t settled_key(const char *param, const char *class_name, uint64_t site)
 {
     return span_hash(span_hash(site, slot_identity(param)), span_of(class_name));
@@ -122,19 +124,24 @@ hit_list judge_all(const exam *e, const attempt *try, const observation *attack,
     hit_list hits = {0};
     key_set sites = {0};
     bool taken_over = false;
+    /* An input may make thousands of calls, and only a hit's tokens are needed afterwards. */
+    SCOPED_ARENA scratch = {0};
     for (size_t i = 0; i < attack->probes.len; i++) {
+        arena *work = attack->probes.len > FEW_CALLS ? &scratch : a;
+        arena_reset(&scratch);
         const probe *p = &attack->probes.items[i];
         bool consequence = taken_over && (p->child || p->kind == try->class->blind);
         if (consequence || !is_candidate(try, p, try->attack.input.marker))
             continue;
-        hit found = {.probe = p, .site = site_key(&e->scope, p, a), .record = attack->record};
+        hit found = {.probe = p, .site = site_key(&e->scope, p, work), .record = attack->record};
         taken_over |= is_taken_over(e, try->lead->param, found.site);
         if (set_has(&sites, found.site))
             continue;
-        sighting seen = lead_sighting(p, &try->attack, a);
-        twin_list twins = find_twins(e, try, p, found.site, control, a);
-        if (!fires(&found.evidence, try, &seen, &twins, a))
+        sighting seen = lead_sighting(p, &try->attack, work);
+        twin_list twins = find_twins(e, try, p, found.site, control, work);
+        if (!fires(&found.evidence, try, &seen, &twins, work))
             continue;
+        arena_adopt(a, &scratch);
         set_add(a, &sites, found.site);
         taken_over |= try->class->takes_over;
         VEC_PUSH(a, &hits, found);

@@ -143,8 +143,6 @@ static void conclude_all(tour *t)
     if (exercised == 0)
         exam_doubt(e, "all_inputs_rejected", "no route was exercised; %s: %s", t->results[0].route,
                    t->results[0].detail);
-    else if (exercised < t->count)
-        exam_note(e, "%zu of %zu routes were not exercised.", t->count - exercised, t->count);
 }
 
 void routes_examine(exam *e)

@@ -73,11 +73,26 @@ static bool run_patiently(observation *out, explorer *x, const step *what)
     return ran;
 }
 
+/* A route that refused every input of the opening may accept a fuzzed one. */
+static void count_request(explorer *x, route_result *route, unsigned status)
+{
+    route->requests++;
+    if (route->exercised || status == 0 || status >= HTTP_FIRST_REFUSAL)
+        return;
+    route->exercised = true;
+    if (span_is(span_of(route->reason), "not_exercised"))
+        route->reason = route->detail = NULL;
+    if (span_is(span_of(x->reason), "all_inputs_rejected"))
+        x->reason = x->detail = NULL;
+}
+
 static bool perform(observation *out, explorer *x, const lane *l, const step *what)
 {
     exam *e = x->exam;
     *out = (observation){0};
     bool ran = run_patiently(out, x, what);
+    if (l->route)
+        count_request(x, l->route, out->status);
     x->measured |= out->edges.len > 0;
     x->hangs += out->end == END_TIMEOUT;
     x->deaths += out->end == END_EXITED || out->end == END_SIGNAL;

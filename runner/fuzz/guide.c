@@ -111,7 +111,8 @@ static bool is_new_test(guide *g, uint32_t way, span text, const comparison *c)
         return false;
     /* Only an operand that shows in the input can be changed. */
     bool placed = c->have.len && span_find_fold(text, c->have, 0) != SPAN_NONE;
-    uint64_t key = span_hash((uint64_t)way << 8 | c->test << 2 | placed << 1 | passed, c->want);
+    uint64_t key = span_hash(
+        (uint64_t)way << 8 | (unsigned)c->test << 2 | (unsigned)placed << 1 | passed, c->want);
     return set_add(&g->exam->arena, &g->tests, key);
 }
 

@@ -39,6 +39,17 @@ static int compare_keys(const void *left, const void *right)
     return (x > y) - (x < y);
 }
 
+static route_result *route_of(const exam *e, const char *param)
+{
+    SCOPED_ARENA a = {0};
+    web_slot where;
+    bool is_slot = slot_read(&where, param, &a);
+    for (size_t i = 0; is_slot && i < e->result->routes.len; i++)
+        if (span_is(span_of(where.first.route), e->result->routes.items[i].route))
+            return &e->result->routes.items[i];
+    return NULL;
+}
+
 lane_set lanes_find(exam *e)
 {
     lane_set lanes = {0};
@@ -48,6 +59,7 @@ lane_set lanes_find(exam *e)
         for (unsigned variant = 0; variant < e->loaded.variants; variant++) {
             lane l = {in,
                       {.param = in->param, .variant = variant, .arena = &e->arena, .fuzzed = true},
+                      .route = route_of(e, in->param),
                       .key = (uint32_t)span_hash(variant, span_of(in->param))};
             if (e->loaded.variants == 1 || set_add(&e->arena, &ways, route_taken(e, &l)))
                 VEC_PUSH(&e->arena, &lanes.all, l);
@@ -80,7 +92,7 @@ lane *lanes_select(size_t *count, const lane_set *lanes, span *input)
         else
             high = middle;
     }
-    return &lanes->all.items[low % lanes->all.len];
+    return &lanes->all.items[low < lanes->all.len ? low : 0];
 }
 
 span lanes_address(const lane_set *lanes, const lane *l, span text, arena *a)

@@ -9,7 +9,8 @@
 
 typedef struct {
     const inlet *inlet;
-    lead lead; /* its flows are a harmless call of each site that it is known to reach */
+    lead lead;           /* its flows are a harmless call of each site that it is known to reach */
+    route_result *route; /* NULL unless it leads into an application */
     uint32_t key;
     uint32_t salt; /* for its features */
 } lane;

@@ -6,6 +6,7 @@ const json *outline_target(const json *manifest, const char *name)
 {
     JSON_EACH (object, json_get(manifest, "targets")) {
         const json *own = json_get(object, "name");
+        own = own ? own : json_get(object, "app");
         if (span_is(json_string(own ? own : json_get(object, "entry")), name))
             return object;
     }

@@ -60,7 +60,7 @@ typedef struct {
     bool child;       /* from a process that the target started */
     frame_list stack; /* innermost first */
     VEC(frame_list)
-        printed;         /* of a response: who wrote each marker, in its body and then its head */
+    printed;             /* of a response: who wrote each marker, in its body and then its head */
     uint64_t origin;     /* tells apart the call sites of system calls, which have no stack */
     span host, exchange; /* of a request that was seen on the wire: its peer, and both directions */
     span payload_id;

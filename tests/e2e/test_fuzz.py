@@ -95,11 +95,12 @@ def test_only_fixed_commands_start(project, sandbox):
 
 def test_a_route_is_fuzzed(project):
     runtime = str(TOOLS / "venv" / "bin" / "python")
-    write_project(project, {}, [{"name": "site", "app": "web.py:app", "runtime": runtime}])
-    [target] = fuzz(project)
+    write_project(project, {}, [{"app": "web.py:app", "runtime": runtime}])
+    [target] = fuzz(project, "web.py:app")
     [finding] = target["findings"]
     assert (finding["route"], finding["parameter"]) == ("GET /print", "ticket")
     assert finding["input"].startswith("plotter~4711~")
+    assert all(route["exercised"] for route in target["routes"])
 
 
 def test_a_program_brings_its_own_coverage(project):

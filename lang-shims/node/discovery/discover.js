@@ -278,7 +278,7 @@ async function discover(request) {
   const delegate = new Delegate(realpathSync(project));
   /** @type {((survey: Survey) => Promise<Offer[]>)[]} */
   const jobs = modules.map((/** @type {string} */ name) => exportsOf.bind(null, name));
-  if (files.length > 0) {
+  if (files.length > 0 || modules.length === 0) {
     jobs.unshift((survey) => {
       const own = new Project(request, survey);
       return places ? own.around(places) : own.everything();

@@ -58,7 +58,7 @@ def asker(frame: FrameType | None) -> int:
     while frame is not None:
         module, where = frames.module_of(frame), frames.place(frame.f_code.co_filename)
         if where is frames.SHIM:
-            if not module.endswith("reads"):
+            if not module.endswith(("reads", "compares")):
                 return 0
         elif where is frames.LIBRARY and module.startswith(("asyncio", "threading")):
             return 0
