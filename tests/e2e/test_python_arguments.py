@@ -15,6 +15,7 @@ HELPERS = """
 """
 SAMPLES = """
     import os
+    import sqlite3
     import helpers
 
     def elsewhere(options):
@@ -50,12 +51,49 @@ SAMPLES = """
             if not self.is_open:
                 raise RuntimeError("Not connected")
             return name if mode in self.MODES else None
+
+    class Book:
+        def __init__(self, path=None, memory=False):
+            if bool(path) == memory:
+                raise ValueError("Give a path or memory")
+            self.db = sqlite3.connect(path or ":memory:")
+            self.db.execute("CREATE TABLE pages (id INTEGER PRIMARY KEY, body TEXT NOT NULL)")
+        def annotate(self, note):
+            return self.db.execute("SELECT id FROM pages").fetchone() and note
+
+    def any_table(conn: sqlite3.Connection, note):
+        return conn.execute("SELECT name FROM sqlite_master").fetchone() and note
+
+    def known_table(conn: sqlite3.Connection, table):
+        return table if (table,) in conn.execute("SELECT name FROM sqlite_master") else None
+
+    def no_steps(name, steps: list):
+        return None if steps else name
+
+    class Settings:
+        def __init__(self):
+            raise OSError("Not configured")
+
+    def looks_up(name, settings: Settings):
+        return name if "mode" not in settings and settings["level"] else None
+
+    def allowed(name, settings: Settings):
+        return name if name not in settings or settings[name] else None
+"""
+COMMANDS = """
+    import click
+
+    @click.command()
+    @click.argument("name")
+    @click.pass_context
+    def greet(context, name):
+        return context.command.name + name
 """
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    files = {"samples.py": SAMPLES, "helpers.py": HELPERS}
+    files = {"samples.py": SAMPLES, "helpers.py": HELPERS, "commands.py": COMMANDS}
     return write_project(tmp_path_factory.mktemp("arguments"), files)
 
 
@@ -74,11 +112,26 @@ def gets_through(worker, param):
         ("guarded", ["name"]),
         ("Job.run", ["name"]),
         ("Store.find", ["name"]),
+        ("Book.annotate", ["note"]),
+        ("any_table", ["note"]),
+        ("no_steps", ["name"]),
+        ("looks_up", ["name"]),
     ],
 )
 def test_the_input_gets_through(project, function, params):
     with loaded(project, "samples.py", function, returns=True) as worker:
         assert [each for each in params if gets_through(worker, each)] == params
+
+
+@pytest.mark.parametrize(("function", "param"), [("known_table", "table"), ("allowed", "name")])
+def test_nothing_made_up_answers_a_check_of_the_input(project, function, param):
+    with loaded(project, "samples.py", function, returns=True) as worker:
+        assert not gets_through(worker, param)
+
+
+def test_a_command_has_its_context(project):
+    with loaded(project, "commands.py", "greet", returns=True) as worker:
+        assert gets_through(worker, "name")
 
 
 def test_a_call_may_just_name_a_function(project):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import marshal
+import sys
 import time
 
 from . import patch, signature
 from .load import UsageError
 from .record import run
-from .shapes import Shape, arrange
+from .shapes import Shape, arrange, construct
 from .signature import EITHER, KEYWORD, KEYWORDS, MISSING, POSITIONAL, REST, Parameter
 
 TYPE_CHECKING = False
@@ -27,6 +28,8 @@ else:
 _MOST_VARIANTS = 8
 # Tried last, for required parameters about which the code says nothing.
 GUESSES = ("int", "list", "dict", "object")
+# Tried after those: required collections with nothing in them, and databases with rows.
+EMPTY, ROWS = "empty", "rows"
 # A flag named like this is a protection. Turning it off is no harmless value.
 PROTECTIONS = ("safe", "secur", "quot", "escap", "saniti", "valid", "check", "verif", "strict")
 OPENERS = ("__enter__", "connect", "open", "setup")
@@ -136,9 +139,19 @@ class Arguments:
             return shape.make(0, (value, value.encode()))
         return value
 
+    def has_kind(self, *kinds: str) -> bool:
+        """Is a required parameter of one of these kinds?"""
+        required = (each for each in self.free() if each.default is MISSING and each.kind < REST)
+        return any(self.shapes[each.name].kind in kinds for each in required)
+
     def make(
         self, variant: int, guess: str | None, chosen: str | None = None, given: Input | None = None
     ) -> tuple[list[Any], dict[str, Any]]:
+        return arrange(self.params, self.values(variant, guess, chosen, given))
+
+    def values(
+        self, variant: int, guess: str | None, chosen: str | None = None, given: Input | None = None
+    ) -> dict[str, Any]:
         values = {}
         for param in self.params:
             name, shape = param.name, self.shapes[param.name]
@@ -150,18 +163,33 @@ class Arguments:
             elif param.default is not MISSING:
                 if variant and self._varies(param):
                     values[name] = shape.make(variant - 1)
-            elif guess and self._is_unknown(param):
-                values[name] = Shape(guess).make(0)
+            elif guess == EMPTY and shape.kind in ("list", "dict"):
+                values[name] = shape.container() if shape.kind == "list" else {}
+            elif guess in GUESSES and self._is_unknown(param):
+                values[name] = Shape(str(guess)).make(0)
             elif param.kind < REST or shape.fields:
                 values[name] = shape.make(variant)
         if self.supplied:
             values = {name: values[name] for name in values if name not in self.supplied}
-        return arrange(self.params, values)
+        return values
 
 
 def _wants_opening(error: Exception) -> bool:
     message = error.args[0].lower() if error.args and type(error.args[0]) is str else ""
     return isinstance(error, AttributeError) or any(each in message for each in NOT_OPEN)
+
+
+def _furnished(*values: Any) -> tuple[Any, ...]:
+    from . import tables
+
+    tables.furnish(values)
+    return values
+
+
+def _in_context(command: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Click runs a command's function inside a context, which the function may ask for."""
+    with command.context_class(command, info_name=command.name):
+        return command.callback(*args, **kwargs)
 
 
 def _find(module: Any, path: str) -> tuple[Any, Any]:
@@ -185,7 +213,9 @@ def _find(module: Any, path: str) -> tuple[Any, Any]:
 class Entry:
     def __init__(self, module: Any, path: str, fixed: dict[str, Any]) -> None:
         owner, self.function = _find(module, path)
+        command = None
         if hasattr(self.function, "make_context") and callable(self.function.callback):
+            command = self.function
             self.function = self.function.callback  # The function behind a command-line decorator.
         self.cls = self.instance = self.constructor = None
         self.keep_instance = False
@@ -212,6 +242,8 @@ class Entry:
             self.params = list(dict.fromkeys(self.constructor.inputs() + self.params))
         self.patterns: dict[tuple[str, int], Pattern | None] = {}
         self.about = {"variants": self._count_variants(), **signature.location(inner)}
+        if hasattr(command, "context_class"):
+            self.function = partial(_in_context, command)
 
     def _needs_instance(self, cls: type) -> bool:
         for base in cls.__mro__:
@@ -237,16 +269,27 @@ class Entry:
             ways.append(self.constructor.ways(self.feeds_constructor))
         guesses = len(GUESSES) if any(unknown for _, unknown in ways) else 0
         self.informed = min(max(count for count, _ in ways), _MOST_VARIANTS - guesses // 2)
-        return min(self.informed + guesses, _MOST_VARIANTS)
+        self.ways: list[tuple[int, str | None]] = [(each, None) for each in range(self.informed)]
+        self.ways += [(0, guess) for guess in GUESSES[:guesses]]
+        if len(self.params) > 1 and self.arguments.has_kind("list", "dict"):
+            self.ways.append((0, EMPTY))
+        holds_objects = self.cls is not None or self.arguments.has_kind("object")
+        if self.arguments.has_kind("connection", "cursor") or (
+            holds_objects and "_sqlite3" in sys.modules
+        ):
+            self.ways.insert(_MOST_VARIANTS - 1, (0, ROWS))
+            self.ways += [(1, ROWS)] * (self.informed > 1)
+        del self.ways[_MOST_VARIANTS:]
+        return len(self.ways)
 
     def _build(self, variant: int, guess: str | None) -> Any:
         """A fresh object for each input, unless the constructor is slow or works only once."""
         assert self.cls is not None and self.constructor is not None
         if not (self.keep_instance and variant == self.built_for):
-            args, kwargs = self.constructor.make(variant, guess)
+            values = self.constructor.values(variant, guess)
             start = time.monotonic()
             try:
-                self.instance = self.cls(*args, **kwargs)
+                self.instance = construct(self.cls, self.constructor.params, values)
                 if self.opener:
                     getattr(self.instance, self.opener)()
             except Exception:
@@ -269,9 +312,7 @@ class Entry:
         return partial(self.function, *args, **kwargs) if kwargs else partial(self.function, *args)
 
     def _way(self, variant: int) -> tuple[int, str | None]:
-        if variant < self.informed:
-            return variant, None
-        return 0, GUESSES[(variant - self.informed) % len(GUESSES)]
+        return self.ways[variant % len(self.ways)]
 
     def _prepare_afresh(self, param: Any, way: int, text: str, data: bytes) -> Callable[[], Any]:
         variant, guess = self._way(way)
@@ -283,11 +324,15 @@ class Entry:
                 self.constructor.make(variant, guess, param, (text, data)),
             )
             flags, named = self.arguments.make(variant, guess)
+            if guess == ROWS:
+                return lambda: function(_furnished(cls(*args, **kwargs))[0], *flags, **named)
             return lambda: function(cls(*args, **kwargs), *flags, **named)
         if self.cls is not None:
             instance = self._build(variant, guess)
             function = function.__get__(instance) if hasattr(function, "__get__") else function
         args, kwargs = self.arguments.make(variant, guess, param, (text, data))
+        if guess == ROWS:
+            _furnished(self.instance, *args, *kwargs.values())
 
         def call() -> Any:
             try:

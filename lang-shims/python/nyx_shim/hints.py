@@ -6,7 +6,7 @@ import os
 import sys
 
 from . import code, signature
-from .shapes import Shape, arrange
+from .shapes import Shape, arrange, construct
 from .signature import KEYWORDS, MISSING, REST
 
 TYPE_CHECKING = False
@@ -104,7 +104,9 @@ def _instance(cls: Any, name: str, depth: int) -> Shape:
         if param.default is MISSING or (field.kind == "text" and not param.default):
             shape.fields[param.name] = field
 
-    def build(values: dict[str, Any]) -> Any:
+    def build(values: dict[str, Any], has_input: bool) -> Any:
+        if not has_input:
+            return construct(cls, named, values)
         args, kwargs = arrange(named, values)
         return cls(*args, **kwargs)
 

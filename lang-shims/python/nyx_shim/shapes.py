@@ -23,6 +23,9 @@ FILE, FOLDER = object(), object()
 # Kinds that no input can be.
 NEVER_INPUT = {"callable", "connection", "cursor", "choice"}
 
+# A flag named like this may lift a protection.
+_RISKS = ("unsafe", "insecure", "shell", "allow", "trust", "raw", "skip", "disable", "no_")
+
 # Methods of made-up objects that have been handed an input. Later ones may not show their marker.
 _swallowers: set[object] = set()
 
@@ -36,7 +39,8 @@ class Shape:
         self.examples: list[Any] = [None]  # Harmless values, best first. None is the usual one.
         self.fields: dict[Any, Shape] = {}  # By key, attribute or position.
         self.item: Shape | None = None
-        self.build: Callable[[dict[str, Any]], Any] | None = None  # Makes an instance of `fields`.
+        # Makes an instance of `fields`, and is told whether they hold the input.
+        self.build: Callable[[dict[str, Any], bool], Any] | None = None
         self.container: Any = list
         self.is_inferred = False  # If so, the input is also tried as plain text.
 
@@ -94,6 +98,18 @@ class Anything:
             run.swallowed = str(self._method)
         return self if self._result is MISSING else self._result
 
+    def __getitem__(self, key: object) -> Anything:
+        # The real object might be a list of what is allowed, so it has no answer for the input.
+        if run.marker and run.marker in str(key).lower():
+            raise TypeError("a made-up argument was asked for the input")
+        return Anything({})
+
+    def __contains__(self, key: object) -> bool:
+        self.__getitem__(key)
+        return False
+
+    __iter__ = None  # Or a loop would ask for items without end.
+
     def __enter__(self) -> Anything:
         return self
 
@@ -147,7 +163,7 @@ def _object(shape: Shape, variant: int, given: Input | None) -> Any:
     fields = _fields(shape, variant, given)
     if shape.build is not None:
         try:
-            return shape.build(fields)
+            return shape.build(fields, given is not None)
         except Exception:
             if given is not None:
                 raise  # The class refuses this input, and a stand-in would let it through.
@@ -198,6 +214,29 @@ MAKERS: dict[str, Callable[[Shape, int, Input | None], Any]] = {
     "connection": _connection,
     "cursor": lambda *_: _connection().cursor(),
 }
+
+
+def construct(cls: Any, params: list[Parameter], values: dict[str, Any]) -> Any:
+    """An object made of harmless values. Some classes want exactly one optional argument."""
+    args, kwargs = arrange(params, values)
+    try:
+        return cls(*args, **kwargs)
+    except Exception:
+        needed = {each.name for each in params if each.default is MISSING}
+        required = {name: values[name] for name in values if name in needed}
+        flags = [(each.name, True) for each in params if _is_harmless_flag(each)]
+        options = [(name, values[name]) for name in values if name not in needed]
+        for name, value in (*flags, *options):
+            args, kwargs = arrange(params, {**required, name: value})
+            try:
+                return cls(*args, **kwargs)
+            except Exception:
+                continue
+        raise
+
+
+def _is_harmless_flag(param: Parameter) -> bool:
+    return param.default is False and not any(word in param.name.lower() for word in _RISKS)
 
 
 def arrange(params: list[Parameter], values: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:

@@ -1,0 +1,65 @@
+"""Rows for the in-memory SQLite databases of made-up arguments, so that code gets past a look-up.
+
+Nothing is ever named after the input: that would defeat a check of it against the schema.
+"""
+
+from __future__ import annotations
+
+import sys
+
+from .record import limit, run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+_DEEPEST = 3
+# Named as the harmless text and the harmless key are. Some values repeat, and some do not.
+_TABLE = 'CREATE TABLE IF NOT EXISTS "1" (id INTEGER PRIMARY KEY, "1" TEXT, name TEXT)'
+_ROWS = "INSERT INTO \"1\" VALUES (1, '1', '1'), (2, '1', '2'), (3, '2', '3')"
+
+
+def _connections(values: Iterable[Any], driver: Any, depth: int) -> Iterator[Any]:
+    for value in values:
+        kind = type(value)
+        if issubclass(kind, driver.Connection):
+            yield value
+        elif issubclass(kind, driver.Cursor):
+            yield value.connection
+        elif depth and kind.__module__ != "builtins" and kind.__dictoffset__:
+            yield from _connections(list(vars(value).values()), driver, depth - 1)
+
+
+def _fill(connection: Any, driver: Any) -> None:
+    cursor = driver.Cursor(connection)
+    cursor.row_factory = None
+    if any(file for _, _, file in cursor.execute("PRAGMA database_list").fetchall()):
+        return  # A file would still have the rows for the next input.
+    limit("An in-memory SQLite database was also tried with made-up rows.")
+    was_idle = not connection.in_transaction
+    tables = cursor.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+    if not tables:
+        cursor.execute(_TABLE).execute(_ROWS)
+    for (name,) in tables:
+        table = '"' + name.replace('"', '""') + '"'
+        rows = cursor.execute(f"SELECT * FROM {table} LIMIT 1")
+        if not rows.fetchall() and not name.startswith("sqlite_"):
+            ones = ", ".join("1" * len(rows.description))
+            cursor.execute(f"INSERT OR IGNORE INTO {table} VALUES ({ones})")
+    if was_idle:
+        connection.commit()
+
+
+def furnish(values: Iterable[Any]) -> None:
+    """A database with no table gets one, and each empty table gets a row."""
+    driver = sys.modules["_sqlite3"]
+    was_recording, run.recording = run.recording, False
+    try:
+        for connection in _connections(values, driver, _DEEPEST):
+            try:
+                _fill(connection, driver)
+            except (driver.Error, TypeError):
+                continue  # It is closed, refuses the row, or gives its names as bytes.
+    finally:
+        run.recording = was_recording
