@@ -171,8 +171,11 @@ static const char *find_program(const language *lang, const char *wanted, const 
         return strchr(wanted, '/') ? wanted : runtime_on_path(a, wanted);
     for (size_t i = 0; i < lang->project_runtimes.len; i++) {
         const char *own = path_join(a, project, lang->project_runtimes.items[i]);
-        if (runtime_is_executable(own))
-            return own;
+        if (!runtime_is_executable(own))
+            continue;
+        /* A link to the environment may lead through folders that the sandbox does not have. */
+        const char *folder = target_real_path(a, path_join(a, own, ".."));
+        return folder ? path_join(a, folder, path_basename(span_of(own)).ptr) : own;
     }
     const char *found = NULL;
     for (size_t i = 0; !found && i < lang->programs.len; i++)

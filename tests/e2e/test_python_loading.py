@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import venv
 
 import pytest
 from support import ROOT, classes, run_targets, write_project
@@ -126,6 +127,15 @@ def test_project_that_is_itself_a_package(tmp_path, sandbox):
     files = {"__init__.py": "", "names.py": "", "app.py": "from . import names" + FLAW}
     project = write_project(tmp_path / "shop", files)
     (target,) = run_targets(project, "--sandbox", sandbox, "app.py:run").values()
+    assert classes(target) == ["code-injection"], target
+
+
+def test_environment_behind_links(tmp_path):
+    venv.create(tmp_path / "environments" / "shop", symlinks=True)
+    (tmp_path / "current").symlink_to("environments")
+    project = write_project(tmp_path / "shop", {"app.py": FLAW})
+    (project / ".venv").symlink_to("../current/shop")
+    (target,) = run_targets(project, "app.py:run").values()
     assert classes(target) == ["code-injection"], target
 
 
