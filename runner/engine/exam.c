@@ -266,7 +266,7 @@ static bool run_one(observation *out, bool *blank, exam *e, session *s, const st
     /* Code that hangs at its sink every time is not worth a full wait for each input. */
     if (e->tally.stalled && !e->tally.finished)
         input.linger_ms = LINGER_MS;
-    input.recorded = e->options->trace || s != &e->warm;
+    input.recorded = (e->options->trace && !e->options->calls_only) || s != &e->warm;
     input.held = e->plan->fuzzing ? &e->held : NULL;
     input.timeout_ms = s == &e->warm ? e->patience_ms : 0;
     failure fail;

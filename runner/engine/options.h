@@ -20,6 +20,7 @@ typedef struct {
     payload_list curated; /* empty unless asked for; it brings the built inputs with it */
     payload_list custom;  /* replayed as written */
     void (*trace)(const trace_event *event); /* may be NULL; called from any thread */
+    bool calls_only; /* `trace` needs no record of an execution, which costs a survey of files */
 } run_options;
 
 #endif

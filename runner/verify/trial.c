@@ -120,6 +120,7 @@ void trials_watch(trial_set *set, run_options *options)
 {
     watched = set;
     set->trace = options->trace;
+    options->calls_only = !options->trace;
     options->trace = observe;
 }
 
