@@ -125,10 +125,10 @@ hit_list judge_all(const exam *e, const attempt *try, const observation *attack,
     key_set sites = {0};
     bool taken_over = false;
     /* An input may make thousands of calls, and only a hit's tokens are needed afterwards. */
-    SCOPED_ARENA scratch = {0};
+    SCOPED_ARENA passing = {0};
     for (size_t i = 0; i < attack->probes.len; i++) {
-        arena *work = attack->probes.len > FEW_CALLS ? &scratch : a;
-        arena_reset(&scratch);
+        arena *work = attack->probes.len > FEW_CALLS ? &passing : a;
+        arena_reset(&passing);
         const probe *p = &attack->probes.items[i];
         bool consequence = taken_over && (p->child || p->kind == try->class->blind);
         if (consequence || !is_candidate(try, p, try->attack.input.marker))
@@ -141,7 +141,7 @@ hit_list judge_all(const exam *e, const attempt *try, const observation *attack,
         twin_list twins = find_twins(e, try, p, found.site, control, work);
         if (!fires(&found.evidence, try, &seen, &twins, work))
             continue;
-        arena_adopt(a, &scratch);
+        arena_adopt(a, &passing);
         set_add(a, &sites, found.site);
         taken_over |= try->class->takes_over;
         VEC_PUSH(a, &hits, found);

@@ -62,6 +62,13 @@ bool channel_clear(channel *ch)
     return intact(ch, &now) && (now.st_size == 0 || ftruncate(ch->fd, 0) == 0);
 }
 
+bool channel_empty(channel *ch)
+{
+    bool used = ch->drained > 0;
+    ch->drained = 0;
+    return !used || ftruncate(ch->fd, 0) == 0;
+}
+
 /* Whether the line is within the limits, or is one of the few that a flood must not hide. */
 static bool admit(drain *d, span line)
 {
@@ -151,6 +158,7 @@ void channel_drain(observation *out, channel *ch, span marker, arena *a)
     uint64_t size = whole ? (uint64_t)now.st_size : channel_size(ch);
     if (!whole || size > CHANNEL_MAX_BYTES)
         out->lost = true;
+    ch->drained = size;
     drain d = {out, ch, marker, a, CHANNEL_MAX_LINES, CHANNEL_MAX_BYTES, false};
     read_lines(&d, size < CHANNEL_MAX_SEARCHED ? size : CHANNEL_MAX_SEARCHED);
 }

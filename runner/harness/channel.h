@@ -27,6 +27,7 @@ typedef struct {
     arena scratch; /* for one line */
     char *window;
     bool mends; /* set by the caller: a record that follows an unfinished line is still read */
+    uint64_t drained; /* its size at the last drain */
 } channel;
 
 /* Creates the file, empty, in `dir`. Call channel_close even if this fails. */
@@ -38,6 +39,8 @@ uint64_t channel_size(const channel *ch);
 
 /* Empties the file. False if the target has tampered with it, so that it must be made anew. */
 bool channel_clear(channel *ch);
+/* The same at less cost, right after a drain that lost nothing. */
+bool channel_empty(channel *ch);
 
 /*
  * Appends the records to `out` and sets its `skipped` and `lost`. The target can replace the path,

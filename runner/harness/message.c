@@ -5,9 +5,10 @@
 #include <endian.h>
 #include <errno.h>
 #include <poll.h>
+#include <string.h>
 #include <unistd.h>
 
-enum { MAX_MESSAGE = 64 << 20 };
+enum { MAX_MESSAGE = 64 << 20, FIRST_READ = 1000 };
 
 typedef struct {
     uint32_t header, body;
@@ -23,12 +24,15 @@ wait_result message_send(process *p, int fd, span header, span body, int64_t dea
     return process_write(p, fd, buf_span(&message), deadline);
 }
 
-static wait_result read_exactly(void *into, size_t size, process *p, int fd, int64_t deadline)
+/* Reads until `into`, which has room for `most` bytes, holds at least `least`. */
+static wait_result read_up_to(buf *into, size_t least, size_t most, process *p, int fd,
+                              int64_t deadline)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t got = read(fd, (char *)into + done, size - done);
+    buf_reserve(into, most - into->len);
+    while (into->len < least) {
+        ssize_t got = read(fd, into->ptr + into->len, most - into->len);
         if (got > 0) {
-            done += (size_t)got;
+            into->len += (size_t)got;
             continue;
         }
         if (got == 0 || (errno != EAGAIN && errno != EINTR))
@@ -40,21 +44,24 @@ static wait_result read_exactly(void *into, size_t size, process *p, int fd, int
     return WAIT_READY;
 }
 
+/* A worker sends one message and then waits, so one read takes most messages whole. */
 wait_result message_receive(const json **header, span *body, process *p, int fd, int64_t deadline,
                             arena *a)
 {
-    lengths prefix = {0};
-    wait_result waited = read_exactly(&prefix, sizeof prefix, p, fd, deadline);
+    lengths prefix;
+    buf whole = buf_new(a);
+    wait_result waited = read_up_to(&whole, sizeof prefix, FIRST_READ, p, fd, deadline);
     if (waited != WAIT_READY)
         return waited;
+    memcpy(&prefix, whole.ptr, sizeof prefix);
     size_t header_size = le32toh(prefix.header);
     size_t size = header_size + le32toh(prefix.body);
-    if (size > MAX_MESSAGE)
+    if (size > MAX_MESSAGE || whole.len > sizeof prefix + size)
         return WAIT_ENDED;
-    char *message = arena_alloc(a, size);
-    waited = read_exactly(message, size, p, fd, deadline);
+    waited = read_up_to(&whole, sizeof prefix + size, sizeof prefix + size, p, fd, deadline);
     if (waited != WAIT_READY)
         return waited;
+    const char *message = whole.ptr + sizeof prefix;
     *body = (span){message + header_size, size - header_size};
     *header = json_parse((span){message, header_size}, JSON_STRICT, a, NULL);
     return *header ? WAIT_READY : WAIT_ENDED;

@@ -102,6 +102,9 @@ static void note_reads(room *r, const call_log *log)
 
 bool room_clear(room *r)
 {
+    /* All was taken a moment ago. What has come since holds the last input's marker, if any. */
+    if (r->process.box && clock_ms() <= r->drained_ms)
+        return channel_empty(&r->channel);
     if (r->plan->target->network.decoys.len) {
         SCOPED_ARENA a = {0};
         call_log log = calls_take(sandbox_calls_fd(r->box), &a);
@@ -191,6 +194,7 @@ void room_observe(observation *out, room *r, const string_list *env, const stimu
         out->end = END_SIGNAL;
     if (input->recorded)
         out->record = record_of(out, r, &log, &s, a);
+    r->drained_ms = out->lost || !r->process.box ? 0 : clock_ms();
 }
 
 wait_result room_await(room *r, int fd, int64_t deadline, unsigned linger_ms)

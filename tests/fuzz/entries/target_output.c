@@ -87,13 +87,13 @@ static void use_message(const json *header, span body, arena *a)
                    a);
 }
 
-/* As a stream of messages, and as one header and body, which mutation does not spoil so soon. */
+/* As a whole message, and as one header and body, which mutation does not spoil so soon. */
 static void parse_worker(span data, arena *a)
 {
     int fd = fuzz_descriptor(data);
     const json *header;
     span body;
-    while (message_receive(&header, &body, NULL, fd, 0, a) == WAIT_READY)
+    if (message_receive(&header, &body, NULL, fd, 0, a) == WAIT_READY)
         use_message(header, body, a);
 
     web_slot slot;
