@@ -25,6 +25,9 @@ final class TaskHooks {
             CONCURRENT + "ForkJoinPool", "java.util.Timer", "jdk.internal.net.", "jdk.internal.ref.",
             "sun.");
 
+    /** It starts a thread that only closes connections which nobody reuses. */
+    private static final String IDLE_CONNECTIONS = "sun.net.www.http.KeepAlive";
+
     private TaskHooks() { }
 
     static List<Hook> rows() {
@@ -45,7 +48,8 @@ final class TaskHooks {
         for (StackFrame frame : callers) {
             if (Frames.startsWithAny(frame.getClassName(), POOLS)) {
                 // Further out, a pool is only what runs the code that starts this thread.
-                if (!frame.getMethodName().startsWith("run")) {
+                if (!frame.getMethodName().startsWith("run")
+                        || frame.getClassName().startsWith(IDLE_CONNECTIONS)) {
                     return;
                 }
                 break;
