@@ -25,7 +25,7 @@ TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 # Each step is a make of its own, so that it sees what the one before has installed.
 test:
 	@tools/packages.sh $(TEST_PACKAGES)
-	@$(MAKE) -j$(JOBS) -Otarget test-built lint
+	@$(MAKE) -j$(JOBS) -Otarget $(TOOLS)/node.stamp $(TOOLS)/python.stamp test-built lint
 	@$(MAKE) -j$(JOBS) -Otarget test-unit test-sanitized
 	@$(MAKE) test-e2e
 
@@ -41,8 +41,9 @@ test-unit: $(UNIT_TESTS)
 test-sanitized:
 	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-unit test-seeded
 
+# Three at once, since many tests spend their time waiting for a timeout.
 test-e2e: all $(TOOLS)/python.stamp $(TOOLS)/node.stamp
-	NYX_DYN=$(BUILD)/nyx-dyn $(VENV)/pytest -q -n 2 --dist loadfile --durations=15
+	NYX_DYN=$(BUILD)/nyx-dyn $(VENV)/pytest -q -n 3 --dist loadfile --durations=15
 
 # Not a part of `test`: it starts Slurm's daemons, for which it must be root.
 test-cluster: all $(TOOLS)/python.stamp

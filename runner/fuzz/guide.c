@@ -13,6 +13,7 @@ enum {
     MAX_TESTS = 8192,
     MAX_HINTS = 1500, /* from one input */
     LONGEST_HINTED = 1024,
+    LONGEST_SPELT = 32,
 };
 
 static const char *const SEEDS[] = {FUZZ_MARKER, "{}",   "[{}]",
@@ -34,7 +35,7 @@ static void add_word(guide *g, span word)
         add_token(&g->board->words, word);
 }
 
-static void give(guide *g, const lane *l, span text, arena *a)
+static void give(guide *g, const lane *l, span text, bool urgent, arena *a)
 {
     span whole = lanes_address(g->lanes, l, text, a);
     if (g->given.count == MAX_GIVEN) {
@@ -42,7 +43,7 @@ static void give(guide *g, const lane *l, span text, arena *a)
         g->given = (key_set){0};
     }
     if (set_add(&g->given_arena, &g->given, span_hash(0, whole)))
-        board_give(g->board, whole.ptr, (uint32_t)whole.len, false);
+        board_give(g->board, whole.ptr, (uint32_t)whole.len, urgent);
 }
 
 span_list guide_attacks(const exam *e, arena *a)
@@ -61,17 +62,30 @@ span_list guide_attacks(const exam *e, arena *a)
     return attacks;
 }
 
+/* A program tells nothing of its comparisons, so a magic prefix is spelt out byte by byte. */
+static void give_next_bytes(guide *g, const lane *l, span text)
+{
+    SCOPED_ARENA a = {0};
+    text.len -= span_ends(text, SPAN(FUZZ_MARKER)) ? strlen(FUZZ_MARKER) : 0;
+    if (target_is_warm(g->exam->plan->target) || text.len > LONGEST_SPELT)
+        return;
+    for (int next = ' '; next <= '~'; next++)
+        give(g, l, span_of(arena_printf(&a, "%.*s%c" FUZZ_MARKER, SPAN_FMT(text), next)),
+             text.len > 0, &a);
+}
+
 static void give_seeds(guide *g, const lane *l, const form_list *shapes)
 {
     SCOPED_ARENA a = {0};
     for (size_t i = 0; i < l->inlet->seeds.len; i++)
-        give(g, l, l->inlet->seeds.items[i], &a);
+        give(g, l, l->inlet->seeds.items[i], false, &a);
     for (size_t i = 0; i < COUNT_OF(SEEDS); i++)
-        give(g, l, span_of(SEEDS[i]), &a);
+        give(g, l, span_of(SEEDS[i]), false, &a);
     span filled;
     for (size_t i = 0; i < shapes->len; i++)
         if (form_fill(&filled, &shapes->items[i], SPAN(FUZZ_MARKER), &a))
-            give(g, l, filled, &a);
+            give(g, l, filled, false, &a);
+    give_next_bytes(g, l, SPAN(""));
 }
 
 void guide_begin(guide *out, board *b, exam *e, const lane_set *lanes)
@@ -98,6 +112,12 @@ void guide_end(guide *g)
     arena_free(&g->given_arena);
 }
 
+/* Only an operand that shows in the input can be changed. */
+static bool is_placed(span text, const comparison *c)
+{
+    return c->have.len && span_find_fold(text, c->have, 0) != SPAN_NONE;
+}
+
 /*
  * Whether the input is the first to meet this test, to feed it, or to pass it. That is progress
  * which no edge may show, as when a key is missing. What is cut from the input itself would be new
@@ -109,8 +129,7 @@ static bool is_new_test(guide *g, uint32_t way, span text, const comparison *c)
     if (g->tests.count >= MAX_TESTS || (!passed && c->want.len > 1 && c->test != TEST_NUMBER &&
                                         span_find_fold(text, c->want, 0) != SPAN_NONE))
         return false;
-    /* Only an operand that shows in the input can be changed. */
-    bool placed = c->have.len && span_find_fold(text, c->have, 0) != SPAN_NONE;
+    bool placed = is_placed(text, c);
     uint64_t key = span_hash(
         (uint64_t)way << 8 | (unsigned)c->test << 2 | (unsigned)placed << 1 | passed, c->want);
     return set_add(&g->exam->arena, &g->tests, key);
@@ -150,23 +169,27 @@ static void learn_word(guide *g, span text, const comparison *c)
         add_word(g, c->want);
 }
 
+/* Hints for a new test on a part of the input go first: a framework's own tests are many. */
 static void follow(guide *g, const reading *r, const comparison_list *tests, bool all, arena *a)
 {
-    span_list hints = {0};
+    span_list hints[2] = {{0}};
     bool numeric = false;
     /* The last tests are the ones that turned the input away. */
-    for (size_t i = tests->len; i-- && hints.len < MAX_HINTS;) {
+    for (size_t i = tests->len; i-- && hints[0].len + hints[1].len < MAX_HINTS;) {
         const comparison *c = &tests->items[i];
         learn_word(g, r->text, c);
-        if (!is_new_test(g, r->lane->key + r->base64, r->text, c) && !all)
+        bool fresh = is_new_test(g, r->lane->key + r->base64, r->text, c);
+        if (!fresh && !all)
             continue;
         numeric |= c->test == TEST_NUMBER;
-        hints_for(&hints, r->text, c, tests, a);
+        hints_for(&hints[fresh && is_placed(r->text, c)], r->text, c, tests, a);
     }
     if (numeric)
-        solve_numbers(&hints, g, r, tests, a);
-    for (size_t i = 0; i < hints.len; i++)
-        give(g, r->lane, as_sent(r, hints.items[i], a), a);
+        solve_numbers(&hints[0], g, r, tests, a);
+    for (size_t i = 0; i < hints[0].len; i++)
+        give(g, r->lane, as_sent(r, hints[0].items[i], a), false, a);
+    for (size_t i = hints[1].len; i--;)
+        give(g, r->lane, as_sent(r, hints[1].items[i], a), true, a);
 }
 
 void guide_follow(guide *g, const lane *l, span text, const comparison_list *tests, bool all)
@@ -174,6 +197,11 @@ void guide_follow(guide *g, const lane *l, span text, const comparison_list *tes
     if (!g->board || text.len > LONGEST_HINTED)
         return;
     SCOPED_ARENA a = {0};
+    if (all) {
+        give_next_bytes(g, l, text);
+        /* Code may go through lines without a test that shows. */
+        give(g, l, span_of(arena_printf(&a, "%.*s\n" FUZZ_MARKER, SPAN_FMT(text))), false, &a);
+    }
     reading decoded = {l, .base64 = true};
     follow(g, &(reading){l, text, false}, tests, all, &a);
     if (text.len % 4 == 0 && base64_decode(&decoded.text, text, &a) && utf8_valid(decoded.text))

@@ -84,6 +84,7 @@ static void add_fields(const editor *e, span place, span separator)
         swap(e, end_of(place), join(e, buf_span(&more), WORD));
         buf_printf(&more, "%zu", 41 + (e->input.len + 7 * i) % 57);
         swap(e, end_of(place), buf_span(&more));
+        swap(e, place, join(e, SPAN("23"), buf_span(&more)));
     }
 }
 

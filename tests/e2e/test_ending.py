@@ -67,6 +67,7 @@ class Runs:
             [PROGRAM, "run", *usual, "--sandbox", self.mode, *options],
             cwd=self.project,
             env={**os.environ, "TMPDIR": str(self.tmp)},
+            preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # as without nohup
             stdout=subprocess.PIPE,
             start_new_session=True,
         )
