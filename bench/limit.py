@@ -17,7 +17,7 @@ from pathlib import Path
 from speed import CLEAN_ENV, LANGUAGES, ROUNDS, TARGETS, show, write_corpus
 
 LOOP = Path(__file__).resolve().parent / "limit" / "loop.c"
-PAYLOADS = 30_000
+PAYLOADS = 10_000
 
 
 def replay_rate(program: Path, folder: Path, *arguments: str) -> float:

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 TARGETS = Path(__file__).resolve().parent / "targets"
-ROUNDS = 7
+ROUNDS = 5
 BARE_STARTS = 5
 PAYLOADS = 10_000
 CLEAN_ENV = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8"}

@@ -4,7 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { WARM_UP = 2000, INPUTS = 40000 };
+enum { WARM_UP = 2000, INPUTS = 15000 };
 
 static double seconds(void)
 {

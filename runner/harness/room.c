@@ -11,9 +11,10 @@
 
 #include <ctype.h>
 #include <poll.h>
+#include <sched.h>
 #include <string.h>
 
-enum { BUILD_TIMEOUT_MS = 10 * 60 * 1000 };
+enum { BUILD_TIMEOUT_MS = 10 * 60 * 1000, SPINS = 150, SPUN_IN_A_ROW = 32, SPINLESS_INPUTS = 200 };
 
 static bool in_name(span text, size_t at)
 {
@@ -197,8 +198,33 @@ void room_observe(observation *out, room *r, const string_list *env, const stimu
     r->drained_ms = out->lost || !r->process.box ? 0 : clock_ms();
 }
 
+/*
+ * Waking a processor that has gone idle can cost more than a whole input, so a brief wait spins.
+ * On a busy machine that gives away whole time slices, so there it is soon left off.
+ */
+static bool comes_at_once(room *r, int fd)
+{
+    /* Only a real wait reads what the target prints, so every few inputs get one. */
+    if (++r->awaited < r->spin_from || r->awaited % SPUN_IN_A_ROW == 0)
+        return false;
+    int64_t too_late = clock_ms() + 2;
+    for (int i = 0; i < SPINS; i++) {
+        sched_yield();
+        if (clock_ms() >= too_late) {
+            r->spin_from = r->awaited + SPINLESS_INPUTS;
+            return false;
+        }
+        if (poll(&(struct pollfd){fd, POLLIN, 0}, 1, 0) > 0)
+            return true;
+    }
+    return false;
+}
+
 wait_result room_await(room *r, int fd, int64_t deadline, unsigned linger_ms)
 {
+    /* A campaign keeps to one processor. */
+    if (fd >= 0 && !r->plan->fuzzing && comes_at_once(r, fd))
+        return WAIT_READY;
     for (uint64_t seen = 0;;) {
         int64_t next = clock_ms() + linger_ms;
         bool last = linger_ms == 0 || next >= deadline;

@@ -30,9 +30,11 @@ typedef struct {
     string_list notes;  /* for the report: the decoys that were read, also between inputs */
     arena arena;        /* holds them */
     int64_t drained_ms; /* when a warm worker's input was last observed, with nothing amiss */
-    bool holding;       /* processes are held back, */
-    size_t held_words;  /* but for commands of these many words */
-    bool broken;        /* the sandbox is gone, so the room can only be closed */
+    size_t spin_from;
+    size_t awaited;    /* inputs so far */
+    bool holding;      /* processes are held back, */
+    size_t held_words; /* but for commands of these many words */
+    bool broken;       /* the sandbox is gone, so the room can only be closed */
 } room;
 
 bool room_open(room *out, const launch *plan, failure *fail);
