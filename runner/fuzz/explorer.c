@@ -12,7 +12,7 @@ enum {
     RENEW_MS = 60000,
     RENEW_FACTOR = 50, /* times what a fresh start takes */
     CRASH_OWED_INPUTS = 5000,
-    WATCH_EVERY = 64,
+    WATCH_EVERY = 256,
     DOUBTED_HANGS = 2,
     DOUBT_EVERY = 32,
 };

@@ -31,6 +31,7 @@ static const char *const SETTINGS[] = {
     "AFL_SKIP_BIN_CHECK=1",
     "AFL_NO_UI=1",
     "AFL_NO_COLOR=1",
+    "AFL_IGNORE_UNKNOWN_ENVS=1", /* or an older one pauses to warn of a newer setting */
     "AFL_IMPORT_FIRST=1",
     "AFL_SYNC_TIME=1",
     "AFL_FORKSRV_INIT_TMOUT=600000",
