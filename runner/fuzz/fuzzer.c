@@ -1,5 +1,6 @@
 #include "fuzz/fuzzer.h"
 
+#include "base/buf.h"
 #include "base/cancel.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -7,6 +8,7 @@
 #include "model/target.h"
 #include "sandbox/procs.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -23,15 +25,16 @@
 
 enum { QUIET_MS = 100, EXIT_GRACE_MS = 600, MAX_LOG = 64 << 10, LAST_WORDS = 600 };
 
-/* With these it needs nothing of the host: its crashes are our answers, and never dump core. */
+/*
+ * With these it needs nothing of the host: its crashes are our answers, and never dump core. A name
+ * that an older afl-fuzz does not know would make it pause for two seconds.
+ */
 static const char *const SETTINGS[] = {
     "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
     "AFL_SKIP_CPUFREQ=1",
     "AFL_NO_AFFINITY=1",
     "AFL_SKIP_BIN_CHECK=1",
     "AFL_NO_UI=1",
-    "AFL_NO_COLOR=1",
-    "AFL_IGNORE_UNKNOWN_ENVS=1", /* or an older one pauses to warn of a newer setting */
     "AFL_IMPORT_FIRST=1",
     "AFL_SYNC_TIME=1",
     "AFL_FORKSRV_INIT_TMOUT=600000",
@@ -190,12 +193,24 @@ void fuzzer_trim_log(const fuzzer *f)
         return;
 }
 
+static span without_colours(span text, arena *a)
+{
+    buf plain = buf_new(a);
+    while (text.len) {
+        buf_add(&plain, span_cut(&text, '\033'));
+        while (text.len && !isalpha((unsigned char)text.ptr[0]))
+            text = span_from(text, 1);
+        text = span_from(text, 1);
+    }
+    return buf_span(&plain);
+}
+
 const char *fuzzer_complaint(const fuzzer *f, arena *a)
 {
     off_t size = lseek(f->log, 0, SEEK_END);
     char *tail = arena_alloc(a, LAST_WORDS);
     ssize_t got = pread(f->log, tail, LAST_WORDS, size > LAST_WORDS ? size - LAST_WORDS : 0);
-    span said = {tail, got > 0 ? (size_t)got : 0};
+    span said = without_colours((span){tail, got > 0 ? (size_t)got : 0}, a);
     size_t last = 0;
     for (size_t at = 0; (at = span_find(said, SPAN("[-] "), at)) != SPAN_NONE;)
         last = at += strlen("[-] ");

@@ -1,14 +1,10 @@
 #include "harness/discovery.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/json_writer.h"
 #include "harness/message.h"
 #include "harness/worker.h"
 #include "model/secret.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 /* A worker that uses all its time must still be able to answer. */
 enum { ANSWER_GRACE_MS = 10000, EXIT_GRACE_MS = 200, MAX_ERROR = 700 };
@@ -42,11 +38,6 @@ static span question_message(const room *r, const discovery_question *q, arena *
     return room_inward(r, buf_span(&text), a);
 }
 
-static bool is_type(const json *message, const char *type)
-{
-    return span_is(json_string(json_get(message, "type")), type);
-}
-
 static const json *outward(const room *r, const json *message, arena *a)
 {
     buf text = buf_new(a);
@@ -60,7 +51,7 @@ static bool explain(failure *fail, room *r, wait_result waited, const json *repl
 {
     if (waited == WAIT_TIMEOUT)
         return failure_set(fail, FAILED, "it timed out after %u ms", r->plan->timeout_ms);
-    if (waited == WAIT_READY && is_type(reply, "failed")) {
+    if (waited == WAIT_READY && message_is(reply, "failed")) {
         span said = json_string(json_get(outward(r, reply, a), "error"));
         said = span_slice(secret_redact(r->plan->target, said, a), 0, MAX_ERROR);
         return failure_set(fail, FAILED, "%.*s", SPAN_FMT(said));
@@ -75,27 +66,6 @@ static bool explain(failure *fail, room *r, wait_result waited, const json *repl
     return failure_set(fail, FAILED, "%s", seen.error);
 }
 
-static bool spawn(worker *w, room *r, arena *a, error *err)
-{
-    int down[2] = {-1, -1};
-    int up[2] = {-1, -1};
-    bool piped = pipe2(down, O_CLOEXEC) == 0 && pipe2(up, O_CLOEXEC) == 0;
-    SCOPED_FD reads = down[0];
-    SCOPED_FD writes = up[1];
-    w->to = down[1];
-    w->from = up[0];
-    if (!piped)
-        return error_errno(err, "cannot make a pipe");
-    fcntl(w->to, F_SETFL, O_NONBLOCK);
-    fcntl(w->from, F_SETFL, O_NONBLOCK);
-
-    sandbox_command command = room_command(r, &r->plan->argv, &r->plan->env, a);
-    command.fds[3] = reads;
-    command.fds[4] = writes;
-    command.fd_count = 5;
-    return process_start(&r->process, r->box, command, err);
-}
-
 static bool converse(const json **answer, const worker *w, room *r, const discovery_question *q,
                      arena *a, failure *fail)
 {
@@ -105,7 +75,7 @@ static bool converse(const json **answer, const worker *w, room *r, const discov
     span body = {0};
     uint64_t protocol = 0;
     wait_result waited = message_receive(&reply, &body, p, w->from, deadline, a);
-    if (waited == WAIT_READY && is_type(reply, "hello"))
+    if (waited == WAIT_READY && message_is(reply, "hello"))
         json_uint64(&protocol, json_get(reply, "protocol"));
     if (protocol != WORKER_PROTOCOL)
         return explain(fail, r, waited, reply, a);
@@ -113,7 +83,7 @@ static bool converse(const json **answer, const worker *w, room *r, const discov
     waited = message_send(p, w->to, question_message(r, q, a), (span){0}, deadline, a);
     if (waited == WAIT_READY)
         waited = message_receive(&reply, &body, p, w->from, deadline, a);
-    *answer = waited == WAIT_READY && is_type(reply, "discovered") ? outward(r, reply, a) : NULL;
+    *answer = waited == WAIT_READY && message_is(reply, "discovered") ? outward(r, reply, a) : NULL;
     return json_type_of(json_get(*answer, "targets")) == JSON_ARRAY ||
            explain(fail, r, waited, reply, a);
 }
@@ -134,8 +104,8 @@ bool discovery_ask(const json **answer, host *h, const target *setting,
     if (!room_open(r, &plan, fail))
         return false;
     worker w = {.to = -1, .from = -1};
-    bool ok = spawn(&w, r, a, &err) ? converse(answer, &w, r, question, a, fail)
-                                    : failure_set(fail, FAILED, "%s", err.message);
+    bool ok = worker_spawn(&w, r, a, &err) ? converse(answer, &w, r, question, a, fail)
+                                           : failure_set(fail, FAILED, "%s", err.message);
     room_close(r);
     worker_release(&w);
     return ok;

@@ -66,3 +66,8 @@ wait_result message_receive(const json **header, span *body, process *p, int fd,
     *header = json_parse((span){message, header_size}, JSON_STRICT, a, NULL);
     return *header ? WAIT_READY : WAIT_ENDED;
 }
+
+bool message_is(const json *header, const char *type)
+{
+    return span_is(json_string(json_get(header, "type")), type);
+}

@@ -40,7 +40,7 @@ static void stop(observation *out, worker *w, room *r, wait_result why, arena *a
         out->end = END_EXITED;
 }
 
-static bool spawn(worker *w, room *r, arena *a, error *err)
+bool worker_spawn(worker *w, room *r, arena *a, error *err)
 {
     int down[2] = {-1, -1};
     int up[2] = {-1, -1};
@@ -128,15 +128,10 @@ static signature read_signature(const room *r, const json *loaded, arena *a)
     };
 }
 
-static bool is_type(const json *message, const char *type)
-{
-    return span_is(json_string(json_get(message, "type")), type);
-}
-
 bool worker_start(worker *out, signature *loaded, room *r, arena *a, failure *fail)
 {
     error err;
-    if (!spawn(out, r, a, &err)) {
+    if (!worker_spawn(out, r, a, &err)) {
         worker_release(out);
         return failure_set(fail, "load_failed", "%s", room_outward(r, span_of(err.message), a).ptr);
     }
@@ -150,14 +145,14 @@ bool worker_start(worker *out, signature *loaded, room *r, arena *a, failure *fa
     carryover *prepared = r->plan->prepared;
     uint64_t protocol = 0;
     wait_result waited = message_receive(&reply, &body, &r->process, out->from, deadline, a);
-    if (waited == WAIT_READY && is_type(reply, "hello"))
+    if (waited == WAIT_READY && message_is(reply, "hello"))
         json_uint64(&protocol, json_get(reply, "protocol"));
     if (protocol == WORKER_PROTOCOL)
         waited =
             message_send(&r->process, out->to, load_message(r, a), prepared->bytes, deadline, a);
     if (protocol == WORKER_PROTOCOL && waited == WAIT_READY)
         waited = message_receive(&reply, &body, &r->process, out->from, deadline, a);
-    if (protocol == WORKER_PROTOCOL && waited == WAIT_READY && is_type(reply, "loaded")) {
+    if (protocol == WORKER_PROTOCOL && waited == WAIT_READY && message_is(reply, "loaded")) {
         if (body.len && prepared->bytes.len == 0)
             prepared->bytes = arena_copy(&prepared->arena, body);
         *loaded = read_signature(r, reply, a);
@@ -170,7 +165,7 @@ bool worker_start(worker *out, signature *loaded, room *r, arena *a, failure *fa
         return failure_set(fail, "load_failed", "loading timed out after %u ms", allowed);
     if (waited != WAIT_READY)
         return failure_set(fail, "load_failed", "%s", seen.error);
-    if (is_type(reply, "failed"))
+    if (message_is(reply, "failed"))
         return failure_set(fail, "load_failed", "%s", their_text(r, json_get(reply, "error"), a));
     return failure_set(fail, "load_failed", "the worker does not speak protocol %d",
                        WORKER_PROTOCOL);
@@ -226,7 +221,7 @@ void worker_run(observation *out, worker *w, room *r, const stimulus *input, are
         waited = room_await(r, w->from, deadline, input->linger_ms);
     if (waited == WAIT_READY)
         waited = message_receive(&done, &counters, &r->process, w->from, deadline, a);
-    if (waited == WAIT_READY && !is_type(done, "done"))
+    if (waited == WAIT_READY && !message_is(done, "done"))
         waited = WAIT_ENDED;
     if (waited != WAIT_READY)
         stop(out, w, r, waited, a);

@@ -23,6 +23,9 @@ typedef struct {
     counter_layout counters;
 } worker;
 
+/* Starts the process with its pipes, and sends it nothing yet. */
+bool worker_spawn(worker *w, room *r, arena *a, error *err);
+
 /* The signature lives in `a`. */
 bool worker_start(worker *out, signature *loaded, room *r, arena *a, failure *fail);
 
