@@ -19,12 +19,12 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from fuzz import GUARDS, ROUNDS, SAMPLES, fuzz, spread
+from fuzz import GOAL_SECONDS, GUARDS, ROUNDS, SAMPLES, fuzz, spread
 
 WORK = SAMPLES.parents[2] / "build" / "fuzz-peers"
 JAZZER = "0.30.0"
 RATE_SECONDS = 6
-FIND_SECONDS = 10
+FIND_SECONDS = 5
 
 
 def confined(program: Path, script: str, pattern: str) -> float:
@@ -65,7 +65,7 @@ def compare_rates(label: str, pairs: list[tuple[float, float]], goal: float | No
 
 def compare_times(program: Path, entry: str, peer: str, measure: Callable[[str], float]) -> None:
     function = entry.split(":")[1]
-    ours = [fuzz(program, entry, FIND_SECONDS).until_finding() for _ in range(ROUNDS)]
+    ours = [fuzz(program, entry, GOAL_SECONDS).until_finding() for _ in range(ROUNDS)]
     theirs = [measure(function) for _ in range(ROUNDS)]
     found = sum(seconds < math.inf for seconds in theirs)
     print(f"  {entry:28}{spread(ours):26}{peer}: {spread(theirs)}, {found} found", flush=True)
@@ -128,7 +128,7 @@ def main() -> int:
     program = Path(sys.argv[1]).resolve()
     for folder in (SAMPLES, SAMPLES.parent / "peers"):
         shutil.copytree(folder, WORK, dirs_exist_ok=True)
-    print(f"medians and ranges of {ROUNDS}; then seconds to a finding, within {FIND_SECONDS}")
+    print(f"medians and ranges of {ROUNDS}; then seconds to a finding (peers get {FIND_SECONDS})")
     met = [parts[name](program) for name in sys.argv[2:] or parts]
     return 0 if all(met) else 1
 

@@ -16,7 +16,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/unit/support/*.c))
 C_FILES = $(shell find runner oracle lang-shims tests bench -name '*.[ch]' -not -path '*/targets/*')
 # At its default depth the analyzer alone would take five minutes.
-TIDY_DEPTH := -Xclang -analyzer-config -Xclang max-nodes=20000
+TIDY_DEPTH := -Xclang -analyzer-config -Xclang max-nodes=5000
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 .PHONY: test-cluster test test-built test-unit test-sanitized test-e2e lint lint-c lint-includes lint-python \

@@ -44,13 +44,12 @@ static wait_result read_up_to(buf *into, size_t least, size_t most, process *p, 
     return WAIT_READY;
 }
 
-/* A worker sends one message and then waits, so one read takes most messages whole. */
-wait_result message_receive(const json **header, span *body, process *p, int fd, int64_t deadline,
-                            arena *a)
+static wait_result receive(const json **header, span *body, size_t first_read, process *p, int fd,
+                           int64_t deadline, arena *a)
 {
     lengths prefix;
     buf whole = buf_new(a);
-    wait_result waited = read_up_to(&whole, sizeof prefix, FIRST_READ, p, fd, deadline);
+    wait_result waited = read_up_to(&whole, sizeof prefix, first_read, p, fd, deadline);
     if (waited != WAIT_READY)
         return waited;
     memcpy(&prefix, whole.ptr, sizeof prefix);
@@ -65,6 +64,18 @@ wait_result message_receive(const json **header, span *body, process *p, int fd,
     *body = (span){message + header_size, size - header_size};
     *header = json_parse((span){message, header_size}, JSON_STRICT, a, NULL);
     return *header ? WAIT_READY : WAIT_ENDED;
+}
+
+wait_result message_receive(const json **header, span *body, process *p, int fd, int64_t deadline,
+                            arena *a)
+{
+    return receive(header, body, sizeof(lengths), p, fd, deadline, a);
+}
+
+wait_result message_receive_only(const json **header, span *body, process *p, int fd,
+                                 int64_t deadline, arena *a)
+{
+    return receive(header, body, FIRST_READ, p, fd, deadline, a);
 }
 
 bool message_is(const json *header, const char *type)

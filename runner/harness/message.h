@@ -10,6 +10,10 @@ wait_result message_send(process *p, int fd, span header, span body, int64_t dea
 wait_result message_receive(const json **header, span *body, process *p, int fd, int64_t deadline,
                             arena *a);
 
+/* The same for a message that no other may follow, which one read then takes whole as a rule. */
+wait_result message_receive_only(const json **header, span *body, process *p, int fd,
+                                 int64_t deadline, arena *a);
+
 bool message_is(const json *header, const char *type);
 
 #endif

@@ -220,7 +220,7 @@ void worker_run(observation *out, worker *w, room *r, const stimulus *input, are
     if (waited == WAIT_READY)
         waited = room_await(r, w->from, deadline, input->linger_ms);
     if (waited == WAIT_READY)
-        waited = message_receive(&done, &counters, &r->process, w->from, deadline, a);
+        waited = message_receive_only(&done, &counters, &r->process, w->from, deadline, a);
     if (waited == WAIT_READY && !message_is(done, "done"))
         waited = WAIT_ENDED;
     if (waited != WAIT_READY)
