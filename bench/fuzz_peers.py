@@ -46,12 +46,14 @@ def python_peer(program: Path, arguments: str) -> float:
 def jazzer(program: Path, function: str, seconds: int) -> float:
     """Inputs a second for the parser; for any other function, seconds until a finding."""
     jars = f"jazzer-{JAZZER}.jar:jazzer-api-{JAZZER}.jar:."
-    start = f"FUNCTION={function} java -cp {jars} com.code_intelligence.jazzer.Jazzer"
+    start = f"FUNCTION={function} java -Xmx400m -cp {jars} com.code_intelligence.jazzer.Jazzer"
     run = f"{start} --target_class=Peer -max_total_time={seconds} -print_final_stats=1 >log 2>&1"
     if function == "parser":
-        return confined(program, f"{run}; grep stat:: log", r"average_exec_per_sec: +(\d+)")
+        return confined(
+            program, f"{run}; grep -a stat:: log || tail log", r"average_exec_per_sec: +(\d+)"
+        )
     timed = f"a=$(date +%s%3N); {run}; b=$(date +%s%3N)"
-    told = "grep -q 'Security Issue' log && echo took $((b - a)) || echo took inf"
+    told = "grep -aq 'Security Issue' log && echo took $((b - a)) || echo took inf"
     return confined(program, f"{timed}; {told}", r"took (\w+)") / 1000
 
 
