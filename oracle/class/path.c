@@ -53,7 +53,8 @@ static bool follows_from_input(span name, span input)
 static landing landing_of(const marked_path *plain, span input, arena *a)
 {
     landing home = {.directory = directory_at(plain, plain->at, a),
-                    .glued = plain->at && plain->given.ptr[plain->at - 1] != '/'};
+                    .glued =
+                        plain->at && !span_ends(span_slice(plain->given, 0, plain->at), SPAN("/"))};
     while (path_dirname(home.directory).len > 1 &&
            follows_from_input(path_basename(home.directory), input)) {
         home.directory = path_dirname(home.directory);
