@@ -15,8 +15,6 @@ static const char USAGE[] =
     "\n"
     "Serves afl-fuzz as its target: a proved finding is a crash, and an exception is not. Without\n"
     "afl-fuzz it tries one input, such as a crash that was saved, and prints the report.\n";
-static const char STATUSES[] =
-    "Exit status: 0 nothing new confirmed, 1 a new finding, 2 nothing was run, 3 inconclusive.\n";
 
 static void examine(target_result *out, const launch *plan, const run_options *options,
                     void *context)
@@ -73,7 +71,7 @@ int cli_afl_target(cli *c, int argc, char **argv)
     if (!settings_parse(&s, FOR_AFL, argc, argv, &c->arena, &err))
         return cli_fail(&err);
     if (s.help)
-        return settings_help(FOR_AFL, USAGE, STATUSES);
+        return settings_help(FOR_AFL, USAGE, JOB_STATUSES);
     int status = served ? leave_to_child(&contact) : -1;
     if (status >= 0)
         return status;

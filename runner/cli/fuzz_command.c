@@ -14,8 +14,6 @@ static const char USAGE[] =
     "\n"
     "Does what `run` does, and then lets AFL++ search for inputs that get further, guided by\n"
     "coverage. Targets are named as for `run`. No fuzzed string starts a process.\n";
-static const char STATUSES[] =
-    "Exit status: 0 nothing new confirmed, 1 a new finding, 2 nothing was run, 3 inconclusive.\n";
 
 static const char *describe(campaign_figures now, size_t rate, int64_t elapsed_ms, arena *a)
 {
@@ -83,7 +81,7 @@ int cli_fuzz(cli *c, int argc, char **argv)
     if (!settings_parse(&s, FOR_FUZZ, argc, argv, &c->arena, &err))
         return cli_fail(&err);
     if (s.help)
-        return settings_help(FOR_FUZZ, USAGE, STATUSES);
+        return settings_help(FOR_FUZZ, USAGE, JOB_STATUSES);
     job j;
     campaign running;
     folder_plan folders;

@@ -12,6 +12,9 @@
 #include <string.h>
 #include <unistd.h>
 
+const char JOB_STATUSES[] =
+    "Exit status: 0 nothing new confirmed, 1 a new finding, 2 nothing was run, 3 inconclusive.\n";
+
 static bool read_manifest(gate_request *request, const char *path, arena *a, error *err)
 {
     document doc;

@@ -13,6 +13,9 @@ typedef struct {
     run_result result;
 } job;
 
+/* The last line of each such command's help. */
+extern const char JOB_STATUSES[];
+
 /* The job must not move afterwards. */
 bool job_prepare(job *out, const settings *s, cli *c, error *err);
 bool job_run(job *j, cli *c, error *err);

@@ -9,8 +9,6 @@ static const char USAGE[] =
     "with no manifest either, all that `nyx-dyn init` would find.\n"
     "In an ARG, {input} is the input and @@ a file that holds it; with neither, the input is\n"
     "the program's standard input.\n";
-static const char STATUSES[] =
-    "Exit status: 0 nothing new confirmed, 1 a new finding, 2 nothing was run, 3 inconclusive.\n";
 
 int cli_run(cli *c, int argc, char **argv)
 {
@@ -19,7 +17,7 @@ int cli_run(cli *c, int argc, char **argv)
     if (!settings_parse(&s, FOR_RUN, argc, argv, &c->arena, &err))
         return cli_fail(&err);
     if (s.help)
-        return settings_help(FOR_RUN, USAGE, STATUSES);
+        return settings_help(FOR_RUN, USAGE, JOB_STATUSES);
     job j;
     return job_prepare(&j, &s, c, &err) && job_run(&j, c, &err) ? job_deliver(&j, &s)
                                                                 : job_fail(&j, &err);
