@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "observe/answer.h"
 #include "observe/authority.h"
+#include "observe/framing.h"
 #include "observe/http.h"
 #include "oracle/lex/url.h"
 
@@ -14,6 +15,8 @@
 #include <sys/epoll.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+#define BLANK_LINE SPAN("\r\n\r\n")
 
 enum {
     PIECE = 64 << 10,
@@ -43,9 +46,10 @@ struct guest {
     bool proxied; /* each request names its host */
     phase phase;
     buf in, out;
+    request_scan scan;      /* of the request that starts `in` */
     size_t written;         /* of `out` */
     bool logged;            /* the log has the connection, and all of `in` */
-    bool urged;             /* the request has had its "100 Continue" */
+    bool urged;             /* the request has had its "100 Continue", or wants none */
     span upgrade, upgraded; /* the two heads that began a WebSocket */
 };
 
@@ -136,9 +140,10 @@ static span kept_head(guest *g, span head)
 static void take_request(guest *g, span request)
 {
     SCOPED_ARENA a = {0};
-    span head = span_slice(request, 0, answer_head_size(request));
+    span head = span_slice(request, 0, g->scan.head);
     span path = answer_request_target(head);
     path = g->proxied ? aim(g, path, &a) : path;
+    g->scan = (request_scan){0};
     g->urged = false;
     if (g->proxied && !g->secure && *g->host && span_starts(head, SPAN("CONNECT "))) {
         buf_text(&g->out, "HTTP/1.1 200 OK\r\n\r\n");
@@ -154,7 +159,8 @@ static void take_request(guest *g, span request)
     g->phase = next == THEN_MORE ? REQUESTS : next == THEN_FRAMES ? FRAMES : CLOSING;
     if (next == THEN_FRAMES) {
         g->upgrade = kept_head(g, head);
-        g->upgraded = kept_head(g, span_slice(said, 0, answer_head_size(said)));
+        g->upgraded =
+            kept_head(g, span_slice(said, 0, span_find(said, BLANK_LINE, 0) + BLANK_LINE.len));
     }
 }
 
@@ -163,20 +169,19 @@ static size_t take_requests(guest *g, span bytes)
 {
     span rest = bytes;
     while (g->phase == REQUESTS && rest.len) {
-        if (!answer_may_be_http(rest)) {
+        request_stage stage = framing_request(&g->scan, rest);
+        if (stage == REQUEST_WHOLE) {
+            span request = span_slice(rest, 0, g->scan.at);
+            take_request(g, request);
+            rest = span_from(rest, request.len);
+            continue;
+        }
+        if (stage == REQUEST_FOREIGN)
             g->phase = FOREIGN;
-            break;
-        }
-        size_t size = answer_request_size(rest);
-        span head = span_slice(rest, 0, answer_head_size(rest));
-        if (size == 0 && !g->urged && http_field(head, "expect").len) {
+        if (!g->urged && http_field(span_slice(rest, 0, g->scan.head), "expect").len)
             buf_text(&g->out, "HTTP/1.1 100 Continue\r\n\r\n");
-            g->urged = true;
-        }
-        if (size == 0)
-            break;
-        take_request(g, span_slice(rest, 0, size));
-        rest = span_from(rest, size);
+        g->urged = g->scan.head > 0;
+        break;
     }
     return bytes.len - rest.len;
 }
@@ -184,7 +189,7 @@ static size_t take_requests(guest *g, span bytes)
 static size_t take_frames(guest *g, span bytes)
 {
     size_t used = 0;
-    for (size_t size; g->phase == FRAMES && (size = answer_frame_size(span_from(bytes, used)));
+    for (size_t size; g->phase == FRAMES && (size = framing_frame(span_from(bytes, used)));
          used += size)
         if (answer_frame(&g->out, span_slice(bytes, used, used + size)) == THEN_CLOSE)
             g->phase = CLOSING;

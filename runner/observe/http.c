@@ -9,7 +9,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-enum { MAX_EXPANDED = 64 << 20, MAX_METHOD = 32 };
+enum { MAX_EXPANDED = 64 << 20 };
 
 static span take(span *rest, size_t size)
 {
@@ -35,9 +35,9 @@ span http_field(span head, const char *name)
     return (span){0};
 }
 
-static bool field_has(span head, const char *name, const char *word)
+bool http_field_has(span head, const char *name, const char *word)
 {
-    return span_find_fold(http_field(head, name), span_of(word), 0) != SPAN_NONE;
+    return span_has_fold(http_field(head, name), span_of(word));
 }
 
 /* The number that starts `text`, or SIZE_MAX if there is none or it is absurd. */
@@ -64,7 +64,7 @@ static span take_head(span *rest)
 static bool starts_request(span bytes)
 {
     size_t i = 0;
-    while (i < bytes.len && i < MAX_METHOD && isalpha((unsigned char)bytes.ptr[i]))
+    while (i < bytes.len && i < HTTP_MAX_METHOD && isalpha((unsigned char)bytes.ptr[i]))
         i++;
     return i && span_starts(span_from(bytes, i), SPAN(" ")) &&
            span_has(take_head(&bytes), SPAN(" HTTP/1."));
@@ -124,7 +124,7 @@ void http_decode(http_part *part, arena *a)
     span coding = http_field(part->head, "content-encoding");
     if (part->body.len == 0)
         return;
-    if (field_has(part->head, "content-encoding", "deflate")) {
+    if (http_field_has(part->head, "content-encoding", "deflate")) {
         if (!expand(part, ZLIB_OR_GZIP, a))
             expand(part, BARE, a);
     } else if (span_starts(part->body, SPAN("\x1f\x8b"))) {
@@ -138,7 +138,7 @@ void http_decode(http_part *part, arena *a)
 static void take_body(http_part *part, span *rest, size_t otherwise, arena *a)
 {
     size_t size = leading_number(http_field(part->head, "content-length"), 10);
-    part->body = field_has(part->head, "transfer-encoding", "chunked")
+    part->body = http_field_has(part->head, "transfer-encoding", "chunked")
                      ? take_chunks(rest, a)
                      : take(rest, size == SIZE_MAX ? otherwise : size);
     http_decode(part, a);
@@ -168,19 +168,18 @@ static http_part take_response(span *rest, span request, arena *a)
 /* The payloads of WebSocket frames, unmasked, with a line break after each message. */
 static span take_frames(span *rest, arena *a)
 {
-    enum { FINAL = 0x80, MASKED = 0x80, TWO_BYTES = 126 };
     buf out = buf_new(a);
     while (rest->len >= 2) {
         const unsigned char *start = (const unsigned char *)take(rest, 2).ptr;
         size_t size = start[1] & 0x7fU;
-        span longer = take(rest, size < TWO_BYTES ? 0 : size == TWO_BYTES ? 2 : 8);
+        span longer = take(rest, size < FRAME_TWO_BYTES ? 0 : size == FRAME_TWO_BYTES ? 2 : 8);
         for (size_t i = 0; i < longer.len; i++)
             size = (i ? size << 8 : 0) | (unsigned char)longer.ptr[i];
-        span mask = take(rest, start[1] & MASKED ? 4 : 0);
+        span mask = take(rest, start[1] & FRAME_MASKED ? FRAME_MASK_BYTES : 0);
         span payload = take(rest, size);
         for (size_t i = 0; i < payload.len; i++)
             buf_char(&out, (char)(payload.ptr[i] ^ (mask.len ? mask.ptr[i % 4] : 0)));
-        if (start[0] & FINAL)
+        if (start[0] & FRAME_FINAL)
             buf_char(&out, '\n');
     }
     return buf_span(&out);
@@ -200,12 +199,12 @@ void http_read(http_exchanges *out, span sent, span received, arena *a)
         take_body(&next.request, &sent, 0, a);
         next.response = take_response(&received, next.request.head, a);
         if (status_of(next.response.head) == 101 &&
-            field_has(next.response.head, "upgrade", "websocket")) {
+            http_field_has(next.response.head, "upgrade", "websocket")) {
             next.websocket = true;
             next.request.body = take_frames(&sent, a);
             next.response.body = take_frames(&received, a);
             next.request.encoded =
-                field_has(next.response.head, "sec-websocket-extensions", "deflate");
+                http_field_has(next.response.head, "sec-websocket-extensions", "deflate");
         }
         VEC_PUSH(a, out, next);
         while (span_starts(sent, SPAN("\r\n")))

@@ -4,6 +4,12 @@
 
 #include "base/arena.h"
 
+enum { HTTP_MAX_METHOD = 32 };
+
+/* In the first two bytes of a WebSocket frame. The lengths say how many bytes hold the real one. */
+enum { FRAME_FINAL = 0x80, FRAME_MASKED = 0x80, FRAME_TWO_BYTES = 126, FRAME_EIGHT_BYTES = 127 };
+enum { FRAME_MASK_BYTES = 4 };
+
 /* A request or a response. It points into the bytes that it was read from, or into the arena. */
 typedef struct {
     span head;    /* with the empty line that ends it */
@@ -30,6 +36,8 @@ http_exchange http_read_websocket(span sent, span received, arena *a);
 
 /* The value of the first header of that name, or an empty span. */
 span http_field(span head, const char *name);
+/* Whether that value holds `word`, in any case. */
+bool http_field_has(span head, const char *name, const char *word);
 
 /* Undoes the body's Content-Encoding. */
 void http_decode(http_part *part, arena *a);

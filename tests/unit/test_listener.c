@@ -2,15 +2,33 @@
 #include "tests/unit/support/unit.h"
 
 #include "base/file.h"
-#include "observe/answer.h"
 #include "observe/dns.h"
+#include "observe/framing.h"
 #include "observe/guest.h"
 #include "observe/http.h"
 #include "observe/peer.h"
 
 #include <arpa/inet.h>
+#include <string.h>
 
 #define QUERY_HEADER "id\1\0\0\1\0\0\0\0\0\0"
+
+/* Gives the bytes one at a time, and all at once. */
+static size_t request_size(span bytes)
+{
+    request_scan slow = {0};
+    request_scan quick = {0};
+    for (size_t len = 1; len <= bytes.len; len++)
+        framing_request(&slow, span_slice(bytes, 0, len));
+    assert_int_equal(framing_request(&quick, bytes), slow.stage);
+    assert_int_equal(quick.at, slow.at);
+    return slow.stage == REQUEST_WHOLE ? slow.at : 0;
+}
+
+static bool may_be_http(span bytes)
+{
+    return framing_request(&(request_scan){0}, bytes) != REQUEST_FOREIGN;
+}
 
 static void a_message_is_whole_only_with_its_last_byte(void **state)
 {
@@ -19,14 +37,14 @@ static void a_message_is_whole_only_with_its_last_byte(void **state)
         span bytes;
         size_t (*size)(span);
     } cases[] = {
-        {SPAN("GET / HTTP/1.1\r\nHost: a\r\n\r\n"), answer_request_size},
-        {SPAN("GET / HTTP/1.0\n\n"), answer_request_size},
-        {SPAN("PUT / HTTP/1.1\r\ncontent-length: 4\r\n\r\n\r\n\r\n"), answer_request_size},
+        {SPAN("GET / HTTP/1.1\r\nHost: a\r\n\r\n"), request_size},
+        {SPAN("GET / HTTP/1.0\n\n"), request_size},
+        {SPAN("PUT / HTTP/1.1\r\ncontent-length: 4\r\n\r\n\r\n\r\n"), request_size},
         {SPAN(
              "PUT / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n2;x\r\n0\n\r\n0\r\nA: b\r\n\r\n"),
-         answer_request_size},
-        {SPAN("\x81\x82maskhi"), answer_frame_size},
-        {SPAN("\x81\xfe\0\1mask!"), answer_frame_size},
+         request_size},
+        {SPAN("\x81\x82maskhi"), framing_frame},
+        {SPAN("\x81\xfe\0\1mask!"), framing_frame},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         for (size_t len = 0; len < cases[i].bytes.len; len++)
@@ -35,22 +53,34 @@ static void a_message_is_whole_only_with_its_last_byte(void **state)
     }
 }
 
+static void what_has_been_read_is_not_read_again(void **state)
+{
+    (void)state;
+    char text[] = "PUT / HTTP/1.1\nTransfer-Encoding: chunked\n\n1\na\r\n0\n\n";
+    const size_t size = sizeof text - 1;
+    request_scan scan = {0};
+    assert_int_equal(framing_request(&scan, (span){text, size - 3}), REQUEST_CHUNKS);
+    memset(text + strlen("PUT "), '\n', size - 3 - strlen("PUT "));
+    assert_int_equal(framing_request(&scan, (span){text, size}), REQUEST_WHOLE);
+    assert_int_equal(scan.at, size);
+}
+
 static void a_huge_length_does_not_wrap_around(void **state)
 {
     (void)state;
-    assert_int_equal(answer_frame_size(SPAN("\x81\x7f\xff\xff\xff\xff\xff\xff\xff\xff")), 0);
-    assert_int_equal(
-        answer_request_size(SPAN("PUT / HTTP/1.1\nContent-Length: 18446744073709551616\n\n")), 0);
+    assert_int_equal(framing_frame(SPAN("\x81\x7f\xff\xff\xff\xff\xff\xff\xff\xff")), 0);
+    assert_int_equal(request_size(SPAN("PUT / HTTP/1.1\nContent-Length: 18446744073709551616\n\n")),
+                     0);
 }
 
 static void other_protocols_are_told_from_http(void **state)
 {
     (void)state;
-    assert_true(answer_may_be_http(SPAN("GE")));
-    assert_true(answer_may_be_http(SPAN("GET /x\r\nInjected: 1 HTTP/1.1\r\n")));
-    assert_false(answer_may_be_http(SPAN("*1\r\n$4\r\nPING\r\n")));
-    assert_false(answer_may_be_http(SPAN("EHLO me\r\n")));
-    assert_false(answer_may_be_http(SPAN("PRI * HTTP/2.0\r\n")));
+    assert_true(may_be_http(SPAN("GE")));
+    assert_true(may_be_http(SPAN("GET /x\r\nInjected: 1 HTTP/1.1\r\n")));
+    assert_false(may_be_http(SPAN("*1\r\n$4\r\nPING\r\n")));
+    assert_false(may_be_http(SPAN("EHLO me\r\n")));
+    assert_false(may_be_http(SPAN("PRI * HTTP/2.0\r\n")));
 }
 
 static void a_name_has_one_address_on_loopback(void **state)
@@ -116,6 +146,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_message_is_whole_only_with_its_last_byte),
+        cmocka_unit_test(what_has_been_read_is_not_read_again),
         cmocka_unit_test(a_huge_length_does_not_wrap_around),
         cmocka_unit_test(other_protocols_are_told_from_http),
         cmocka_unit_test(a_name_has_one_address_on_loopback),
