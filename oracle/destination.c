@@ -2,6 +2,7 @@
 #include "oracle/destination.h"
 
 #include "base/buf.h"
+#include "base/encoding.h"
 #include "oracle/attack.h"
 #include "oracle/extent.h"
 #include "oracle/lex/token.h"
@@ -24,7 +25,7 @@ static span marked_domain(span host, span marker)
 
 static bool input_holds(const sighting *seen, span domain, arena *a)
 {
-    return span_find_fold(url_unescape(seen->input, a), domain, 0) != SPAN_NONE;
+    return span_has_fold(percent_decode(a, seen->input), domain);
 }
 
 bool destination_picked(evidence *out, destination attack, destination twin, url_reader reader,

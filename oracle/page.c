@@ -14,7 +14,7 @@ static bool may_be_sniffed(const http_message *response, arena *a)
 page page_of(const sighting *seen, arena *a)
 {
     if (!seen || seen->probe->kind != SINK_RESPONSE ||
-        span_find_fold(probe_text(seen->probe, 0), seen->marker, 0) == SPAN_NONE)
+        !span_has_fold(probe_text(seen->probe, 0), seen->marker))
         return (page){0};
     http_message response = http_message_of(seen->probe, a);
     if (http_redirect(&response) || response.status == 204 || response.status == 304 ||

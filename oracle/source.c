@@ -9,8 +9,7 @@ inline_program source_with_marker(const sighting *seen, sink_kind kind, arena *a
     inline_program_list programs = process_inline_programs(call, a);
     VEC_PUSH(a, &programs, (inline_program){call->kind, call->grammar, probe_text(call, 0)});
     for (size_t i = 0; i < programs.len; i++)
-        if (programs.items[i].kind == kind &&
-            span_find_fold(programs.items[i].text, seen->marker, 0) != SPAN_NONE)
+        if (programs.items[i].kind == kind && span_has_fold(programs.items[i].text, seen->marker))
             return programs.items[i];
     return (inline_program){0};
 }

@@ -1,6 +1,7 @@
 /* Argument injection: the input becomes an option that runs code or writes files. */
 #include "base/buf.h"
 #include "base/path.h"
+#include "oracle/attack.h"
 #include "oracle/class/argument_table.h"
 #include "oracle/process.h"
 #include "oracle/process_input.h"
@@ -138,18 +139,9 @@ static size_t marked_word(const usage *u, span marker)
     size_t end =
         last && u->args.operands.len >= last ? u->args.operands.items[last - 1] + 1 : u->argv.len;
     for (size_t i = 1; i < end; i++)
-        if (span_find_fold(u->argv.items[i], marker, 0) != SPAN_NONE)
+        if (span_has_fold(u->argv.items[i], marker))
             return i;
     return SPAN_NONE;
-}
-
-static void offer(span_list *out, const char *lead, span attack, arena *a)
-{
-    span whole = span_of(arena_printf(a, "%s%.*s", lead, SPAN_FMT(attack)));
-    for (size_t i = 0; i < out->len; i++)
-        if (span_eq(out->items[i], whole))
-            return;
-    VEC_PUSH(a, out, whole);
 }
 
 static void offer_setting(span_list *out, const usage *u, size_t word, arena *a)
@@ -159,7 +151,7 @@ static void offer_setting(span_list *out, const usage *u, size_t word, arena *a)
     for (size_t i = 0; i < u->args.options.len; i++) {
         const option *o = &u->args.options.items[i];
         if (o->value_word == word && word_among(o->name, u->row->setting_option))
-            offer(out, arena_string(a, first), SPAN("=echo {marker}"), a);
+            attack_add(out, a, "%.*s=echo {marker}", SPAN_FMT(first));
     }
 }
 
@@ -170,10 +162,10 @@ static void offer_options(span_list *out, const usage *u, size_t word, span mark
     /* The target may write the dashes itself. */
     size_t dashes = word_among(prefix, "- --") ? prefix.len : 0;
     for (size_t i = 0; i < ARGUMENT_MAX_ATTACKS && u->row->attacks[i]; i++)
-        offer(out, "", span_from(span_of(u->row->attacks[i]), dashes), a);
+        attack_add(out, a, "%s", u->row->attacks[i] + dashes);
     /* Past a check of the first character, if the value is then split or trimmed. */
-    offer(out, "x ", span_of(u->row->attacks[0]), a);
-    offer(out, " ", span_of(u->row->attacks[0]), a);
+    attack_add(out, a, "x %s", u->row->attacks[0]);
+    attack_add(out, a, " %s", u->row->attacks[0]);
 }
 
 static void build(span_list *out, const sighting *harmless, arena *a)

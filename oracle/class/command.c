@@ -2,6 +2,7 @@
 #include "base/buf.h"
 #include "base/path.h"
 #include "base/set.h"
+#include "oracle/attack.h"
 #include "oracle/options.h"
 #include "oracle/process.h"
 #include "oracle/process_input.h"
@@ -19,7 +20,7 @@ static call call_of(const sighting *seen, arena *a)
 
 static bool holds_marker(span text, const sighting *seen)
 {
-    return span_find_fold(text, seen->marker, 0) != SPAN_NONE;
+    return span_has_fold(text, seen->marker);
 }
 
 static bool covers(extent e, size_t offset)
@@ -293,14 +294,6 @@ static way_out way_out_of(const sh_script *parsed, size_t at, arena *a)
     return (way_out){.expands = true};
 }
 
-static void offer(span_list *out, const char *attack, arena *a)
-{
-    for (size_t i = 0; i < out->len; i++)
-        if (span_is(out->items[i], attack))
-            return;
-    VEC_PUSH(a, out, span_of(attack));
-}
-
 /* Each needs a different character, for filters that miss one. The corpus has them unquoted. */
 static const char *const additions[] = {
     ";echo {marker}", "$(echo {marker})", "`echo {marker}`", "|echo {marker}",
@@ -312,23 +305,23 @@ static void offer_ways_out(span_list *out, way_out way, arena *a)
     const char *leave = arena_string(a, way.leave);
     const char *enter = arena_string(a, way.enter);
     if (!way.leave.len)
-        offer(out, "x;echo {marker}", a);
+        attack_add(out, a, "x;echo {marker}");
     if (way.expands)
-        offer(out, "x$(echo {marker})", a);
+        attack_add(out, a, "x$(echo {marker})");
     if (span_ends(way.leave, SPAN("\n"))) {
-        offer(out, arena_printf(a, "x%secho {marker}%s", leave, enter), a);
+        attack_add(out, a, "x%secho {marker}%s", leave, enter);
     } else if (way.leave.len) {
         for (size_t i = 0; i < COUNT_OF(additions); i++)
-            offer(out, arena_printf(a, "x%s%s%s", leave, additions[i], enter), a);
+            attack_add(out, a, "x%s%s%s", leave, additions[i], enter);
         /* A backslash before a quote fails in single quotes, and where it can itself be escaped. */
-        offer(out, arena_printf(a, "x%s%s;echo {marker} #", way.expands ? "\\" : "", leave), a);
+        attack_add(out, a, "x%s%s;echo {marker} #", way.expands ? "\\" : "", leave);
         /* For a replacement that stops after its first match. */
-        offer(out, arena_printf(a, "x%s%s;echo {marker} #", leave, leave), a);
+        attack_add(out, a, "x%s%s;echo {marker} #", leave, leave);
         if (way.expands)
-            offer(out, "x$$(echo {marker})", a);
+            attack_add(out, a, "x$$(echo {marker})");
         /* For a check that one line satisfies, and for one that refuses spaces. */
-        offer(out, arena_printf(a, "x\n%s;echo {marker}%s", leave, enter), a);
-        offer(out, arena_printf(a, "{marker}%s;echo%s", leave, enter), a);
+        attack_add(out, a, "x\n%s;echo {marker}%s", leave, enter);
+        attack_add(out, a, "{marker}%s;echo%s", leave, enter);
     }
 }
 
@@ -348,8 +341,8 @@ static void build(span_list *out, const sighting *harmless, arena *a)
     call c = call_of(harmless, a);
     span prefix;
     if (names_program(&prefix, &c, a)) {
-        offer(out, prefix.len ? "../../../../{marker}" : "echo {marker}", a);
-        offer(out, prefix.len ? "/../../../../{marker}" : "./{marker}", a);
+        attack_add(out, a, prefix.len ? "../../../../{marker}" : "echo {marker}");
+        attack_add(out, a, prefix.len ? "/../../../../{marker}" : "./{marker}");
     }
     /* The innermost string first: code that quotes at all mostly does so for the outer shell. */
     for (size_t i = c.tree.strings.len; i-- > 0;) {
@@ -358,9 +351,9 @@ static void build(span_list *out, const sighting *harmless, arena *a)
         for (size_t k = 0; k < found.len; k++) {
             offer_ways_out(out, way_out_of(&string->parsed, found.items[k].at, a), a);
             if (is_assigned(&string->parsed, found.items[k].at))
-                offer(out, "x /bin/echo {marker}", a);
+                attack_add(out, a, "x /bin/echo {marker}");
             if (string->parsed.dialect == SH_BASH)
-                offer(out, "x<(echo {marker})", a);
+                attack_add(out, a, "x<(echo {marker})");
         }
     }
 }

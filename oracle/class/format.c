@@ -47,7 +47,7 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
         span conversion = conversions.items[i];
         size_t at = (size_t)(conversion.ptr - format.ptr);
         bool beside = sign_is_inputs(format, at, &markers, attack);
-        bool copied = span_find_fold(attack->input, conversion, 0) != SPAN_NONE;
+        bool copied = span_has_fold(attack->input, conversion);
         if (!(comparable ? beside || copied : beside && copied))
             continue;
         suspects++;

@@ -6,13 +6,13 @@
 static bool watches(const sighting *harmless, arena *a)
 {
     span head = http_message_of(harmless->probe, a).head;
-    return span_find_fold(head, harmless->marker, 0) != SPAN_NONE;
+    return span_has_fold(head, harmless->marker);
 }
 
 static bool names_header(const http_message *message, span marker)
 {
     for (size_t i = 0; i < message->headers.len; i++)
-        if (span_find_fold(message->headers.items[i].name, marker, 0) != SPAN_NONE)
+        if (span_has_fold(message->headers.items[i].name, marker))
             return true;
     return false;
 }

@@ -11,7 +11,7 @@ static span filter_of(const sighting *seen)
 static bool watches(const sighting *harmless, arena *a)
 {
     (void)a;
-    return span_find_fold(filter_of(harmless), harmless->marker, 0) != SPAN_NONE;
+    return span_has_fold(filter_of(harmless), harmless->marker);
 }
 
 static const char *effect_of(span text, const token_list *tokens, extent added)

@@ -47,7 +47,7 @@ static bool follows_from_input(span name, span input)
 {
     bool hashed = name.len == 2 && isxdigit((unsigned char)name.ptr[0]) &&
                   isxdigit((unsigned char)name.ptr[1]);
-    return hashed || span_find_fold(input, name, 0) != SPAN_NONE;
+    return hashed || span_has_fold(input, name);
 }
 
 static landing landing_of(const marked_path *plain, span input, arena *a)

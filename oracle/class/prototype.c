@@ -6,7 +6,7 @@ enum { PROTOTYPE, KEY, VALUE };
 
 static bool holds_marker(const sighting *seen, size_t index)
 {
-    return span_find_fold(probe_text(seen->probe, index), seen->marker, 0) != SPAN_NONE;
+    return span_has_fold(probe_text(seen->probe, index), seen->marker);
 }
 
 static bool watches(const sighting *harmless, arena *a)

@@ -7,8 +7,7 @@
 static span refresh_target(span value)
 {
     scanner s = {.text = span_trim(value)};
-    while (byte_among(scan_peek(&s, 0), "0123456789."))
-        s.at++;
+    scan_any(&s, "0123456789.");
     if (s.at == 0 || !byte_among(scan_peek(&s, 0), ";, "))
         return (span){0};
     span rest = span_trim(span_from(s.text, s.at + 1));
@@ -24,7 +23,7 @@ static span refresh_target(span value)
 static span meta_refresh(const sighting *seen, arena *a)
 {
     page shown = page_of(seen, a);
-    if (span_find_fold(shown.text, SPAN("http-equiv"), 0) == SPAN_NONE)
+    if (!span_has_fold(shown.text, SPAN("http-equiv")))
         return (span){0};
     html_tokens tokens = html_lex(shown.text, shown.xml, a);
     for (size_t i = 0; i < tokens.len; i++) {
@@ -50,7 +49,7 @@ static destination destination_of(const sighting *seen, arena *a)
 
 static bool watches(const sighting *harmless, arena *a)
 {
-    return span_find_fold(destination_of(harmless, a).text, harmless->marker, 0) != SPAN_NONE;
+    return span_has_fold(destination_of(harmless, a).text, harmless->marker);
 }
 
 static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)

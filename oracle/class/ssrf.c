@@ -11,7 +11,7 @@ static destination destination_of(const sighting *seen)
 static bool watches(const sighting *harmless, arena *a)
 {
     (void)a;
-    return span_find_fold(destination_of(harmless).text, harmless->marker, 0) != SPAN_NONE;
+    return span_has_fold(destination_of(harmless).text, harmless->marker);
 }
 
 static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)

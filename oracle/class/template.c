@@ -23,7 +23,7 @@ static bool is_evaluated(span source, const template_region *region, size_t at)
 static bool watches(const sighting *harmless, arena *a)
 {
     (void)a;
-    return span_find_fold(source_of(harmless), harmless->marker, 0) != SPAN_NONE;
+    return span_has_fold(source_of(harmless), harmless->marker);
 }
 
 /* Whether the twin shows that a harmless input is text or a string, wherever it lands. */

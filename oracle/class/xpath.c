@@ -11,7 +11,7 @@ static span expression_of(const sighting *seen)
 static bool watches(const sighting *harmless, arena *a)
 {
     (void)a;
-    return span_find_fold(expression_of(harmless), harmless->marker, 0) != SPAN_NONE;
+    return span_has_fold(expression_of(harmless), harmless->marker);
 }
 
 /* Slashes, colons and the like only make a longer path of names, which validated input may do. */

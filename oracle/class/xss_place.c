@@ -1,6 +1,7 @@
 /* Sorts a marker's places in a page by the element and the attribute that hold them. */
 #include "oracle/class/xss_place.h"
 
+#include "base/encoding.h"
 #include "oracle/extent.h"
 #include "oracle/lex/url.h"
 
@@ -21,9 +22,8 @@ static const struct {
 static bool is_javascript(span type)
 {
     type = span_trim(type);
-    return type.len == 0 || html_named(type, "module") ||
-           span_find_fold(type, SPAN("javascript"), 0) != SPAN_NONE ||
-           span_find_fold(type, SPAN("ecmascript"), 0) != SPAN_NONE;
+    return type.len == 0 || html_named(type, "module") || span_has_fold(type, SPAN("javascript")) ||
+           span_has_fold(type, SPAN("ecmascript"));
 }
 
 static bool is_handler(span name)
@@ -50,7 +50,7 @@ static void sort_value(place *p, arena *a)
     url link = url_parse(p->content, URL_BROWSER, a);
     if (html_named(link.scheme, "javascript")) {
         p->kind = PLACE_SCRIPT_URL;
-        p->content = url_unescape(link.rest, a);
+        p->content = percent_decode(a, link.rest);
     }
 }
 

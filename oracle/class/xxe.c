@@ -20,7 +20,7 @@ static const char *const DOCUMENTS[] = {
 
 static bool holds_marker(const sighting *seen)
 {
-    return seen && span_find_fold(probe_text(seen->probe, 0), seen->marker, 0) != SPAN_NONE;
+    return seen && span_has_fold(probe_text(seen->probe, 0), seen->marker);
 }
 
 /* Whether what was opened or requested is the system id `id`, relative or whole. */

@@ -37,12 +37,6 @@ static void emit(lexer *l, html_token t)
     VEC_PUSH(l->scan.arena, &l->tokens, t);
 }
 
-static void skip_any(scanner *s, const char *any)
-{
-    while (byte_among(scan_peek(s, 0), any))
-        s->at++;
-}
-
 static span take_until(scanner *s, const char *any)
 {
     size_t start = s->at;
@@ -68,10 +62,10 @@ static void lex_attribute(lexer *l, html_token t)
     t.attribute = span_slice(s->text, t.start, s->at);
     t.dropped = is_repeated(l, t.tag, t.attribute);
     emit(l, t);
-    skip_any(s, BLANKS);
+    scan_any(s, BLANKS);
     if (!scan_take(s, SPAN("=")))
         return;
-    skip_any(s, BLANKS);
+    scan_any(s, BLANKS);
     const char quote[] = {scan_peek(s, 0), '\0'};
     if (byte_among(*quote, "'\""))
         t.closer = span_slice(s->text, s->at, s->at + 1);
@@ -92,7 +86,7 @@ static bool lex_tag(lexer *l, html_token *t, bool *self_closing)
     emit(l, *t);
     while (scan_more(s)) {
         size_t gap = s->at;
-        skip_any(s, BLANKS "/");
+        scan_any(s, BLANKS "/");
         *self_closing = s->at > gap && s->text.ptr[s->at - 1] == '/';
         if (scan_take(s, SPAN(">")))
             return true;

@@ -6,17 +6,11 @@ static const char DIGITS[] = "0123456789";
 /* Longest first. */
 static const char *const LENGTHS[] = {"hh", "ll", "h", "l", "L", "q", "j", "z", "Z", "t"};
 
-static void skip_any(scanner *s, const char *any)
-{
-    while (byte_among(scan_peek(s, 0), any))
-        s->at++;
-}
-
 /* "2$", which picks an argument. */
 static void skip_position(scanner *s)
 {
     size_t start = s->at;
-    skip_any(s, DIGITS);
+    scan_any(s, DIGITS);
     if (s->at == start || !scan_take(s, SPAN("$")))
         s->at = start;
 }
@@ -28,14 +22,14 @@ static bool skip_amount(scanner *s)
     if (star)
         skip_position(s);
     else
-        skip_any(s, DIGITS);
+        scan_any(s, DIGITS);
     return star;
 }
 
 static void skip_length(scanner *s)
 {
     if (scan_take(s, SPAN("wf")) || scan_take(s, SPAN("w"))) {
-        skip_any(s, DIGITS);
+        scan_any(s, DIGITS);
         return;
     }
     for (size_t i = 0; i < COUNT_OF(LENGTHS); i++)
@@ -50,7 +44,7 @@ span_list printf_conversions(span format, arena *a)
     while (scan_past(&s, SPAN("%"))) {
         size_t start = s.at - 1;
         skip_position(&s);
-        skip_any(&s, "-+ #0'I");
+        scan_any(&s, "-+ #0'I");
         bool takes = skip_amount(&s);
         if (scan_take(&s, SPAN(".")))
             takes |= skip_amount(&s);

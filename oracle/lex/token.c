@@ -98,6 +98,12 @@ bool scan_take(scanner *s, span expected)
     return true;
 }
 
+void scan_any(scanner *s, const char *any)
+{
+    while (byte_among(scan_peek(s, 0), any))
+        s->at++;
+}
+
 void scan_word(scanner *s, const char *also)
 {
     while (byte_in_word(scan_peek(s, 0)) || byte_among(scan_peek(s, 0), also))

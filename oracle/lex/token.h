@@ -84,6 +84,9 @@ bool byte_in_word(char c);
 void scan_skip(scanner *s, size_t count);
 /* Moves past `expected` if it is next. */
 bool scan_take(scanner *s, span expected);
+/* Moves past the bytes that are in `any`. */
+void scan_any(scanner *s, const char *any);
+
 /* Moves past word bytes and those in `also`. */
 void scan_word(scanner *s, const char *also);
 /* Moves past the next `closer`, or to the end if there is none. */

@@ -1,7 +1,7 @@
 /* Splits a URL by the WHATWG rules for browsers, and by RFC 3986 for other clients. */
 #include "oracle/lex/url.h"
 
-#include "base/encoding.h"
+#include "base/buf.h"
 #include "oracle/lex/token.h"
 
 #include <ctype.h>
@@ -47,8 +47,7 @@ static bool find_authority(scanner *s, url *out, url_reader reader)
     bool slashes = byte_among(scan_peek(s, 0), "/\\") && byte_among(scan_peek(s, 1), "/\\");
     if (scheme.len ? !web : !slashes)
         return false;
-    while (byte_among(scan_peek(s, 0), "/\\"))
-        s->at++;
+    scan_any(s, "/\\");
     return true;
 }
 
@@ -87,20 +86,4 @@ url url_parse(span text, url_reader reader, arena *a)
     }
     out.rest = span_from(out.text, s.at);
     return out;
-}
-
-span url_unescape(span text, arena *a)
-{
-    buf out = buf_new(a);
-    for (scanner s = {.text = text}; scan_more(&s);) {
-        int high = hex_digit(scan_peek(&s, 1));
-        int low = hex_digit(scan_peek(&s, 2));
-        if (high >= 0 && low >= 0 && scan_take(&s, SPAN("%"))) {
-            buf_char(&out, (char)(high << 4 | low));
-            s.at += 2;
-        } else {
-            buf_char(&out, text.ptr[s.at++]);
-        }
-    }
-    return buf_span(&out);
 }

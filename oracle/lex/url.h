@@ -22,7 +22,4 @@ typedef struct {
 /* The result points into `text` or `a`. */
 url url_parse(span text, url_reader reader, arena *a);
 
-/* `text` with each %XX replaced by its byte. */
-span url_unescape(span text, arena *a);
-
 #endif

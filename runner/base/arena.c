@@ -146,3 +146,14 @@ void string_list_add(arena *a, string_list *list, const char *text)
     if (!string_list_has(list, text))
         VEC_PUSH(a, list, text);
 }
+
+static int by_text(const void *x, const void *y)
+{
+    return strcmp(*(const char *const *)x, *(const char *const *)y);
+}
+
+void string_list_sort(string_list *list)
+{
+    if (list->len)
+        qsort((void *)list->items, list->len, sizeof *list->items, by_text);
+}

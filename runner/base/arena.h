@@ -50,5 +50,6 @@ typedef VEC(const char *) string_list;
 bool string_list_has(const string_list *list, const char *text);
 /* Appends `text`, which is borrowed, unless an equal string is there. */
 void string_list_add(arena *a, string_list *list, const char *text);
+void string_list_sort(string_list *list);
 
 #endif

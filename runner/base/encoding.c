@@ -39,6 +39,15 @@ bool utf8_valid(span s)
     return s.len == 0;
 }
 
+size_t utf8_boundary(span s, size_t at)
+{
+    if (at >= s.len)
+        return s.len;
+    for (int back = 0; back < 3 && at && (s.ptr[at] & 0xC0) == 0x80; back++)
+        at--;
+    return at;
+}
+
 void utf8_encode(buf *out, uint32_t code_point)
 {
     static const uint32_t lead[] = {0, 0xC0, 0xE0, 0xF0};

@@ -7,6 +7,8 @@
 /* The length of the character that starts `s`, or 0 if that is not UTF-8, as a surrogate is not. */
 size_t utf8_decode(uint32_t *out, span s);
 bool utf8_valid(span s);
+/* The start of the character that offset `at` lies in, or the end of `s`. */
+size_t utf8_boundary(span s, size_t at);
 /* A surrogate is written in three bytes, like its neighbours. */
 void utf8_encode(buf *out, uint32_t code_point);
 

@@ -61,17 +61,28 @@ bool file_read(span *out, const char *path, size_t limit, arena *a, error *err)
     return true;
 }
 
+bool file_is_stream(const char *path)
+{
+    /* A name such as /dev/stdout may lead to a regular file, which others have open. */
+    static const char *const descriptors[] = {"/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/"};
+    for (size_t i = 0; i < COUNT_OF(descriptors); i++)
+        if (span_starts(span_of(path), span_of(descriptors[i])))
+            return true;
+    struct stat found;
+    return stat(path, &found) == 0 && !S_ISREG(found.st_mode);
+}
+
 bool file_replace(const char *path, span data, error *err)
 {
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        SCOPED_FD device = open(path, O_WRONLY | O_CLOEXEC);
+    if (file_is_stream(path)) {
+        SCOPED_FD device = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
         return (device >= 0 && fd_write_all(device, data)) ||
                error_errno(err, "cannot write %s", path);
     }
 
     SCOPED_ARENA scratch = {0};
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
     char real[PATH_MAX];
     const char *final = exists && realpath(path, real) ? real : path;
     /* A killed run may have left its draft, and in containers each run has the same pid. */

@@ -16,7 +16,10 @@ bool fd_write_all(int fd, span data);
 /* The file's bytes, in `a`. A file longer than `limit` is an error. */
 bool file_read(span *out, const char *path, size_t limit, arena *a, error *err);
 
-/* Replaces a regular file in one step, so a failure leaves the old content whole. */
+/* Whether `path` is a device, a pipe or a descriptor's name, which can only be appended to. */
+bool file_is_stream(const char *path);
+
+/* Replaces any other file in one step, so a failure leaves the old content whole. */
 bool file_replace(const char *path, span data, error *err);
 
 /* Creates the missing directories above `path`, mode 0755. On failure errno says why. */

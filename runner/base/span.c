@@ -71,6 +71,11 @@ bool span_has(span s, span needle)
     return span_find(s, needle, 0) != SPAN_NONE;
 }
 
+bool span_has_fold(span s, span needle)
+{
+    return span_find_fold(s, needle, 0) != SPAN_NONE;
+}
+
 size_t span_find(span s, span needle, size_t from)
 {
     if (from > s.len || needle.len > s.len - from)

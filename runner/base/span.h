@@ -31,6 +31,7 @@ bool span_is(span s, const char *text);
 bool span_starts(span s, span prefix);
 bool span_ends(span s, span suffix);
 bool span_has(span s, span needle);
+bool span_has_fold(span s, span needle);
 
 /* The first offset at or after `from`, or SPAN_NONE. */
 size_t span_find(span s, span needle, size_t from);

@@ -72,10 +72,9 @@ bool output_pair(outputs *o, arena *a, error *err)
 static bool check_file(const char *path, arena *a, error *err)
 {
     struct stat found;
-    bool exists = stat(path, &found) == 0;
-    if (exists && S_ISDIR(found.st_mode))
+    if (stat(path, &found) == 0 && S_ISDIR(found.st_mode))
         return error_set(err, "cannot write %s: it is a folder", path);
-    bool replaced = !exists || S_ISREG(found.st_mode);
+    bool replaced = !file_is_stream(path);
     return access(replaced ? arena_string(a, path_dirname(span_of(path))) : path, W_OK) == 0 ||
            error_errno(err, "cannot write %s", path);
 }

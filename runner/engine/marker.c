@@ -37,9 +37,9 @@ bool marker_in(const probe *p, span marker)
     if (marker.len == 0)
         return false;
     for (size_t i = 0; i < p->args.len; i++)
-        if (span_find_fold(probe_text(p, i), marker, 0) != SPAN_NONE)
+        if (span_has_fold(probe_text(p, i), marker))
             return true;
-    return span_find_fold(p->stdin_text, marker, 0) != SPAN_NONE;
+    return span_has_fold(p->stdin_text, marker);
 }
 
 bool marker_seen(const observation *seen, span marker)

@@ -251,7 +251,7 @@ static void read_line(scan *s, span line)
 static bool holds_any(span text, const string_list *parts, bool any_case)
 {
     for (size_t i = 0; i < parts->len; i++)
-        if ((any_case ? span_find_fold : span_find)(text, span_of(parts->items[i]), 0) != SPAN_NONE)
+        if ((any_case ? span_has_fold : span_has)(text, span_of(parts->items[i])))
             return true;
     return false;
 }

@@ -98,6 +98,21 @@ static bool can_fire(const payload *p)
            strcmp(p->class_name, "memory-error") == 0;
 }
 
+/* A list that grew by itself would leave its smaller copies behind. */
+static void make_room(payload_list *list, const json *more, arena *a)
+{
+    size_t needed = list->len;
+    JSON_EACH (object, more)
+        needed++;
+    if (needed <= list->cap)
+        return;
+    payload_list larger = {.cap = needed > 2 * list->len ? needed : 2 * list->len};
+    larger.items = ARENA_NEW(a, payload, larger.cap);
+    for (; larger.len < list->len; larger.len++)
+        larger.items[larger.len] = list->items[larger.len];
+    *list = larger;
+}
+
 static bool read_document(const loader *l, document *doc)
 {
     document_schema(doc, CORPUS_SCHEMA);
@@ -105,9 +120,9 @@ static bool read_document(const loader *l, document *doc)
     const char *class_name =
         document_choice(doc, document_require(doc, doc->root, "class"), "class", l->classes);
     const json *payloads = document_require(doc, doc->root, "payloads");
-    if (document_typed(doc, payloads, JSON_ARRAY) && !json_first(payloads))
-        document_fail(doc, payloads, "\"payloads\" is empty");
+    make_room(l->out, document_filled(doc, payloads), l->arena);
 
+    SCOPED_ARENA temporary = {0};
     key_set ids = {0};
     JSON_EACH (object, payloads) {
         payload read = read_payload(l, doc, object);
@@ -117,7 +132,7 @@ static bool read_document(const loader *l, document *doc)
         if (!can_fire(&read))
             document_fail(doc, object, "\"%s\" needs {marker} in its attack, or \"predicates\"",
                           read.id);
-        if (!set_add(l->arena, &ids, span_hash(0, span_of(read.id))))
+        if (!set_add(&temporary, &ids, span_hash(0, span_of(read.id))))
             document_fail(doc, object, "two payloads have the id \"%s\"", read.id);
         VEC_PUSH(l->arena, l->out, read);
     }

@@ -32,8 +32,9 @@ bool document_parse(document *out, const char *name, span text, arena *a, error 
 
 bool document_read(document *out, const char *path, arena *a, error *err)
 {
+    SCOPED_ARENA temporary = {0};
     span text;
-    return file_read(&text, path, DOCUMENT_MAX_BYTES, a, err) &&
+    return file_read(&text, path, DOCUMENT_MAX_BYTES, &temporary, err) &&
            document_parse(out, path, text, a, err);
 }
 
@@ -132,6 +133,24 @@ string_list document_texts(document *doc, const json *value)
             VEC_PUSH(doc->arena, &list, text);
     }
     return list;
+}
+
+const json *document_filled(document *doc, const json *list)
+{
+    if (document_typed(doc, list, JSON_ARRAY) && !json_first(list))
+        document_fail(doc, list, "\"%s\" is empty", json_key(list));
+    return list;
+}
+
+string_list document_command(document *doc, const json *value)
+{
+    if (json_type_of(value) != JSON_STRING)
+        return document_texts(doc, document_filled(doc, value));
+    string_list words = {0};
+    VEC_PUSH(doc->arena, &words, "sh");
+    VEC_PUSH(doc->arena, &words, "-c");
+    VEC_PUSH(doc->arena, &words, document_text(doc, value));
+    return words;
 }
 
 uint64_t document_count(document *doc, const json *value, uint64_t least, uint64_t most)

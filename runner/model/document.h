@@ -38,6 +38,12 @@ const char *document_choice(document *doc, const json *value, const char *what,
                             const string_list *choices);
 string_list document_texts(document *doc, const json *value);
 uint64_t document_count(document *doc, const json *value, uint64_t least, uint64_t most);
+/* Fails if `list` is there and is no list, or an empty one. Returns it. */
+const json *document_filled(document *doc, const json *list);
+
+/* A list of words, or a string for the shell. */
+string_list document_command(document *doc, const json *value);
+
 /* An object of strings, as NAME=value. */
 string_list document_environment(document *doc, const json *value);
 

@@ -25,14 +25,6 @@ typedef struct {
     const string_list *classes;
 } reader;
 
-/* A list that would mean "all" if it were empty, which is never what its author wants. */
-static const json *non_empty(document *doc, const json *list)
-{
-    if (document_typed(doc, list, JSON_ARRAY) && !json_first(list))
-        document_fail(doc, list, "\"%s\" is empty", json_key(list));
-    return list;
-}
-
 /* The absolute path that `value` names. It must exist, unless the target's build may make it. */
 static const char *read_path(reader *r, const target *t, const json *value)
 {
@@ -44,17 +36,6 @@ static const char *read_path(reader *r, const target *t, const json *value)
     if (t->build.len == 0 && stat(path, &found) != 0)
         document_fail(&r->doc, value, "cannot find %s", text);
     return path;
-}
-
-static void read_build(reader *r, target *t, const json *build)
-{
-    if (json_type_of(build) != JSON_STRING) {
-        t->build = document_texts(&r->doc, non_empty(&r->doc, build));
-        return;
-    }
-    VEC_PUSH(r->doc.arena, &t->build, "sh");
-    VEC_PUSH(r->doc.arena, &t->build, "-c");
-    VEC_PUSH(r->doc.arena, &t->build, document_text(&r->doc, build));
 }
 
 static void read_classpath(reader *r, target *t, const json *classpath)
@@ -114,7 +95,7 @@ static void read_variables(document *doc, target *t, const json *object)
 static void read_setting(reader *r, target *t, const json *object)
 {
     document *doc = &r->doc;
-    read_build(r, t, json_get(object, "build"));
+    t->build = document_command(doc, json_get(object, "build"));
     read_classpath(r, t, json_get(object, "classpath"));
     read_variables(doc, t, object);
     t->dialogue = dialogue_read(doc, object);
@@ -142,10 +123,10 @@ static void read_inputs(reader *r, target *t, const json *object)
     JSON_EACH (seed,
                t->app.seeds ? NULL : document_typed(doc, json_get(object, "seeds"), JSON_ARRAY))
         VEC_PUSH(doc->arena, &t->seeds, json_string(document_typed(doc, seed, JSON_STRING)));
-    JSON_EACH (item, non_empty(doc, json_get(object, "classes")))
+    JSON_EACH (item, document_filled(doc, json_get(object, "classes")))
         VEC_PUSH(doc->arena, &t->classes, document_choice(doc, item, "class", r->classes));
 
-    t->params = document_texts(doc, non_empty(doc, json_get(object, "params")));
+    t->params = document_texts(doc, document_filled(doc, json_get(object, "params")));
     t->args = document_typed(doc, json_get(object, "args"), JSON_OBJECT);
     JSON_EACH (fixed, t->args)
         if (string_list_has(&t->params, json_key(fixed)))
@@ -179,7 +160,7 @@ static void read_module(reader *r, target *t, const json *object)
 
 static void read_program(reader *r, target *t, const json *argv)
 {
-    t->argv = document_texts(&r->doc, non_empty(&r->doc, argv));
+    t->argv = document_texts(&r->doc, document_filled(&r->doc, argv));
     if (r->doc.failed)
         return;
     const language *interpreted = language_of_program(r->languages, t->argv.items[0]);

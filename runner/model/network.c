@@ -108,25 +108,10 @@ static canned_reply read_reply(document *doc, const json *object)
     return reply;
 }
 
-/* A list of words, or a string for the shell. */
-static string_list read_command(document *doc, const json *value)
-{
-    if (json_type_of(value) != JSON_STRING) {
-        if (document_typed(doc, value, JSON_ARRAY) && !json_first(value))
-            document_fail(doc, value, "\"command\" is empty");
-        return document_texts(doc, value);
-    }
-    string_list words = {0};
-    VEC_PUSH(doc->arena, &words, "sh");
-    VEC_PUSH(doc->arena, &words, "-c");
-    VEC_PUSH(doc->arena, &words, document_text(doc, value));
-    return words;
-}
-
 static service read_service(document *doc, const json *object)
 {
     document_keys(doc, object, "a service", STRING_LIST(SERVICE_KEYS));
-    service read = {.command = read_command(doc, document_require(doc, object, "command"))};
+    service read = {.command = document_command(doc, document_require(doc, object, "command"))};
     const json *ready = document_require(doc, object, "ready");
     if (!ready)
         return read;
@@ -134,7 +119,7 @@ static service read_service(document *doc, const json *object)
     if (!json_first(ready))
         document_fail(doc, ready, "\"ready\" needs \"port\" or \"command\"");
     read.ready_port = (uint16_t)document_count(doc, json_get(ready, "port"), 1, UINT16_MAX);
-    read.ready_command = read_command(doc, json_get(ready, "command"));
+    read.ready_command = document_command(doc, json_get(ready, "command"));
     read.env = document_environment(doc, json_get(object, "env"));
     read.timeout_ms =
         (unsigned)document_count(doc, json_get(object, "timeout_ms"), 1, MAX_READY_MS);

@@ -63,7 +63,7 @@ typedef enum {
 typedef struct {
     ending end;
     const char *error; /* what went wrong, unless it returned; the target's own text */
-    VEC(probe) probes;
+    probe_list probes;
     size_t skipped;  /* malformed lines */
     bool lost;       /* records may be missing */
     bool refused;    /* a connection failed */

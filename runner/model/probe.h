@@ -67,6 +67,8 @@ typedef struct {
     uint64_t captured_at_ns;
 } probe;
 
+typedef VEC(probe) probe_list;
+
 /* The bytes of argument `index`, or an empty span if there is none. */
 static inline span probe_text(const probe *p, size_t index)
 {
@@ -75,5 +77,8 @@ static inline span probe_text(const probe *p, size_t index)
 
 /* A deep copy in `a`, with every `strip` removed from its text. `strip` may be empty. */
 probe probe_copy(arena *a, const probe *p, span strip);
+
+/* Appends such a copy. It shares what it repeats of the one before, as a loop's calls do. */
+void probe_append(arena *a, probe_list *list, const probe *p, span strip);
 
 #endif

@@ -3,9 +3,9 @@
 #include "base/buf.h"
 #include "base/encoding.h"
 #include "base/file.h"
+#include "base/library.h"
 
 #include <arpa/inet.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <openssl/err.h>
@@ -52,16 +52,8 @@ typedef struct {
 static bool load(void)
 {
 #define SLOT(name) {#name, &lib.name},
-    static const struct {
-        const char *name;
-        void *slot;
-    } wanted[] = {EACH_FUNCTION(SLOT)};
-    void *library = dlopen("libssl.so." OPENSSL_MSTR(OPENSSL_SHLIB_VERSION), RTLD_LAZY);
-    size_t found = 0;
-    for (void *function;
-         library && found < COUNT_OF(wanted) && (function = dlsym(library, wanted[found].name));)
-        memcpy(wanted[found++].slot, &function, sizeof function);
-    return found == COUNT_OF(wanted);
+    static const library_function wanted[] = {EACH_FUNCTION(SLOT)};
+    return library_bind("libssl.so." OPENSSL_MSTR(OPENSSL_SHLIB_VERSION), wanted, COUNT_OF(wanted));
 }
 
 /* Signed by `issuer`, or by itself if that is NULL. The last extension has no value. */

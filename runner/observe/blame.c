@@ -8,6 +8,7 @@
 #include "base/buf.h"
 #include "base/path.h"
 #include "observe/runtime_work.h"
+#include "oracle/lex/token.h"
 
 #include <sys/stat.h>
 
@@ -21,22 +22,14 @@ struct program {
         *ask; /* the exec by which the target, perhaps through shells, asked for this work */
 };
 
-static bool is_among(span name, const char *words)
-{
-    for (span rest = span_of(words); rest.len;)
-        if (span_eq(span_cut(&rest, ' '), name))
-            return true;
-    return false;
-}
-
 static bool is_shell(span path)
 {
-    return is_among(path_basename(path), "sh dash bash ash ksh mksh zsh");
+    return word_among(path_basename(path), "sh dash bash ash ksh mksh zsh");
 }
 
 static bool is_interpreter(const scene *s, span path, arena *a)
 {
-    return is_shell(path) || is_among(path_basename(path), "perl lua tclsh") ||
+    return is_shell(path) || word_among(path_basename(path), "perl lua tclsh") ||
            language_of_program(s->languages, arena_string(a, path));
 }
 
@@ -160,7 +153,7 @@ bool blame_on_path(const scene *s, span folder)
             if (span_eq(without_last_slashes(span_cut(&rest, ':')), folder))
                 return true;
     }
-    return is_among(folder, "/usr/local/sbin /usr/local/bin /usr/sbin /usr/bin /sbin /bin");
+    return word_among(folder, "/usr/local/sbin /usr/local/bin /usr/sbin /usr/bin /sbin /bin");
 }
 
 /* Whether a folder's name comes before the marker that is in neither the input nor `known`. */
@@ -170,8 +163,8 @@ static bool adds_folder(const scene *s, span path, span known)
     head.len -= path_basename(head).len;
     while (head.len) {
         span name = span_cut(&head, '/');
-        if (name.len && !is_among(name, ". ..") && !span_has(known, name) &&
-            span_find_fold(s->input->input, name, 0) == SPAN_NONE)
+        if (name.len && !word_among(name, ". ..") && !span_has(known, name) &&
+            !span_has_fold(s->input->input, name))
             return true;
     }
     return false;

@@ -2,7 +2,6 @@
 
 #include "base/encoding.h"
 #include "observe/http.h"
-#include "oracle/lex/url.h"
 
 #include <ctype.h>
 
@@ -131,7 +130,7 @@ static void look(search *s, span text, int depth)
     if (depth == MAX_DEPTH)
         return;
     look_in_packings(s, text, depth);
-    span unescaped = url_unescape(text, &a);
+    span unescaped = percent_decode(&a, text);
     if (unescaped.len < text.len)
         look(s, unescaped, depth + 1);
     if (depth == 0)

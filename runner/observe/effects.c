@@ -149,11 +149,6 @@ static bool add_suspects(suspects *out, const system_call *call, const scene *s,
     return true;
 }
 
-static int compare_texts(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static void add_files(execution *record, const suspects *all, const uint64_t *now, const chance *c)
 {
     arena *a = c->arena;
@@ -171,8 +166,7 @@ static void add_files(execution *record, const suspects *all, const uint64_t *no
     }
     for (size_t fate = 0; fate < FILE_FATES; fate++) {
         string_list *files = &record->files[fate];
-        if (files->len)
-            qsort((void *)files->items, files->len, sizeof *files->items, compare_texts);
+        string_list_sort(files);
         if (files->len > MAX_FILES) {
             files->len = MAX_FILES;
             string_list_add(a, &record->cut_short, "files");

@@ -18,7 +18,7 @@ bool http2_starts(span sent)
 
 #if __has_include(<nghttp2/nghttp2.h>)
 
-#include "observe/tls_library.h"
+#include "base/library.h"
 
 #include <nghttp2/nghttp2.h>
 

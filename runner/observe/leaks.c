@@ -43,11 +43,6 @@ static const char *sentence(const network_settings *n, decoy_set which, span hos
     return buf_string(&line);
 }
 
-static int by_text(const void *x, const void *y)
-{
-    return strcmp(*(const char *const *)x, *(const char *const *)y);
-}
-
 void leaks_observe(observation *seen, const departure_list *left, const scene *s, arena *a)
 {
     const network_settings *n = &s->target->network;
@@ -81,7 +76,7 @@ void leaks_observe(observation *seen, const departure_list *left, const scene *s
     }
     if (lines.len == 0)
         return;
-    qsort(lines.items, lines.len, sizeof *lines.items, by_text);
+    string_list_sort(&lines);
     buf text = buf_new(a);
     for (size_t i = 0; i < lines.len; i++)
         buf_printf(&text, "%s%s", i ? "; " : "", lines.items[i]);

@@ -144,7 +144,7 @@ span native_take_edges(native *n, arena *a)
 }
 
 /* Reads and removes the sanitizers' logs. */
-static void collect_logs(crash_list *out, const code_cache *code, arena *a)
+static void collect_logs(probe_list *out, const code_cache *code, arena *a)
 {
     int workdir = sandbox_workdir_fd(code->box);
     SCOPED_DIR dir = tree_open(workdir, ".");
@@ -164,7 +164,7 @@ static void collect_logs(crash_list *out, const code_cache *code, arena *a)
 }
 
 /* Moves the shim's crash records out of `seen`, and says whether there was one. */
-static bool collect_records(crash_list *out, observation *seen, arena *a)
+static bool collect_records(probe_list *out, observation *seen, arena *a)
 {
     size_t kept = 0;
     size_t count = seen->probes.len;
@@ -194,7 +194,7 @@ static void place(probe *p, native *n, arena *a)
 
 void native_finish(observation *seen, native *n, int signal, span output, arena *a)
 {
-    crash_list crashes = {0};
+    probe_list crashes = {0};
     collect_logs(&crashes, &n->code, a);
     bool explained = collect_records(&crashes, seen, a);
     probe last;

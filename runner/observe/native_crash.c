@@ -106,7 +106,7 @@ static void read_frame(frame_list *out, span line, arena *a)
 }
 
 /* "SUMMARY: AddressSanitizer: heap-use-after-free (/app/prog+0x12c3)". */
-static void read_summary(crash_list *out, span line, frame_list stack, arena *a)
+static void read_summary(probe_list *out, span line, frame_list stack, arena *a)
 {
     span_cut(&line, ' ');
     span reporter = span_cut(&line, ':');
@@ -130,7 +130,7 @@ static void read_summary(crash_list *out, span line, frame_list stack, arena *a)
     VEC_PUSH(a, out, found);
 }
 
-void crash_read_log(crash_list *out, span log, arena *a)
+void crash_read_log(probe_list *out, span log, arena *a)
 {
     frame_list stack = {0};
     int stacks = 0; /* later ones tell where the memory was allocated or freed */

@@ -4,10 +4,8 @@
 
 #include "model/probe.h"
 
-typedef VEC(probe) crash_list;
-
 /* Appends a SINK_CRASH probe for each error in a sanitizer's log. Its frames are not yet placed. */
-void crash_read_log(crash_list *out, span log, arena *a);
+void crash_read_log(probe_list *out, span log, arena *a);
 
 /*
  * Whether the signal is a memory error. For SIGABRT that depends on the last line of `message`,

@@ -19,7 +19,7 @@ typedef struct {
 
 static inline bool scene_marks(const scene *s, span text)
 {
-    return s->input->marker.len && span_find_fold(text, s->input->marker, 0) != SPAN_NONE;
+    return s->input->marker.len && span_has_fold(text, s->input->marker);
 }
 
 #endif

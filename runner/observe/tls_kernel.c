@@ -7,7 +7,7 @@ static const char NOT_BUILT[] =
 
 #if __has_include(<bpf/libbpf_version.h>)
 
-#include "observe/tls_library.h"
+#include "base/library.h"
 
 #include <bpf/libbpf.h>
 #include <errno.h>

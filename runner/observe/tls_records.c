@@ -34,29 +34,19 @@ static bool holds(span text, span marker)
     return find_marker(text, marker) != SPAN_NONE;
 }
 
-/* The start of the character that `at` lies in. */
-static size_t boundary(span text, size_t at)
-{
-    if (at >= text.len)
-        return text.len;
-    for (int back = 0; back < 3 && at && ((unsigned char)text.ptr[at] & 0xc0) == 0x80; back++)
-        at--;
-    return at;
-}
-
 /* All of a text of ordinary size; of a huge one, its start and what surrounds the marker. */
 static span excerpt(span text, span marker, arena *a)
 {
     if (text.len <= MAX_SHOWN)
         return text;
-    size_t at = find_marker(text, marker), done = boundary(text, AROUND_MARKER);
+    size_t at = find_marker(text, marker), done = utf8_boundary(text, AROUND_MARKER);
     buf out = buf_new(a);
     buf_add(&out, span_slice(text, 0, done));
     if (at != SPAN_NONE) {
-        size_t from = at > done + AROUND_MARKER ? boundary(text, at - AROUND_MARKER) : done;
+        size_t from = at > done + AROUND_MARKER ? utf8_boundary(text, at - AROUND_MARKER) : done;
         if (from > done)
             buf_printf(&out, "\n[%zu bytes left out]\n", from - done);
-        done = boundary(text, at + marker.len + AROUND_MARKER);
+        done = utf8_boundary(text, at + marker.len + AROUND_MARKER);
         buf_add(&out, span_slice(text, from, done));
     }
     if (done < text.len)

@@ -16,7 +16,7 @@ typedef struct {
     observation *seen;
     const scene *scene;
     arena *arena;
-    VEC(probe) records; /* the shim's that may stand for an arrival */
+    probe_list records; /* the shim's that may stand for an arrival */
     departure_list left;
 } reading;
 
@@ -40,7 +40,7 @@ static const probe *record_of(const reading *r, sink_kind kind, span host, span 
     for (size_t i = 0; i < r->records.len; i++) {
         const probe *p = &r->records.items[i];
         span said = probe_text(p, 0);
-        bool same_host = span_find_fold(said, host, 0) != SPAN_NONE;
+        bool same_host = span_has_fold(said, host);
         bool same_mark = marked == scene_marks(r->scene, said);
         int score = 4 * same_host + 2 * same_mark + (p->kind == kind);
         /* A client may rewrite a host, but a marked one is still the one that the input gave. */

@@ -1,5 +1,6 @@
 #include "report/digest.h"
 
+#include "base/encoding.h"
 #include "report/execution.h"
 #include "report/terminal.h"
 
@@ -39,14 +40,6 @@ digest digest_of(const run_result *run, arena *a)
     return d;
 }
 
-static size_t character_start(span text, size_t at)
-{
-    size_t least = at > 3 ? at - 3 : 0;
-    while (at > least && at < text.len && (text.ptr[at] & 0xC0) == 0x80)
-        at--;
-    return at;
-}
-
 static span escape(const digest *d, const char *prefix, span text, const char *suffix)
 {
     buf out = buf_new(d->arena);
@@ -60,7 +53,7 @@ static span escape(const digest *d, const char *prefix, span text, const char *s
 
 span digest_visible(const digest *d, span text, size_t most)
 {
-    return escape(d, "", span_slice(text, 0, character_start(text, most)),
+    return escape(d, "", span_slice(text, 0, utf8_boundary(text, most)),
                   text.len > most ? "..." : "");
 }
 
@@ -81,9 +74,9 @@ span digest_commit(const digest *d, const char *id)
 
 excerpt digest_excerpt(const digest *d, span text, size_t start, size_t end, size_t most)
 {
-    start = character_start(text, start);
-    end = character_start(text, end);
-    size_t from = start > most ? character_start(text, start - most) : 0;
+    start = utf8_boundary(text, start);
+    end = utf8_boundary(text, end);
+    size_t from = start > most ? utf8_boundary(text, start - most) : 0;
     return (excerpt){escape(d, from ? "..." : "", span_slice(text, from, start), ""),
                      digest_visible(d, span_slice(text, start, end), most),
                      digest_visible(d, span_from(text, end), most)};

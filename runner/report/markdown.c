@@ -60,7 +60,7 @@ static bool is_plain_word(span word)
     for (size_t i = 0; i < word.len; i++)
         if (!isalnum((unsigned char)word.ptr[i]) && !strchr(",;'\"()-", word.ptr[i]))
             return false;
-    return span_find_fold(word, SPAN("gh-"), 0) == SPAN_NONE;
+    return !span_has_fold(word, SPAN("gh-"));
 }
 
 /* Never at the start of a line, where a dash or a number would begin a list. */

@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "base/encoding.h"
 #include "base/path.h"
 #include "report/execution.h"
 
@@ -24,20 +25,12 @@ static void add_escaped(const writer *w, span text)
     terminal_escape(&w->out->text, text);
 }
 
-/* Moves `at` back to the start of its character. */
-static size_t boundary(span text, size_t at)
-{
-    for (int i = 0; i < 3 && at && at < text.len && (text.ptr[at] & 0xC0) == 0x80; i++)
-        at--;
-    return at;
-}
-
 static span head(const writer *w, span text, size_t most)
 {
     if (text.len <= most)
         return text;
     buf cut = buf_new(w->arena);
-    buf_add(&cut, span_slice(text, 0, boundary(text, most)));
+    buf_add(&cut, span_slice(text, 0, utf8_boundary(text, most)));
     buf_text(&cut, "...");
     return buf_span(&cut);
 }
@@ -80,7 +73,7 @@ static void add_data_rows(const writer *w, const char *label, const span_list *r
 
 static void add_argument(const writer *w, const finding *f)
 {
-    size_t from = f->start > CONTEXT ? boundary(f->argument, f->start - CONTEXT) : 0;
+    size_t from = f->start > CONTEXT ? utf8_boundary(f->argument, f->start - CONTEXT) : 0;
     add_label(w, "received:");
     size_t indent = from ? terminal_escape(&w->out->text, SPAN("...")) : 0;
     indent += terminal_escape(&w->out->text, span_slice(f->argument, from, f->start));

@@ -157,11 +157,6 @@ static bool add_mount(builder *b, const char *path, error *err)
     return expose_read_only(&b->x, path, err);
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool add_user_paths(builder *b, error *err)
 {
     arena *a = b->x.arena;
@@ -180,8 +175,7 @@ static bool add_user_paths(builder *b, error *err)
             string_list_add(a, &paths, real);
     }
     /* Outer folders first, or they would hide the inner ones. */
-    if (paths.len)
-        qsort(paths.items, paths.len, sizeof *paths.items, by_text);
+    string_list_sort(&paths);
     for (size_t i = 0; i < paths.len; i++)
         if (!(paths.items[i] == b->project ? add_project(b, err)
                                            : add_mount(b, paths.items[i], err)))

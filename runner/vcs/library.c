@@ -1,7 +1,6 @@
 #include "vcs/library.h"
 
-#include <dlfcn.h>
-#include <string.h>
+#include "base/library.h"
 
 #define TEXT_OF(number) #number
 #define SONAME(major, minor) "libgit2.so." TEXT_OF(major) "." TEXT_OF(minor)
@@ -11,21 +10,13 @@ struct git_functions git;
 bool library_load(error *err)
 {
 #define GIT_SLOT(name) {"git_" #name, &git.name},
-    static const struct {
-        const char *name;
-        void *slot;
-    } wanted[] = {EACH_GIT_FUNCTION(GIT_SLOT)};
+    static const library_function wanted[] = {EACH_GIT_FUNCTION(GIT_SLOT)};
     static bool loaded;
     if (loaded)
         return true;
 
-    void *library = dlopen(SONAME(LIBGIT2_VER_MAJOR, LIBGIT2_VER_MINOR), RTLD_LAZY | RTLD_LOCAL);
-    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
-        void *function = library ? dlsym(library, wanted[i].name) : NULL;
-        if (!function)
-            return error_set(err, "cannot load libgit2 (%s); install its package", dlerror());
-        memcpy(wanted[i].slot, &function, sizeof function);
-    }
+    if (!library_bind(SONAME(LIBGIT2_VER_MAJOR, LIBGIT2_VER_MINOR), wanted, COUNT_OF(wanted)))
+        return error_set(err, "cannot load libgit2 (%s); install its package", dlerror());
     if (git.libgit2_init() < 0)
         return error_set(err, "cannot start libgit2: %s", library_complaint());
 #if LIBGIT2_VER_MAJOR > 1 || LIBGIT2_VER_MINOR >= 3

@@ -7,9 +7,9 @@
 
 #define UNDEFINED "SUMMARY: UndefinedBehaviorSanitizer: "
 
-static crash_list read_log(const char *log, arena *a)
+static probe_list read_log(const char *log, arena *a)
 {
-    crash_list found = {0};
+    probe_list found = {0};
     crash_read_log(&found, span_of(log), a);
     return found;
 }
@@ -18,7 +18,7 @@ static void a_report_gives_its_kind_and_first_stack(void **state)
 {
     (void)state;
     SCOPED_ARENA a = {0};
-    crash_list found = read_log("==9==ERROR: AddressSanitizer: heap-use-after-free on address\n"
+    probe_list found = read_log("==9==ERROR: AddressSanitizer: heap-use-after-free on address\n"
                                 "    #0 0x5a  (/my app/prog+0x12c3) (BuildId: 0a1b)\n"
                                 "    #1 0x41  (<unknown module>)\n"
                                 "    #2 0x7f  (/lib/libc++.so+0x27249)\n"
@@ -40,7 +40,7 @@ static void leaks_races_and_exhaustion_are_no_memory_errors(void **state)
 {
     (void)state;
     SCOPED_ARENA a = {0};
-    crash_list found = read_log("SUMMARY: AddressSanitizer: 16 byte(s) leaked in 1 allocation(s).\n"
+    probe_list found = read_log("SUMMARY: AddressSanitizer: 16 byte(s) leaked in 1 allocation(s).\n"
                                 "SUMMARY: ThreadSanitizer: data race (prog+0x12)\n"
                                 "SUMMARY: AddressSanitizer: out-of-memory (prog+0x12)\n"
                                 "SUMMARY: AddressSanitizer: ABRT (prog+0x12)\n"

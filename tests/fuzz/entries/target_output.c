@@ -133,7 +133,7 @@ FUZZ_ENTRY(worker)
 
 static void parse_output(span data, arena *a)
 {
-    crash_list crashes = {0};
+    probe_list crashes = {0};
     crash_read_log(&crashes, data, a);
     for (size_t i = 0; i < crashes.len; i++)
         touch_probe(&crashes.items[i]);

@@ -1,6 +1,6 @@
-/* Libraries that only tracing needs. Linking them would slow the start of every sandbox. */
-#ifndef NYX_OBSERVE_TLS_LIBRARY_H
-#define NYX_OBSERVE_TLS_LIBRARY_H
+/* Libraries that few runs need. Linking them would slow the start of every sandbox. */
+#ifndef NYX_BASE_LIBRARY_H
+#define NYX_BASE_LIBRARY_H
 
 #include <dlfcn.h>
 #include <stdbool.h>
@@ -11,7 +11,7 @@ typedef struct {
     void *slot; /* the function pointer to fill */
 } library_function;
 
-/* False if the library or one of the functions is missing. The library stays loaded. */
+/* False if the library or one of the functions is missing, as dlerror says. It stays loaded. */
 static inline bool library_bind(const char *soname, const library_function *wanted, size_t count)
 {
     void *library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
