@@ -208,7 +208,7 @@ static tls_reading take_traffic(bool *lost, tls_watch *watch, arena *a)
 {
     tls_tracer *tracer = watch->tracer;
     pthread_mutex_lock(&tracer->lock);
-    tls_kernel_consume(tracer->kernel);
+    *lost |= !tls_kernel_consume(tracer->kernel);
     event_log log = watch->log;
     watch->log = (event_log){0};
     uint64_t drops = tls_kernel_drops(tracer->kernel, watch->id % TLS_MAX_WATCHES);

@@ -7,12 +7,15 @@ static const char NOT_BUILT[] =
 
 #if __has_include(<bpf/libbpf_version.h>)
 
+#include "base/clock.h"
 #include "base/library.h"
 
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -52,11 +55,17 @@ struct tls_kernel {
     struct bpf_program *programs[2]; /* on entry, and on return */
     struct ring_buffer *ring;
     int slots;
+    char *positions; /* two pages, which start with how much of the ring is read and reserved */
     tls_receiver *receive;
     void *context;
     VEC(attachment) links;
     arena arena;
 };
+
+static size_t page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
 
 static int pass_on(void *context, void *data, size_t size)
 {
@@ -95,8 +104,10 @@ static bool load(tls_kernel *k, error *err)
                    ? error_set(err, "loading eBPF needs root, with CAP_SYS_ADMIN")
                    : error_errno(err, "the kernel refuses the tracer, which needs Linux 5.15");
     k->slots = lib.bpf_object__find_map_fd_by_name(k->object, "slots");
-    k->ring = lib.ring_buffer__new(lib.bpf_object__find_map_fd_by_name(k->object, "events"),
-                                   pass_on, k, NULL);
+    int events = lib.bpf_object__find_map_fd_by_name(k->object, "events");
+    void *positions = mmap(NULL, 2 * page_size(), PROT_READ, MAP_SHARED, events, 0);
+    k->positions = positions == MAP_FAILED ? NULL : positions;
+    k->ring = k->positions ? lib.ring_buffer__new(events, pass_on, k, NULL) : NULL;
     return k->ring || error_errno(err, "cannot map the tracer's ring");
 }
 
@@ -133,6 +144,8 @@ void tls_kernel_close(tls_kernel *k)
     }
     if (k->ring)
         lib.ring_buffer__free(k->ring);
+    if (k->positions)
+        munmap(k->positions, 2 * page_size());
     for (size_t i = 0; i < k->links.len; i++) {
         if (k->links.items[i].closing)
             pthread_join(k->links.items[i].closer, NULL);
@@ -212,9 +225,17 @@ int tls_kernel_fd(const tls_kernel *k)
     return lib.ring_buffer__epoll_fd(k->ring);
 }
 
-void tls_kernel_consume(tls_kernel *k)
+bool tls_kernel_consume(tls_kernel *k)
 {
-    lib.ring_buffer__consume(k->ring);
+    enum { PATIENCE_MS = 500, REST_US = 50 };
+    const atomic_ulong *taken = (const void *)k->positions;
+    const unsigned long reserved = *(const atomic_ulong *)(k->positions + page_size());
+    /* libbpf stops at an event that is still being written, though whole ones may follow it. */
+    for (int64_t deadline = clock_ms() + PATIENCE_MS;; usleep(REST_US)) {
+        lib.ring_buffer__consume(k->ring);
+        if (*taken >= reserved || clock_ms() >= deadline)
+            return *taken >= reserved;
+    }
 }
 
 #else
@@ -252,8 +273,9 @@ int tls_kernel_fd(const tls_kernel *k)
     return -1;
 }
 
-void tls_kernel_consume(tls_kernel *k)
+bool tls_kernel_consume(tls_kernel *k)
 {
+    return false;
 }
 
 #endif

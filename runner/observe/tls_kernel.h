@@ -31,7 +31,7 @@ uint64_t tls_kernel_drops(const tls_kernel *k, uint32_t index);
 
 /* Polls readable when events wait. Any thread may poll it. */
 int tls_kernel_fd(const tls_kernel *k);
-/* Hands the waiting events to the receiver. */
-void tls_kernel_consume(tls_kernel *k);
+/* Hands the waiting events to the receiver. False if one from before the call is still missing. */
+bool tls_kernel_consume(tls_kernel *k);
 
 #endif
