@@ -1,5 +1,6 @@
 #include "gate/atlas.h"
 
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "sandbox/tree.h"
@@ -24,7 +25,7 @@ static void survey(atlas *map, const char *folder, int depth)
     SCOPED_DIR dir = depth < TREE_MAX_DEPTH ? tree_open(AT_FDCWD, folder) : NULL;
     /* What the user cannot read, the target cannot either. */
     map->complete &= dir || (depth < TREE_MAX_DEPTH && errno == EACCES);
-    for (const struct dirent *entry; dir && (entry = tree_next(dir));) {
+    for (const struct dirent *entry; dir && !cancel_signal() && (entry = tree_next(dir));) {
         const char *whole = path_join(a, folder, entry->d_name);
         struct stat found = {.st_mode = (mode_t)DTTOIF(entry->d_type)};
         if (strcmp(entry->d_name, ".git") == 0 ||
@@ -161,7 +162,7 @@ atlas atlas_draw(const history *past, const string_list *languages, arena *a)
     survey(&map, past->root, 0);
     sort_files(&map);
     mark_changes(&map);
-    for (size_t i = 0; i < map.files.len; i++)
+    for (size_t i = 0; i < map.files.len && !cancel_signal(); i++)
         add_aliases(&map, &map.files.items[i], languages);
     if (map.aliases.len)
         qsort(map.aliases.items, map.aliases.len, sizeof(alias), by_name);

@@ -33,7 +33,8 @@ typedef struct {
     arena *arena;          /* owns everything */
 } atlas;
 
-/* Installed packages are left out. Declarations are looked for only in `languages`. */
+/* Installed packages are left out. Declarations are looked for only in `languages`. Ctrl-C leaves
+ * it unfinished. */
 atlas atlas_draw(const history *past, const string_list *languages, arena *a);
 
 /* NULL if there is none. */

@@ -6,6 +6,7 @@
 #include "gate/checkout.h"
 
 #include "base/buf.h"
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "sandbox/tree.h"
@@ -58,7 +59,7 @@ static bool mirror(const checkout *c, const char *from, const char *to, int dept
 {
     SCOPED_ARENA a = {0};
     struct stat found;
-    if (lstat(from, &found) != 0)
+    if (cancel_signal() || lstat(from, &found) != 0)
         return true;
     if (S_ISLNK(found.st_mode)) {
         char link[PATH_MAX];
@@ -115,7 +116,7 @@ static bool borrow_packages(checkout *c, const char *today, const char *base, er
 {
     SCOPED_ARENA a = {0};
     SCOPED_DIR dir = tree_open(AT_FDCWD, today);
-    for (const struct dirent *entry; dir && (entry = tree_next(dir));) {
+    for (const struct dirent *entry; dir && !cancel_signal() && (entry = tree_next(dir));) {
         if (entry->d_type == DT_REG || strcmp(entry->d_name, ".git") == 0)
             continue;
         const char *from = path_join(&a, today, entry->d_name);

@@ -1,5 +1,6 @@
 #include "gate/impact.h"
 
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "gate/closure.h"
@@ -199,6 +200,8 @@ static const char *own_path_of(const inquiry *q, const target *t, arena *a)
 static const char *cause_for(inquiry *q, const target *t, size_t number, arena *a)
 {
     SCOPED_ARENA own = {0};
+    if (cancel_signal())
+        return "the run was interrupted before its files were read";
     if (!history_inside(q->past, t->project) || (t->file && !history_inside(q->past, t->file)))
         return "it lies outside the repository";
     if (outline_digest(q->request->manifest, t->name, NULL) !=

@@ -1,4 +1,5 @@
 /* What differs between a commit and the work tree. */
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "vcs/library.h"
@@ -27,11 +28,9 @@ static change change_of(const git_diff_delta *delta, arena *a)
 }
 
 /* Git does not look at a file that is marked assume-unchanged or skip-worktree, but it is run. */
-static void add_hidden_edits(change_list *out, repository *repo, const char *commit, arena *a)
+static void add_hidden_edits(change_list *out, repository *repo, git_index *index,
+                             const char *commit, arena *a)
 {
-    git_index *index;
-    if (git.repository_index(&index, repo->git) != 0)
-        return;
     for (size_t i = 0; i < git.index_entrycount(index); i++) {
         const git_index_entry *entry = git.index_get_byindex(index, i);
         if (!(entry->flags & GIT_INDEX_ENTRY_VALID) &&
@@ -48,7 +47,13 @@ static void add_hidden_edits(change_list *out, repository *repo, const char *com
               vcs_read(&before, repo, commit, entry->path, &own) && span_eq(now, before)))
             VEC_PUSH(a, out, (change){.path = arena_string(a, span_of(entry->path))});
     }
-    git.index_free(index);
+}
+
+static int stop_if_cancelled(const git_diff *diff, const char *before, const char *now,
+                             void *unused)
+{
+    (void)diff, (void)before, (void)now, (void)unused;
+    return cancel_signal() ? GIT_EUSER : 0;
 }
 
 bool vcs_changes(change_list *out, repository *repo, const char *commit,
@@ -59,6 +64,7 @@ bool vcs_changes(change_list *out, repository *repo, const char *commit,
         .flags = GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS |
                  GIT_DIFF_INCLUDE_TYPECHANGE | GIT_DIFF_INCLUDE_UNREADABLE,
         .ignore_submodules = GIT_SUBMODULE_IGNORE_NONE,
+        .progress_cb = stop_if_cancelled,
     };
     const git_diff_find_options renames = {
         .version = GIT_DIFF_FIND_OPTIONS_VERSION,
@@ -69,17 +75,19 @@ bool vcs_changes(change_list *out, repository *repo, const char *commit,
 
     git_diff *diff = NULL;
     git_tree *tree = library_tree_named(repo->git, commit);
-    bool ok = tree && git.diff_tree_to_workdir_with_index(&diff, repo->git, tree, &options) == 0;
+    git_index *index = tree ? library_index(repo->git) : NULL;
+    bool ok = index && git.diff_tree_to_workdir_with_index(&diff, repo->git, tree, &options) == 0;
     if (ok) {
         git.diff_find_similar(diff, &renames); /* failing that, a rename is two changes */
         for (size_t i = 0; i < git.diff_num_deltas(diff); i++)
             VEC_PUSH(a, out, change_of(git.diff_get_delta(diff, i), a));
-        add_hidden_edits(out, repo, commit, a);
+        add_hidden_edits(out, repo, index, commit, a);
     } else {
         error_format(err, false, "cannot compare the work tree with %.12s: %s", commit,
-                     library_complaint());
+                     cancel_signal() ? "the run was interrupted" : library_complaint());
     }
     git.diff_free(diff);
+    git.index_free(index);
     git.tree_free(tree);
     return ok;
 }

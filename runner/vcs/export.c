@@ -1,5 +1,6 @@
 /* Writes a commit's files out. A tree may be crafted, so no name or link leads out of the folder.
  */
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "vcs/library.h"
@@ -113,6 +114,8 @@ static bool write_tree(const exporter *x, const item *it, const git_tree *tree)
                       name,
                       below(it->path, name, &a),
                       below(it->inner, name, &a)};
+        if (cancel_signal())
+            return error_set(x->err, "the run was interrupted");
         /* "." and ".." exist already, and nothing that exists is written to. */
         if (strchr(name, '/') || child.depth > MAX_DEPTH)
             return error_set(x->err, "%s cannot be a file's path", child.path);

@@ -49,6 +49,26 @@ git_tree *library_tree_named(git_repository *repo, const char *commit)
     return git.oid_fromstr(&id, commit) == 0 ? library_tree(repo, &id) : NULL;
 }
 
+/*
+ * libgit2 cannot read a split or sparse index, nor before 1.8 one without a checksum. HEAD's files
+ * then stand in for it, in memory, so that each file is compared by its content.
+ */
+git_index *library_index(git_repository *repo)
+{
+    git_index *index = NULL;
+    git_oid head;
+    if (git.repository_index(&index, repo) == 0)
+        return index;
+    git_tree *tree =
+        git.reference_name_to_id(&head, repo, "HEAD") == 0 ? library_tree(repo, &head) : NULL;
+    bool made = tree && git.index_new(&index) == 0 && git.index_read_tree(index, tree) == 0 &&
+                git.repository_set_index(repo, index) == 0;
+    git.tree_free(tree);
+    if (!made)
+        git.index_free(index);
+    return made ? index : NULL;
+}
+
 git_blob *library_blob(git_repository *repo, const char *commit, const char *path)
 {
     SCOPED_ARENA a = {0};

@@ -8,6 +8,7 @@
 #include "vcs/vcs.h"
 
 #include <git2.h>
+#include <git2/sys/repository.h>
 
 /* clang-format off */
 #define EACH_GIT_FUNCTION(X)                                                                       \
@@ -19,6 +20,7 @@
     X(diff_tree_to_workdir_with_index)                                                             \
     X(error_last) X(ignore_add_rule) X(ignore_path_is_ignored)                                     \
     X(index_entrycount) X(index_free) X(index_get_byindex)                                         \
+    X(index_new) X(index_read_tree) X(repository_set_index) \
     X(index_find) X(index_find_prefix) X(repository_init) X(repository_set_workdir)                \
     X(libgit2_init) X(libgit2_opts) X(merge_base)                                                  \
     X(object_free) X(object_id) X(object_peel) X(oid_fromstr) X(oid_tostr_s)                       \
@@ -47,6 +49,7 @@ const char *library_complaint(void);
 /* Each gives NULL if there is none; the caller frees the object. */
 git_tree *library_tree(git_repository *repo, const git_oid *commit);
 git_tree *library_tree_named(git_repository *repo, const char *commit);
+git_index *library_index(git_repository *repo);
 git_blob *library_blob(git_repository *repo, const char *commit, const char *path);
 
 span library_content(const git_blob *blob);

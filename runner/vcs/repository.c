@@ -85,8 +85,8 @@ bool vcs_ignores(repository *repo, const char *path)
 
 bool vcs_tracks(repository *repo, const char *path)
 {
-    git_index *index;
-    if (git.repository_index(&index, repo->git) != 0)
+    git_index *index = library_index(repo->git);
+    if (!index)
         return false;
     int missing = span_ends(span_of(path), SPAN("/")) ? git.index_find_prefix(NULL, index, path)
                                                       : git.index_find(NULL, index, path);

@@ -195,6 +195,22 @@ def test_a_linked_work_tree(tmp_path):
     assert verdicts(tmp_path / "linked") == (0, [(6, False)])
 
 
+@pytest.mark.parametrize("kind", ["without a checksum", "split"])
+def test_an_index_that_libgit2_cannot_read(tmp_path, kind):
+    targets = [*PING, target("greet", "helper.py:greet")]
+    start(tmp_path, {"app.py": FLAWED, "helper.py": SAFE_HELPER}, targets)
+    index = tmp_path / ".git/index"
+    if kind == "split":
+        git(tmp_path, "update-index", "--split-index")
+    else:
+        index.write_bytes(index.read_bytes()[:-20] + bytes(20))
+    before = index.read_bytes()
+    write_project(tmp_path, {"helper.py": FLAWED_HELPER})
+    status, report = gate(tmp_path)
+    assert (status, [each["status"] for each in report["targets"]]) == (1, ["skipped", "confirmed"])
+    assert index.read_bytes() == before
+
+
 def test_a_submodule_is_replayed_at_the_commit_that_the_base_had(tmp_path):
     library = start(tmp_path / "library", {"helper.py": SAFE_HELPER})
     files = {"views.py": CALLER.replace("import helper", "from lib import helper")}
