@@ -24,12 +24,21 @@ target_ending digest_ending(const target_result *t)
     return t->status == STATUS_CONFIRMED ? ENDING_CONFIRMED : ENDING_CLEAN;
 }
 
+bool digest_unfinished(const target_result *t)
+{
+    for (size_t i = 0; i < t->findings.len; i++)
+        if (finding_fails(&t->findings.items[i]))
+            return false;
+    return t->status == STATUS_CONFIRMED && result_in_doubt(t);
+}
+
 digest digest_of(const run_result *run, arena *a)
 {
     digest d = {.run = run, .arena = a};
     for (size_t i = 0; i < run->count; i++) {
         const target_result *t = &run->targets[i];
         d.endings[digest_ending(t)]++;
+        d.unfinished += digest_unfinished(t);
         d.executions += t->executions;
         for (size_t j = 0; j < t->findings.len; j++) {
             const finding *f = &t->findings.items[j];
@@ -101,7 +110,7 @@ static const char *counted(const digest *d, size_t count, const char *noun)
 
 const char *digest_headline(const digest *d)
 {
-    size_t doubts = d->endings[ENDING_INCONCLUSIVE];
+    size_t doubts = d->endings[ENDING_INCONCLUSIVE] + d->unfinished;
     size_t fresh = d->groups[GROUP_NEW].len;
     const char *found = fresh ? counted(d, fresh, "new finding") : "no new finding";
     if (doubts == 0)

@@ -31,6 +31,7 @@ typedef struct {
     arena *arena;
     VEC(listed_finding) groups[GROUP_COUNT];
     size_t endings[ENDING_COUNT];
+    size_t unfinished; /* targets for which digest_unfinished holds */
     size_t executions;
 } digest;
 
@@ -50,6 +51,8 @@ typedef struct {
 digest digest_of(const run_result *run, arena *a);
 finding_group digest_group(const finding *f);
 target_ending digest_ending(const target_result *t);
+/* Whether it is confirmed, and fails the run only because there may be more to find. */
+bool digest_unfinished(const target_result *t);
 
 /* Visible text, cut after about `most` bytes of the original. */
 span digest_visible(const digest *d, span text, size_t most);

@@ -41,7 +41,7 @@ static void add_summary(buf *out, const digest *d)
 {
     const run_result *run = d->run;
     const size_t *ended = d->endings;
-    const char *calm = ended[ENDING_INCONCLUSIVE] ? "warn" : "good";
+    const char *calm = ended[ENDING_INCONCLUSIVE] + d->unfinished ? "warn" : "good";
     buf_printf(out, "<header class=\"%s\">\n<p class=\"brand\">nyx-dyn</p>\n<h1>%s</h1>\n",
                d->groups[GROUP_NEW].len ? "bad" : calm, digest_headline(d));
     buf_printf(out, "<p class=\"soft\">Targets: %zu &#183; Executions: %zu", run->count,

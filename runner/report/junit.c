@@ -65,6 +65,9 @@ static void add_case(buf *out, const digest *d, const target_result *t)
     else if (ending == ENDING_INCONCLUSIVE)
         MARKUP(out, "      <error type=\"%\" message=\"inconclusive\">%</error>\n",
                digest_words(d, t->reason), digest_reason(d, t));
+    else if (digest_unfinished(t))
+        MARKUP(out, "      <error type=\"%\" message=\"there may be more to find\"/>\n",
+               digest_words(d, t->unfinished));
     else if (ending == ENDING_SKIPPED || ending == ENDING_EXCUSED)
         MARKUP(out, "      <skipped message=\"%\"/>\n", digest_reason(d, t));
     add_output(out, d, t);
@@ -82,7 +85,7 @@ void report_junit(buf *out, const run_result *run)
 {
     digest d = digest_of(run, out->arena);
     size_t failures = 0;
-    size_t errors = 0;
+    size_t errors = d.unfinished;
     for (size_t i = 0; i < run->count; i++) {
         if (count_new(&run->targets[i]))
             failures++;

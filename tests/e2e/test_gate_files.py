@@ -125,6 +125,15 @@ def test_formats_and_outputs_pair_up(whole, project):
     refused(merge("-o", "a", "-o", "b"), "--format of its own")
 
 
+def test_a_report_to_a_descriptor_keeps_what_its_file_held(whole, project):
+    log = project / "log"
+    log.write_text("earlier\n")
+    with log.open("a") as stream:
+        name = f"/dev/fd/{stream.fileno()}"
+        nyx("merge", whole / "reports/json", "-o", name, cwd=project, pass_fds=[stream.fileno()])
+    assert log.read_text() == "earlier\n" + (whole / "reports/text").read_text()
+
+
 def test_a_report_that_does_not_fit_leaves_the_old_one_whole(whole, project):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
@@ -197,7 +206,12 @@ def test_an_old_finding_does_not_excuse_an_unfinished_target(tmp_path):
         tmp_path, {"app.py": source}, [{"entry": "app.py:f", "classes": ["command-injection"]}]
     )
     assert nyx("run", "--format", "json", "-o", "old.json", cwd=tmp_path).returncode == 1
-    assert nyx("run", "--baseline", "old.json", cwd=tmp_path).returncode == 3
+    formats = ["--format", "junit", "-o", "junit.xml", "--format", "markdown"]
+    done = nyx("run", "--baseline", "old.json", *formats, cwd=tmp_path)
+    assert done.returncode == 3
+    assert "no new finding, but 1 inconclusive target" in done.stdout
+    junit = (tmp_path / "junit.xml").read_text()
+    assert 'errors="1"' in junit and '<error type="crashed"' in junit
 
 
 def test_suppressing_a_target_does_not_hide_its_findings(project):
