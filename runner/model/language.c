@@ -28,6 +28,7 @@ static void add_language(language_set *set, document *doc)
         .ancestor_mounts = texts(doc, "ancestor_mounts"),
         .mounts = texts(doc, "mounts"),
         .built = texts(doc, "built"),
+        .serves_in_copy = json_true(json_get(doc->root, "serves_in_copy")),
         .advice = document_typed(doc, json_get(doc->root, "advice"), JSON_OBJECT),
     };
     if (read.programs.len == 0)

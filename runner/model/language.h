@@ -13,6 +13,7 @@ typedef struct {
     string_list locate, version, worker;
     string_list env, harness_env;
     string_list dependency_dirs, ancestor_mounts, mounts, built;
+    bool serves_in_copy;
     const json *advice;
 } language;
 

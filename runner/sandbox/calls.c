@@ -100,3 +100,27 @@ uint64_t calls_stamp(const char *path)
     size_t size = S_ISDIR(found.st_mode) ? sizeof state[0] : sizeof state;
     return span_hash(0, (span){(const char *)state, size}) | 1;
 }
+
+static uint64_t identity_of(const struct stat *file)
+{
+    uint64_t parts[] = {file->st_dev, file->st_ino};
+    return span_hash(0, (span){(const char *)parts, sizeof parts}) | 1;
+}
+
+uint64_t calls_filled_file(const char *path)
+{
+    struct stat found;
+    bool filled = stat(path, &found) == 0 && S_ISREG(found.st_mode) && found.st_size > 0;
+    return filled ? identity_of(&found) : 0;
+}
+
+bool calls_shortened(const call_log *log, int fd)
+{
+    struct stat found;
+    for (size_t i = 0; i < log->list.len; i++) {
+        uint64_t shortened = log->list.items[i].facts.shortened;
+        if (shortened && fstat(fd, &found) == 0 && shortened == identity_of(&found))
+            return true;
+    }
+    return false;
+}

@@ -21,8 +21,10 @@ enum { CALLS_MAX_BYTES = 12 << 20, CALL_MAX_PATHS = 2 };
 typedef struct {
     call_kind kind;
     int pid, image;
-    int started;                     /* the image that an exec begins, or 0 if it will fail */
-    bool exclusive;                  /* creates its path as mkstemp and mkdtemp do */
+    int started;    /* the image that an exec begins, or 0 if it will fail */
+    bool exclusive; /* creates its path as mkstemp and mkdtemp do */
+    bool truncates;
+    uint64_t shortened;              /* calls_filled_file of what it truncates */
     uint64_t before[CALL_MAX_PATHS]; /* calls_stamp of each path of a CALL_WRITE */
 } call_facts;
 
@@ -53,5 +55,11 @@ size_t calls_size(int log);
 
 /* A number that changes when the file does, and is 0 if there is none. */
 uint64_t calls_stamp(const char *path);
+
+/* A number that tells the file from all others, or 0 unless it is a regular one with content. */
+uint64_t calls_filled_file(const char *path);
+
+/* Whether a call truncated the file that `fd` is open on, while that had content. */
+bool calls_shortened(const call_log *log, int fd);
 
 #endif

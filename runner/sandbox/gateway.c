@@ -71,14 +71,15 @@ bool gateway_open(gateway *out, wire_message *reply, const wire_message *request
 }
 
 /* A copy of the caller's stream socket, or -1. Some clients call again to learn how it went. */
-static int socket_of(const struct seccomp_notif *notice, arena *a)
+static int socket_of(int listener, const struct seccomp_notif *notice, arena *a)
 {
     const char *status = procs_file((pid_t)notice->pid, "status", a);
     SCOPED_FD process = procs_pidfd((pid_t)procs_field(status, "\nTgid:"));
     int fd = (int)syscall(PIDFD_GETFD, process, (int)notice->data.args[0], 0);
     int type = 0;
     address peer;
-    if (getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) != 0 ||
+    if (!notice_is_pending(listener, notice) ||
+        getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) != 0 ||
         type != SOCK_STREAM || getpeername(fd, &peer.any, &(socklen_t){sizeof peer}) == 0)
         fd_close(&fd);
     return fd;
@@ -145,7 +146,7 @@ static bool take_connection(const gateway *g, int listener, const struct seccomp
     uint16_t port = ntohs(asked.v4.sin_port);
     bool named = (host & GATEWAY_NAMED_MASK) == GATEWAY_NAMED;
     bool remote = host != INADDR_ANY && host >> IN_CLASSA_NSHIFT != IN_LOOPBACKNET;
-    SCOPED_FD theirs = named || (remote && g->any_address) ? socket_of(notice, a) : -1;
+    SCOPED_FD theirs = named || (remote && g->any_address) ? socket_of(listener, notice, a) : -1;
     if (theirs < 0)
         return false;
 

@@ -158,14 +158,17 @@ bool procs_hold_socket(uint64_t inode)
     return false;
 }
 
-unsigned procs_running(pid_t except, const pid_list *spared)
+unsigned procs_running(pid_t except, bool and_children, const pid_list *spared)
 {
     SCOPED_ARENA a = {0};
     pid_list all = find(true, spared, &a);
     unsigned count = 0;
-    for (size_t i = 0; i < all.len; i++)
-        count +=
-            all.items[i] != except && strstr(procs_file(all.items[i], "status", &a), "\nVmSize:");
+    for (size_t i = 0; i < all.len; i++) {
+        const char *status = procs_file(all.items[i], "status", &a);
+        bool excepted =
+            all.items[i] == except || (and_children && procs_field(status, "\nPPid:") == except);
+        count += !excepted && strstr(status, "\nVmSize:");
+    }
     return count;
 }
 

@@ -19,8 +19,11 @@ const char *procs_file(pid_t pid, const char *name, arena *a);
 int64_t procs_field(const char *text, const char *label);
 
 pid_list procs_descendants(arena *a);
-/* How many of them still run, aside from `except` and from the `spared` children and theirs. */
-unsigned procs_running(pid_t except, const pid_list *spared);
+/*
+ * How many of them still run, aside from `except`, from its children if `and_children`, and from
+ * the `spared` children and theirs.
+ */
+unsigned procs_running(pid_t except, bool and_children, const pid_list *spared);
 /* Whether one of them holds the socket with this inode. */
 bool procs_hold_socket(uint64_t inode);
 /* `pid` may also name a thread. */

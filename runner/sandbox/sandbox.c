@@ -111,6 +111,7 @@ static bool start(sandbox *box, const sandbox_spec *spec, error *err)
                         .landlock_abi = spec->landlock_abi,
                         .listened = spec->listened,
                         .any_address = spec->any_address,
+                        .delegates = spec->delegates,
                         .limits = {wanted->memory ? wanted->memory : default_limits.memory,
                                    wanted->disk ? wanted->disk : default_limits.disk,
                                    wanted->processes ? wanted->processes

@@ -41,7 +41,7 @@ static void serve(int listener, const struct seccomp_notif *notice, const shm_ca
     const char *path = stand_in(notice_string(notice, call->path, &a), folder, &a);
     const char *new_path =
         path ? stand_in(notice_string(notice, call->new_path, &a), folder, &a) : NULL;
-    if (!new_path) {
+    if (!new_path || !notice_is_pending(listener, notice)) {
         notice_let_through(listener, notice);
     } else if (call->action == OPEN) {
         int asked = (int)notice->data.args[2] & (O_CREAT | O_EXCL | O_TRUNC);

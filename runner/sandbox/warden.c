@@ -43,7 +43,8 @@ typedef struct {
     witness witness;
     gateway gateway;
     keepers keepers;
-    bool observed; /* the foreground command is */
+    bool observed;  /* the foreground command is */
+    bool delegates; /* as in sandbox_spec */
     int signals;
     int exit_mark;      /* a pipe to the runner, written when the foreground process ends */
     bool busy;          /* between a spawn and a stop */
@@ -130,6 +131,7 @@ static bool build(wire_message *reply, warden *w, const wire_message *request, e
     confinement *c = &w->confinement;
     c->mode = request->values.open.mode;
     c->limits = request->values.open.limits;
+    w->delegates = request->values.open.delegates;
     bool confined = c->mode != SANDBOX_NONE;
     bool spare_user = confined && identity_can_change();
     if (!settle_in(w, err) || (spare_user && !identity_change(err)))
@@ -222,13 +224,18 @@ static void end_all(warden *w)
     fd_close(&w->foreground.listener);
 }
 
+static unsigned count_others(const warden *w)
+{
+    return procs_running(w->foreground.pid, w->delegates, &w->keepers.running);
+}
+
 static void handle_stop(wire_message *reply, warden *w)
 {
     if (reap(w, WNOHANG))
-        w->ending.stopped.strays = procs_running(w->foreground.pid, &w->keepers.running);
+        w->ending.stopped.strays = count_others(w);
     end_all(w);
     w->ending.stopped.emptied = w->keepers.running.len
-                                    ? procs_running(0, &w->keepers.running) == 0
+                                    ? procs_running(0, false, &w->keepers.running) == 0
                                     : waitpid(-1, NULL, WNOHANG | __WALL) < 0 && errno == ECHILD;
     w->busy = false;
     reply->values = w->ending;
@@ -239,8 +246,7 @@ static void handle_survey(wire_message *reply, const warden *w, const string_lis
     for (size_t i = 0; i < paths->len; i++)
         VEC_PUSH(a, &reply->strings[TAG_STAMP],
                  arena_printf(a, "%" PRIu64, calls_stamp(paths->items[i])));
-    reply->values.surveyed.running =
-        w->busy ? procs_running(w->foreground.pid, &w->keepers.running) : 0;
+    reply->values.surveyed.running = w->busy ? count_others(w) : 0;
 }
 
 /* One end takes the place of the request's first three descriptors; the other is for the runner. */
@@ -349,7 +355,7 @@ static void take_call(warden *w, arena *a)
     int listener = w->foreground.listener;
     if (!notice_receive(&notice, listener))
         return;
-    if (w->observed && !witness_note(&w->witness, &notice, a)) {
+    if (w->observed && !witness_note(&w->witness, listener, &notice, a)) {
         notice_finish(listener, &notice, EACCES);
         return;
     }

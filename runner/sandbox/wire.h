@@ -65,7 +65,7 @@ typedef union {
         sandbox_limits limits;
         sandbox_mode mode;
         int landlock_abi;
-        bool listened, any_address;
+        bool listened, any_address, delegates;
     } open;
     struct {
         uint32_t address; /* in host order */

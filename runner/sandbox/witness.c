@@ -32,8 +32,9 @@ const observed_call witness_calls[] = {
     {CALL(execveat, CALL_EXEC), {{1, 2}}},
     {CALL(open, CALL_READ), {{0, 1}}, .open_flags = 2},
     {"openat2", OPENAT2, CALL_READ, {{1, 2}}, .open_flags = 3},
-    {CALL(creat, CALL_WRITE), {{0, 1}}},
-    {CALL(truncate, CALL_WRITE), {{0, 1}}},
+    {CALL(creat, CALL_WRITE), {{0, 1}}, .truncates = true},
+    {CALL(truncate, CALL_WRITE), {{0, 1}}, .truncates = true},
+    {CALL(ftruncate, CALL_WRITE), {{1, 0}}, .truncates = true},
     {CALL(chmod, CALL_WRITE), {{0, 1}}},
     {CALL(fchmodat, CALL_WRITE), {{1, 2}}},
     {CALL(mkdir, CALL_WRITE), {{0, 1}}},
@@ -109,14 +110,18 @@ static uint64_t argument(const struct seccomp_notif *notice, int position)
     return position ? notice->data.args[position - 1] : 0;
 }
 
-/* The folder that the descriptor in argument `position` names, or else the working directory. */
-static span folder_of(const struct seccomp_notif *notice, int position, arena *a)
+/* The name in /proc of the descriptor in argument `position`, or else of the working directory. */
+static const char *link_of(const struct seccomp_notif *notice, int position, arena *a)
 {
     int fd = position ? (int)argument(notice, position) : AT_FDCWD;
-    const char *link = fd == AT_FDCWD ? arena_printf(a, "/proc/%u/cwd", notice->pid)
-                                      : arena_printf(a, "/proc/%u/fd/%d", notice->pid, fd);
+    return fd == AT_FDCWD ? arena_printf(a, "/proc/%u/cwd", notice->pid)
+                          : arena_printf(a, "/proc/%u/fd/%d", notice->pid, fd);
+}
+
+static span folder_of(const struct seccomp_notif *notice, int position, arena *a)
+{
     char path[PATH_MAX];
-    ssize_t len = readlink(link, path, sizeof path);
+    ssize_t len = readlink(link_of(notice, position, a), path, sizeof path);
     return arena_copy(a, (span){path, len > 0 ? (size_t)len : 0});
 }
 
@@ -140,6 +145,8 @@ static bool read_paths(system_call *call, const observed_call *row,
             call->cwd = folder;
         if (call->facts.kind == CALL_WRITE)
             call->facts.before[i] = calls_stamp(whole_path(folder, path, a));
+        if (call->facts.truncates)
+            call->facts.shortened = calls_filled_file(whole_path(folder, path, a));
         if (relative && (!span_eq(folder, call->cwd) || (row->kind == CALL_EXEC && !path.len)))
             path = span_of(whole_path(folder, path, a));
         VEC_PUSH(a, &call->args, path);
@@ -162,6 +169,7 @@ static bool read_open_flags(call_facts *facts, const observed_call *row,
     else if (how.flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC))
         facts->kind = CALL_WRITE;
     facts->exclusive = how.flags & O_EXCL;
+    facts->truncates = facts->kind == CALL_WRITE && (how.flags & O_TRUNC);
     errno = 0;
     return !(how.resolve & STAYS_BENEATH);
 }
@@ -235,29 +243,45 @@ static bool note_exec(system_call *call, witness *w, known_task *process, arena 
     return true;
 }
 
-bool witness_note(witness *w, const struct seccomp_notif *notice, arena *a)
+/* False if there is nothing to log. */
+static bool read_call(system_call *call, const observed_call *row,
+                      const struct seccomp_notif *notice, arena *a)
+{
+    call->facts.truncates = row->truncates;
+    if (row->truncates && !row->paths[0].path) {
+        call->facts.shortened = calls_filled_file(link_of(notice, row->paths[0].dir, a));
+        return call->facts.shortened;
+    }
+    if (span_starts(call->name, SPAN("mkdir")))
+        call->facts.exclusive = argument(notice, row->paths[0].path + 1) == S_IRWXU;
+    bool read = row->kind == CALL_CONNECT
+                    ? read_address(call, notice, a)
+                    : (!row->open_flags || read_open_flags(&call->facts, row, notice)) &&
+                          read_paths(call, row, notice, a);
+    if (!read && errno != EPERM)
+        return false;
+    if (!read) {
+        call->facts.kind = CALL_HIDDEN;
+    } else if (row->kind == CALL_EXEC) {
+        call->cwd = call->cwd.len ? call->cwd : folder_of(notice, 0, a);
+        read_argv(call, notice, argument(notice, row->paths[0].path + 1), a);
+    }
+    return true;
+}
+
+bool witness_note(witness *w, int listener, const struct seccomp_notif *notice, arena *a)
 {
     const observed_call *row = witness_row(notice->data.nr);
     /* Which image a process runs matters even after the log has been cleared. */
     if (!row || (row->kind != CALL_EXEC && calls_size(w->log) >= CALLS_MAX_BYTES))
         return true;
+
     known_task *process = process_of(w, (pid_t)notice->pid, 0, a);
     system_call call = {.facts = {row->kind, process->pid, process->image},
                         .name = span_of(row->name)};
-    if (span_starts(call.name, SPAN("mkdir")))
-        call.facts.exclusive = argument(notice, row->paths[0].path + 1) == S_IRWXU;
-    bool read = row->kind == CALL_CONNECT
-                    ? read_address(&call, notice, a)
-                    : (!row->open_flags || read_open_flags(&call.facts, row, notice)) &&
-                          read_paths(&call, row, notice, a);
-    if (!read && errno != EPERM)
+    /* A call that no longer waits will not run, and what was read may be another process's. */
+    if (!read_call(&call, row, notice, a) || !notice_is_pending(listener, notice))
         return true;
-    if (!read) {
-        call.facts.kind = CALL_HIDDEN;
-    } else if (row->kind == CALL_EXEC) {
-        call.cwd = call.cwd.len ? call.cwd : folder_of(notice, 0, a);
-        read_argv(&call, notice, argument(notice, row->paths[0].path + 1), a);
-    }
     bool allowed = row->kind != CALL_EXEC || note_exec(&call, w, process, a);
     calls_append(w->log, &call, a);
     return allowed;

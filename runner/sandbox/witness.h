@@ -17,6 +17,7 @@ typedef struct {
         int dir, path;
     } paths[CALL_MAX_PATHS];
     int open_flags;
+    bool truncates; /* its path, or with none the descriptor in `dir` */
     int at_flags; /* with AT_EMPTY_PATH here, the call is about a descriptor and is not observed */
 } observed_call;
 
@@ -46,6 +47,6 @@ typedef struct {
 void witness_begin(witness *w, pid_t command);
 
 /* Logs a call that is waiting for its answer, if it is observed. False if it must not run. */
-bool witness_note(witness *w, const struct seccomp_notif *notice, arena *a);
+bool witness_note(witness *w, int listener, const struct seccomp_notif *notice, arena *a);
 
 #endif
