@@ -90,7 +90,7 @@ static bool take_record(drain *d, span text)
     probe parsed;
     bool valid = record_parse(&parsed, text, d->ch->context, &d->ch->scratch);
     if (valid)
-        VEC_PUSH(d->arena, &d->out->probes, probe_copy(d->arena, &parsed, d->ch->strip));
+        probe_append(d->arena, &d->out->probes, &parsed, d->ch->strip);
     arena_reset(&d->ch->scratch);
     return valid;
 }

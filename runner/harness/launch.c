@@ -273,6 +273,7 @@ bool launch_plan(launch *out, host *h, const target *t, unsigned timeout_ms, err
         .sandbox = {.mode = h->mode,
                     .scratch = h->scratch,
                     .project = t->project,
+                    .delegates = target_is_warm(t) && lang && lang->serves_in_copy,
                     .dependency_dirs = h->languages->dependency_dirs},
         .records = {&h->languages->sinks, span_of(lang ? lang->name : NULL), t->returns},
         .timeout_ms = t->timeout_ms ? t->timeout_ms : timeout_ms,

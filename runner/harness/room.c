@@ -181,6 +181,7 @@ void room_observe(observation *out, room *r, const string_list *env, const stimu
     scene s = {plan->target, plan->languages, &plan->sandbox, r->box, r->prefix,
                env,          input,           r->listener};
     call_log log = calls_take(sandbox_calls_fd(r->box), a);
+    out->lost |= calls_shortened(&log, r->channel.fd);
     syscalls_observe(out, &log, &s, a);
     note_reads(r, &log);
     observe_network(out, r, &s, a);

@@ -56,3 +56,8 @@ def test_a_finding_in_a_response_is_at_the_line_that_printed_it(results):
     assert lines["public/layout.php", "name"] == 7
     assert lines["public/layout.php", "note"] == 9
     assert lines["public/leave.php", "to"] == 3
+
+
+def test_the_process_that_serves_a_request_is_not_left_running(results):
+    records = [each["execution"] for each in results["pages"]["findings"]]
+    assert {(each["left_running"], each["cleanup_verified"]) for each in records} == {(0, True)}
