@@ -110,20 +110,23 @@ static void try_built(const assault *s, size_t most)
 
 /*
  * Huge strings and numbers may make a sound program loop, or refuse them by aborting, which casts
- * no doubt on it. False once one has timed out, since more would only cost time.
+ * no doubt on it. False once one has timed out or met a limit, since more would only cost time.
  */
 static bool try_strain(const assault *s, const payload *p)
 {
     exam *e = s->exam;
     bool doubted = e->result->reason;
     unsigned trouble = e->trouble;
+    unsigned overruns = e->overruns;
     try_curated(s, p);
-    bool calm = e->trouble == trouble;
+    bool calm = e->trouble == trouble && e->overruns == overruns;
     span reason = span_of(e->result->reason);
-    if (!doubted && (span_is(reason, "crashed") || span_is(reason, "timeout"))) {
+    if (!doubted && !e->lost_for_good &&
+        (span_is(reason, "crashed") || span_is(reason, "timeout"))) {
         e->result->reason = e->result->detail = NULL;
         e->stopped = false;
         e->trouble = trouble;
+        e->overruns = overruns;
     }
     return calm;
 }
@@ -173,18 +176,34 @@ static breadth breadth_for(const exam *e, const lead *l, bool first)
     return l->novel ? TRY_KNOWN : TRY_BUILT;
 }
 
+static void try_class(assault s, breadth extent)
+{
+    if (!attack_wants_class(s.exam, s.class->name))
+        return;
+    try_built(&s, extent == TRY_BUILT ? MAX_BUILT_AGAIN : MAX_BUILT);
+    if (extent != TRY_BUILT) {
+        try_corpus(&s, extent, true);
+        try_corpus(&s, extent, false);
+    }
+}
+
 static void attack_lead(exam *e, lead *l, const lead *guide, breadth extent)
 {
     SCOPED_ARENA a = {0};
-    for (const oracle *const *each = oracle_classes; *each && !e->stopped; each++) {
-        assault s = {e, l, guide, *each, &(key_set){0}, &a};
-        if (!attack_wants_class(e, s.class->name))
-            continue;
-        try_built(&s, extent == TRY_BUILT ? MAX_BUILT_AGAIN : MAX_BUILT);
-        if (extent != TRY_BUILT) {
-            try_corpus(&s, extent, true);
-            try_corpus(&s, extent, false);
+    SCOPED_ARENA own = {0};
+    size_t count = 0;
+    while (oracle_classes[count])
+        count++;
+    key_set *tried = ARENA_NEW(&own, key_set, count);
+    bool hurried = extent <= TRY_KNOWN;
+    for (size_t i = 0; i < count && !e->stopped; i++) {
+        /* Few inputs may be left, so the sinks that are known come before the search for others. */
+        if (!hurried && exam_troubled(e)) {
+            hurried = true;
+            for (size_t k = i; k < count; k++)
+                try_class((assault){e, l, guide, oracle_classes[k], &tried[k], &a}, TRY_KNOWN);
         }
+        try_class((assault){e, l, guide, oracle_classes[i], &tried[i], &a}, extent);
     }
 }
 
@@ -233,8 +252,7 @@ static void try_custom(const assault *s, const payload *p)
         !reach_run(&seen, e, &try.attack, s->lead->planting, a))
         return;
     hit_list hits = judge_run(e, &try, &seen, &control, a);
-    if (hits.len ? judge_collides(&try, &control, a)
-                 : control_is_attack(e, &try, &seen, &control, a))
+    if (hits.len ? judge_collides(&try, &control) : control_is_attack(e, &try, &seen, &control, a))
         prove_collision(e, &try);
     else if (hits.len)
         prove_hits(e, &try, &hits, a);

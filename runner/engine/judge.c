@@ -2,6 +2,8 @@
 
 #include "oracle/predicate.h"
 
+#include <stdlib.h>
+
 enum { FEW_CALLS = 4 };
 
 static uint64_t settled_key(const char *param, const char *class_name, uint64_t site)
@@ -72,21 +74,72 @@ static twin_list harmless_twins(const lead *l, const probe *p, uint64_t site, ar
     return twins;
 }
 
-static twin_list find_twins(const exam *e, const attempt *try, const probe *p, uint64_t site,
-                            const observation *control, arena *a)
+typedef struct {
+    uint64_t key; /* of its sink and its site */
+    bool unmarked;
+    const probe *probe;
+} control_call;
+
+/* A control's calls by their keys; under one key the marked ones first, each kind in its order. */
+typedef VEC(control_call) control_index;
+
+static uint64_t call_key(const probe *p, uint64_t site)
+{
+    return span_hash(site + p->kind, p->callee);
+}
+
+static int by_key(const void *left, const void *right)
+{
+    const control_call *x = left;
+    const control_call *y = right;
+    if (x->key != y->key)
+        return x->key < y->key ? -1 : 1;
+    if (x->unmarked != y->unmarked)
+        return x->unmarked - y->unmarked;
+    return (x->probe > y->probe) - (x->probe < y->probe);
+}
+
+static control_index index_control(const exam *e, const attempt *try, const observation *control,
+                                   arena *a)
+{
+    size_t count = control ? control->probes.len : 0;
+    control_index index = {ARENA_NEW(a, control_call, count), count, count};
+    for (size_t i = 0; i < count; i++) {
+        const probe *p = &control->probes.items[i];
+        index.items[i] = (control_call){call_key(p, site_key(&e->scope, p, a)),
+                                        !marker_in(p, try->control.input.marker), p};
+    }
+    qsort(index.items, count, sizeof *index.items, by_key);
+    return index;
+}
+
+static size_t first_with_key(const control_index *index, uint64_t key)
+{
+    size_t first = 0;
+    for (size_t end = index->len; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (index->items[middle].key < key)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+static twin_list find_twins(const attempt *try, const probe *p, uint64_t site,
+                            const control_index *control, arena *a)
 {
     enum { MAX_TWINS = 8 };
     twin_list twins = {0};
     const probe *unmarked = NULL;
-    for (size_t i = 0; control && i < control->probes.len && twins.len < MAX_TWINS; i++) {
-        const probe *other = &control->probes.items[i];
-        bool marked = marker_in(other, try->control.input.marker);
-        if (!same_sink(other, p) || (!marked && unmarked) || site_key(&e->scope, other, a) != site)
-            continue;
-        if (marked)
-            VEC_PUSH(a, &twins, lead_sighting(other, &try->control, a));
+    uint64_t key = call_key(p, site);
+    for (size_t i = first_with_key(control, key);
+         i < control->len && control->items[i].key == key && !unmarked && twins.len < MAX_TWINS;
+         i++) {
+        if (control->items[i].unmarked)
+            unmarked = control->items[i].probe;
         else
-            unmarked = other;
+            VEC_PUSH(a, &twins, lead_sighting(control->items[i].probe, &try->control, a));
     }
     if (twins.len == 0)
         twins = harmless_twins(try->lead, p, site, a);
@@ -109,6 +162,13 @@ static bool fires(evidence *out, const attempt *try, const sighting *seen, const
     return true;
 }
 
+static bool is_hit(hit *found, const attempt *try, const control_index *control, arena *a)
+{
+    sighting seen = lead_sighting(found->probe, &try->attack, a);
+    twin_list twins = find_twins(try, found->probe, found->site, control, a);
+    return fires(&found->evidence, try, &seen, &twins, a);
+}
+
 /* Whether the input is proved to run what it likes at this site. */
 static bool is_taken_over(const exam *e, const char *param, uint64_t site)
 {
@@ -123,25 +183,25 @@ hit_list judge_all(const exam *e, const attempt *try, const observation *attack,
 {
     hit_list hits = {0};
     key_set sites = {0};
+    control_index index = {0};
     bool taken_over = false;
-    /* An input may make thousands of calls, and only a hit's tokens are needed afterwards. */
+    /* An input may make thousands of calls, so only a hit is judged again in memory that lasts. */
     SCOPED_ARENA passing = {0};
     for (size_t i = 0; i < attack->probes.len; i++) {
-        arena *work = attack->probes.len > FEW_CALLS ? &passing : a;
         arena_reset(&passing);
         const probe *p = &attack->probes.items[i];
         bool consequence = taken_over && (p->child || p->kind == try->class->blind);
         if (consequence || !is_candidate(try, p, try->attack.input.marker))
             continue;
-        hit found = {.probe = p, .site = site_key(&e->scope, p, work), .record = attack->record};
+        hit found = {.probe = p, .site = site_key(&e->scope, p, a), .record = attack->record};
         taken_over |= is_taken_over(e, try->lead->param, found.site);
         if (set_has(&sites, found.site))
             continue;
-        sighting seen = lead_sighting(p, &try->attack, work);
-        twin_list twins = find_twins(e, try, p, found.site, control, work);
-        if (!fires(&found.evidence, try, &seen, &twins, work))
+        if (!index.items)
+            index = index_control(e, try, control, a);
+        if ((attack->probes.len > FEW_CALLS && !is_hit(&found, try, &index, &passing)) ||
+            !is_hit(&found, try, &index, a))
             continue;
-        arena_adopt(a, &passing);
         set_add(a, &sites, found.site);
         taken_over |= try->class->takes_over;
         VEC_PUSH(a, &hits, found);
@@ -163,30 +223,33 @@ hit_list judge_run(const exam *e, const attempt *try, const observation *attack,
 
 bool judge_needs_control(const exam *e, const attempt *try, const observation *attack, arena *a)
 {
-    for (size_t i = 0; i < attack->probes.len; i++) {
+    SCOPED_ARENA passing = {0};
+    arena *work = attack->probes.len > FEW_CALLS ? &passing : a;
+    for (size_t i = 0; i < attack->probes.len; i++, arena_reset(&passing)) {
         const probe *p = &attack->probes.items[i];
         if (!is_candidate(try, p, try->attack.input.marker))
             continue;
-        sighting seen = lead_sighting(p, &try->attack, a);
-        if (harmless_twins(try->lead, p, site_key(&e->scope, p, a), a).len == 0 &&
-            try->class->watches(&seen, a))
+        sighting seen = lead_sighting(p, &try->attack, work);
+        if (harmless_twins(try->lead, p, site_key(&e->scope, p, work), work).len == 0 &&
+            try->class->watches(&seen, work))
             return true;
     }
     return false;
 }
 
-bool judge_collides(const attempt *try, const observation *control, arena *a)
+bool judge_collides(const attempt *try, const observation *control)
 {
+    SCOPED_ARENA a = {0};
     const twin_list none = {0};
-    for (size_t i = 0; i < control->probes.len; i++) {
+    for (size_t i = 0; i < control->probes.len; i++, arena_reset(&a)) {
         const probe *p = &control->probes.items[i];
-        sighting as_attack = lead_sighting(p, &try->attack, a);
-        sighting as_control = lead_sighting(p, &try->control, a);
+        sighting as_attack = lead_sighting(p, &try->attack, &a);
+        sighting as_control = lead_sighting(p, &try->control, &a);
         evidence unused;
         if (try->payload->predicates.len
-                ? fires(&unused, try, &as_attack, &none, a) ||
-                      fires(&unused, try, &as_control, &none, a)
-                : marker_in(p, as_attack.marker) && fires(&unused, try, &as_attack, &none, a))
+                ? fires(&unused, try, &as_attack, &none, &a) ||
+                      fires(&unused, try, &as_control, &none, &a)
+                : marker_in(p, as_attack.marker) && fires(&unused, try, &as_attack, &none, &a))
             return true;
     }
     return false;

@@ -36,7 +36,7 @@ hit_list judge_all(const exam *e, const attempt *try, const observation *attack,
 bool judge_needs_control(const exam *e, const attempt *try, const observation *attack, arena *a);
 
 /* Whether the control shows what the attack is to prove, so that the attack proves nothing. */
-bool judge_collides(const attempt *try, const observation *control, arena *a);
+bool judge_collides(const attempt *try, const observation *control);
 
 /* Settled: proved for this parameter and class, or for a class that subsumes it, or given up. */
 bool judge_settled(const exam *e, const char *param, const oracle *class, uint64_t site);

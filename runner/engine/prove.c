@@ -12,12 +12,10 @@ typedef struct {
     arena *arena;
 } proof;
 
-static bool has_site(const hit_list *hits, uint64_t site)
+static void add_sites(key_set *sites, const hit_list *hits, arena *a)
 {
     for (size_t i = 0; i < hits->len; i++)
-        if (hits->items[i].site == site)
-            return true;
-    return false;
+        set_add(a, sites, hits->items[i].site);
 }
 
 /* Records what the replay proves. What is bent only without the control is refuted by it. */
@@ -26,20 +24,23 @@ static void conclude(proof *p, const observation *replayed, const step *earlier,
     exam *e = p->exam;
     hit_list proved = judge_run(e, p->try, replayed, &p->control, p->arena);
     hit_list repeated = judge_run(e, p->try, replayed, NULL, p->arena);
+    key_set open = {0};
+    key_set shown = {0};
+    add_sites(&open, &p->open, p->arena);
+    add_sites(&shown, &proved, p->arena);
+    add_sites(&shown, &repeated, p->arena);
     for (size_t i = 0; i < proved.len; i++) {
         const hit *found = &proved.items[i];
-        if (has_site(&p->open, found->site) &&
+        if (set_has(&open, found->site) &&
             !judge_settled(e, p->try->lead->param, p->try->class, found->site)) {
             finding_add(e, p->try, found, earlier, count, p->arena);
             judge_prove(e, p->try->lead->param, p->try->class, found->site);
         }
     }
     size_t kept = 0;
-    for (size_t i = 0; i < p->open.len; i++) {
-        uint64_t site = p->open.items[i].site;
-        if (!has_site(&proved, site) && !has_site(&repeated, site))
+    for (size_t i = 0; i < p->open.len; i++)
+        if (!set_has(&shown, p->open.items[i].site))
             p->open.items[kept++] = p->open.items[i];
-    }
     p->open.len = kept;
 }
 
@@ -68,12 +69,12 @@ static bool replay_with_control(proof *p)
     bool ran = exam_run(&seen, e, fresh, &try->attack, p->arena) &&
                exam_run(&p->control, e, fresh, &try->control, p->arena);
     /* A target that keeps its inputs shows the attack again, so the control gets its own start. */
-    if (ran && judge_collides(try, &p->control, p->arena)) {
+    if (ran && judge_collides(try, &p->control)) {
         session_reset(fresh);
         ran = exam_run(&p->control, e, fresh, &try->control, p->arena);
     }
     session_reset(&own);
-    if (ran && judge_collides(try, &p->control, p->arena)) {
+    if (ran && judge_collides(try, &p->control)) {
         prove_collision(e, try);
         return false;
     }

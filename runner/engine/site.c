@@ -3,9 +3,10 @@
 #include "base/file.h"
 #include "base/path.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
-enum { MAX_SOURCE_BYTES = 8 << 20 };
+enum { MAX_SOURCE_BYTES = 8 << 20, USUAL_DEPTH = 64 };
 
 static bool in_own_tree(const site_scope *scope, span file, span root)
 {
@@ -46,9 +47,9 @@ static void add_frame(frame_list *frames, frame next, arena *a)
     VEC_PUSH(a, frames, next);
 }
 
-frame_list site_frames(const site_scope *scope, const probe *p, arena *a)
+/* `frames` is empty, and may have room. */
+static frame_list own_frames(frame_list frames, const site_scope *scope, const probe *p, arena *a)
 {
-    frame_list frames = {0};
     for (size_t i = 0; i < p->stack.len; i++)
         if (is_own(scope, p->stack.items[i].file))
             add_frame(&frames, p->stack.items[i], a);
@@ -62,12 +63,22 @@ frame_list site_frames(const site_scope *scope, const probe *p, arena *a)
     return frames;
 }
 
+frame_list site_frames(const site_scope *scope, const probe *p, arena *a)
+{
+    frame space[USUAL_DEPTH];
+    frame_list found = own_frames((frame_list){space, 0, USUAL_DEPTH}, scope, p, a);
+    frame_list kept = {ARENA_NEW(a, frame, found.len), found.len, found.len};
+    memcpy(kept.items, found.items, found.len * sizeof *found.items);
+    return kept;
+}
+
 uint64_t site_key(const site_scope *scope, const probe *p, arena *a)
 {
     /* Address randomisation moves a crash from line to line. */
     if (p->kind == SINK_CRASH)
         return span_hash(0, SPAN("crash"));
-    frame_list frames = site_frames(scope, p, a);
+    frame space[USUAL_DEPTH];
+    frame_list frames = own_frames((frame_list){space, 0, USUAL_DEPTH}, scope, p, a);
     uint64_t key = span_hash(p->origin, p->stack.len ? SPAN("") : p->callee);
     for (size_t i = 0; i < frames.len; i++)
         key = span_hash(key + frames.items[i].line, frames.items[i].file);
