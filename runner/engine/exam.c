@@ -240,7 +240,11 @@ static void count(exam *e, const stimulus *input, const observation *seen, bool 
     }
     if (seen->unobserved)
         exam_doubt(e, "sandbox_failed", "a command's system calls cannot be observed here");
-    e->overruns += seen->at_limit;
+    /* Where inputs get to a sink, the few that could prove a flaw are still worth their cost. */
+    if (seen->at_limit && t->reached)
+        e->trouble += SOME_TROUBLE;
+    else
+        e->overruns += seen->at_limit;
     if (seen->end == END_SIGNAL)
         exam_doubt(e, "crashed", "%s", seen->error);
 }
@@ -312,6 +316,21 @@ static void remember(exam *e, const step *what)
     VEC_PUSH(a, &e->history, kept);
 }
 
+static bool starts_with_digit(span text)
+{
+    return text.len && isdigit((unsigned char)text.ptr[0]);
+}
+
+/* A program may well wait as long as a number says, and then also as one that starts a text does.
+ */
+static bool waits_on_number(exam *e, const stimulus *input)
+{
+    bool number = e->tally.returned && span_is(span_of(input->id), "harmless") &&
+                  starts_with_digit(input->marker);
+    e->waits_on_numbers |= number;
+    return number || (e->waits_on_numbers && starts_with_digit(input->input));
+}
+
 bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a)
 {
     if (s == &e->warm) {
@@ -338,9 +357,7 @@ bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a)
     if (blank && e->plan->target->dialogue.turns.len + e->plan->target->dialogue.idle_timeout_ms)
         exam_doubt(e, "timeout", "twice, on the input \"%.*s\", %s",
                    SPAN_FMT(span_slice(what->input.input, 0, 200)), out->error);
-    /* A program may well wait for as long as a harmless number of seven digits says. */
-    if (blank && e->tally.returned && span_is(span_of(what->input.id), "harmless") &&
-        what->input.marker.len && isdigit((unsigned char)what->input.marker.ptr[0])) {
+    if (blank && waits_on_number(e, &what->input)) {
         exam_note(e, "It did not finish in time on a large number.");
     } else if (blank) {
         exam_doubt(e, "timeout", "it did not finish within %u ms, twice, on the input \"%.*s\"",

@@ -51,6 +51,7 @@ typedef struct {
     marker_source markers;
     bool cold; /* a second call does not get as far as the first, so each input starts afresh */
 
+    bool waits_on_numbers; /* a harmless number has timed out, where other inputs returned */
     tally tally;
     unsigned trouble;   /* time spent on hangs and floods, in rough units */
     unsigned overruns;  /* inputs that were ended at a limit of the sandbox */

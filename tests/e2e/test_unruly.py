@@ -62,11 +62,14 @@ SCRIPTS = {
     "sh-stops": "kill -STOP $$",
     "sh-fifo": 'rm "$NYX_PROBE_PATH"; mkfifo "$NYX_PROBE_PATH"',
     "sh-link": 'ln -sf /dev/null "$NYX_PROBE_PATH"',
+    "sh-reopens": """trap ': >"$NYX_PROBE_PATH"' EXIT""",
+    "sh-truncates": """trap 'truncate -s 0 "$NYX_PROBE_PATH"' EXIT""",
+    "sh-opens_anew": ': >"$NYX_PROBE_PATH"',
 }
 
 CONFIRMED = """before-prints before-leaves_a_line_open before-writes_a_huge_line before-floods
     before-swaps_a_fifo before-swaps_a_link after-crashes after-exits after-closes_descriptors
-    after-stops_itself sh-prints sh-closes""".split()
+    after-stops_itself sh-prints sh-closes sh-opens_anew""".split()
 INCONCLUSIVE = {
     "before-prints_for_ever": "timeout",
     "before-stops_itself": "timeout",
@@ -78,6 +81,8 @@ INCONCLUSIVE = {
     "sh-stops": "timeout",
     "sh-fifo": "records_lost",
     "sh-link": "records_lost",
+    "sh-reopens": "records_lost",
+    "sh-truncates": "records_lost",
 }
 HANGS = ("for_ever", "stops_itself", "sh-stops", "sh-fifo")
 
@@ -110,3 +115,55 @@ def test_what_is_injectable_is_still_confirmed(found, name):
 def test_what_hides_the_sink_is_not_clean(found, name):
     assert found[name]["status"] == "inconclusive", found[name]
     assert found[name]["reason"] == INCONCLUSIVE[name], found[name]
+
+
+COSTLY = """
+    import contextlib, re, sqlite3, time
+
+    kept = []
+
+    def leaks(text):
+        kept.append(b"x" * (150 << 20))
+        with contextlib.suppress(sqlite3.Error):
+            sqlite3.connect(":memory:").execute(f"select '{text}'")
+
+    def sleeps(text):
+        number = re.match("[0-9]*", text)[0]
+        time.sleep(60 if int(number or 0) > 100 else 0)
+"""
+# SIGXFSZ is how a process learns that it has passed the limit on a file's size.
+STRAINED = """
+    [ ${#NYX_PAYLOAD} -gt 200 ] && kill -XFSZ $$
+    case $NYX_PAYLOAD in *[!a-z0-9\\ \\']*) exit 1 ;; esac
+    printf '{"sink_callee":"find","kind":"xpath","args":[{"kind":"String","value":"%s"}]}\\n' \\
+        "//a[@b='$NYX_PAYLOAD']" >>"$NYX_PROBE_PATH"
+"""
+
+
+@pytest.fixture(scope="module")
+def costly(tmp_path_factory):
+    targets = [
+        {"name": "leaks", "entry": "app.py:leaks", "timeout_ms": 60000},
+        {"name": "sleeps", "entry": "app.py:sleeps", "timeout_ms": 500, "classes": ["xss"]},
+        {
+            "name": "strained",
+            "harness": ["sh", "strained.sh"],
+            "classes": ["memory-error", "xpath-injection"],
+        },
+    ]
+    files = {"app.py": COSTLY, "strained.sh": STRAINED}
+    return run_targets(write_project(tmp_path_factory.mktemp("costly"), files, targets))
+
+
+def test_what_leaks_memory_is_still_confirmed(costly):
+    assert classes(costly["leaks"]) == ["sql-injection"], costly["leaks"]
+    assert costly["leaks"]["unfinished"] == "crashed"
+
+
+def test_waiting_as_long_as_a_number_says_is_no_hang(costly):
+    assert costly["sleeps"]["status"] == "not_confirmed", costly["sleeps"]
+    assert "It did not finish in time on a large number." in costly["sleeps"]["limitations"]
+
+
+def test_a_limit_that_only_huge_inputs_meet_does_not_end_the_search(costly):
+    assert classes(costly["strained"]) == ["xpath-injection"], costly["strained"]
