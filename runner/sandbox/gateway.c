@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { DNS_PORT = 53, PIDFD_GETFD = 438, ACCEPT_MS = 1000, MAPPED_AT = 12 };
+enum { DNS_PORT = 53, PIDFD_GETFD = 438, ACCEPT_MS = 1000, CONNECT_MS = 500, MAPPED_AT = 12 };
 
 /* How the files end in which runtimes and libraries keep the public authorities. */
 static const struct {
@@ -98,6 +98,18 @@ static int connect_as(int fd, address asked, struct sockaddr_in to)
     return connect(fd, &asked.any, mapped ? sizeof asked.v6 : sizeof asked.v4) == 0 ? 0 : errno;
 }
 
+/* A server whose backlog is full would otherwise hold the warden for minutes. */
+static int connect_briefly(int fd, address asked, struct sockaddr_in to)
+{
+    const struct timeval patience = {.tv_usec = CONNECT_MS * 1000L};
+    struct timeval own = {0};
+    getsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &own, &(socklen_t){sizeof own});
+    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    int outcome = connect_as(fd, asked, to);
+    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &own, sizeof own);
+    return outcome == EINPROGRESS && !(fcntl(fd, F_GETFL) & O_NONBLOCK) ? ETIMEDOUT : outcome;
+}
+
 /* Whether the target, or a service, listens on that port of 127.0.0.1. */
 static bool is_served(uint16_t port)
 {
@@ -156,7 +168,7 @@ static bool take_connection(const gateway *g, int listener, const struct seccomp
                          .fd_count = 1};
     int outcome = ECONNREFUSED;
     if (news.values.connection.served)
-        outcome = connect_as(theirs, asked, address_of(INADDR_LOOPBACK, port));
+        outcome = connect_briefly(theirs, asked, address_of(INADDR_LOOPBACK, port));
     else if (!is_unserved(port))
         outcome = pair_with(&news.fds[0], theirs, asked, named ? host : GATEWAY_NAMED);
     /* The runner hears of it first, so that it cannot be missing when the input ends. */

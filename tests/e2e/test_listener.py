@@ -56,6 +56,12 @@ FILES = {
                 with socket.create_connection(("myself.test", 8080)), server.accept()[0]:
                     eval(value)
 
+        def full_backlog(value):
+            with socket.create_server(("", 8081), backlog=0):
+                with socket.create_connection(("myself.test", 8081)), socket.socket() as second:
+                    assert second.connect_ex(("myself.test", 8081))
+            eval(value)
+
         def no_database(value):
             socket.create_connection(("127.0.0.1", 8080))
 
@@ -153,6 +159,7 @@ TARGETS = [
     entry("calls.py:other_reply", "ssrf"),
     entry("calls.py:after_message", "code-injection"),
     entry("calls.py:own_port", "code-injection"),
+    entry("calls.py:full_backlog", "code-injection"),
     entry("calls.py:no_database", "sql-injection"),
     entry("calls.py:no_named_database", "sql-injection"),
     entry("get.js:get", "code-injection", "node"),
@@ -218,6 +225,10 @@ def test_a_request_that_no_reply_fits_gets_an_empty_object(results):
 
 def test_a_port_stays_free_for_the_target_and_names_lead_to_it(results):
     assert classes(results["own_port"]) == ["code-injection"], results["own_port"]
+
+
+def test_a_server_that_takes_no_more_connections_does_not_stall_the_sandbox(results):
+    assert classes(results["full_backlog"]) == ["code-injection"], results["full_backlog"]
 
 
 @pytest.mark.parametrize("name", ["no_database", "no_named_database"])
