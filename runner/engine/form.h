@@ -25,6 +25,12 @@ typedef VEC(form) form_list;
 /* False if `text` cannot stand in this slot. */
 bool form_fill(span *out, const form *f, span text, arena *a);
 
+/* Appends `f`, unless it is the bare word or is there already. Says whether it did. */
+bool form_add(form_list *out, form f, arena *a);
+
+/* The end of the letters, digits and underscores from `at` on. */
+size_t form_word_end(span text, size_t at);
+
 /* Appends the shapes that inputs commonly have. The bare word is not among them. */
 void form_add_shapes(form_list *out, arena *a);
 

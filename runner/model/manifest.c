@@ -80,7 +80,7 @@ static void read_variables(document *doc, target *t, const json *object)
             return;
         VEC_PUSH(a, &t->env, arena_printf(a, "%s=%s", name, value));
         if (secret)
-            secret_add(t, name, value, a);
+            secret_add(t, value, a);
     }
     JSON_EACH (item, document_typed(doc, json_get(object, "pass_env"), JSON_ARRAY)) {
         const char *name = read_markable(&secret, doc, item, "name");
@@ -88,7 +88,7 @@ static void read_variables(document *doc, target *t, const json *object)
             return;
         VEC_PUSH(a, &t->pass_env, name);
         if (secret)
-            secret_add(t, name, getenv(name), a);
+            secret_add(t, getenv(name), a);
     }
 }
 
@@ -102,7 +102,7 @@ static void read_setting(reader *r, target *t, const json *object)
     t->network = network_read(doc, object);
     /* A decoy is new in each run, and a report must be the same. */
     for (size_t i = 0; i < t->network.decoys.len; i++)
-        secret_add(t, t->network.decoys.items[i].name, t->network.decoys.items[i].core, doc->arena);
+        secret_add(t, t->network.decoys.items[i].core, doc->arena);
     t->timeout_ms =
         (unsigned)document_count(doc, json_get(object, "timeout_ms"), 1, TARGET_MAX_TIMEOUT_MS);
 

@@ -30,9 +30,8 @@ static void add_base64(target *t, span value, arena *a)
     }
 }
 
-void secret_add(target *t, const char *name, const char *value, arena *a)
+void secret_add(target *t, const char *value, arena *a)
 {
-    string_list_add(a, &t->secret_names, name);
     span plain = span_of(value);
     if (plain.len == 0)
         return;
@@ -51,14 +50,6 @@ void secret_add(target *t, const char *name, const char *value, arena *a)
     add_base64(t, plain, a);
     for (span rest = plain; rest.len;)
         add_form(t, span_trim(span_cut(&rest, '\n')), a);
-}
-
-bool secret_variable(const target *t, span name)
-{
-    for (size_t i = 0; i < t->secret_names.len; i++)
-        if (span_is(name, t->secret_names.items[i]))
-            return true;
-    return false;
 }
 
 /* Sets `hidden[i]` for each byte of `text` that belongs to `form`. */

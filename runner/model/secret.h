@@ -6,10 +6,8 @@
 
 #define SECRET_STAND_IN "[redacted]"
 
-/* Marks the variable `name` secret. `value` may be NULL. Both are borrowed. */
-void secret_add(target *t, const char *name, const char *value, arena *a);
-
-bool secret_variable(const target *t, span name);
+/* `value` may be NULL, and is borrowed. */
+void secret_add(target *t, const char *value, arena *a);
 
 /*
  * `text` without the target's secrets, plain or encoded, even where its start or end cuts one

@@ -46,8 +46,7 @@ typedef struct {
     app_settings app;    /* TARGET_APP */
     network_settings network;
 
-    string_list secret_names; /* of variables in `env` and `pass_env` */
-    span_list secret_forms;   /* their values, plain and encoded; see model/secret.h */
+    span_list secret_forms; /* secret values, plain and encoded; see model/secret.h */
 } target;
 
 typedef VEC(target) target_list;

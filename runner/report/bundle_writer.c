@@ -18,27 +18,26 @@ typedef struct {
     arena *arena;
 } writer;
 
-static void guard(target *t, const char *name, const char *value, arena *a)
+static void guard(target *t, const char *value, arena *a)
 {
     if (value && strlen(value) >= SHORTEST_SECRET)
-        secret_add(t, name, value, a);
+        secret_add(t, value, a);
 }
 
 static target with_variables_guarded(const target *t, arena *a)
 {
     target guarded = *t;
-    guarded.secret_names = (string_list){0};
     guarded.secret_forms = (span_list){0};
     for (size_t i = 0; i < t->secret_forms.len; i++)
         VEC_PUSH(a, &guarded.secret_forms, t->secret_forms.items[i]);
     for (size_t i = 0; i < t->pass_env.len; i++)
-        guard(&guarded, t->pass_env.items[i], getenv(t->pass_env.items[i]), a);
+        guard(&guarded, getenv(t->pass_env.items[i]), a);
     for (size_t i = 0; i < t->app.headers.len; i++)
-        guard(&guarded, "header", arena_string(a, t->app.headers.items[i].value), a);
+        guard(&guarded, arena_string(a, t->app.headers.items[i].value), a);
     for (size_t i = 0; i < t->env.len; i++) {
         span value = span_of(t->env.items[i]);
-        const char *name = arena_string(a, span_cut(&value, '='));
-        guard(&guarded, name, arena_string(a, value), a);
+        span_cut(&value, '=');
+        guard(&guarded, arena_string(a, value), a);
     }
     return guarded;
 }

@@ -38,7 +38,4 @@ void procs_kill_all(bool own_namespace);
 /* The same but for the `spared` children and theirs. False if there was nothing to kill. */
 bool procs_kill_others(const pid_list *spared);
 
-/* How many tasks RLIMIT_NPROC counts against this user now, or -1 if it does not bind them. */
-int64_t procs_counted(void);
-
 #endif

@@ -14,6 +14,7 @@
 #include "sandbox/landlock.h"
 #include "sandbox/notice.h"
 #include "sandbox/procs.h"
+#include "sandbox/quota.h"
 #include "sandbox/system.h"
 #include "sandbox/tree.h"
 #include "sandbox/watchdog.h"
@@ -89,7 +90,7 @@ static bool settle_in(warden *w, error *err)
 
 static void count_other_tasks(warden *w)
 {
-    w->confinement.other_tasks = procs_counted();
+    w->confinement.other_tasks = quota_used();
     w->counted_ms = clock_ms();
 }
 

@@ -1,0 +1,108 @@
+/* The forms that are cut from a seed. */
+#include "engine/form.h"
+
+#include "base/encoding.h"
+#include "base/json.h"
+
+#include <ctype.h>
+
+enum { MAX_SEED_FORMS = 128, SHORTEST_BASE64 = 8 };
+
+typedef struct {
+    form_list *out;
+    size_t limit;
+    span seed;
+    bool base64;
+    arena *arena;
+} splicer;
+
+/* A form whose slot stands in place of the seed's bytes from `start` to `end`. */
+static bool splice(const splicer *s, size_t start, size_t end, slot_kind slot, bool fallback)
+{
+    form f = {span_slice(s->seed, 0, start), span_from(s->seed, end), slot,
+              .base64 = s->base64,           .seeded = true,          .fallback = fallback};
+    return s->out->len < s->limit && form_add(s->out, f, s->arena);
+}
+
+/* In place of the part; failing that, after it, where a check of its start still passes. */
+static void splice_part(const splicer *s, size_t start, size_t end, slot_kind slot)
+{
+    bool replaced = splice(s, start, end, slot, false);
+    splice(s, end, end, slot, replaced);
+}
+
+static void splice_text(const splicer *s)
+{
+    span seed = s->seed;
+    bool query =
+        span_has(seed, SPAN("=")) &&
+        (span_has(seed, SPAN("&")) || span_has(seed, SPAN("?")) || span_has(seed, SPAN("%")));
+    splice(s, seed.len, seed.len, SLOT_RAW, false);
+    for (size_t start = 0; start < seed.len; start++) {
+        size_t end = form_word_end(seed, start);
+        if (end == start)
+            continue;
+        splice_part(s, start, end, SLOT_RAW);
+        if (query && start && seed.ptr[start - 1] == '=')
+            splice_part(s, start, end, SLOT_PERCENT);
+        start = end;
+    }
+    splice(s, 0, 0, SLOT_RAW, true);
+}
+
+/* A number that the code never checks may just as well be a string. */
+static void splice_number(const splicer *s, size_t start, size_t end)
+{
+    span before =
+        span_of(arena_printf(s->arena, "%.*s\"", SPAN_FMT(span_slice(s->seed, 0, start))));
+    span after = span_of(arena_printf(s->arena, "\"%.*s", SPAN_FMT(span_from(s->seed, end))));
+    if (s->out->len < s->limit)
+        form_add(s->out,
+                 (form){before, after, SLOT_JSON_STRING, .base64 = s->base64, .seeded = true},
+                 s->arena);
+}
+
+/* The seed is valid JSON, so every string is closed. */
+static void splice_json(const splicer *s)
+{
+    span seed = s->seed;
+    for (size_t at = 0; at < seed.len; at++) {
+        size_t start = at;
+        if (seed.ptr[at] == '{') {
+            splice(s, at + 1, at + 1, SLOT_JSON_MEMBERS, false);
+        } else if (seed.ptr[at] == '"') {
+            for (at++; seed.ptr[at] != '"'; at++)
+                at += seed.ptr[at] == '\\';
+            splice_part(s, start + 1, at, SLOT_JSON_STRING);
+        } else if (seed.ptr[at] == '-' || isdigit((unsigned char)seed.ptr[at])) {
+            while (at + 1 < seed.len &&
+                   span_has(SPAN("0123456789+-.eE"), span_slice(seed, at + 1, at + 2)))
+                at++;
+            splice_number(s, start, at + 1);
+        }
+    }
+}
+
+static bool is_text(span data)
+{
+    for (size_t i = 0; i < data.len; i++)
+        if (iscntrl((unsigned char)data.ptr[i]) && !isspace((unsigned char)data.ptr[i]))
+            return false;
+    return utf8_valid(data);
+}
+
+void form_add_seed(form_list *out, span seed, arena *a)
+{
+    splicer s = {out, out->len + MAX_SEED_FORMS, seed, false, a};
+    span decoded;
+    if (seed.len >= SHORTEST_BASE64 && base64_decode(&decoded, seed, a) && is_text(decoded)) {
+        splice(&s, seed.len, seed.len, SLOT_RAW, false); /* it may only look encoded */
+        s.seed = decoded;
+        s.base64 = true;
+    }
+    json_type type = json_type_of(json_parse(s.seed, JSON_STRICT, a, NULL));
+    if (type == JSON_OBJECT || type == JSON_ARRAY || type == JSON_STRING)
+        splice_json(&s);
+    else
+        splice_text(&s);
+}
