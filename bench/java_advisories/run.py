@@ -1,6 +1,6 @@
 """Run nyx-dyn on the flawed and the fixed release of Java libraries with published advisories.
 
-Usage: run.py PROGRAM
+Usage: run.py PROGRAM [ADVISORY]...
 
 Maven fetches the jars into build/java-advisories. Their code runs only inside the sandbox. The exit
 status is 1 unless each flawed release is confirmed and each fixed one is clean.
@@ -8,15 +8,16 @@ status is 1 unless each flawed release is confirmed and each fixed one is clean.
 
 from __future__ import annotations
 
-import json
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from advisories import Json, compare
 
 HERE = Path(__file__).resolve().parent
 WORK = HERE.parent.parent / "build" / "java-advisories"
-EXPECTED = {"flawed": "confirmed", "fixed": "not_confirmed"}
 
 
 def fetch(artifact: str, version: str) -> str:
@@ -28,37 +29,12 @@ def fetch(artifact: str, version: str) -> str:
     return jar
 
 
-def examine(program: Path, advisory: dict[str, str], version: str) -> dict[str, Any]:
-    """The release's entry in the JSON report."""
+def prepare(advisory: Json, version: str) -> tuple[Path, Json]:
+    WORK.mkdir(parents=True, exist_ok=True)
     jar = fetch(advisory["artifact"], version)
     target = {"name": jar.removesuffix(".jar"), "language": "java", "classpath": jar}
-    target |= {key: advisory[key] for key in ("module", "call")}
-    (WORK / "nyx-dyn.json").write_text(json.dumps({"targets": [target]}))
-    command = [str(program), "run", "--format", "json"]
-    done = subprocess.run(command, cwd=WORK, stdout=subprocess.PIPE, check=False)
-    if not done.stdout:
-        sys.exit(done.returncode)
-    result: dict[str, Any] = json.loads(done.stdout)["targets"][0]
-    return result
-
-
-def main() -> int:
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    program = Path(sys.argv[1]).resolve()
-    WORK.mkdir(parents=True, exist_ok=True)
-    row = "{:<17} {:<25} {:<7} {:<14} {}".format
-    print(row("advisory", "release", "label", "status", "the shell received"))
-    wrong = 0
-    for advisory in json.loads((HERE / "targets" / "advisories.json").read_text()):
-        for label, status in EXPECTED.items():
-            result = examine(program, advisory, advisory[label])
-            findings = result["findings"]
-            detail = repr(findings[0]["argument"]) if findings else result["reason"] or ""
-            print(row(advisory["advisory"], result["name"], label, result["status"], detail))
-            wrong += result["status"] != status
-    return 1 if wrong else 0
+    return WORK, target | {key: advisory[key] for key in ("module", "call")}
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(compare(HERE / "targets" / "advisories.json", prepare, __doc__))

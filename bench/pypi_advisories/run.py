@@ -9,21 +9,22 @@ clean.
 
 from __future__ import annotations
 
-import json
 import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from advisories import Json, compare
 
 HERE = Path(__file__).resolve().parent
 WORK = HERE.parent.parent / "build" / "pypi-advisories"
-EXPECTED = {"flawed": "confirmed", "fixed": "not_confirmed"}
 # The first input also imports the package.
 TIMEOUT_MS = 30_000
 
 
-def fetch(advisory: dict[str, Any], version: str) -> Path:
+def fetch(advisory: Json, version: str) -> Path:
     """A project that holds the release and what it needs. Only wheels, so no setup.py runs."""
     project = WORK / f"{advisory['package']}-{version}"
     if not project.exists():
@@ -35,42 +36,13 @@ def fetch(advisory: dict[str, Any], version: str) -> Path:
     return project
 
 
-def examine(program: Path, advisory: dict[str, Any], version: str) -> dict[str, Any]:
-    """The release's entry in the JSON report."""
+def prepare(advisory: Json, version: str) -> tuple[Path, Json]:
     project = fetch(advisory, version)
     shutil.copy(HERE / "targets" / "uses.py", project)
-    target: dict[str, Any] = {"name": project.name, "entry": f"uses.py:{advisory['use']}"}
-    target |= {"classes": [advisory["class"]], **advisory.get("target", {})}
-    (project / "nyx-dyn.json").write_text(json.dumps({"targets": [target]}))
-    command = [str(program), "run", "--format", "json", "--timeout", str(TIMEOUT_MS)]
-    done = subprocess.run(command, cwd=project, stdout=subprocess.PIPE, check=False)
-    if not done.stdout:
-        sys.exit(done.returncode)
-    result: dict[str, Any] = json.loads(done.stdout)["targets"][0]
-    return result
-
-
-def main() -> int:
-    advisories = json.loads((HERE / "targets" / "advisories.json").read_text())
-    names = [advisory["advisory"] for advisory in advisories]
-    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(names):
-        sys.exit(__doc__)
-    program = Path(sys.argv[1]).resolve()
-    row = "{:<15} {:<19} {:<19} {:<7} {:<14} {}".format
-    print(row("advisory", "class", "release", "label", "status", "the sink received"))
-    wrong = 0
-    for advisory in advisories:
-        if advisory["advisory"] not in (sys.argv[2:] or names):
-            continue
-        for label, status in EXPECTED.items():
-            result = examine(program, advisory, advisory[label])
-            findings = result["findings"]
-            detail = repr(findings[0]["argument"][-70:]) if findings else result["reason"] or ""
-            cells = (advisory["advisory"], advisory["class"], result["name"], label)
-            print(row(*cells, result["status"], detail), flush=True)
-            wrong += result["status"] != status
-    return 1 if wrong else 0
+    target: Json = {"name": project.name, "entry": f"uses.py:{advisory['use']}"}
+    target |= {"classes": [advisory["class"]], "timeout_ms": TIMEOUT_MS}
+    return project, target | advisory.get("target", {})
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(compare(HERE / "targets" / "advisories.json", prepare, __doc__))
