@@ -7,7 +7,8 @@ sandbox. Only counts are printed; the logs and reports stay in build/bench/verif
 
 An injection alert is one whose rule has an injection CWE. Bandit's notices that a module is
 imported name no call, so they are counted apart, and the share is given with and without them. The
-exit status is 1 unless GOAL of the others get a verdict.
+exit status is 1 unless GOAL of the others get a verdict in the projects of TUNED. Those of HELD_OUT
+are counted apart, to show what to expect of other code.
 """
 
 from __future__ import annotations
@@ -29,7 +30,10 @@ GOAL = 0.7
 SCANNED_BY = ("bandit", "semgrep")
 SCANNER_PINS = ("bandit[sarif]==1.9.4", "semgrep==1.189.0")
 # A library, a tool that starts programs, and a web application.
-PROJECTS = {"sqlite-utils": "4.4", "patool": "4.0.7", "sqlite-web": "0.8.2"}
+TUNED = {"sqlite-utils": "4.4", "patool": "4.0.7", "sqlite-web": "0.8.2"}
+# Nothing is to be changed for the sake of these figures.
+HELD_OUT = {"diskcache": "5.6.3", "yoyo-migrations": "9.0.0"}
+PROJECTS = TUNED | HELD_OUT
 INJECTION_CWES = {22, 77, 78, 79, 80, 88, 89, 90, 94, 95, 113, 502, 601, 611, 643, 918, 1336}
 IMPORT_NOTICE = re.compile(r"B4\d\d")
 COLUMNS = ("confirmed", "not_confirmed", "inconclusive", "imports", "others")
@@ -105,16 +109,13 @@ def outcomes(run: dict[str, Any]) -> Iterator[tuple[str, str | None]]:
             yield verdict["status"], verdict["reason"]
 
 
-def main() -> int:
-    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PROJECTS):
-        sys.exit(__doc__)
-    program = Path(sys.argv[1]).resolve()
-    fetch_scanners()
-    row = "{:<14}{:<9}{:>10}{:>15}{:>14}{:>9}{:>8}".format
+def measure(program: Path, names: list[str]) -> bool:
+    """Print the counts for some projects, and say whether they meet the goal."""
+    row = "{:<17}{:<9}{:>10}{:>15}{:>14}{:>9}{:>8}".format
     print(row("project", "scanner", *COLUMNS))
     total: Counter[str] = Counter()
     reasons: Counter[str] = Counter()
-    for name in sys.argv[2:] or PROJECTS:
+    for name in names:
         project = fetch_project(name)
         for scanner, run in zip(SCANNED_BY, verify(program, project)):
             found = list(outcomes(run))
@@ -131,7 +132,20 @@ def main() -> int:
         f"a verdict on {decided} of {alerts} injection alerts: {decided / alerts:.0%} (goal "
         f"{GOAL:.0%}); {decided / (alerts + total['imports']):.0%} with the import notices"
     )
-    return 0 if decided >= GOAL * alerts else 1
+    return decided >= GOAL * alerts
+
+
+def main() -> int:
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PROJECTS):
+        sys.exit(__doc__)
+    program, asked = Path(sys.argv[1]).resolve(), sys.argv[2:] or PROJECTS
+    fetch_scanners()
+    tuned = [name for name in asked if name in TUNED]
+    met = not tuned or measure(program, tuned)
+    if held_out := [name for name in asked if name in HELD_OUT]:
+        print("\nHeld out:")
+        measure(program, held_out)
+    return 0 if met else 1
 
 
 if __name__ == "__main__":
