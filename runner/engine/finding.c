@@ -117,6 +117,9 @@ void finding_add(exam *e, const attempt *try, const hit *proved, const step *ear
     frame_list frames = site_frames(&e->scope, &placed, a);
     for (size_t i = 1; i < frames.len; i++)
         VEC_PUSH(kept, &f.callers, exam_keep_frame(e, &frames.items[i]));
+    for (const built_text *each = placed.built.items; f.built.len < placed.built.len; each++)
+        VEC_PUSH(kept, &f.built,
+                 (built_text){exam_keep(e, each->file), exam_keep(e, each->text), each->line});
     keep_code(&f, e);
     for (size_t i = 0; i < count; i++)
         VEC_PUSH(kept, &f.preceded_by, exam_keep(e, earlier[i].input.input));

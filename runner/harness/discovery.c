@@ -24,16 +24,7 @@ static span question_message(const room *r, const discovery_question *q, arena *
     json_put_strings(&w, "files", &q->files);
     json_put_strings(&w, "tests", &q->tests);
     json_put_strings(&w, "modules", &q->modules);
-    if (q->places.len) {
-        json_open(&w, "places", '[');
-        for (size_t i = 0; i < q->places.len; i++) {
-            json_open(&w, NULL, '[');
-            json_put_text(&w, NULL, q->places.items[i].file);
-            json_put_count(&w, NULL, q->places.items[i].line);
-            json_close(&w, ']');
-        }
-        json_close(&w, ']');
-    }
+    worker_put_places(&w, &q->places);
     json_close(&w, '}');
     return room_inward(r, buf_span(&text), a);
 }

@@ -6,13 +6,6 @@
 
 /* A line of a file, which is relative to the project. */
 typedef struct {
-    const char *file;
-    unsigned line;
-} source_place;
-
-typedef VEC(source_place) place_list;
-
-typedef struct {
     string_list files, tests, modules;
     place_list places;
 } discovery_question;

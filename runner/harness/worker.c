@@ -60,6 +60,20 @@ bool worker_spawn(worker *w, room *r, arena *a, error *err)
     return process_start(&r->process, r->box, command, err);
 }
 
+void worker_put_places(json_writer *w, const place_list *places)
+{
+    if (places->len == 0)
+        return;
+    json_open(w, "places", '[');
+    for (size_t i = 0; i < places->len; i++) {
+        json_open(w, NULL, '[');
+        json_put_text(w, NULL, places->items[i].file);
+        json_put_count(w, NULL, places->items[i].line);
+        json_close(w, ']');
+    }
+    json_close(w, ']');
+}
+
 static span load_message(const room *r, arena *a)
 {
     const target *t = r->plan->target;
@@ -84,6 +98,8 @@ static span load_message(const room *r, arena *a)
         json_put_value(&w, json_key(fixed), fixed);
     json_close(&w, '}');
     json_put_bool(&w, "returns", t->returns);
+    json_put_strings(&w, "params", &t->params);
+    worker_put_places(&w, &t->places);
     json_put_strings(&w, "classpath", &t->classpath);
     json_put_count(&w, "timeout_ms", r->plan->timeout_ms);
     json_close(&w, '}');

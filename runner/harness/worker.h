@@ -2,6 +2,7 @@
 #ifndef NYX_HARNESS_WORKER_H
 #define NYX_HARNESS_WORKER_H
 
+#include "base/json_writer.h"
 #include "harness/coverage.h"
 #include "harness/room.h"
 
@@ -22,6 +23,9 @@ typedef struct {
     int to, from;
     counter_layout counters;
 } worker;
+
+/* Writes the member "places", if there are any. */
+void worker_put_places(json_writer *w, const place_list *places);
 
 /* Starts the process with its pipes, and sends it nothing yet. */
 bool worker_spawn(worker *w, room *r, arena *a, error *err);

@@ -55,6 +55,11 @@ static probe copy_probe(arena *a, const probe *p, span strip, const probe *like)
     }
 
     out.stack = copy_stack(a, &p->stack, strip, &like->stack);
+    out.built = (built_list){0};
+    for (const built_text *each = p->built.items; out.built.len < p->built.len; each++)
+        VEC_PUSH(a, &out.built,
+                 (built_text){arena_copy(a, each->file), copy(a, each->text, strip, SPAN("")),
+                              each->line});
     out.printed.items = ARENA_NEW(a, frame_list, p->printed.len);
     out.printed.cap = p->printed.len;
     for (size_t i = 0; i < p->printed.len; i++)

@@ -47,6 +47,14 @@ typedef struct {
 
 typedef VEC(frame) frame_list;
 
+/* A part of a call's arguments, as one of the target's `places` built it. */
+typedef struct {
+    span file, text;
+    unsigned line;
+} built_text;
+
+typedef VEC(built_text) built_list;
+
 typedef struct {
     span callee;
     sink_kind kind;
@@ -59,6 +67,7 @@ typedef struct {
     bool directory;   /* SINK_EXISTS asks for a directory */
     bool child;       /* from a process that the target started */
     frame_list stack; /* innermost first */
+    built_list built;
     VEC(frame_list)
     printed;             /* of a response: who wrote each marker, in its body and then its head */
     uint64_t origin;     /* tells apart the call sites of system calls, which have no stack */

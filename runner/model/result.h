@@ -33,6 +33,7 @@ typedef struct {
     int cwe;
     reached_sink at;
     frame_list callers;     /* the target's own frames above `at.place`, innermost first */
+    built_list built;       /* as in its probe; no report has it */
     span source_line;       /* the text of `at.place`, or empty */
     span_list caller_lines; /* the same for each of `callers` */
     span_list excerpt;      /* the lines around `at.place`, itself included; may be empty */

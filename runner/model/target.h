@@ -20,6 +20,14 @@ typedef enum {
     TARGET_APP
 } target_kind;
 
+/* A line of a file, which is named from the project. */
+typedef struct {
+    const char *file;
+    unsigned line;
+} source_place;
+
+typedef VEC(source_place) place_list;
+
 /* Paths are absolute, and the loader's arena owns everything. docs/manifest.md has the meanings. */
 typedef struct {
     const char *name;
@@ -38,6 +46,7 @@ typedef struct {
     string_list classes, params; /* empty means all */
     const json *args;
     const sink *returns;
+    place_list places; /* for verify: lines whose text is followed to the sinks */
 
     const char *runtime; /* a path, a name on PATH, or NULL */
     string_list env, pass_env, mounts, classpath, build;

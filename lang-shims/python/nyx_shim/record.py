@@ -38,6 +38,8 @@ class Run:
         self.moved = False
         self.spoiled = False  # The process is no longer fit for another input.
         self.limitations: list[str] = []
+        # For a record's arguments: its `built` member, if the runner named any places.
+        self.built: Callable[[Iterable[object]], str] | None = None
         self.begin("")
 
     def begin(self, payload_id: str, marker: str = "", starts: int | None = None) -> None:
@@ -70,6 +72,9 @@ def write(
     if not run.recording:
         return
     stack = stack or frames.stack(frame)
+    if run.built:
+        args = list(args)
+        fields += run.built(args)
     if run.child:
         _write_from_child(callee, args, stack, fields)
         return
