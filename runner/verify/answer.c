@@ -39,6 +39,7 @@ static link_kind link_of_finding(const inquiry *q, const finding *f)
     SCOPED_ARENA a = {0};
     span class_name = span_of(f->class_name);
     sink_call call = {.text = f->argument,
+                      .built = f->built,
                       .is_sql = span_is(class_name, "sql-injection"),
                       .is_page = span_is(class_name, "xss"),
                       .is_redirect = span_is(class_name, "open-redirect")};
@@ -73,8 +74,10 @@ static bool is_linked(const inquiry *q, const finding *f)
 /* Text from several lines may meet in one sink, so the input must have gone in at this one. */
 static bool proves(const inquiry *q, const finding *f)
 {
-    return is_linked(q, f) && (q->link != LINK_TEXT ||
-                               spot_admitted(&q->question->spot, f->argument, f->start, f->input));
+    const spot *s = &q->question->spot;
+    return is_linked(q, f) &&
+           (q->link != LINK_TEXT || spot_built(s, &f->built, f->argument, f->start) ||
+            spot_admitted(s, f->argument, f->start, f->input));
 }
 
 static bool is_chosen(const inquiry *q, const trial *t)
@@ -169,8 +172,9 @@ static obstacle trouble_of(const inquiry *q, const trial *t, const char *route)
 {
     const target_result *r = t->result;
     obstacle why = {r->reason ? r->reason : r->unfinished, r->detail, r->remedy, false};
-    for (size_t i = 0; route && !span_is(span_of(why.reason), "cancelled") && i < r->routes.len;
-         i++) {
+    /* A route that was cut short has no reason of its own. */
+    bool cut_short = word_among(span_of(why.reason), "cancelled out_of_time");
+    for (size_t i = 0; route && !cut_short && i < r->routes.len; i++) {
         const route_result *each = &r->routes.items[i];
         if (strcmp(each->route, route) == 0 && each->requests)
             why =
@@ -190,13 +194,14 @@ static obstacle found_nearby(const inquiry *q, const finding *f, const char *con
                       "Mend that flaw, and verify again.", false};
 }
 
-static bool was_attacked(const trial *t, const witness *w)
+/* Whether an attack on the finding's input got to the witness's line. */
+static bool was_attacked(const trial *t, const witness *w, const finding *f)
 {
     for (size_t i = 0; i < t->witnesses.len; i++) {
         const witness *other = &t->witnesses.items[i];
         if (other->question == w->question && other->link == w->link && other->attacked &&
-            span_eq(span_of(other->route), span_of(w->route)) &&
-            strcmp(other->parameter, w->parameter) == 0)
+            span_eq(span_of(other->route), span_of(f->route)) &&
+            strcmp(other->parameter, f->parameter) == 0)
             return true;
     }
     return false;
@@ -207,13 +212,15 @@ static obstacle objection_to(const inquiry *q, const trial *t, const witness *w)
 {
     for (size_t i = 0; i < t->result->findings.len; i++) {
         const finding *f = &t->result->findings.items[i];
-        bool same_input = span_eq(span_of(f->route), span_of(w->route)) &&
-                          strcmp(f->parameter, w->parameter) == 0;
+        /* An earlier sink may stop even the harmless inputs of a parameter that the line uses. */
+        bool uses_input = span_eq(span_of(f->route), span_of(w->route)) &&
+                          ((w->has_input && strcmp(f->parameter, w->parameter) == 0) ||
+                           (w->direct && spot_mentions(&q->question->spot, span_of(f->parameter))));
         if (is_unplaced(f) && claim_has_class(q->question->classes, f->class_name))
             return found_nearby(q, f, "but by a system call, whose own line is unknown");
         if (w->pollutes && claim_has_class(q->question->classes, f->class_name))
             return found_nearby(q, f, "and one proof of that class ends the search");
-        if (same_input && w->has_input && !was_attacked(t, w))
+        if (uses_input && !was_attacked(t, w, f))
             return found_nearby(q, f, "and no attack on that input got as far as this line");
     }
     return w->has_input ? trouble_of(q, t, w->route) : (obstacle){0};

@@ -1,7 +1,7 @@
 #include "verify/spot.h"
 
 enum { SHORTEST_PIECE = 3, SHORTEST_ANCHOR = 6, MAX_PIECES = 64, MAX_CALL_LINES = 32 };
-enum { LONGEST_HEADING = 200 };
+enum { LONGEST_HEADING = 200, LONGEST_CODE = 4000 };
 
 static const char ANSWERS[] = "return send end write echo print println";
 /* What may lie between a piece and the value that follows it. */
@@ -175,6 +175,7 @@ spot spot_read(const source_file *s, span file, line_range region, arena *a)
     if (has_code)
         add_chain(&out, s, a);
 
+    out.code = arena_copy(a, span_slice(source_lines(s, covered), 0, LONGEST_CODE));
     out.function.first = covered.first < out.function.first ? covered.first : out.function.first;
     choose_anchor(&out, s->text, source_lines(s, covered));
     out.anchor_is_local = out.anchor.len == 0;
@@ -209,6 +210,11 @@ static bool is_other_statement(const spot *s, const sink_call *call)
     return has_own;
 }
 
+static bool is_builder(const spot *s, const built_text *part)
+{
+    return part->line == s->region.first && span_eq(part->file, s->file) && part->text.len;
+}
+
 link_kind spot_link(const spot *s, const sink_call *call)
 {
     bool is_response = call->is_page || call->is_redirect;
@@ -224,6 +230,9 @@ link_kind spot_link(const spot *s, const sink_call *call)
         in_function |= here && range_has(s->function, place->line) &&
                        (is_response || place->line > s->region.last);
     }
+    for (size_t i = 0; i < call->built.len; i++)
+        if (is_builder(s, &call->built.items[i]))
+            return LINK_TEXT;
     if (s->anchor.len && (s->anchor_is_local ? in_function : in_file) &&
         span_has(call->text, s->anchor))
         return LINK_TEXT;
@@ -243,6 +252,28 @@ bool spot_admitted(const spot *s, span text, size_t start, span input)
                 (at <= start && span_has(input, past_filler(span_slice(text, at, start), "%"))))
                 return true;
         }
+    }
+    return false;
+}
+
+bool spot_built(const spot *s, const built_list *built, span text, size_t start)
+{
+    for (size_t i = 0; i < built->len; i++) {
+        span part = built->items[i].text;
+        size_t earliest = start < part.len ? 0 : start - part.len + 1;
+        if (is_builder(s, &built->items[i]) && span_find(text, part, earliest) <= start)
+            return true;
+    }
+    return false;
+}
+
+bool spot_mentions(const spot *s, span name)
+{
+    for (size_t at = 0; name.len && (at = span_find(s->code, name, at)) != SPAN_NONE; at++) {
+        size_t end = at + name.len;
+        if ((at == 0 || !byte_in_word(s->code.ptr[at - 1])) &&
+            (end == s->code.len || !byte_in_word(s->code.ptr[end])))
+            return true;
     }
     return false;
 }

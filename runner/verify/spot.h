@@ -15,6 +15,7 @@ typedef struct {
     span file;
     line_range region, function;
     span heading;             /* the start of the line that names the function */
+    span code;                /* the text of the region */
     VEC(unsigned) call_lines; /* where the calls around the region open and close */
     VEC(piece) pieces;
     span anchor;          /* the longest piece that tells this text from others; may be empty */
@@ -37,6 +38,7 @@ typedef enum {
 typedef struct {
     frame_list frames; /* the project's own, innermost first */
     span text;
+    built_list built;
     bool is_sql, is_page, is_redirect;
 } sink_call;
 
@@ -47,5 +49,11 @@ link_kind spot_link(const spot *s, const sink_call *call);
 
 /* Whether `input`, which bent `text` from `start` on, went in where the spot leaves room for it. */
 bool spot_admitted(const spot *s, span text, size_t start, span input);
+
+/* Whether the shim saw the spot build the stretch of `text` in which `start` lies. */
+bool spot_built(const spot *s, const built_list *built, span text, size_t start);
+
+/* Whether `name` is a word of the spot's code. */
+bool spot_mentions(const spot *s, span name);
 
 #endif

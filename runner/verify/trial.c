@@ -1,10 +1,15 @@
 #include "verify/trial.h"
 
-#include "engine/marker.h"
-#include "engine/site.h"
+#include "base/clock.h"
+#include "engine/assess.h"
+#include "engine/finding.h"
+#include "engine/verdict.h"
 #include "model/secret.h"
 
 #include <string.h>
+
+/* A target's time, in timeouts of one input. */
+enum { TURNS = 20, TURNS_PER_ROUTE = 4 };
 
 static trial_set *watched;
 
@@ -22,7 +27,7 @@ static sink_call describe(const trace_event *event, arena *a)
                          .sandbox.dependency_dirs = watched->languages->dependency_dirs};
     const signature unknown = {0};
     sink_call call = {site_frames(&(site_scope){&plan, &unknown}, p, a), probe_text(p, 0),
-                      .is_sql = p->kind == SINK_SQL};
+                      .built = p->built, .is_sql = p->kind == SINK_SQL};
     if (call.frames.len == 0 && event->place)
         VEC_PUSH(a, &call.frames, *event->place);
     if (p->kind == SINK_RESPONSE) {
@@ -116,8 +121,34 @@ static void observe(const trace_event *event)
     }
 }
 
-void trials_watch(trial_set *set, run_options *options)
+/* As assess_target, with a limit: nobody chose these targets, and some take long for each input. */
+static void examine(target_result *out, const launch *plan, const run_options *options,
+                    void *context)
 {
+    (void)context;
+    *out = (target_result){.target = plan->target};
+    exam e;
+    exam_begin(&e, plan, options, out);
+    size_t allowed = (TURNS + TURNS_PER_ROUTE * e.loaded.routes.len) * plan->timeout_ms;
+    const atomic_llong deadline = clock_ms() + (int64_t)allowed;
+    e.deadline = &deadline;
+    assess_examine(&e);
+    bool late = e.stopped && clock_ms() >= deadline && !span_is(span_of(out->reason), "cancelled");
+    if (late) {
+        out->reason = "out_of_time";
+        out->detail = arena_printf(&out->arena, "not every input was tried within %zu ms", allowed);
+    }
+    finding_finish(&e);
+    verdict_decide(&e);
+    if (late)
+        out->remedy = "Raise --timeout, or list a quicker target in nyx-dyn.json.";
+    exam_end(&e);
+}
+
+void trials_watch(trial_set *set, run_request *request)
+{
+    run_options *options = &request->options;
+    request->examine = examine;
     watched = set;
     set->trace = options->trace;
     options->calls_only = !options->trace;

@@ -3,7 +3,7 @@
 #define NYX_VERIFY_TRIAL_H
 
 #include "base/set.h"
-#include "engine/options.h"
+#include "engine/run.h"
 #include "verify/question.h"
 
 /* Sink calls that belong to a question's lines, by one link, under one parameter or route. */
@@ -46,8 +46,11 @@ static inline uint64_t trial_key(size_t index)
 /* Whether what `t` shows can answer `q`: it was attacked with each class that `q` stands for. */
 bool trial_covers(const trial *t, const question *q, size_t index);
 
-/* Sets the trace that gathers witnesses for `set`. It has no context, so one set at a time. */
-void trials_watch(trial_set *set, run_options *options);
+/*
+ * Makes the run gather witnesses for `set`, and limits each target's time. A trace has no context,
+ * so one set at a time.
+ */
+void trials_watch(trial_set *set, run_request *request);
 void trials_free(trial_set *set);
 
 #endif

@@ -9,16 +9,22 @@ enum { LONGEST_RULE = 200 };
 
 static const char LIST_REMEDY[] = "List a target that runs the line in nyx-dyn.json.";
 
+static place_list places_of(const question_set *asked, arena *a)
+{
+    place_list places = {0};
+    for (size_t i = 0; i < asked->questions.len; i++) {
+        const spot *s = &asked->questions.items[i].spot;
+        VEC_PUSH(a, &places, (source_place){s->file.ptr, s->region.first});
+    }
+    return places;
+}
+
 static bool discover(discover_result *out, const verify_request *request, const question_set *asked,
                      arena *a, error *err)
 {
     const run_request *run = &request->gate.run;
     discover_request wanted = {run->languages, request->classes, request->project,
-                               .sandbox = run->sandbox};
-    for (size_t i = 0; i < asked->questions.len; i++) {
-        const spot *s = &asked->questions.items[i].spot;
-        VEC_PUSH(a, &wanted.places, (source_place){s->file.ptr, s->region.first});
-    }
+                               .sandbox = run->sandbox, .places = places_of(asked, a)};
     return discover_project(out, &wanted, a, err);
 }
 
@@ -42,6 +48,7 @@ static trial *trial_for(trial_set *set, size_t listed, const found_target *found
 /* Each target is attacked only with the classes that are asked of it, and that it allows. */
 static void narrow(trial_set *set, arena *a)
 {
+    place_list places = places_of(set->asked, a);
     size_t kept = 0;
     for (size_t i = 0; i < set->targets.len; i++) {
         target t = set->targets.items[i];
@@ -49,6 +56,7 @@ static void narrow(trial_set *set, arena *a)
         if (t.classes.len)
             its.classes &= claim_classes_named(&t.classes);
         t.classes = claim_class_names(its.classes, a);
+        t.places = places;
         set->targets.items[kept] = t;
         set->trials.items[kept] = its;
         kept += its.classes != 0;
@@ -85,7 +93,7 @@ static bool run_trials(verification *out, const verify_request *request, arena *
     gate_request gate = request->gate;
     gate.run.targets = &out->trials.targets;
     gate.run.lenient = true;
-    trials_watch(&out->trials, &gate.run.options);
+    trials_watch(&out->trials, &gate.run);
     if (!gate_run(&out->runs, &gate, a, err))
         return false;
     report_normalise(&out->runs);

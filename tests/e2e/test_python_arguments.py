@@ -14,8 +14,10 @@ HELPERS = """
             return name.strip()
 """
 SAMPLES = """
+    import contextlib
     import os
     import sqlite3
+    import typing
     import helpers
 
     def elsewhere(options):
@@ -67,6 +69,17 @@ SAMPLES = """
     def known_table(conn: sqlite3.Connection, table):
         return table if (table,) in conn.execute("SELECT name FROM sqlite_master") else None
 
+    @contextlib.contextmanager
+    def savepoint(conn: sqlite3.Connection, name):
+        try:
+            yield
+        except Exception:
+            if conn.in_transaction:
+                conn.execute("ROLLBACK TO " + name)
+
+    def no_options(name, options: typing.Optional[dict]):
+        return name if options is None else None
+
     def no_steps(name, steps: list):
         return None if steps else name
 
@@ -83,11 +96,21 @@ SAMPLES = """
 COMMANDS = """
     import click
 
-    @click.command()
-    @click.argument("name")
+    @click.group()
     @click.pass_context
-    def greet(context, name):
-        return context.command.name + name
+    def tool(context):
+        context.obj = "Hello "
+
+    @tool.command()
+    @click.argument("name")
+    @click.argument("letter", type=click.File())
+    @click.option("--title", callback=lambda _context, _param, value: value and value[:2])
+    @click.option("--times", type=int, default=1)
+    @click.option("--tag", multiple=True)
+    @click.option("--preview", is_flag=True)
+    @click.pass_obj
+    def greet(greeting, name, letter, title, times, tag, preview):
+        return greeting * times + f"{name if preview else ''} {letter.read()} {title} {tag}"
 """
 
 
@@ -114,6 +137,7 @@ def gets_through(worker, param):
         ("Store.find", ["name"]),
         ("Book.annotate", ["note"]),
         ("any_table", ["note"]),
+        ("no_options", ["name"]),
         ("no_steps", ["name"]),
         ("looks_up", ["name"]),
     ],
@@ -129,8 +153,16 @@ def test_nothing_made_up_answers_a_check_of_the_input(project, function, param):
         assert not gets_through(worker, param)
 
 
-def test_a_command_has_its_context(project):
+def test_a_command_is_run_by_its_own_parser_under_its_group(project):
     with loaded(project, "commands.py", "greet", returns=True) as worker:
+        passed = {each: gets_through(worker, each) for each in worker.loaded["params"]}
+    assert passed == {"name": True, "letter": True, "title": False, "tag": True}
+    with loaded(project, "commands.py", "greet", returns=True, params=["times"]) as worker:
+        assert not gets_through(worker, "times")
+
+
+def test_a_context_manager_is_also_left_by_an_error(project):
+    with loaded(project, "samples.py", "savepoint") as worker:
         assert gets_through(worker, "name")
 
 

@@ -186,6 +186,21 @@ def test_a_place_gets_its_function_and_the_nearest_public_callers(tmp_path):
     assert not any("Table" in name for name in targets)
 
 
+def test_a_place_in_a_base_class_is_also_run_through_an_heir(tmp_path):
+    source = """\
+        class Shelf:
+            def exists(self):
+                return False
+            def read(self, name):
+                return self.exists() and open("shelf/" + name)
+        class Stocked(Shelf):
+            def exists(self):
+                return True
+    """
+    targets, _ = discover(tmp_path, {"shelves.py": source}, places=[["shelves.py", 5]])
+    assert set(targets) == {"shelves.py:Shelf.read", "shelves.py:Stocked.read"}
+
+
 def test_a_place_under_a_route_gets_its_application(tmp_path):
     targets, _ = discover(tmp_path, SITE, places=[["site/views.py", 7], ["site/notes.py", 2]])
     assert {name: target["about"]["places"] for name, target in targets.items()} == {

@@ -86,8 +86,12 @@ def test_each_result_is_one_target_in_the_order_of_the_file(shop):
         ("eval", "code-injection", "line"),
         ("built", "sql-injection", "text"),
         ("appended", "sql-injection", "text"),
+        ("assembled", "sql-injection", "text"),
+        ("returned", "sql-injection", "text"),
+        ("property", "sql-injection", "line"),
         ("wrapped", "sql-injection", "call"),
         ("page", "xss", "text"),
+        ("started", "xss", "handler"),
         ("redirect", "open-redirect", "handler"),
     ],
 )
@@ -105,6 +109,7 @@ def test_confirmed(shop, name, flaw, link):
         ("bound", "with_input"),
         ("escaped", "with_input"),
         ("constant", "without_input"),
+        ("planned", "without_input"),
     ],
 )
 def test_not_confirmed_says_how_the_line_was_reached(shop, name, reached):
@@ -118,6 +123,8 @@ def test_not_confirmed_says_how_the_line_was_reached(shop, name, reached):
     ("name", "reason"),
     [
         ("unreached", "line_not_reached"),
+        ("lookalike", "line_not_reached"),
+        ("shielded", "found_nearby"),
         ("bystander", "found_nearby"),
         ("unloadable", "load_failed"),
         ("assertion", "not_injection"),
@@ -198,6 +205,19 @@ def test_a_target_of_the_manifest_gets_to_a_line_that_no_other_does(tmp_path):
     write_project(tmp_path / "p", {"shop.py": source}, [target])
     options = ["--config", "p/nyx-dyn.json", "--format", "json"]
     assert outcomes(verify(tmp_path, log([result("shop.py", line)]), *options)) == ["confirmed"]
+
+
+def test_a_slow_target_is_cut_short_and_clears_nothing(tmp_path):
+    source = """\
+        import sqlite3, time
+        def find(a, b, c, d, e, f, g, h):
+            sqlite3.connect(":memory:").execute("SELECT ?", [a])
+            time.sleep(0.02)
+    """
+    write_project(tmp_path, {"slow.py": source})
+    options = ["--timeout", "200", "--format", "json"]
+    done = verify(tmp_path, log([result("slow.py", 3, 89)]), *options)
+    assert outcomes(done) == ["out_of_time"]
 
 
 @pytest.mark.parametrize(

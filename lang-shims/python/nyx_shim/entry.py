@@ -9,7 +9,7 @@ import time
 from . import patch, signature
 from .load import UsageError
 from .record import run
-from .shapes import Shape, arrange, construct
+from .shapes import MOST_VARIANTS, PROTECTIONS, Shape, arrange, construct
 from .signature import EITHER, KEYWORD, KEYWORDS, MISSING, POSITIONAL, REST, Parameter
 
 TYPE_CHECKING = False
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from functools import partial
     from typing import Any
 
+    from .load import Target
     from .shapes import Input
 
     # Arguments by position and by name, where the input goes, and whether it goes as bytes.
@@ -25,13 +26,12 @@ if TYPE_CHECKING:
 else:
     from _functools import partial
 
-_MOST_VARIANTS = 8
 # Tried last, for required parameters about which the code says nothing.
 GUESSES = ("int", "list", "dict", "object")
 # Tried after those: required collections with nothing in them, and databases with rows.
 EMPTY, ROWS = "empty", "rows"
-# A flag named like this is a protection. Turning it off is no harmless value.
-PROTECTIONS = ("safe", "secur", "quot", "escap", "saniti", "valid", "check", "verif", "strict")
+# For a context manager: its block raises, and any database is in the midst of a transaction.
+FAILING = "failing"
 OPENERS = ("__enter__", "connect", "open", "setup")
 NOT_OPEN = ("not connected", "not open", "no connection", "connect()", "open()", "not initiali")
 _SLOW_CONSTRUCTOR = 0.02
@@ -58,6 +58,7 @@ def _shapes(function: Any, params: list[Parameter]) -> dict[str, Shape]:
             from . import usage
 
             used = usage.shape_of(function, param.name)
+            used.may_be_none = shape.may_be_none
             if shape.kind == "any" or (used.kind == shape.kind and used.fields):
                 shape = used
             elif shape.kind == "text" and used.choices:
@@ -163,6 +164,8 @@ class Arguments:
             elif param.default is not MISSING:
                 if variant and self._varies(param):
                     values[name] = shape.make(variant - 1)
+            elif shape.may_be_none and guess in (EMPTY, ROWS) and not variant:
+                values[name] = None
             elif guess == EMPTY and shape.kind in ("list", "dict"):
                 values[name] = shape.container() if shape.kind == "list" else {}
             elif guess in GUESSES and self._is_unknown(param):
@@ -179,17 +182,23 @@ def _wants_opening(error: Exception) -> bool:
     return isinstance(error, AttributeError) or any(each in message for each in NOT_OPEN)
 
 
-def _furnished(*values: Any) -> tuple[Any, ...]:
-    from . import tables
+def _furnish(guess: str | None, *values: Any) -> None:
+    if guess in (ROWS, FAILING) and "_sqlite3" in sys.modules:
+        from . import tables
 
-    tables.furnish(values)
-    return values
+        tables.furnish(values, stays_open=guess == FAILING)
 
 
-def _in_context(command: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """Click runs a command's function inside a context, which the function may ask for."""
-    with command.context_class(command, info_name=command.name):
-        return command.callback(*args, **kwargs)
+class _BlockError(Exception):
+    """What the block of a `with` statement is made to raise."""
+
+
+def _fail_inside(call: Callable[[], Any]) -> None:
+    try:
+        with call():
+            raise _BlockError
+    except _BlockError:
+        pass
 
 
 def _find(module: Any, path: str) -> tuple[Any, Any]:
@@ -205,18 +214,25 @@ def _find(module: Any, path: str) -> tuple[Any, Any]:
             near = patch.library("difflib").get_close_matches(name, names)
             advice = f"; did you mean {near[0]}?" if near else ""
             raise UsageError(f"{module.__file__.rpartition('/')[2]} has no {path}{advice}")
+    if isinstance(owner, type) and type(found).__name__.endswith("property"):
+        found = getattr(found, "fget", None) or getattr(found, "func", None)
     if not callable(found):
         raise UsageError(f"{path} is not a function")
     return owner, found
 
 
+def entry_for(module: Any, path: str, fixed: dict[str, Any], asked: list[str]) -> Target:
+    owner, found = _find(module, path)
+    if hasattr(found, "make_context") and callable(found.callback):
+        from .commands import Command
+
+        return Command(found, module, fixed, asked)
+    return Entry(owner, found, path, fixed)
+
+
 class Entry:
-    def __init__(self, module: Any, path: str, fixed: dict[str, Any]) -> None:
-        owner, self.function = _find(module, path)
-        command = None
-        if hasattr(self.function, "make_context") and callable(self.function.callback):
-            command = self.function
-            self.function = self.function.callback  # The function behind a command-line decorator.
+    def __init__(self, owner: Any, function: Any, path: str, fixed: dict[str, Any]) -> None:
+        self.function = function
         self.cls = self.instance = self.constructor = None
         self.keep_instance = False
         self.opener = ""
@@ -242,8 +258,6 @@ class Entry:
             self.params = list(dict.fromkeys(self.constructor.inputs() + self.params))
         self.patterns: dict[tuple[str, int], Pattern | None] = {}
         self.about = {"variants": self._count_variants(), **signature.location(inner)}
-        if hasattr(command, "context_class"):
-            self.function = partial(_in_context, command)
 
     def _needs_instance(self, cls: type) -> bool:
         for base in cls.__mro__:
@@ -268,7 +282,7 @@ class Entry:
         if self.constructor is not None:
             ways.append(self.constructor.ways(self.feeds_constructor))
         guesses = len(GUESSES) if any(unknown for _, unknown in ways) else 0
-        self.informed = min(max(count for count, _ in ways), _MOST_VARIANTS - guesses // 2)
+        self.informed = min(max(count for count, _ in ways), MOST_VARIANTS - guesses // 2)
         self.ways: list[tuple[int, str | None]] = [(each, None) for each in range(self.informed)]
         self.ways += [(0, guess) for guess in GUESSES[:guesses]]
         if len(self.params) > 1 and self.arguments.has_kind("list", "dict"):
@@ -277,9 +291,12 @@ class Entry:
         if self.arguments.has_kind("connection", "cursor") or (
             holds_objects and "_sqlite3" in sys.modules
         ):
-            self.ways.insert(_MOST_VARIANTS - 1, (0, ROWS))
-            self.ways += [(1, ROWS)] * (self.informed > 1)
-        del self.ways[_MOST_VARIANTS:]
+            self.ways.insert(MOST_VARIANTS - 1, (0, ROWS))
+            self.ways += [(each, ROWS) for each in (1, 2) if each < self.informed]
+        code = getattr(self.function, "__code__", None)
+        if self.is_wrapped and getattr(code, "co_names", ()) == ("_GeneratorContextManager",):
+            self.ways.insert(1, (0, FAILING))
+        del self.ways[MOST_VARIANTS:]
         return len(self.ways)
 
     def _build(self, variant: int, guess: str | None) -> Any:
@@ -306,7 +323,8 @@ class Entry:
             pattern = self.arguments.pattern(*self._way(variant), param) if is_simple else None
             self.patterns[param, variant] = pattern
         if pattern is None:
-            return self._prepare_afresh(param, variant, text, data)
+            call = self._prepare_afresh(param, variant, text, data)
+            return partial(_fail_inside, call) if self._way(variant)[1] == FAILING else call
         args, kwargs, gap, as_bytes = pattern
         (args if type(gap) is int else kwargs)[gap] = data if as_bytes else text
         return partial(self.function, *args, **kwargs) if kwargs else partial(self.function, *args)
@@ -324,15 +342,18 @@ class Entry:
                 self.constructor.make(variant, guess, param, (text, data)),
             )
             flags, named = self.arguments.make(variant, guess)
-            if guess == ROWS:
-                return lambda: function(_furnished(cls(*args, **kwargs))[0], *flags, **named)
-            return lambda: function(cls(*args, **kwargs), *flags, **named)
+
+            def call_on_new() -> Any:
+                instance = cls(*args, **kwargs)
+                _furnish(guess, instance)
+                return function(instance, *flags, **named)
+
+            return call_on_new
         if self.cls is not None:
             instance = self._build(variant, guess)
             function = function.__get__(instance) if hasattr(function, "__get__") else function
         args, kwargs = self.arguments.make(variant, guess, param, (text, data))
-        if guess == ROWS:
-            _furnished(self.instance, *args, *kwargs.values())
+        _furnish(guess, self.instance, *args, *kwargs.values())
 
         def call() -> Any:
             try:
@@ -343,7 +364,7 @@ class Entry:
             except Exception as error:
                 if run.records or not (_wants_opening(error) and self._learn_opener()):
                     raise
-            return self.prepare(param, way, text, data)()
+            return self._prepare_afresh(param, way, text, data)()
 
         return call
 

@@ -65,7 +65,9 @@ def declared(hint: Any, scope: dict[str, Any], name: str = "", depth: int = 0) -
         return Shape(name=name)
     parts = [declared(each, scope, name, depth + 1) for each in args if label != "Callable"]
     if label in ("Union", "UnionType") and parts:
-        return min(parts, key=lambda part: part.kind != "text")
+        shape = min(parts, key=lambda part: part.kind != "text")
+        shape.may_be_none = type(None) in hint.__args__
+        return shape
     if label not in KINDS or getattr(origin, "__module__", "") == scope.get("__name__"):
         return _instance(origin, name, depth) if isinstance(origin, type) else Shape(name=name)
     shape = Shape(KINDS[label], name)

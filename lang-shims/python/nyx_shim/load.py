@@ -180,19 +180,26 @@ def target(request: dict[str, Any]) -> Target | Application:
     global _project, _wants_django
     _project = os.path.normpath(request.get("project") or os.getcwd())
     call, args = request.get("call", "").strip(), request.get("args") or {}
+    if request.get("places"):
+        from .texts import Texts
+
+        Texts(_project, request["places"])
     if request.get("app"):
         module = _import_file(request["file"])
+        from .web import startup
         from .web.application import Application
 
+        startup.set_up(module, request.get("timeout_ms", 3000) / 1000)
         return Application(module, request.get("function") or "app", args)
     _wants_django = "DJANGO_SETTINGS_MODULE" in os.environ
     if call and not (call.startswith("lib.") and all(map(str.isidentifier, call.split(".")))):
         return Expression(request["module"], call)
-    from .entry import Entry
+    from .entry import entry_for
 
+    asked = request.get("params", [])
     if not call:
-        return Entry(_import_file(request["file"]), request["function"], args)
+        return entry_for(_import_file(request["file"]), request["function"], args, asked)
     lib, about = _import_lib(request["module"])
-    entry = Entry(lib, call.removeprefix("lib."), args)
+    entry = entry_for(lib, call.removeprefix("lib."), args, asked)
     entry.about.update(about)
     return entry

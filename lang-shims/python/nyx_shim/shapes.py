@@ -23,6 +23,9 @@ FILE, FOLDER = object(), object()
 # Kinds that no input can be.
 NEVER_INPUT = {"callable", "connection", "cursor", "choice"}
 
+MOST_VARIANTS = 8
+# A flag named like this is a protection. Turning it off is no harmless value.
+PROTECTIONS = ("safe", "secur", "quot", "escap", "saniti", "valid", "check", "verif", "strict")
 # A flag named like this may lift a protection.
 _RISKS = ("unsafe", "insecure", "shell", "allow", "trust", "raw", "skip", "disable", "no_")
 
@@ -42,6 +45,7 @@ class Shape:
         # Makes an instance of `fields`, and is told whether they hold the input.
         self.build: Callable[[dict[str, Any], bool], Any] | None = None
         self.container: Any = list
+        self.may_be_none = False
         self.is_inferred = False  # If so, the input is also tried as plain text.
 
     def can_hold_input(self) -> bool:
@@ -65,7 +69,7 @@ class Shape:
         example = self.examples[variant % len(self.examples)] if given is None else None
         if example is not None and self.kind in ("any", "text", "path", "int", "float"):
             if example is FILE or example is FOLDER:
-                example = _existing(is_file=example is FILE)
+                example = existing(is_file=example is FILE)
             if self.kind != "path":
                 return example
             given = str(example), b""
@@ -127,10 +131,10 @@ class Anything:
 def _text(shape: Shape, _variant: int, given: Input | None) -> str:
     if given is not None:
         return given[0]
-    return _existing() if shape.name.lower().rpartition("_")[2] in FOLDER_WORDS else "1"
+    return existing() if shape.name.lower().rpartition("_")[2] in FOLDER_WORDS else "1"
 
 
-def _existing(is_file: bool = False) -> str:
+def existing(is_file: bool = False) -> str:
     folder = os.path.join(os.environ.get("TMPDIR", "/tmp"), "folder", "1")
     os.makedirs(folder, exist_ok=True)
     if not is_file:

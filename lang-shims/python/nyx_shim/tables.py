@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 
 _DEEPEST = 3
 # Named as the harmless text and the harmless key are. Some values repeat, and some do not.
-_TABLE = 'CREATE TABLE IF NOT EXISTS "1" (id INTEGER PRIMARY KEY, "1" TEXT, name TEXT)'
-_ROWS = "INSERT INTO \"1\" VALUES (1, '1', '1'), (2, '1', '2'), (3, '2', '3')"
+_TABLE = 'CREATE TABLE "1" (id INTEGER PRIMARY KEY AUTOINCREMENT, "1" TEXT, name TEXT)'
+# More than the ten that a page or a summary often holds.
+_ROWS = 'INSERT INTO "1" VALUES ' + ", ".join(f"({n}, {max(n - 1, 1)}, {n})" for n in range(1, 14))
 
 
 def _connections(values: Iterable[Any], driver: Any, depth: int) -> Iterator[Any]:
@@ -51,14 +52,16 @@ def _fill(connection: Any, driver: Any) -> None:
         connection.commit()
 
 
-def furnish(values: Iterable[Any]) -> None:
-    """A database with no table gets one, and each empty table gets a row."""
+def furnish(values: Iterable[Any], stays_open: bool) -> None:
+    """A database with no table gets one, each empty table a row, and if asked a transaction."""
     driver = sys.modules["_sqlite3"]
     was_recording, run.recording = run.recording, False
     try:
         for connection in _connections(values, driver, _DEEPEST):
             try:
                 _fill(connection, driver)
+                if stays_open and not connection.in_transaction:
+                    driver.Cursor(connection).execute("BEGIN")
             except (driver.Error, TypeError):
                 continue  # It is closed, refuses the row, or gives its names as bytes.
     finally:

@@ -17,7 +17,7 @@ from .apps import Web
 from .graph import Graph
 from .index import Index, Module, Unit, parse
 from .seeds import Seeds
-from .surface import Door, Surface, is_private
+from .surface import Door, Surface, is_private, is_property
 
 Target = dict[str, Any]
 
@@ -140,12 +140,17 @@ class Search:
         for each in sure if not found else [unit]:
             door = doors.get(each) or self.surface.door_to(each)
             if door and each not in self.web.inside:
-                found.append(
-                    self._entry(door, "holds the line" if each is unit else f"calls {unit.path}")
-                )
-                found[-1]["about"]["private"] = each not in doors
+                why = "holds the line" if each is unit else f"calls {unit.path}"
+                for way in filter(None, (door, self.surface.door_by_heir(each))):
+                    found.append(self._entry(way, why))
+                    found[-1]["about"]["private"] = not self._is_public(way, doors)
                 break
         return found
+
+    def _is_public(self, door: Door, doors: dict[Unit, Door]) -> bool:
+        """A property is not among the doors, so its names decide."""
+        is_hidden = is_private(f"{door.module.name}.{door.path}")
+        return door.unit in doors or (is_property(door.unit) and not is_hidden)
 
     def _as_script(self, top: Unit) -> Iterator[Target]:
         module = top.module

@@ -13,7 +13,8 @@ from .index import FUNCTIONS, Module, Unit, dotted, statements
 # Importing these does their work.
 _TOOL_FILES = {"setup.py", "noxfile.py", "manage.py"}
 _SPECIAL = ("__init__", "__call__", "__getitem__")
-_NOT_CALLED = ("property", "setter", "deleter", "abstractmethod", "overload", "fixture")
+_NOT_CALLED = ("abstractmethod", "overload", "fixture")
+_ACCESSORS = ("property", "setter", "deleter")
 
 
 class Door(NamedTuple):
@@ -26,6 +27,10 @@ class Door(NamedTuple):
 
 def is_private(name: str) -> bool:
     return any(each.startswith("_") and not each.endswith("__") for each in name.split("."))
+
+
+def is_property(unit: Unit) -> bool:
+    return any(each.endswith(_ACCESSORS) for each in unit.decorators())
 
 
 class Surface:
@@ -107,7 +112,7 @@ class Surface:
                 if member.is_class and base is cls:
                     yield from self._through(module, f"{path}.{name}", member)
                 elif base is cls or is_hidden or self._fills_in(cls, member):
-                    if self.takes_input(member, cls):
+                    if self.takes_input(member, cls) and not is_property(member):
                         yield Door(module, f"{path}.{name}", member)
 
     def _fills_in(self, cls: Unit, inherited: Unit) -> bool:
@@ -127,8 +132,9 @@ class Surface:
         if not unit.is_function or any(each.endswith(_NOT_CALLED) for each in marks):
             return False
         cls = cls or unit.owner
-        if unit.parameters() or cls is None or {"staticmethod", "classmethod"}.intersection(marks):
-            return bool(unit.parameters())
+        own = [] if is_property(unit) else unit.parameters()
+        if own or cls is None or {"staticmethod", "classmethod"}.intersection(marks):
+            return bool(own)
         # A method without parameters works on what its object was given.
         maker = self.index.member(cls, "__init__")
         if maker:
@@ -136,6 +142,15 @@ class Surface:
         return any(isinstance(each, ast.AnnAssign) for each in cls.definition.body) and bool(
             cls.decorators() or cls.definition.bases
         )
+
+    def door_by_heir(self, unit: Unit) -> Door | None:
+        """A method as a subclass has it, if that fills in a step of it in its own way."""
+        for step in self.graph.uses[unit]:
+            heir = step.owner
+            is_heir = heir and heir is not unit.owner and self.index.member(heir, unit.name) is unit
+            if heir and is_heir and not self.is_abstract(heir) and self.takes_input(unit, heir):
+                return Door(heir.module, f"{heir.path}.{unit.name}", unit)
+        return None
 
     def door_to(self, unit: Unit) -> Door | None:
         """A way to call a function that need not be public."""

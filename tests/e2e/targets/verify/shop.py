@@ -77,3 +77,38 @@ def _whisper(word):
 
 def whisper(word):
     _whisper(word.strip())
+
+
+def _plan(name, newest):
+    if newest:
+        return f"SELECT 1 FROM items WHERE name = {len(name)}"  # alert: 89 planned
+    if os.environ.get("UNLOCKED"):
+        return f"SELECT 1 FROM items WHERE name = {name!r}"  # alert: 89 lookalike
+    return f"SELECT 1 FROM items WHERE name = '{name}'"  # alert: 89 returned
+
+
+def browse(name):
+    for newest in (True, False):
+        _ask(_plan(name, newest))
+
+
+def rename(column, value):
+    change = column + " = ?"
+    query = "UPDATE items SET\n{}".format("price = 0, " + change)  # alert: 89 assembled
+    _store().execute(query, [value])
+
+
+def purge(name, where):
+    _store().execute("SELECT count(*) FROM items WHERE " + where)
+    if where != "1":
+        raise ValueError(where)
+    _store().execute(f"DELETE FROM items WHERE name = ? AND {where}", [name])  # alert: 89 shielded
+
+
+class Shelf:
+    def __init__(self, column):
+        self.column = column
+
+    @property
+    def size(self):
+        return _store().execute(f"SELECT count({self.column}) FROM items")  # alert: 89 property

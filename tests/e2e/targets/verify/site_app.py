@@ -2,6 +2,7 @@ from flask import Flask, redirect, request
 from markupsafe import escape
 
 app = Flask(__name__)
+settings = {}
 
 
 @app.get("/hello")
@@ -18,3 +19,18 @@ def bye():
 @app.get("/go")
 def go():
     return redirect(request.args.get("next", "/"))  # alert: 601 redirect
+
+
+@app.get("/motto")
+def motto():
+    return settings["motto"] + request.args.get("name", "")  # alert: 79 started
+
+
+def init_settings():
+    settings["motto"] = "<p>Welcome "
+
+
+if __name__ == "__main__":
+    with app.app_context():
+        init_settings()
+    app.run()
