@@ -179,8 +179,7 @@ static void choose_places(inquiry *q, const search *s)
     }
 }
 
-/* A package may export only built files, which Git ignores. With no source, a failure is no loss.
- */
+/* A package may export only built files, which Git ignores. A failure here loses no source. */
 static void search_built(search *s, inquiry *q)
 {
     if (ask(q, s) && q->found.len)

@@ -223,6 +223,18 @@ def test_run_with_no_manifest_gates_and_bundles(tmp_path):
     assert nyx("repro", bundle, cwd=tmp_path).returncode == 1
 
 
+def test_a_package_that_has_only_built_files_is_searched(tmp_path):
+    files = {
+        ".gitignore": "dist/\nnode_modules/\n",
+        "package.json": '{"main": "dist/index.js"}',
+        "node_modules/other/index.js": "",
+        "src/index.ts": "",
+        "dist/index.js": 'exports.twice = (text) => eval("2 * " + text);',
+    }
+    done = nyx("init", "--print", "--no-trial", cwd=write_project(tmp_path, files))
+    assert [each["entry"] for each in uncommented(done.stdout)] == ["dist/index.js:twice"]
+
+
 def test_a_module_without_a_call_stands_for_its_exports(tmp_path):
     package = """
         exports.twice = (text) => eval("2 * " + text);

@@ -24,6 +24,8 @@ Target = dict[str, Any]
 # The share of the time that goes to reading files. Following their calls takes about as long.
 _READING_SHARE = 0.4
 _MOST_CALLERS, _MOST_EXPORTS = 3, 300
+# In a large library nearly every function leads to some sink, so only the near ones are offered.
+_LARGE, _NEAR_STEPS = 100, 3
 _UNREADABLE = (OSError, SyntaxError, ValueError, RecursionError, MemoryError)
 _NOT_EXPORTED = {"test", "tests", "testing", "vendor", "externals", "__pycache__"}
 
@@ -96,6 +98,19 @@ class Search:
         above = os.path.join(os.path.dirname(os.path.dirname(module.file)), "__init__.py")
         return module.is_package and above not in self.index.modules
 
+    def _near(self, graph: Graph, doors: list[Door], owner: str) -> list[Door]:
+        """Nearest to a sink first. An export that shows no sink may pick one as it runs."""
+        steps = graph.steps()
+        ranked = sorted(doors, key=lambda each: steps.get(each.unit, _NEAR_STEPS))
+        near = [each for each in ranked if steps.get(each.unit, 0) <= _NEAR_STEPS]
+        kept = ranked[: max(len(near), _LARGE)]
+        if len(kept) < len(doors):
+            self.notes.append(
+                f"{len(doors) - len(kept)} functions of {owner} were left out: "
+                f"they are more than {_NEAR_STEPS} calls from any sink"
+            )
+        return kept
+
     def everything(self) -> list[Target]:
         why = self.graph.why
         found = [self._app(each) for each in self.web.apps]
@@ -104,6 +119,7 @@ class Search:
         packages = [each for each in self.index.modules.values() if self._is_top_package(each)]
         why = {**_exported(self.surface, packages), **why}
         doors = [each for each in self.doors if each.unit in why and each.unit not in mains]
+        doors = self._near(self.graph, doors, "the project")
         found += [self._entry(each, why[each.unit]) for each in doors]
         return found + [target for _, target in commands]
 
@@ -176,6 +192,7 @@ class Search:
         surface = Surface(graph)
         why = {**_exported(surface, modules[:1]), **graph.why}
         doors = [each for each in surface.doors(modules) if each.unit in why]
+        doors = self._near(graph, doors, name)
         if len(doors) > _MOST_EXPORTS:
             self.notes.append(
                 f"only {_MOST_EXPORTS} of the {len(doors)} exports of {name} are listed"

@@ -38,6 +38,8 @@ SINK_METHODS = {
 _EVERYDAY = {name for kind in (str, bytes, list, dict, set) for name in dir(kind)} - {"__call__"}
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__call__", "__enter__", "__aenter__")
 _SELVES = ("self", "cls")
+# A call that is known only by its name, or that leaves for a package, counts as this many.
+_GUESS_STEPS = 2
 
 
 class Graph:
@@ -161,6 +163,7 @@ class Graph:
                     doubtful.setdefault(unit, f"calls {name}")
             if unit in self.sinks:
                 sure.setdefault(unit, f"reaches {self.sinks[unit]}")
+        self._ends = {**dict.fromkeys(doubtful, _GUESS_STEPS), **dict.fromkeys(sure, 0)}
         why: dict[Unit, str] = {}
         for reasons in (sure, doubtful):
             queue = [each for each in reasons if each not in why]
@@ -171,6 +174,18 @@ class Graph:
                         why[user] = why[unit]
                         queue.append(user)
         return why
+
+    def steps(self) -> dict[Unit, int]:
+        """For each key of `why`: the fewest calls between it and a sink."""
+        found = dict(self._ends)
+        queue = list(found)
+        for unit in queue:
+            for user in self._users.get(unit, ()):
+                count = found[unit] + (1 if self.uses[user][unit] else _GUESS_STEPS)
+                if count < found.get(user, count + 1):
+                    found[user] = count
+                    queue.append(user)
+        return found
 
     def users(self, start: Iterable[Unit], only_sure: bool = False) -> list[Unit]:
         """`start` and all that use it, however indirectly: the nearest first, guesses last."""
