@@ -36,9 +36,10 @@ def kind_of(target: Json) -> str | None:
 
 
 def nyx(work: Path, *args: str) -> str:
-    done = subprocess.run([str(PROGRAM), *args], cwd=work, capture_output=True, text=True)
+    """Its notes and progress go to standard error, since a large suite takes minutes."""
+    done = subprocess.run([str(PROGRAM), *args], cwd=work, stdout=subprocess.PIPE, text=True)
     if done.returncode not in (0, 1, 3):
-        print(f"  {args[0]} exited {done.returncode}: {done.stderr.strip()[-400:]}")
+        print(f"  {args[0]} exited {done.returncode}")
     return done.stdout
 
 

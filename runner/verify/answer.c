@@ -11,6 +11,10 @@ static const char *const LINK_NAMES[] = {
 static const char REACH_REMEDY[] = "List a target that gets there in nyx-dyn.json, with the "
                                    "\"seeds\" or \"args\" that lead to the line.";
 
+static const obstacle FROM_FILE = {
+    "data_from_file", "the input names a file, and what that holds may be the line's data",
+    "List a target in nyx-dyn.json that writes its input to such a file first.", false};
+
 typedef struct {
     const trial_set *set;
     size_t index;
@@ -307,6 +311,7 @@ static bool shares_a_flaw(inquiry *q)
 static bool weigh_witnesses(inquiry *q)
 {
     testimony best = {0};
+    const trial *reader = NULL;
     for (size_t i = 0; i < q->set->trials.len; i++) {
         const trial *t = &q->set->trials.items[i];
         for (size_t j = 0; j < t->witnesses.len; j++) {
@@ -319,9 +324,15 @@ static bool weigh_witnesses(inquiry *q)
                 q->out.basis.reached = w->has_input ? REACHED_WITH_INPUT : REACHED_WITHOUT_INPUT;
                 return true;
             }
+            reader = w->from_file ? t : reader;
             if (weight_of(w) > weight_of(best.witness) && !trouble_of(q, t, w->route).reason)
                 best = (testimony){t, w};
         }
+    }
+    if (reader && !(best.witness && best.witness->has_input)) {
+        doubt(q, reader, FROM_FILE);
+        q->out.basis.reached = REACHED_WITHOUT_INPUT;
+        return true;
     }
     /* That one caller passes a constant says nothing of a function that could not be run. */
     if (!best.witness ||

@@ -64,11 +64,16 @@ static bool is_direct(const spot *s, const sink_call *call)
     return span_eq(outermost->file, s->file) && range_has(s->function, outermost->line);
 }
 
+static bool takes_documents(sink_kind kind)
+{
+    return kind == SINK_DECODE || kind == SINK_CODE || kind == SINK_XML || kind == SINK_TEMPLATE;
+}
+
 static void keep(trial *t, witness w, const trace_event *event, const sink_call *call, arena *a)
 {
     const frame *place = &call->frames.items[0];
-    uint64_t flags = (uint64_t)w.link << 3 | (uint64_t)w.has_input << 2 |
-                     (uint64_t)w.attacked << 1 | (uint64_t)w.direct;
+    uint64_t flags = (uint64_t)w.link << 4 | (uint64_t)w.from_file << 3 |
+                     (uint64_t)w.has_input << 2 | (uint64_t)w.attacked << 1 | (uint64_t)w.direct;
     uint64_t key = span_hash(trial_key(w.question) + flags, event->call->callee);
     key = span_hash(span_hash(key + place->line, place->file), slot_identity(event->input->param));
     if (!set_add(&t->arena, &t->seen, key))
@@ -97,13 +102,16 @@ static void observe(const trace_event *event)
     for (size_t i = 0; event->call && !t && i < watched->targets.len; i++)
         if (watched->targets.items[i].name == event->target->name)
             t = &watched->trials.items[i];
+    SCOPED_ARENA a = {0};
+    uint64_t marker = span_hash(0, event->input->marker);
+    if (t && event->call->kind == SINK_PATH && holds_input(event, &a))
+        t->opener = marker;
     if (!t || !claim_has_sink(t->classes, event->call->kind))
         return;
     /* A call with no stack is only placed at its target, which says nothing of a line. */
     if (event->call->stack.len == 0 && event->call->kind != SINK_RESPONSE)
         return;
 
-    SCOPED_ARENA a = {0};
     sink_call call = describe(event, &a);
     for (size_t i = 0; i < watched->asked->questions.len; i++) {
         const question *q = &watched->asked->questions.items[i];
@@ -116,6 +124,7 @@ static void observe(const trace_event *event)
                      .has_input = holds_input(event, &a),
                      .attacked = is_attack(event->input),
                      .direct = is_direct(&q->spot, &call),
+                     .from_file = t->opener == marker && takes_documents(event->call->kind),
                      .pollutes = event->call->kind == SINK_PROTOTYPE};
         keep(t, w, event, &call, &a);
     }

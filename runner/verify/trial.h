@@ -16,6 +16,8 @@ typedef struct {
     bool has_input;
     bool attacked; /* the input was more than a harmless word, whether or not the call held it */
     bool direct;   /* the target is the very function that holds the lines */
+    bool
+        from_file; /* the call decodes or runs data, after a file that the input names was opened */
     bool pollutes; /* the call is itself the flaw */
 } witness;
 
@@ -28,6 +30,7 @@ typedef struct {
     arena arena; /* owns what is below, which only the target's own thread writes */
     VEC(witness) witnesses;
     key_set seen;
+    uint64_t opener; /* a hash of the last marker that was in a path */
 } trial;
 
 typedef struct {

@@ -113,7 +113,8 @@ static obstacle why_unsought(const discover_result *found, const question *q, si
     }
     const char *unsearched = found->unsearched ? found->unsearched[index] : NULL;
     return (obstacle){"no_entry_point",
-                      unsearched ? unsearched : "no function or route was found that runs the line",
+                      unsearched ? unsearched
+                                 : "no route or function that takes an input leads to it",
                       LIST_REMEDY, false};
 }
 

@@ -156,9 +156,9 @@ def test_nothing_made_up_answers_a_check_of_the_input(project, function, param):
 def test_a_command_is_run_by_its_own_parser_under_its_group(project):
     with loaded(project, "commands.py", "greet", returns=True) as worker:
         passed = {each: gets_through(worker, each) for each in worker.loaded["params"]}
-    assert passed == {"name": True, "letter": True, "title": False, "tag": True}
-    with loaded(project, "commands.py", "greet", returns=True, params=["times"]) as worker:
-        assert not gets_through(worker, "times")
+    assert passed == {"name": True, "letter": True, "title": False, "times": False, "tag": True}
+    with loaded(project, "commands.py", "greet", returns=True, params=["preview"]) as worker:
+        assert not gets_through(worker, "preview")
 
 
 def test_a_context_manager_is_also_left_by_an_error(project):

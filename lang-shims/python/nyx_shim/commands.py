@@ -11,7 +11,7 @@ from . import signature
 from .load import UsageError
 from .shapes import MOST_VARIANTS, PROTECTIONS, existing
 
-# By the name of a type that takes no text: a value of it.
+# By the name of a type that no input would pass for: a value of it.
 _HARMLESS = {"boolean": "true", "uuid": "0" * 32, "datetime": "2001-01-01"}
 _NUMBERS = ("integer", "float", "integer range", "float range")
 
@@ -21,7 +21,7 @@ def _is_switch(param: Any) -> bool:
 
 
 def _takes_text(param: Any) -> bool:
-    is_closed = param.type.name in (*_HARMLESS, *_NUMBERS, "choice")
+    is_closed = param.type.name in (*_HARMLESS, "choice")
     is_output = hasattr(param.type, "mode") and not _is_read(param.type)
     return param.expose_value and not (is_closed or is_output or _is_switch(param))
 

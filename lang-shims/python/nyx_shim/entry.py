@@ -221,13 +221,17 @@ def _find(module: Any, path: str) -> tuple[Any, Any]:
     return owner, found
 
 
-def entry_for(module: Any, path: str, fixed: dict[str, Any], asked: list[str]) -> Target:
+def entry_for(module: Any, path: str, request: dict[str, Any]) -> Target:
     owner, found = _find(module, path)
+    fixed = request.get("args") or {}
     if hasattr(found, "make_context") and callable(found.callback):
         from .commands import Command
 
-        return Command(found, module, fixed, asked)
-    return Entry(owner, found, path, fixed)
+        return Command(found, module, fixed, request.get("params", []))
+    entry = Entry(owner, found, path, fixed)
+    if request.get("places"):
+        entry.feed_state()
+    return entry
 
 
 class Entry:
@@ -258,6 +262,17 @@ class Entry:
             self.params = list(dict.fromkeys(self.constructor.inputs() + self.params))
         self.patterns: dict[tuple[str, int], Pattern | None] = {}
         self.about = {"variants": self._count_variants(), **signature.location(inner)}
+
+    def feed_state(self) -> None:
+        """To clear a line, the texts that it reads from its object must have had the input."""
+        inner, _ = signature.unwrap(self.function)
+        if self.constructor is None or self.feeds_constructor or inner is None:
+            return
+        read = {name.lstrip("_") for name in inner.__code__.co_names}
+        shapes = self.constructor.shapes
+        texts = [n for n in self.constructor.inputs() if shapes[n].kind in ("any", "text")]
+        self.params = list(dict.fromkeys(self.params + [n for n in texts if n in read]))
+        self.feeds_constructor = True
 
     def _needs_instance(self, cls: type) -> bool:
         for base in cls.__mro__:

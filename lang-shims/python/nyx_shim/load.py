@@ -179,7 +179,7 @@ class Expression:
 def target(request: dict[str, Any]) -> Target | Application:
     global _project, _wants_django
     _project = os.path.normpath(request.get("project") or os.getcwd())
-    call, args = request.get("call", "").strip(), request.get("args") or {}
+    call = request.get("call", "").strip()
     if request.get("places"):
         from .texts import Texts
 
@@ -190,16 +190,15 @@ def target(request: dict[str, Any]) -> Target | Application:
         from .web.application import Application
 
         startup.set_up(module, request.get("timeout_ms", 3000) / 1000)
-        return Application(module, request.get("function") or "app", args)
+        return Application(module, request.get("function") or "app", request.get("args") or {})
     _wants_django = "DJANGO_SETTINGS_MODULE" in os.environ
     if call and not (call.startswith("lib.") and all(map(str.isidentifier, call.split(".")))):
         return Expression(request["module"], call)
     from .entry import entry_for
 
-    asked = request.get("params", [])
     if not call:
-        return entry_for(_import_file(request["file"]), request["function"], args, asked)
+        return entry_for(_import_file(request["file"]), request["function"], request)
     lib, about = _import_lib(request["module"])
-    entry = entry_for(lib, call.removeprefix("lib."), args, asked)
+    entry = entry_for(lib, call.removeprefix("lib."), request)
     entry.about.update(about)
     return entry

@@ -112,3 +112,11 @@ class Shelf:
     @property
     def size(self):
         return _store().execute(f"SELECT count({self.column}) FROM items")  # alert: 89 property
+
+    def find(self, name):
+        return _store().execute(f"SELECT {self.column} FROM items LIMIT ?", [name])  # alert: 89 kept
+
+
+def script(path):
+    with open(path) as file:
+        exec("pass\n" + file.read())  # alert: 78 read
