@@ -263,39 +263,56 @@ static void lend_stacks(observation *seen, span marker)
     }
 }
 
-/* Sets `*blank` if it timed out before it got to any sink. */
-static bool run_one(observation *out, bool *blank, exam *e, session *s, const step *what, arena *a)
+/* Adds to an input how it is to be run. */
+static stimulus outfit(stimulus input, const exam *e, const session *s)
 {
-    stimulus input = what->input;
     /* Code that hangs at its sink every time is not worth a full wait for each input. */
     if (e->tally.stalled && !e->tally.finished)
         input.linger_ms = LINGER_MS;
     input.recorded = (e->options->trace && !e->options->calls_only) || s != &e->warm;
     input.held = e->plan->fuzzing ? &e->held : NULL;
     input.timeout_ms = s == &e->warm ? e->patience_ms : 0;
+    return input;
+}
+
+/* Whether the input is one from which the target's ordinary ways may be learnt. */
+static bool is_ordinary(const exam *e, const stimulus *input)
+{
+    return !e->exploring && span_is(span_of(input->id), "harmless");
+}
+
+/* Enters an execution in the books. Says whether it got to a sink. */
+static bool take_in(observation *seen, exam *e, const stimulus *input, arena *a)
+{
+    lend_stacks(seen, input->marker);
+    origin_assign(seen, &e->origins, input, is_ordinary(e, input), &e->arena);
+    bool reached = !cancel_signal() && list_sinks(e, input, seen, a);
+    if (e->options->trace && seen->record)
+        e->options->trace(&(trace_event){e->plan->target, input, .record = seen->record});
+    if (!stop_if_cancelled(e))
+        count(e, input, seen, reached);
+    return reached;
+}
+
+/* Sets `*blank` if it timed out before it got to any sink. */
+static bool run_one(observation *out, bool *blank, exam *e, session *s, const step *what, arena *a)
+{
+    stimulus input = outfit(what->input, e, s);
     failure fail;
     e->stopped |= e->overruns >= MAX_OVERRUNS;
     if (stop_if_cancelled(e))
         return false;
-    bool harmless = span_is(span_of(input.id), "harmless");
     for (;; session_reset(s)) {
         if (!session_run(out, s, &input, &what->plants, a, &fail))
             return give_up(e, &fail);
         /* The target may remember what a held command seemed to say, so it starts afresh. */
-        if (!input.held || !harmless || e->patience_ms ||
+        if (!input.held || !is_ordinary(e, &input) ||
             !holding_learn(&e->held, out, input.marker, &e->arena))
             break;
     }
-    lend_stacks(out, input.marker);
-    origin_assign(out, &e->origins, &input, harmless && !e->patience_ms, &e->arena);
-    bool reached = !cancel_signal() && list_sinks(e, &input, out, a);
-    if (e->options->trace && out->record)
-        e->options->trace(&(trace_event){e->plan->target, &input, .record = out->record});
-    if (stop_if_cancelled(e))
-        return false;
-    count(e, &input, out, reached);
+    bool reached = take_in(out, e, &input, a);
     *blank = out->end == END_TIMEOUT && !reached && !input.timeout_ms;
-    return true;
+    return !e->stopped;
 }
 
 static void remember(exam *e, const step *what)
@@ -340,7 +357,7 @@ bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a)
             e->stopped = true;
         }
         if (e->deadline && clock_ms() >= *e->deadline) {
-            if (!e->patience_ms)
+            if (!e->exploring)
                 exam_doubt(e, "out_of_time", "the time was up before any input was fuzzed");
             e->stopped = e->lost_for_good = true;
         }
@@ -367,6 +384,21 @@ bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a)
     if (s == &e->warm)
         exfiltration_check(e, what, out, a);
     return !e->stopped;
+}
+
+size_t exam_run_many(observation *out, exam *e, const stimulus *how, const span_list *inputs,
+                     arena *a)
+{
+    stimulus input = outfit(*how, e, &e->warm);
+    if (e->cold || input.recorded || stop_if_cancelled(e))
+        return 0;
+    size_t count = session_run_many(out, &e->warm, &input, inputs, a);
+    for (size_t i = 0; i < count; i++) {
+        input.input = inputs->items[i];
+        remember(e, &(step){.input = input});
+        take_in(&out[i], e, &input, a);
+    }
+    return count;
 }
 
 static bool is_planted(const step *what, span path)

@@ -65,8 +65,8 @@ typedef struct {
     /* In a campaign. */
     holding held;
     VEC(inlet) inlets;
-    unsigned
-        patience_ms; /* if not 0, inputs are now fuzzed, and the warm session waits this long */
+    bool exploring;       /* the corpus is through, and inputs are now fuzzed */
+    unsigned patience_ms; /* if not 0, the warm session waits this long for an input */
     const atomic_llong *deadline; /* on clock_ms(); may be NULL */
 
     /* The latest inputs of the warm session, for a finding that needs a sequence. */
@@ -81,6 +81,10 @@ void exam_end(exam *e);
 /* Runs a step in `s`, which is `e->warm` or a session for a replay. False if the exam is stopped.
  */
 bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a);
+
+/* The same for the first of several inputs at once, in `e->warm`, as session_run_many says. */
+size_t exam_run_many(observation *out, exam *e, const stimulus *how, const span_list *inputs,
+                     arena *a);
 
 typedef struct {
     bool on_open;     /* also where the code raised on opening the path */

@@ -34,12 +34,7 @@ span marker_next_number(marker_source *source, arena *a)
 
 bool marker_in(const probe *p, span marker)
 {
-    if (marker.len == 0)
-        return false;
-    for (size_t i = 0; i < p->args.len; i++)
-        if (span_has_fold(probe_text(p, i), marker))
-            return true;
-    return span_has_fold(p->stdin_text, marker);
+    return probe_holds(p, marker);
 }
 
 bool marker_seen(const observation *seen, span marker)

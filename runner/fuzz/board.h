@@ -18,6 +18,8 @@ enum {
     BOARD_HINT_BYTES = 2 << 20,
     BOARD_TOKENS = 1024,
     BOARD_TOKEN_BYTES = 127,
+    BOARD_VOLLEY = 384,
+    BOARD_VOLLEY_BYTES = 64 << 10,
 };
 
 typedef struct {
@@ -30,10 +32,19 @@ typedef struct {
     board_token items[BOARD_TOKENS];
 } board_tokens;
 
+/* Further edits of the entry that the present input was made from. afl-fuzz does not see them. */
+typedef struct {
+    uint32_t wanted; /* by the explorer */
+    uint32_t count;
+    uint32_t ends[BOARD_VOLLEY];
+    char bytes[BOARD_VOLLEY_BYTES];
+} board_volley;
+
 typedef struct {
     uint32_t selector;    /* how many bytes at an input's start are no part of it */
     board_tokens attacks; /* the corpus, with the marker in it */
     board_tokens words;   /* what the target has compared inputs with */
+    board_volley volley;
 
     /* Whole inputs to try next: a ring of entries, each a length in two bytes and then its bytes.
      */

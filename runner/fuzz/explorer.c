@@ -22,7 +22,7 @@ static void take_doubt(explorer *x)
 {
     exam *e = x->exam;
     span reason = span_of(e->result->reason);
-    bool passing = e->patience_ms && !e->lost_for_good &&
+    bool passing = e->exploring && !e->lost_for_good &&
                    (span_is(reason, "timeout") || span_is(reason, "crashed"));
     if (reason.len && !passing && !x->reason) {
         x->reason = e->result->reason;
@@ -46,7 +46,9 @@ bool explorer_begin(explorer *out, exam *e, board *b)
     patience = patience < LEAST_PATIENCE_MS ? LEAST_PATIENCE_MS : patience;
     bool own = e->plan->target->timeout_ms || patience > e->plan->timeout_ms;
     e->patience_ms = own ? e->plan->timeout_ms : (unsigned)patience;
+    e->exploring = true;
     out->lanes = lanes_find(e);
+    out->sieve = (sieve){e, b, &out->lanes, &out->seen, .pursuit = &out->pursuit};
     guide_begin(&out->guide, b, e, &out->lanes);
     out->renew_at = clock_ms() + RENEW_MS;
     take_doubt(out);
@@ -175,6 +177,10 @@ bool explorer_try(explorer *x, uint8_t *map, span input)
         arena_reset(&x->arena);
         take_doubt(x);
     }
+    if (b && !e->stopped) {
+        sieve_turn(&x->sieve);
+        take_doubt(x);
+    }
     if (x->shown < e->result->findings.len) {
         x->owed_at = x->inputs;
         /* They may have been sorted since, so the new ones are not known by their place. */
@@ -201,5 +207,6 @@ void explorer_end(explorer *x)
         exam_note(e, "The program has no coverage, so only its sinks guided the fuzzer. Build it "
                      "with afl-clang-fast, or name a function of a script.");
     guide_end(&x->guide);
+    sieve_end(&x->sieve);
     arena_free(&x->arena);
 }

@@ -2,15 +2,15 @@
 #ifndef NYX_FUZZ_EXPLORER_H
 #define NYX_FUZZ_EXPLORER_H
 
-#include "fuzz/features.h"
 #include "fuzz/guide.h"
-#include "fuzz/pursuit.h"
+#include "fuzz/sieve.h"
 
 typedef struct {
     exam *exam; /* borrowed */
     lane_set lanes;
     guide guide;
     pursuit pursuit;
+    sieve sieve;
     feature_record seen;
     arena arena; /* for one input */
 

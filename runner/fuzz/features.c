@@ -43,11 +43,26 @@ static uint8_t count_class(uint8_t count)
     return count < 8 ? SMALL[count] : count < 16 ? 16 : count < 32 ? 32 : count < 128 ? 64 : 128;
 }
 
+static size_t slot_of(edge e, uint32_t salt)
+{
+    return (e.number + salt) % FEATURE_SLOTS;
+}
+
+bool features_are_new(const feature_record *record, const observation *seen, uint32_t salt)
+{
+    for (size_t i = 0; i < seen->edges.len; i++) {
+        edge e = seen->edges.items[i];
+        if (!(record->counts[slot_of(e, salt)] & count_class(e.count)))
+            return true;
+    }
+    return false;
+}
+
 news features_note(feature_record *record, const observation *seen, uint32_t salt)
 {
     news found = NEWS_NONE;
     for (size_t i = 0; i < seen->edges.len; i++) {
-        uint8_t *known = &record->counts[(seen->edges.items[i].number + salt) % FEATURE_SLOTS];
+        uint8_t *known = &record->counts[slot_of(seen->edges.items[i], salt)];
         uint8_t class = count_class(seen->edges.items[i].count);
         if (*known & class)
             continue;
@@ -61,7 +76,7 @@ news features_note(feature_record *record, const observation *seen, uint32_t sal
 void features_draw(uint8_t *map, const observation *seen, uint32_t salt)
 {
     for (size_t i = 0; i < seen->edges.len; i++) {
-        uint8_t *slot = &map[(seen->edges.items[i].number + salt) % FEATURE_SLOTS];
+        uint8_t *slot = &map[slot_of(seen->edges.items[i], salt)];
         unsigned sum = *slot + (unsigned)seen->edges.items[i].count;
         *slot = sum < UINT8_MAX ? (uint8_t)sum : UINT8_MAX;
     }

@@ -28,6 +28,9 @@ uint64_t features_context(const sighting *seen, arena *a);
 /* Adds the edges to the record, and says what was new. `salt` keeps lanes apart. */
 news features_note(feature_record *record, const observation *seen, uint32_t salt);
 
+/* Whether features_note would find anything new. */
+bool features_are_new(const feature_record *record, const observation *seen, uint32_t salt);
+
 void features_draw(uint8_t *map, const observation *seen, uint32_t salt);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "fuzz/features.h"
+#include "harness/runtime.h"
 #include "model/target.h"
 #include "sandbox/procs.h"
 
@@ -47,13 +48,8 @@ typedef union {
 
 bool fuzzer_find(const char **out, arena *a, error *err)
 {
-    for (span rest = span_of(getenv("PATH")); rest.len;) {
-        span folder = span_cut(&rest, ':');
-        *out = arena_printf(a, "%.*s/afl-fuzz", SPAN_FMT(folder));
-        if (folder.len && access(*out, X_OK) == 0)
-            return true;
-    }
-    return error_set(err, "afl-fuzz is not on PATH; install AFL++, on Debian or Ubuntu with: "
+    *out = runtime_on_path(a, "afl-fuzz");
+    return *out || error_set(err, "afl-fuzz is not on PATH; install AFL++, on Debian or Ubuntu with: "
                           "apt-get install afl++");
 }
 

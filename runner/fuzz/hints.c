@@ -156,6 +156,22 @@ static void add_pair(const editor *e, span key, const comparison_list *all)
         swap(e, words.items[i], key);
 }
 
+/* As a named argument of a call, or an attribute of a tag. */
+static void add_argument(const editor *e, span key)
+{
+    static const char *const ENDS[] = {")", "]", ">", "/>"};
+    static const char *const FORMS[][2] = {
+        {" ", "=\"" FUZZ_MARKER "\""}, {"", "=" FUZZ_MARKER}, {",", "=" FUZZ_MARKER}};
+    for (size_t i = 0; i < COUNT_OF(ENDS); i++) {
+        span_list ends = places_of(e, span_of(ENDS[i]));
+        for (size_t j = 0; j < ends.len * COUNT_OF(FORMS); j++) {
+            const char *const *form = FORMS[j % COUNT_OF(FORMS)];
+            swap(e, span_slice(ends.items[j / COUNT_OF(FORMS)], 0, 0),
+                 span_of(arena_printf(e->arena, "%s%.*s%s", form[0], SPAN_FMT(key), form[1])));
+        }
+    }
+}
+
 static double value_of(span text)
 {
     char copy[64] = {0};
@@ -260,8 +276,10 @@ void hints_for(span_list *out, span input, const comparison *test, const compari
         meet_number(&e, test->have, test->want);
     } else if (test->test == TEST_KEY) {
         add_member(&e, test->want);
-        if (!span_starts(span_trim(input), SPAN("{")))
+        if (!span_starts(span_trim(input), SPAN("{"))) {
             add_pair(&e, test->want, all);
+            add_argument(&e, test->want);
+        }
     } else {
         comparison raw = {test->test, raw_bytes(test->have, a), raw_bytes(test->want, a)};
         meet_everywhere(&e, test);

@@ -1,66 +1,74 @@
 #include "harness/message.h"
 
-#include "base/buf.h"
-
 #include <endian.h>
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_MESSAGE = 64 << 20, FIRST_READ = 1000 };
+enum { MAX_MESSAGE = 64 << 20 };
 
 typedef struct {
     uint32_t header, body;
 } lengths;
 
-wait_result message_send(process *p, int fd, span header, span body, int64_t deadline, arena *a)
+void message_add(buf *out, span header, span body)
 {
     lengths prefix = {htole32((uint32_t)header.len), htole32((uint32_t)body.len)};
+    buf_add(out, (span){(const char *)&prefix, sizeof prefix});
+    buf_add(out, header);
+    buf_add(out, body);
+}
+
+wait_result message_send(process *p, int fd, span header, span body, int64_t deadline, arena *a)
+{
     buf message = buf_new(a);
-    buf_add(&message, (span){(const char *)&prefix, sizeof prefix});
-    buf_add(&message, header);
-    buf_add(&message, body);
+    message_add(&message, header, body);
     return process_write(p, fd, buf_span(&message), deadline);
 }
 
-/* Reads until `into`, which has room for `most` bytes, holds at least `least`. */
-static wait_result read_up_to(buf *into, size_t least, size_t most, process *p, int fd,
-                              int64_t deadline)
+/* Reads until `size` bytes are at hand. */
+static wait_result fill(inbox *in, size_t size, int64_t deadline)
 {
-    buf_reserve(into, most - into->len);
-    while (into->len < least) {
-        ssize_t got = read(fd, into->ptr + into->len, most - into->len);
+    buf *bytes = &in->bytes;
+    if (bytes->len - in->taken >= size)
+        return WAIT_READY;
+    if (in->taken)
+        memmove(bytes->ptr, bytes->ptr + in->taken, bytes->len -= in->taken);
+    in->taken = 0;
+    size_t most = size + in->ahead;
+    buf_reserve(bytes, most - bytes->len);
+    while (bytes->len < size) {
+        ssize_t got = read(in->fd, bytes->ptr + bytes->len, most - bytes->len);
         if (got > 0) {
-            into->len += (size_t)got;
+            bytes->len += (size_t)got;
             continue;
         }
         if (got == 0 || (errno != EAGAIN && errno != EINTR))
             return WAIT_ENDED;
-        wait_result waited = process_wait(p, fd, POLLIN, deadline);
+        wait_result waited = process_wait(in->process, in->fd, POLLIN, deadline);
         if (waited != WAIT_READY)
             return waited;
     }
     return WAIT_READY;
 }
 
-static wait_result receive(const json **header, span *body, size_t first_read, process *p, int fd,
-                           int64_t deadline, arena *a)
+wait_result message_next(const json **header, span *body, inbox *in, int64_t deadline, arena *a)
 {
     lengths prefix;
-    buf whole = buf_new(a);
-    wait_result waited = read_up_to(&whole, sizeof prefix, first_read, p, fd, deadline);
+    wait_result waited = fill(in, sizeof prefix, deadline);
     if (waited != WAIT_READY)
         return waited;
-    memcpy(&prefix, whole.ptr, sizeof prefix);
+    memcpy(&prefix, in->bytes.ptr + in->taken, sizeof prefix);
     size_t header_size = le32toh(prefix.header);
     size_t size = header_size + le32toh(prefix.body);
-    if (size > MAX_MESSAGE || whole.len > sizeof prefix + size)
+    if (size > MAX_MESSAGE)
         return WAIT_ENDED;
-    waited = read_up_to(&whole, sizeof prefix + size, sizeof prefix + size, p, fd, deadline);
+    waited = fill(in, sizeof prefix + size, deadline);
     if (waited != WAIT_READY)
         return waited;
-    const char *message = whole.ptr + sizeof prefix;
+    const char *message = in->bytes.ptr + in->taken + sizeof prefix;
+    in->taken += sizeof prefix + size;
     *body = (span){message + header_size, size - header_size};
     *header = json_parse((span){message, header_size}, JSON_STRICT, a, NULL);
     return *header ? WAIT_READY : WAIT_ENDED;
@@ -69,13 +77,7 @@ static wait_result receive(const json **header, span *body, size_t first_read, p
 wait_result message_receive(const json **header, span *body, process *p, int fd, int64_t deadline,
                             arena *a)
 {
-    return receive(header, body, sizeof(lengths), p, fd, deadline, a);
-}
-
-wait_result message_receive_only(const json **header, span *body, process *p, int fd,
-                                 int64_t deadline, arena *a)
-{
-    return receive(header, body, FIRST_READ, p, fd, deadline, a);
+    return message_next(header, body, &(inbox){p, fd, .bytes = buf_new(a)}, deadline, a);
 }
 
 bool message_is(const json *header, const char *type)

@@ -2,17 +2,30 @@
 #ifndef NYX_HARNESS_MESSAGE_H
 #define NYX_HARNESS_MESSAGE_H
 
+#include "base/buf.h"
 #include "base/json.h"
 #include "harness/process.h"
 
+void message_add(buf *out, span header, span body);
+
 /* Descriptors are non-blocking. A pipe that closes, or carries no valid message, is WAIT_ENDED. */
 wait_result message_send(process *p, int fd, span header, span body, int64_t deadline, arena *a);
+
+/* Reads one message and no further. */
 wait_result message_receive(const json **header, span *body, process *p, int fd, int64_t deadline,
                             arena *a);
 
-/* The same for a message that no other may follow, which one read then takes whole as a rule. */
-wait_result message_receive_only(const json **header, span *body, process *p, int fd,
-                                 int64_t deadline, arena *a);
+/* What has been read from a pipe ahead of its turn. Start with `bytes` new and the rest set. */
+typedef struct {
+    process *process;
+    int fd;
+    size_t ahead; /* how much more than a message needs may be read at once */
+    buf bytes;
+    size_t taken;
+} inbox;
+
+/* The header lives in `a`, and the body until the next call. */
+wait_result message_next(const json **header, span *body, inbox *in, int64_t deadline, arena *a);
 
 bool message_is(const json *header, const char *type);
 

@@ -49,8 +49,8 @@ bool session_plant(session *s, span path, arena *a)
     return sandbox_plant(s->room.box, path, directory);
 }
 
-static bool run_once(observation *out, session *s, const stimulus *input, const span_list *plants,
-                     arena *a, failure *fail)
+static bool make_ready(session *s, const stimulus *input, const span_list *plants, arena *a,
+                       failure *fail)
 {
     if (s->room.box && (s->room.broken || !room_clear(&s->room)))
         session_reset(s);
@@ -62,9 +62,15 @@ static bool run_once(observation *out, session *s, const stimulus *input, const 
         room_clear(&s->room);
     for (size_t i = 0; i < plants->len; i++)
         session_plant(s, plants->items[i], a);
-    if (!room_hold(&s->room, input->held, a))
-        return failure_set(fail, "sandbox_failed", "cannot hold processes back");
+    return room_hold(&s->room, input->held, a) ||
+           failure_set(fail, "sandbox_failed", "cannot hold processes back");
+}
 
+static bool run_once(observation *out, session *s, const stimulus *input, const span_list *plants,
+                     arena *a, failure *fail)
+{
+    if (!make_ready(s, input, plants, a, fail))
+        return false;
     *out = (observation){0};
     if (!target_is_warm(s->plan->target))
         return oneshot_run(out, &s->room, input, a, fail);
@@ -88,4 +94,16 @@ bool session_run(observation *out, session *s, const stimulus *input, const span
     if (worn && died && !out->at_limit && out->probes.len == 0)
         return run_once(out, s, input, plants, a, fail);
     return true;
+}
+
+size_t session_run_many(observation *out, session *s, const stimulus *how, const span_list *inputs,
+                        arena *a)
+{
+    const target *t = s->plan->target;
+    failure ignored; /* the first input to run alone meets it again */
+    if (!target_is_warm(t) || t->kind == TARGET_APP || t->network.decoys.len ||
+        !make_ready(s, how, &(span_list){0}, a, &ignored))
+        return 0;
+    s->used = true;
+    return worker_run_many(out, &s->worker, &s->room, how, inputs, a);
 }

@@ -27,6 +27,13 @@ bool session_describe(signature *out, session *s, arena *a, failure *fail);
 bool session_run(observation *out, session *s, const stimulus *input, const span_list *plants,
                  arena *a, failure *fail);
 
+/*
+ * worker_run_many, for a function in a warm worker. It saves the wait for each reply, which is most
+ * of what a quick input costs. After 0, each input must be run alone.
+ */
+size_t session_run_many(observation *out, session *s, const stimulus *how, const span_list *inputs,
+                        arena *a);
+
 /* Creates one such path now. False if it cannot be created, or is there already. */
 bool session_plant(session *s, span path, arena *a);
 

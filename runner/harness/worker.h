@@ -21,6 +21,8 @@ typedef struct {
 /* Start from `{.to = -1, .from = -1}`. */
 typedef struct {
     int to, from;
+    size_t capacity; /* of the pipe to it */
+    bool spent;      /* it says that it is unfit for another input */
     counter_layout counters;
 } worker;
 
@@ -36,6 +38,13 @@ bool worker_start(worker *out, signature *loaded, room *r, arena *a, failure *fa
 /* Runs one input, which must be in the sandbox's terms, and drains the channel. The worker is
  * stopped if it is unfit for another. */
 void worker_run(observation *out, worker *w, room *r, const stimulus *input, arena *a);
+
+/*
+ * Sends the first of `inputs` in one go, each as `how` says, and returns how many those were. `out`
+ * has room for all. 0 means that something happened which cannot be laid to one of them.
+ */
+size_t worker_run_many(observation *out, worker *w, room *r, const stimulus *how,
+                       const span_list *inputs, arena *a);
 
 /* Closes our ends of its pipes. */
 void worker_release(worker *w);

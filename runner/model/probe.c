@@ -77,3 +77,13 @@ void probe_append(arena *a, probe_list *list, const probe *p, span strip)
     probe kept = copy_probe(a, p, strip, list->len ? &list->items[list->len - 1] : &(probe){0});
     VEC_PUSH(a, list, kept);
 }
+
+bool probe_holds(const probe *p, span marker)
+{
+    if (marker.len == 0)
+        return false;
+    for (size_t i = 0; i < p->args.len; i++)
+        if (span_has_fold(probe_text(p, i), marker))
+            return true;
+    return span_has_fold(p->stdin_text, marker);
+}

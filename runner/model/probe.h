@@ -84,6 +84,9 @@ static inline span probe_text(const probe *p, size_t index)
     return index < p->args.len ? p->args.items[index].data : (span){0};
 }
 
+/* Whether an argument, or what a process was given to read, has `marker` in either case. */
+bool probe_holds(const probe *p, span marker);
+
 /* A deep copy in `a`, with every `strip` removed from its text. `strip` may be empty. */
 probe probe_copy(arena *a, const probe *p, span strip);
 

@@ -37,8 +37,10 @@ def read(pid, name):
 
 
 def descendants(pid):
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    found = [child for each in lists for child in read(pid, "/".join(each.parts[3:])).split()]
+    threads = []
+    with contextlib.suppress(OSError):
+        threads = os.listdir(f"/proc/{pid}/task")
+    found = [child for each in threads for child in read(pid, f"task/{each}/children").split()]
     return found + [deeper for child in found for deeper in descendants(child)]
 
 

@@ -152,3 +152,13 @@ def parser(text):
             query = "SELECT shelf FROM stock WHERE item = ?"
             results += db.execute(query, (options["item"],)).fetchall()
     return results
+
+
+def search(text):
+    """Every input gets to the sink: a search for the first word, or for the whole text."""
+    try:
+        words = [value for kind, value in _tokens(text) if kind in ("word", "string")]
+    except ValueError:
+        words = []
+    query = "SELECT shelf FROM stock WHERE item = ?"
+    return db.execute(query, (words[0] if words else text,)).fetchall()

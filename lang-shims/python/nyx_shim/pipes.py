@@ -23,6 +23,7 @@ _LENGTHS = Struct("<II")
 _pack, _unpack, _read, _write = _LENGTHS.pack, _LENGTHS.unpack_from, posix.read, posix.write
 # Most messages fit the first, which is small enough for Python's own allocator.
 _FIRST_READ, _LATER_READ = 448, 65536
+_MOST_HELD = 30000
 
 
 class _Plain:
@@ -56,6 +57,8 @@ class Pipes:
             os.dup2(old, new, inheritable=False)
             os.close(old)
         self.buffer = self.header = b""
+        self.taken = 0
+        self.held = bytearray()
         self.fields: dict[str, Any] = {}
         patch.replace(os, "close", self._close)
         patch.replace(os, "closerange", self._close_range)
@@ -77,35 +80,53 @@ class Pipes:
             run.child = run.recording = True
             posix.closerange(self.kept[0], self.kept[-1] + 1)
 
-    def _fill(self, data: bytes, size: int) -> bytes:
-        parts, have = [data], len(data)
-        while have < size:
-            parts.append(_read(self.requests, _LATER_READ))
-            if not parts[-1]:
-                leave(0)
-            have += len(parts[-1])
-        return b"".join(parts)
+    def _fill(self, size: int) -> bytes:
+        """Wait until that much of the next message is at hand."""
+        if self.held:
+            self.flush()
+        data = self.buffer[self.taken :] or _read(self.requests, _FIRST_READ)
+        if len(data) < size:
+            parts, have = [data], len(data)
+            while have < size:
+                parts.append(_read(self.requests, _LATER_READ))
+                if not parts[-1]:
+                    leave(0)
+                have += len(parts[-1])
+            data = b"".join(parts)
+        self.buffer, self.taken = data, 0
+        return data
 
     def receive(self) -> tuple[dict[str, Any], bytes]:
-        data = self.buffer or _read(self.requests, _FIRST_READ)
-        if len(data) < 8:
-            data = self._fill(data, 8)
-        split, end = _unpack(data)
-        split += 8
-        end += split
-        if len(data) < end:
-            data = self._fill(data, end)
-        self.buffer = data[end:]
-        header = data[8:split]
+        data, at = self.buffer, self.taken
+        if len(data) - at < 8:
+            data, at = self._fill(8), 0
+        split, size = _unpack(data, at)
+        if len(data) - at < 8 + split + size:
+            data, at = self._fill(8 + split + size), 0
+        at += 8
+        split += at
+        self.taken = end = split + size
+        header = data[at:split]
         if header != self.header:  # In a campaign it seldom changes.
             self.header, self.fields = header, _scan(decode(header).lstrip(), 0)[0]
         return self.fields, data[split:end]
 
-    def send(self, header: str, body: bytes | bytearray = b"") -> None:
-        data = _pack(len(header), len(body)) + header.encode() + body
-        sent = _write(self.replies, data)
-        while sent < len(data):
-            sent += _write(self.replies, data[sent:])
+    def hold(self, header: str, body: bytes | bytearray) -> None:
+        """Send a message once no further request is at hand."""
+        held = self.held
+        held += _pack(len(header), len(body))
+        held += header.encode()
+        held += body
+        if len(held) > _MOST_HELD:
+            self.flush()
+
+    def flush(self) -> None:
+        while self.held:
+            del self.held[: _write(self.replies, self.held)]
+
+    def send(self, header: str) -> None:
+        self.hold(header, b"")
+        self.flush()
 
 
 def leave(status: int) -> NoReturn:

@@ -167,7 +167,7 @@ class Session:
                 reply += self._rare_members()
             if coverage is not None and (learn or coverage.unnamed):
                 reply += coverage.news(learn)
-            pipes.send(reply + "}", counters)
+            pipes.hold(reply + "}", counters)
 
     def _take(self, result: Any) -> None:
         result = _finish(result)

@@ -15,6 +15,7 @@ enum { OWN_EDITS = 192, MOST_HINTS = 4096, MAX_STACKED = 3, NUMBER_BYTES = 24 };
 typedef struct {
     board *board;
     uint64_t state;
+    size_t edits_left; /* for the present entry of the queue */
     unsigned char text[FUZZ_MAX_INPUT];
     size_t len;
     const unsigned char *other; /* another entry of the queue */
@@ -124,6 +125,25 @@ static void put_sign(mutator *m)
     put(m, pick_place(m), &SIGNS[below(m, sizeof SIGNS - 1)], 1);
 }
 
+static void put_byte(mutator *m)
+{
+    unsigned char byte = (unsigned char)below(m, below(m, 2) ? 128 : 256);
+    put(m, pick_place(m), &byte, 1);
+}
+
+/* Structure needs several pieces at once, none of which shows anything new alone. */
+static void put_phrase(mutator *m)
+{
+    range place = pick_place(m);
+    for (size_t pieces = 2 + below(m, 4); pieces; pieces--, place.end = place.start) {
+        const board_token *word = &m->board->words.items[below(m, m->board->words.count)];
+        if (below(m, 4))
+            put(m, place, word->bytes, word->len);
+        else
+            put(m, place, FUZZ_MARKER, sizeof FUZZ_MARKER - 1);
+    }
+}
+
 static void put_letters(mutator *m)
 {
     char letters[16];
@@ -176,6 +196,7 @@ static void cross(mutator *m)
 static void (*const EDITS[])(mutator *m) = {
     put_marker, put_word,    put_word,   put_attack, put_attack, put_attack, put_sign,
     put_sign,   put_letters, put_number, put_number, take_out,   repeat,     cross,
+    put_byte, put_phrase,
 };
 
 /* A number that gave the length of what followed it, `before` bytes ago, is made to do so again. */
@@ -219,12 +240,34 @@ void afl_custom_deinit(void *data)
     free(data);
 }
 
-/* Hints bring further hints, for which this leaves room. */
+/* Hints bring further hints, so this leaves room for many. Turns that are left over are skipped. */
 uint32_t afl_custom_fuzz_count(void *data, const unsigned char *input, size_t size)
 {
     (void)input, (void)size;
-    uint32_t waiting = ((mutator *)data)->board->waiting;
-    return OWN_EDITS + (waiting < MOST_HINTS / 4 ? waiting * 4 : MOST_HINTS);
+    ((mutator *)data)->edits_left = OWN_EDITS;
+    return OWN_EDITS + MOST_HINTS;
+}
+
+static void edit(mutator *m, const unsigned char *input, size_t size)
+{
+    m->len = size < sizeof m->text ? size : sizeof m->text;
+    memcpy(m->text, input, m->len);
+    for (size_t edits = 1 + below(m, 1 + below(m, MAX_STACKED)); edits; edits--)
+        EDITS[below(m, sizeof EDITS / sizeof *EDITS)](m);
+    if (below(m, 2))
+        mend_length(m, size);
+}
+
+static void fill_volley(mutator *m, const unsigned char *input, size_t size)
+{
+    board_volley *v = &m->board->volley;
+    size_t end = 0;
+    for (v->count = 0; v->count < v->wanted && end + sizeof m->text <= sizeof v->bytes;) {
+        edit(m, input, size);
+        memcpy(v->bytes + end, m->text, m->len);
+        end += m->len;
+        v->ends[v->count++] = (uint32_t)end;
+    }
 }
 
 size_t afl_custom_fuzz(void *data, const unsigned char *input, size_t size, unsigned char **out,
@@ -234,15 +277,12 @@ size_t afl_custom_fuzz(void *data, const unsigned char *input, size_t size, unsi
     *out = m->text;
     m->len = board_take(m->text, m->board);
     m->board->hinted = m->len > 0;
-    if (m->len == 0) {
-        m->len = size < sizeof m->text ? size : sizeof m->text;
-        memcpy(m->text, input, m->len);
+    if (m->len == 0 && m->edits_left) {
+        m->edits_left--;
         m->other = other;
         m->other_len = other ? other_size : 0;
-        for (size_t edits = 1 + below(m, 1 + below(m, MAX_STACKED)); edits; edits--)
-            EDITS[below(m, sizeof EDITS / sizeof *EDITS)](m);
-        if (below(m, 2))
-            mend_length(m, size);
+        fill_volley(m, input, size);
+        edit(m, input, size);
     }
     return m->len < most ? m->len : most;
 }

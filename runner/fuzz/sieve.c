@@ -1,0 +1,98 @@
+#include "fuzz/sieve.h"
+
+#include "base/clock.h"
+
+enum {
+    VOLLEY_US = 2000,
+    SMALLEST_VOLLEY = 8,
+    SHORTEST_REST = 16,
+    MOST_SETBACKS = 10,
+};
+
+static void pass_on(sieve *s, const lane *l, span text, bool urgent)
+{
+    span whole = lanes_address(s->lanes, l, text, &s->input_arena);
+    board_give(s->board, whole.ptr, (uint32_t)whole.len, urgent);
+}
+
+static void sift(sieve *s, lane *l, span text, observation *seen)
+{
+    if (seen->probes.len) {
+        step what = lane_step(s->exam, l, text);
+        features_add_sinks(seen, s->exam, &what, &s->input_arena);
+        pursuit_judge(s->pursuit, s->exam, l, &what, seen, &s->input_arena);
+    }
+    if (features_are_new(s->known, seen, l->salt))
+        pass_on(s, l, text, true);
+    arena_reset(&s->input_arena);
+}
+
+/* False if some had to be left to afl-fuzz. */
+static bool run_lane(sieve *s, lane *l, span_list texts)
+{
+    stimulus how = lane_step(s->exam, l, SPAN(FUZZ_MARKER)).input;
+    while (texts.len) {
+        observation *seen = ARENA_NEW(&s->volley_arena, observation, texts.len);
+        size_t count = exam_run_many(seen, s->exam, &how, &texts, &s->volley_arena);
+        if (count == 0)
+            break;
+        for (size_t i = 0; i < count; i++)
+            sift(s, l, texts.items[i], &seen[i]);
+        texts.items += count;
+        texts.len -= count;
+    }
+    for (size_t i = 0; i < texts.len; i++)
+        pass_on(s, l, texts.items[i], false);
+    return texts.len == 0;
+}
+
+/* Edits leave the selector alone, so all are for the same lanes. */
+static bool run_volley(sieve *s, const board_volley *v)
+{
+    span_list texts = {0};
+    lane *chosen = NULL;
+    size_t lanes = 0;
+    for (size_t i = 0; i < v->count; i++) {
+        span text = span_slice((span){v->bytes, sizeof v->bytes}, i ? v->ends[i - 1] : 0, v->ends[i]);
+        chosen = lanes_select(&lanes, s->lanes, &text);
+        VEC_PUSH(&s->volley_arena, &texts, text);
+    }
+    bool whole = true;
+    for (size_t i = 0; i < lanes && whole; i++)
+        whole = run_lane(s, &chosen[i], texts);
+    arena_reset(&s->volley_arena);
+    arena_reset(&s->input_arena);
+    return whole;
+}
+
+void sieve_turn(sieve *s)
+{
+    board_volley *v = &s->board->volley;
+    if (v->count == 0) {
+        if (v->wanted == 0 && s->rest-- == 0)
+            v->wanted = SMALLEST_VOLLEY;
+        return;
+    }
+    int64_t started = clock_us();
+    int64_t size = v->count;
+    bool whole = run_volley(s, v);
+    v->count = 0;
+    /* One slow volley may only have lost the processor for a moment. */
+    int64_t fitting = size * VOLLEY_US / (clock_us() - started + 1);
+    size = fitting > 2 * size ? 2 * size : fitting < size / 2 ? size / 2 : fitting;
+    if (whole && size >= SMALLEST_VOLLEY) {
+        v->wanted = size < BOARD_VOLLEY ? (uint32_t)size : BOARD_VOLLEY;
+        s->setbacks -= s->setbacks > 0;
+        return;
+    }
+    v->wanted = 0;
+    s->rest = (size_t)SHORTEST_REST << s->setbacks;
+    /* A setback may cost a fresh start, so it weighs more than a success. */
+    s->setbacks = s->setbacks + 2 < MOST_SETBACKS ? s->setbacks + 2 : MOST_SETBACKS;
+}
+
+void sieve_end(sieve *s)
+{
+    arena_free(&s->volley_arena);
+    arena_free(&s->input_arena);
+}
