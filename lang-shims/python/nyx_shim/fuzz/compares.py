@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    Entry = tuple[str, str, str]
+    Entry = tuple[str, Any, Any]
 
 _MOST_ENTRIES, _MOST_AT_SITE, _LONGEST = 512, 64, 256
 _LARGEST = 2**64
@@ -75,14 +75,18 @@ def _members(whole: Any) -> list[Any]:
 
 
 def _note(site: int, test: str, have: Any, want: Any) -> None:
-    show = _number if test == "number" else _text
-    have, want = show(have), show(want)
-    if have is not None and want is not None:
-        entries = _sites.setdefault(site, {})
-        entries[test, have, want] = None
-        # Where a loop stopped says more than where it began.
-        if len(entries) > _MOST_AT_SITE:
-            entries.pop(list(entries)[0], None)  # noqa: RUF015  A copy is safe from other threads.
+    """A loop comes here for each character, so plain values are put in words only when taken."""
+    kind = int if test == "number" else str
+    if type(have) is not kind or type(want) is not kind:
+        show = _number if kind is int else _text
+        have, want = show(have), show(want)
+        if have is None or want is None:
+            return
+    entries = _sites.get(site) or _sites.setdefault(site, {})
+    entries[test, have, want] = None
+    # Where a loop stopped says more than where it began.
+    if len(entries) > 2 * _MOST_AT_SITE:
+        _sites[site] = dict.fromkeys(list(entries)[-_MOST_AT_SITE:])
 
 
 def _pair(site: int, have: Any, want: Any, depth: int = 2) -> None:
@@ -204,12 +208,19 @@ def function(site: int, side: int, real: Any) -> Any:
     return watched
 
 
+def _in_words(entry: Entry) -> str:
+    test, have, want = entry
+    show = _number if type(have) is int else _text
+    have, want = show(have), show(want)
+    return "" if have is None or want is None else f'["{test}",{quote(have)},{quote(want)}]'
+
+
 def take() -> str:
     """The entries since the last call, as JSON.
 
     If there are too many, the project's come before its packages', and each site gets its share.
     """
-    sites = {site: list(entries) for site, entries in list(_sites.items())}
+    sites = {site: list(entries)[-_MOST_AT_SITE:] for site, entries in list(_sites.items())}
     _sites.clear()
     ranked = [
         (site < 0, age, entry)
@@ -218,4 +229,4 @@ def take() -> str:
     ]
     ranked.sort(key=lambda each: each[:2])
     kept = list(dict.fromkeys(entry for _, _, entry in ranked))[:_MOST_ENTRIES]
-    return "[" + ",".join(f"[{','.join(map(quote, entry))}]" for entry in kept) + "]"
+    return f"[{','.join(filter(None, map(_in_words, kept)))}]"
