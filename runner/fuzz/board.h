@@ -15,7 +15,7 @@
 
 enum {
     FUZZ_MAX_INPUT = 4096,
-    BOARD_HINT_BYTES = 2 << 20,
+    BOARD_RING_BYTES = 1 << 20,
     BOARD_TOKENS = 1024,
     BOARD_TOKEN_BYTES = 127,
     BOARD_VOLLEY = 384,
@@ -32,7 +32,13 @@ typedef struct {
     board_token items[BOARD_TOKENS];
 } board_tokens;
 
-/* Further edits of the entry that the present input was made from. afl-fuzz does not see them. */
+/* Whole inputs to try next, each a length in two bytes and then its bytes. */
+typedef struct {
+    uint32_t written, read; /* they wrap */
+    unsigned char bytes[BOARD_RING_BYTES];
+} board_ring;
+
+/* Inputs that come with the present one, and that afl-fuzz does not see. */
 typedef struct {
     uint32_t wanted; /* by the explorer */
     uint32_t count;
@@ -45,39 +51,33 @@ typedef struct {
     board_tokens attacks; /* the corpus, with the marker in it */
     board_tokens words;   /* what the target has compared inputs with */
     board_volley volley;
-
-    /* Whole inputs to try next: a ring of entries, each a length in two bytes and then its bytes.
-     */
-    uint32_t written, read; /* in bytes; they wrap */
-    uint32_t waiting;       /* entries */
-    bool hinted;            /* the present input is one of them */
-    unsigned char hints[BOARD_HINT_BYTES];
+    board_ring hints;   /* afl-fuzz runs these, and what they compare is watched */
+    board_ring guesses; /* these take the place of edits: if they are right, an edge shows it */
+    bool hinted;        /* the present input is one of the hints */
 } board;
 
-/* Takes the oldest hint into `out`, which has room for FUZZ_MAX_INPUT bytes. 0 if there is none. */
-static inline uint32_t board_take(unsigned char *out, board *b)
+/* Takes the oldest input into `out`, which has room for FUZZ_MAX_INPUT bytes. 0 if there is none. */
+static inline uint32_t board_take(unsigned char *out, board_ring *r)
 {
-    if (b->waiting == 0)
+    if (r->read == r->written)
         return 0;
-    b->waiting--;
-    uint32_t size = b->hints[b->read++ % BOARD_HINT_BYTES];
-    size |= (uint32_t)b->hints[b->read++ % BOARD_HINT_BYTES] << 8;
+    uint32_t size = r->bytes[r->read++ % BOARD_RING_BYTES];
+    size |= (uint32_t)r->bytes[r->read++ % BOARD_RING_BYTES] << 8;
     for (uint32_t i = 0; i < size; i++)
-        out[i] = b->hints[b->read++ % BOARD_HINT_BYTES];
+        out[i] = r->bytes[r->read++ % BOARD_RING_BYTES];
     return size;
 }
 
-/* Adds a hint, behind the others unless it is `urgent`. One that does not fit is dropped. */
-static inline void board_give(board *b, const char *bytes, uint32_t size, bool urgent)
+/* Adds an input, behind the others unless it is `urgent`. One that does not fit is dropped. */
+static inline void board_give(board_ring *r, const char *bytes, uint32_t size, bool urgent)
 {
-    if (size == 0 || size > FUZZ_MAX_INPUT || b->written - b->read + size + 2 > BOARD_HINT_BYTES)
+    if (size == 0 || size > FUZZ_MAX_INPUT || r->written - r->read + size + 2 > BOARD_RING_BYTES)
         return;
-    uint32_t at = urgent ? (b->read -= size + 2) : (b->written += size + 2) - size - 2;
-    b->hints[at++ % BOARD_HINT_BYTES] = (unsigned char)size;
-    b->hints[at++ % BOARD_HINT_BYTES] = (unsigned char)(size >> 8);
+    uint32_t at = urgent ? (r->read -= size + 2) : (r->written += size + 2) - size - 2;
+    r->bytes[at++ % BOARD_RING_BYTES] = (unsigned char)size;
+    r->bytes[at++ % BOARD_RING_BYTES] = (unsigned char)(size >> 8);
     for (uint32_t i = 0; i < size; i++)
-        b->hints[at++ % BOARD_HINT_BYTES] = (unsigned char)bytes[i];
-    b->waiting++;
+        r->bytes[at++ % BOARD_RING_BYTES] = (unsigned char)bytes[i];
 }
 
 #endif

@@ -35,15 +35,18 @@ static void add_word(guide *g, span word)
         add_token(&g->board->words, word);
 }
 
-static void give(guide *g, const lane *l, span text, bool urgent, arena *a)
+typedef enum { GUESS, HINT, URGENT_HINT, RANKS } rank;
+
+static void give(guide *g, const lane *l, span text, rank how, arena *a)
 {
     span whole = lanes_address(g->lanes, l, text, a);
     if (g->given.count == MAX_GIVEN) {
         arena_free(&g->given_arena);
         g->given = (key_set){0};
     }
-    if (set_add(&g->given_arena, &g->given, span_hash(0, whole)))
-        board_give(g->board, whole.ptr, (uint32_t)whole.len, urgent);
+    if (set_add(&g->given_arena, &g->given, span_hash(how == GUESS, whole)))
+        board_give(how == GUESS ? &g->board->guesses : &g->board->hints, whole.ptr,
+                   (uint32_t)whole.len, how == URGENT_HINT);
 }
 
 span_list guide_attacks(const exam *e, arena *a)
@@ -71,20 +74,20 @@ static void give_next_bytes(guide *g, const lane *l, span text)
         return;
     for (int next = ' '; next <= '~'; next++)
         give(g, l, span_of(arena_printf(&a, "%.*s%c" FUZZ_MARKER, SPAN_FMT(text), next)),
-             text.len > 0, &a);
+             text.len ? URGENT_HINT : HINT, &a);
 }
 
 static void give_seeds(guide *g, const lane *l, const form_list *shapes)
 {
     SCOPED_ARENA a = {0};
     for (size_t i = 0; i < l->inlet->seeds.len; i++)
-        give(g, l, l->inlet->seeds.items[i], false, &a);
+        give(g, l, l->inlet->seeds.items[i], HINT, &a);
     for (size_t i = 0; i < COUNT_OF(SEEDS); i++)
-        give(g, l, span_of(SEEDS[i]), false, &a);
+        give(g, l, span_of(SEEDS[i]), HINT, &a);
     span filled;
     for (size_t i = 0; i < shapes->len; i++)
         if (form_fill(&filled, &shapes->items[i], SPAN(FUZZ_MARKER), &a))
-            give(g, l, filled, false, &a);
+            give(g, l, filled, HINT, &a);
     give_next_bytes(g, l, SPAN(""));
 }
 
@@ -169,27 +172,41 @@ static void learn_word(guide *g, span text, const comparison *c)
         add_word(g, c->want);
 }
 
-/* Hints for a new test on a part of the input go first: a framework's own tests are many. */
+/*
+ * A new test on a part of the input goes first: a framework's own tests are many. To pass a known
+ * one takes another branch, unless it only asks for one more key or field.
+ */
+static rank rank_of(const comparison *c, span text, bool fresh)
+{
+    if (fresh)
+        return is_placed(text, c) ? URGENT_HINT : HINT;
+    return c->test == TEST_KEY || c->test == TEST_SPLIT ? HINT : GUESS;
+}
+
 static void follow(guide *g, const reading *r, const comparison_list *tests, bool all, arena *a)
 {
-    span_list hints[2] = {{0}};
+    span_list made[RANKS] = {{0}};
     bool numeric = false;
     /* The last tests are the ones that turned the input away. */
-    for (size_t i = tests->len; i-- && hints[0].len + hints[1].len < MAX_HINTS;) {
+    for (size_t i = tests->len;
+         i-- && made[GUESS].len + made[HINT].len + made[URGENT_HINT].len < MAX_HINTS;) {
         const comparison *c = &tests->items[i];
         learn_word(g, r->text, c);
         bool fresh = is_new_test(g, r->lane->key + r->base64, r->text, c);
         if (!fresh && !all)
             continue;
         numeric |= c->test == TEST_NUMBER;
-        hints_for(&hints[fresh && is_placed(r->text, c)], r->text, c, tests, a);
+        hints_for(&made[rank_of(c, r->text, fresh)], r->text, c, tests, a);
     }
     if (numeric)
-        solve_numbers(&hints[0], g, r, tests, a);
-    for (size_t i = 0; i < hints[0].len; i++)
-        give(g, r->lane, as_sent(r, hints[0].items[i], a), false, a);
-    for (size_t i = hints[1].len; i--;)
-        give(g, r->lane, as_sent(r, hints[1].items[i], a), true, a);
+        solve_numbers(&made[HINT], g, r, tests, a);
+    for (rank each = GUESS; each < RANKS; each++) {
+        const span_list *list = &made[each];
+        /* Each urgent one goes before the last. */
+        for (size_t i = 0; i < list->len; i++)
+            give(g, r->lane, as_sent(r, list->items[each == URGENT_HINT ? list->len - 1 - i : i], a),
+                 each, a);
+    }
 }
 
 void guide_follow(guide *g, const lane *l, span text, const comparison_list *tests, bool all)
@@ -200,7 +217,7 @@ void guide_follow(guide *g, const lane *l, span text, const comparison_list *tes
     if (all) {
         give_next_bytes(g, l, text);
         /* Code may go through lines without a test that shows. */
-        give(g, l, span_of(arena_printf(&a, "%.*s\n" FUZZ_MARKER, SPAN_FMT(text))), false, &a);
+        give(g, l, span_of(arena_printf(&a, "%.*s\n" FUZZ_MARKER, SPAN_FMT(text))), HINT, &a);
     }
     reading decoded = {l, .base64 = true};
     follow(g, &(reading){l, text, false}, tests, all, &a);
@@ -218,7 +235,7 @@ void guide_show(guide *g, const finding *f)
             continue;
         span text = span_replace(&a, attack->input, attack->marker, SPAN(FUZZ_MARKER));
         span whole = lanes_address(g->lanes, l, text, &a);
-        board_give(g->board, whole.ptr, (uint32_t)whole.len, true);
+        board_give(&g->board->hints, whole.ptr, (uint32_t)whole.len, true);
         return;
     }
 }

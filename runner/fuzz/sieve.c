@@ -12,7 +12,7 @@ enum {
 static void pass_on(sieve *s, const lane *l, span text, bool urgent)
 {
     span whole = lanes_address(s->lanes, l, text, &s->input_arena);
-    board_give(s->board, whole.ptr, (uint32_t)whole.len, urgent);
+    board_give(&s->board->hints, whole.ptr, (uint32_t)whole.len, urgent);
 }
 
 static void sift(sieve *s, lane *l, span text, observation *seen)
@@ -27,41 +27,53 @@ static void sift(sieve *s, lane *l, span text, observation *seen)
     arena_reset(&s->input_arena);
 }
 
-/* False if some had to be left to afl-fuzz. */
-static bool run_lane(sieve *s, lane *l, span_list texts)
+/* False if some must be run one by one. */
+static bool run_lane(sieve *s, lane *l, const span_list *texts)
 {
     stimulus how = lane_step(s->exam, l, SPAN(FUZZ_MARKER)).input;
-    while (texts.len) {
-        observation *seen = ARENA_NEW(&s->volley_arena, observation, texts.len);
-        size_t count = exam_run_many(seen, s->exam, &how, &texts, &s->volley_arena);
+    observation *seen = ARENA_NEW(&s->volley_arena, observation, texts->len);
+    for (span_list rest = *texts; rest.len;) {
+        size_t count = exam_run_many(seen, s->exam, &how, &rest, &s->volley_arena);
         if (count == 0)
-            break;
+            return false;
         for (size_t i = 0; i < count; i++)
-            sift(s, l, texts.items[i], &seen[i]);
-        texts.items += count;
-        texts.len -= count;
+            sift(s, l, rest.items[i], &seen[i]);
+        rest.items += count;
+        rest.len -= count;
     }
-    for (size_t i = 0; i < texts.len; i++)
-        pass_on(s, l, texts.items[i], false);
-    return texts.len == 0;
+    return true;
 }
 
-/* Edits leave the selector alone, so all are for the same lanes. */
+static span input_at(const board_volley *v, size_t index)
+{
+    return span_slice((span){v->bytes, sizeof v->bytes}, index ? v->ends[index - 1] : 0,
+                      v->ends[index]);
+}
+
+/* Neighbours that are for the same lanes go together. */
 static bool run_volley(sieve *s, const board_volley *v)
 {
-    span_list texts = {0};
-    lane *chosen = NULL;
-    size_t lanes = 0;
-    for (size_t i = 0; i < v->count; i++) {
-        span text = span_slice((span){v->bytes, sizeof v->bytes}, i ? v->ends[i - 1] : 0, v->ends[i]);
-        chosen = lanes_select(&lanes, s->lanes, &text);
-        VEC_PUSH(&s->volley_arena, &texts, text);
-    }
     bool whole = true;
-    for (size_t i = 0; i < lanes && whole; i++)
-        whole = run_lane(s, &chosen[i], texts);
-    arena_reset(&s->volley_arena);
-    arena_reset(&s->input_arena);
+    for (size_t next = 0; next < v->count;) {
+        span_list texts = {0};
+        lane *chosen = NULL;
+        size_t lanes = 0;
+        for (; next < v->count; next++) {
+            span text = input_at(v, next);
+            lane *own = lanes_select(&lanes, s->lanes, &text);
+            if (chosen && own != chosen)
+                break;
+            chosen = own;
+            VEC_PUSH(&s->volley_arena, &texts, text);
+        }
+        for (size_t i = 0; i < lanes && whole; i++)
+            whole = run_lane(s, &chosen[i], &texts);
+        /* A hint goes down all of its lanes. */
+        for (size_t i = 0; i < texts.len && !whole; i++)
+            pass_on(s, chosen, texts.items[i], false);
+        arena_reset(&s->volley_arena);
+        arena_reset(&s->input_arena);
+    }
     return whole;
 }
 

@@ -250,6 +250,9 @@ uint32_t afl_custom_fuzz_count(void *data, const unsigned char *input, size_t si
 
 static void edit(mutator *m, const unsigned char *input, size_t size)
 {
+    m->len = board_take(m->text, &m->board->guesses);
+    if (m->len)
+        return;
     m->len = size < sizeof m->text ? size : sizeof m->text;
     memcpy(m->text, input, m->len);
     for (size_t edits = 1 + below(m, 1 + below(m, MAX_STACKED)); edits; edits--)
@@ -275,10 +278,10 @@ size_t afl_custom_fuzz(void *data, const unsigned char *input, size_t size, unsi
 {
     mutator *m = data;
     *out = m->text;
-    m->len = board_take(m->text, m->board);
+    m->len = board_take(m->text, &m->board->hints);
     m->board->hinted = m->len > 0;
     if (m->len == 0 && m->edits_left) {
-        m->edits_left--;
+        m->edits_left -= m->board->guesses.read == m->board->guesses.written;
         m->other = other;
         m->other_len = other ? other_size : 0;
         fill_volley(m, input, size);
