@@ -160,8 +160,10 @@ static void solve_numbers(span_list *out, guide *g, const reading *r, const comp
         step higher = lane_step(g->exam, r->lane, as_sent(r, shifted, a));
         higher.input.learn = true;
         observation seen;
-        if (exam_run(&seen, g->exam, &g->exam->warm, &higher, a))
-            hints_solve(out, r->text, numbers.items[i], tests, &seen.compares, a);
+        if (!exam_run(&seen, g->exam, &g->exam->warm, &higher, a))
+            return;
+        comparison_list after = hints_without_loops(&seen.compares, a);
+        hints_solve(out, r->text, numbers.items[i], tests, &after, a);
     }
 }
 
@@ -220,9 +222,10 @@ void guide_follow(guide *g, const lane *l, span text, const comparison_list *tes
         give(g, l, span_of(arena_printf(&a, "%.*s\n" FUZZ_MARKER, SPAN_FMT(text))), HINT, &a);
     }
     reading decoded = {l, .base64 = true};
-    follow(g, &(reading){l, text, false}, tests, all, &a);
+    comparison_list telling = hints_without_loops(tests, &a);
+    follow(g, &(reading){l, text, false}, &telling, all, &a);
     if (text.len % 4 == 0 && base64_decode(&decoded.text, text, &a) && utf8_valid(decoded.text))
-        follow(g, &decoded, tests, all, &a);
+        follow(g, &decoded, &telling, all, &a);
 }
 
 void guide_show(guide *g, const finding *f)

@@ -1,6 +1,7 @@
 #include "fuzz/hints.h"
 
 #include "base/buf.h"
+#include "base/set.h"
 #include "fuzz/board.h"
 #include "fuzz/pattern.h"
 
@@ -286,6 +287,30 @@ void hints_for(span_list *out, span input, const comparison *test, const compari
         if (raw.have.len + raw.want.len < test->have.len + test->want.len)
             meet_everywhere(&e, &raw);
     }
+}
+
+static uint64_t step_key(const comparison *c, double offset)
+{
+    double have = value_of(c->have) + offset;
+    return span_hash(span_hash(0, c->want), (span){(const char *)&have, sizeof have});
+}
+
+comparison_list hints_without_loops(const comparison_list *all, arena *a)
+{
+    key_set steps = {0};
+    for (size_t i = 0; i < all->len; i++)
+        if (all->items[i].test == TEST_NUMBER)
+            set_add(a, &steps, step_key(&all->items[i], 0));
+    comparison_list kept = {0};
+    for (size_t i = 0; i < all->len; i++) {
+        const comparison *c = &all->items[i];
+        unsigned row = 0;
+        for (int offset = -2; c->test == TEST_NUMBER && offset <= 2 && row < 3; offset++)
+            row = set_has(&steps, step_key(c, offset)) ? row + 1 : 0;
+        if (row < 3)
+            VEC_PUSH(a, &kept, *c);
+    }
+    return kept;
 }
 
 span_list hints_numbers(span input, arena *a)

@@ -24,4 +24,10 @@ span hints_shift(span input, span number, double step, arena *a);
 void hints_solve(span_list *out, span input, span number, const comparison_list *before,
                  const comparison_list *after, arena *a);
 
+/*
+ * Leaves out the numeric tests of which three in a row count up to one bound. That bound is as a
+ * rule a length, so each would pass for a new test.
+ */
+comparison_list hints_without_loops(const comparison_list *all, arena *a);
+
 #endif
