@@ -38,7 +38,7 @@ class Campaign:
 
 
 def fuzz(program: Path, entry: str, seconds: int, out: Path | None = None) -> Campaign:
-    """One instance. The rate counts only afl-fuzz's own inputs."""
+    """One instance. The rate is of all executions, over the time of the whole command."""
     with tempfile.TemporaryDirectory() as scratch:
         out = out or Path(scratch)
         options = ["--time", str(seconds), "--jobs", "1", "--stop-on-first", "--out", str(out)]
@@ -50,7 +50,7 @@ def fuzz(program: Path, entry: str, seconds: int, out: Path | None = None) -> Ca
             sys.exit(f"{entry}: {done.stderr}{done.stdout}")
         stats = dict(re.findall(r"(\w+) +: ([\d.]+)", (out / "main/fuzzer_stats").read_text()))
     target = json.loads(done.stdout)["targets"][0]
-    return Campaign(target, elapsed, float(stats["execs_per_sec"]), float(stats["stability"]))
+    return Campaign(target, elapsed, target["executions"] / elapsed, float(stats["stability"]))
 
 
 def spread(figures: list[float], digits: int = 1) -> str:

@@ -23,7 +23,7 @@ from fuzz import GOAL_SECONDS, GUARDS, ROUNDS, SAMPLES, fuzz, spread
 
 WORK = SAMPLES.parents[2] / "build" / "fuzz-peers"
 JAZZER = "0.30.0"
-RATE_SECONDS = 6
+RATE_SECONDS = 10
 FIND_SECONDS = 5
 
 
@@ -77,16 +77,18 @@ def bench_python(program: Path) -> bool:
     if not (WORK / "packages").exists():
         install = ["install", "--quiet", "--target", str(WORK / "packages"), "atheris"]
         subprocess.run([sys.executable, "-m", "pip", *install], check=True)
-    beside_atheris, beside_fork = [], []
-    for _ in range(ROUNDS):
-        with tempfile.TemporaryDirectory(dir=WORK) as out:
-            ours = fuzz(program, "guarded.py:parser", RATE_SECONDS, Path(out)).rate
-            beside_atheris.append((ours, python_peer(program, f"rate parser {RATE_SECONDS}")))
-            beside_fork.append((ours, python_peer(program, f"fork parser 1 {out}/main/queue")))
-    met = [
-        compare_rates("rate / Atheris's", beside_atheris, 0.8),
-        compare_rates("rate / a fork for each", beside_fork, 10),
-    ]
+    met = []
+    for function in ("parser", "search"):
+        beside_atheris, beside_fork = [], []
+        for _ in range(ROUNDS):
+            with tempfile.TemporaryDirectory(dir=WORK) as out:
+                ours = fuzz(program, f"guarded.py:{function}", RATE_SECONDS, Path(out)).rate
+                atheris = python_peer(program, f"rate {function} {RATE_SECONDS}")
+                fork = python_peer(program, f"fork {function} 1 {out}/main/queue")
+            beside_atheris.append((ours, atheris))
+            beside_fork.append((ours, fork))
+        met.append(compare_rates(f"{function} / Atheris's", beside_atheris, 1.0))
+        met.append(compare_rates(f"{function} / a fork for each", beside_fork, 10))
     for guard in GUARDS:
         compare_times(
             program,

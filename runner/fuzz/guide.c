@@ -11,6 +11,7 @@
 enum {
     MAX_GIVEN = 1 << 16,
     MAX_TESTS = 8192,
+    NUMBERS_AT_FEATURE = 48,
     MAX_HINTS = 1500, /* from one input */
     LONGEST_HINTED = 1024,
     LONGEST_SPELT = 32,
@@ -135,7 +136,12 @@ static bool is_new_test(guide *g, uint32_t way, span text, const comparison *c)
     bool placed = is_placed(text, c);
     uint64_t key = span_hash(
         (uint64_t)way << 8 | (unsigned)c->test << 2 | (unsigned)placed << 1 | passed, c->want);
-    return set_add(&g->exam->arena, &g->tests, key);
+    /* A number that the code has worked out looks like a constant, and there is no end of those. */
+    if (c->test == TEST_NUMBER && g->numbers_left == 0)
+        return false;
+    bool fresh = set_add(&g->exam->arena, &g->tests, key);
+    g->numbers_left -= fresh && c->test == TEST_NUMBER;
+    return fresh;
 }
 
 /* An input as the target reads it. */
@@ -217,6 +223,7 @@ void guide_follow(guide *g, const lane *l, span text, const comparison_list *tes
         return;
     SCOPED_ARENA a = {0};
     if (all) {
+        g->numbers_left = NUMBERS_AT_FEATURE;
         give_next_bytes(g, l, text);
         /* Code may go through lines without a test that shows. */
         give(g, l, span_of(arena_printf(&a, "%.*s\n" FUZZ_MARKER, SPAN_FMT(text))), HINT, &a);

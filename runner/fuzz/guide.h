@@ -12,6 +12,7 @@ typedef struct {
     key_set tests, words; /* in the exam's arena */
     key_set given;        /* recent hints */
     arena given_arena;
+    size_t numbers_left; /* numeric tests that may count as new before the next new feature */
 } guide;
 
 /* The corpus for this target, with the fuzzer's marker in it. */

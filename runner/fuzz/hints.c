@@ -301,15 +301,17 @@ comparison_list hints_without_loops(const comparison_list *all, arena *a)
     for (size_t i = 0; i < all->len; i++)
         if (all->items[i].test == TEST_NUMBER)
             set_add(a, &steps, step_key(&all->items[i], 0));
-    comparison_list kept = {0};
+    key_set bounds = {0};
     for (size_t i = 0; i < all->len; i++) {
         const comparison *c = &all->items[i];
-        unsigned row = 0;
-        for (int offset = -2; c->test == TEST_NUMBER && offset <= 2 && row < 3; offset++)
-            row = set_has(&steps, step_key(c, offset)) ? row + 1 : 0;
-        if (row < 3)
-            VEC_PUSH(a, &kept, *c);
+        if (c->test == TEST_NUMBER && set_has(&steps, step_key(c, 1)) &&
+            set_has(&steps, step_key(c, 2)))
+            set_add(a, &bounds, span_hash(0, c->want));
     }
+    comparison_list kept = {0};
+    for (size_t i = 0; i < all->len; i++)
+        if (all->items[i].test != TEST_NUMBER || !set_has(&bounds, span_hash(0, all->items[i].want)))
+            VEC_PUSH(a, &kept, all->items[i]);
     return kept;
 }
 

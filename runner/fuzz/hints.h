@@ -25,8 +25,8 @@ void hints_solve(span_list *out, span input, span number, const comparison_list 
                  const comparison_list *after, arena *a);
 
 /*
- * Leaves out the numeric tests of which three in a row count up to one bound. That bound is as a
- * rule a length, so each would pass for a new test.
+ * Leaves out the tests against a bound with which three numbers in a row were compared. That is as
+ * a rule a length, so each input would seem to meet new tests.
  */
 comparison_list hints_without_loops(const comparison_list *all, arena *a);
 
