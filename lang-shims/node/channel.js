@@ -8,14 +8,17 @@ const PREFIX = 8;
 const { parse, stringify } = JSON;
 
 let buffer = Buffer.allocUnsafe(1 << 16);
-let filled = 0;
+let [taken, filled] = [0, 0];
 let outgoing = Buffer.allocUnsafe(1 << 16);
 
 /**
  * @param {number} size
- * @returns {boolean} False if the pipe ended before the buffer held that many bytes.
+ * @returns {boolean} False if the pipe ended before that many bytes were at hand.
  */
 function fill(size) {
+  if (filled - taken >= size) return true;
+  if (filled > taken) buffer.copyWithin(0, taken, filled);
+  [taken, filled] = [0, filled - taken];
   if (size > buffer.length) buffer = Buffer.concat([buffer], size);
   while (filled < size) {
     const count = readSync(FROM_RUNNER, buffer, filled, buffer.length - filled, null);
@@ -28,14 +31,13 @@ function fill(size) {
 /** @returns {{header: any, body: Buffer} | undefined} Nothing once the runner has gone. */
 function receive() {
   if (!fill(PREFIX)) return undefined;
-  const bodyStart = PREFIX + buffer.readUInt32LE(0);
-  const end = bodyStart + buffer.readUInt32LE(4);
-  if (!fill(end)) return undefined;
-  const header = parse(buffer.toString('utf8', PREFIX, bodyStart));
-  const body = Buffer.allocUnsafe(end - bodyStart);
-  buffer.copy(body, 0, bodyStart, end);
-  if (filled > end) buffer.copyWithin(0, end, filled);
-  filled -= end;
+  const [headerSize, bodySize] = [buffer.readUInt32LE(taken), buffer.readUInt32LE(taken + 4)];
+  if (!fill(PREFIX + headerSize + bodySize)) return undefined;
+  const bodyStart = taken + PREFIX + headerSize;
+  const header = parse(buffer.toString('utf8', taken + PREFIX, bodyStart));
+  const body = Buffer.allocUnsafe(bodySize);
+  taken = bodyStart + bodySize;
+  buffer.copy(body, 0, bodyStart, taken);
   return { header, body };
 }
 

@@ -227,7 +227,7 @@ static void count(exam *e, const stimulus *input, const observation *seen, bool 
     t->refusal = seen->status >= HTTP_FIRST_REFUSAL ? seen->status : t->refusal;
     t->refused |= seen->refused;
     t->unsettled |= seen->unsettled;
-    if (seen->end != END_RETURNED && !t->first_error)
+    if (seen->end != END_RETURNED && !t->first_error && !input->brief)
         t->first_error = arena_string(&e->arena, span_of(seen->error));
     note_all(e, &seen->limitations);
 

@@ -38,9 +38,14 @@ bool campaign_check(const run_request *request, arena *a, error *err)
     return ok;
 }
 
-/* The fuzzer, the runner and the target take turns, which is fastest on one processor. */
+/*
+ * The fuzzer, the runner and the target take turns, which is fastest on one processor, and when
+ * none that wakes cuts another's turn short. What this thread starts inherits both.
+ */
 static void keep_to(int wanted)
 {
+    if (sched_getscheduler(0) == SCHED_OTHER)
+        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     cpu_set_t allowed;
     if (sched_getaffinity(getpid(), sizeof allowed, &allowed) != 0)
         return;

@@ -31,6 +31,7 @@ static void sift(sieve *s, lane *l, span text, observation *seen)
 static bool run_lane(sieve *s, lane *l, const span_list *texts)
 {
     stimulus how = lane_step(s->exam, l, SPAN(FUZZ_MARKER)).input;
+    how.brief = true;
     observation *seen = ARENA_NEW(&s->volley_arena, observation, texts->len);
     for (span_list rest = *texts; rest.len;) {
         size_t count = exam_run_many(seen, s->exam, &how, &rest, &s->volley_arena);

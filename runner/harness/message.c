@@ -53,7 +53,21 @@ static wait_result fill(inbox *in, size_t size, int64_t deadline)
     return WAIT_READY;
 }
 
-wait_result message_next(const json **header, span *body, inbox *in, int64_t deadline, arena *a)
+static const json *parse_header(inbox *in, span text)
+{
+    arena *a = in->bytes.arena;
+    for (size_t i = 0; in->ahead && i < COUNT_OF(in->known); i++) {
+        if (!in->known[i].value) {
+            in->known[i].text = arena_copy(a, text);
+            return in->known[i].value = json_parse(text, JSON_STRICT, a, NULL);
+        }
+        if (span_eq(in->known[i].text, text))
+            return in->known[i].value;
+    }
+    return json_parse(text, JSON_STRICT, a, NULL);
+}
+
+wait_result message_next(const json **header, span *body, inbox *in, int64_t deadline)
 {
     lengths prefix;
     wait_result waited = fill(in, sizeof prefix, deadline);
@@ -70,14 +84,14 @@ wait_result message_next(const json **header, span *body, inbox *in, int64_t dea
     const char *message = in->bytes.ptr + in->taken + sizeof prefix;
     in->taken += sizeof prefix + size;
     *body = (span){message + header_size, size - header_size};
-    *header = json_parse((span){message, header_size}, JSON_STRICT, a, NULL);
+    *header = parse_header(in, (span){message, header_size});
     return *header ? WAIT_READY : WAIT_ENDED;
 }
 
 wait_result message_receive(const json **header, span *body, process *p, int fd, int64_t deadline,
                             arena *a)
 {
-    return message_next(header, body, &(inbox){p, fd, .bytes = buf_new(a)}, deadline, a);
+    return message_next(header, body, &(inbox){p, fd, .bytes = buf_new(a)}, deadline);
 }
 
 bool message_is(const json *header, const char *type)

@@ -22,10 +22,14 @@ typedef struct {
     size_t ahead; /* how much more than a message needs may be read at once */
     buf bytes;
     size_t taken;
+    struct {
+        span text;
+        const json *value;
+    } known[4]; /* headers, which mostly repeat */
 } inbox;
 
-/* The header lives in `a`, and the body until the next call. */
-wait_result message_next(const json **header, span *body, inbox *in, int64_t deadline, arena *a);
+/* The header lives in the arena of `in->bytes`, and the body until the next call. */
+wait_result message_next(const json **header, span *body, inbox *in, int64_t deadline);
 
 bool message_is(const json *header, const char *type);
 

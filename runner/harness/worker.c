@@ -204,6 +204,8 @@ static span run_message(const stimulus *input, arena *a)
     json_put_span(&w, "marker", input->marker);
     if (input->learn)
         json_put_bool(&w, "learn", true);
+    if (input->brief)
+        json_put_bool(&w, "brief", true);
     if (input->held)
         json_put_count(&w, "starts", input->held->starts);
     json_close(&w, '}');
@@ -237,7 +239,7 @@ static wait_result take_reply(observation *out, uint64_t *written, worker *w, co
 {
     const json *done = NULL;
     span counters = {0};
-    wait_result waited = message_next(&done, &counters, in, deadline, a);
+    wait_result waited = message_next(&done, &counters, in, deadline);
     if (waited != WAIT_READY || !message_is(done, "done"))
         return waited == WAIT_READY ? WAIT_ENDED : waited;
     *written = read_done(out, w, r, done, counters, a);

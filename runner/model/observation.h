@@ -21,6 +21,7 @@ typedef struct {
     unsigned linger_ms;  /* if not 0, stop waiting this long after the last record */
     bool recorded;       /* the execution's record is wanted */
     bool learn;          /* the target is to say which inputs it reads, and what it compares */
+    bool brief;          /* the words of an error are not wanted */
     unsigned timeout_ms; /* if not 0, in place of the target's */
     const holding *held; /* NULL outside a campaign */
 } stimulus;

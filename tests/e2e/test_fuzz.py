@@ -75,6 +75,29 @@ def test_safe_twins_are_reached_and_not_confirmed(tmp_path):
     assert all(float(statistic(instance, "stability")) >= 98 for instance in instances)
 
 
+def test_most_quick_inputs_run_in_volleys_and_the_best_are_queued(tmp_path):
+    options = ["--jobs", "1", "--time", "600", "--out", tmp_path, "--format", "json"]
+    command = [PROGRAM, "fuzz", "guarded.py:parser", *options]
+
+    def queued_a_query():
+        queue = [path.read_bytes() for path in tmp_path.glob("main/queue/id*")]
+        return any(re.search(rb"find\s*\(.*item\s*=.*\)", each, re.S) for each in queue)
+
+    with subprocess.Popen(command, cwd=SAMPLES, stdout=subprocess.PIPE) as campaign:
+        try:
+            wait_for(queued_a_query)
+        finally:
+            campaign.send_signal(signal.SIGINT)
+        [target] = json.load(campaign.stdout)["targets"]
+    assert target["findings"] == []
+    assert target["executions"] > 2 * int(statistic(tmp_path / "main", "execs_done"))
+
+
+def test_a_volley_that_ends_the_worker_or_calls_the_kernel_hides_nothing(project):
+    [target] = fuzz(project, "app.py:erratic")
+    assert classes(target) == ["path-traversal"]
+
+
 @pytest.mark.parametrize("name", ["packet", "token"])
 def test_findings_become_a_regression_corpus(project, name):
     [target] = fuzz(project, f"app.py:{name}", "--save-corpus", "saved")

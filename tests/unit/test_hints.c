@@ -33,6 +33,8 @@ static void each_test_has_its_edit(void **state)
         {TEST_KEY, "{\"a\":{}}", "", "b", "{\"a\":{\"b\":37}}"},
         {TEST_KEY, "{\"a\":1}", "", "b", "{\"b\":{},\"a\":1}"},
         {TEST_KEY, "a=1", "", "b", "a=1&b=103"},
+        {TEST_KEY, "f()", "", "b", "f(b=" FUZZ_MARKER ")"},
+        {TEST_KEY, "<a c=\"1\"/>", "", "b", "<a c=\"1\" b=\"" FUZZ_MARKER "\"/>"},
         {TEST_NUMBER, "v17,x", "17", "9000", "v9001,x"},
         {TEST_NUMBER, "1:abc", "3", "6", "1:abc456"},
         {TEST_NUMBER, "xAB", "16706", "17220", "xCD"},
@@ -87,11 +89,26 @@ static void samples_match_their_patterns(void **state)
                       SPAN("word "));
 }
 
+static void a_loop_gives_no_hints(void **state)
+{
+    (void)state;
+    SCOPED_ARENA a = {0};
+    comparison tests[] = {
+        {TEST_NUMBER, SPAN("0"), SPAN("12")}, {TEST_NUMBER, SPAN("1"), SPAN("12")},
+        {TEST_NUMBER, SPAN("1"), SPAN("53")}, {TEST_NUMBER, SPAN("2"), SPAN("12")},
+        {TEST_EQUAL, SPAN("7"), SPAN("12")},  {TEST_NUMBER, SPAN("9"), SPAN("12")},
+    };
+    comparison_list kept = hints_without_loops(&(comparison_list){tests, COUNT_OF(tests), 0}, &a);
+    assert_int_equal(kept.len, 2);
+    assert_span_equal(kept.items[0].want, SPAN("53"));
+    assert_int_equal(kept.items[1].test, TEST_EQUAL);
+}
+
 static void hints_keep_their_order_around_the_ring(void **state)
 {
     (void)state;
     SCOPED_ARENA a = {0};
-    board *b = ARENA_NEW(&a, board, 1);
+    board_ring *b = ARENA_NEW(&a, board_ring, 1);
     unsigned char taken[FUZZ_MAX_INPUT];
     b->read = b->written = UINT32_MAX - 3;
     board_give(b, "second", 6, false);
@@ -107,6 +124,7 @@ int main(void)
         cmocka_unit_test(each_test_has_its_edit),
         cmocka_unit_test(a_linear_test_is_solved_from_two_runs),
         cmocka_unit_test(samples_match_their_patterns),
+        cmocka_unit_test(a_loop_gives_no_hints),
         cmocka_unit_test(hints_keep_their_order_around_the_ring),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

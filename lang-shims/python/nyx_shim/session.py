@@ -116,12 +116,17 @@ class Session:
         stdin, stdout, stderr = self.streams
         count_threads = _thread._count
         frames.floor = sys._getframe()
+        asked = None
         while True:
             request, data = pipes.receive()
-            run.begin(request["id"], request.get("marker", ""), request.get("starts"))
+            if request is not asked:
+                asked, payload_id, marker = request, request["id"], request.get("marker", "")
+                param, variant = request.get("param"), request.get("variant", 0)
+                starts, learn = request.get("starts"), request.get("learn", False)
+                brief = request.get("brief", False)
+            run.begin(payload_id, marker, starts)
             if run.has_spawned:
                 self._tell_children()
-            learn = request.get("learn", False)
             if coverage is not None:
                 counters[:] = coverage.zeros
                 if learn:
@@ -131,7 +136,6 @@ class Session:
                 if is_app:
                     target.serve(data, learn)
                 else:
-                    param, variant = request.get("param"), request.get("variant", 0)
                     call = target.prepare(param, variant, decode(data), data)
                     run.recording = True
                     try:
@@ -145,7 +149,7 @@ class Session:
                     result = call = None  # Finalizers belong to this input.
             except BaseException as raised:
                 call = result = None
-                error = self._failed(raised)
+                error = self._failed(raised, brief)
             if run.child:
                 leave(1 if error else 0)
             if run.pending or count_threads():
@@ -175,12 +179,12 @@ class Session:
             _note_return(result)
         _note_response(result)
 
-    def _failed(self, error: BaseException) -> str:
+    def _failed(self, error: BaseException, brief: bool) -> str:
         if self.coverage:
             self.coverage.escaped(error)
         if not self.is_app and _has_cookies(type(error)):
             patch.guarded(_note_response, error)
-        return describe(error)
+        return "Error" if brief else describe(error)
 
     def _tell_children(self) -> None:
         if self.coverage:

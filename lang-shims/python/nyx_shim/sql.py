@@ -53,14 +53,17 @@ _MOST_VALUES = 64
 
 def _values(given: object, depth: int = 3) -> list[object]:
     """The plain values in `given`. An iterator is left alone: reading it would use it up."""
-    if isinstance(given, (str, int)):
-        return [given]
-    if isinstance(given, (bytes, bytearray)):
-        return [given[:4096]]
-    if isinstance(given, dict):
-        given = list(given.values())
+    if type(given) is not tuple:
+        if isinstance(given, (str, int)):
+            return [given]
+        if isinstance(given, (bytes, bytearray)):
+            return [given[:4096]]
+        if isinstance(given, dict):
+            given = list(given.values())
     if depth and isinstance(given, (list, tuple)):
-        found = [value for each in given[:_MOST_VALUES] for value in _values(each, depth - 1)]
+        found: list[object] = []
+        for each in given[:_MOST_VALUES]:
+            found += (each,) if type(each) is str else _values(each, depth - 1)
         return found[:_MOST_VALUES]
     return []
 
@@ -99,7 +102,9 @@ def _hook(name: str, package: str, grammar: str) -> tuple[patch.Hook, patch.Hook
             return
         statement, values = given[0], given[1:]
         try:
-            if hasattr(statement, "as_string"):
+            if type(statement) is str:
+                pass
+            elif hasattr(statement, "as_string"):
                 statement = statement.as_string(args[0])
             elif hasattr(statement, "interpolations"):
                 statement = sys.modules["psycopg.sql"].as_string(statement, args[0])

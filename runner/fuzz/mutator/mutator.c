@@ -15,7 +15,7 @@ enum { OWN_EDITS = 192, MOST_HINTS = 4096, MAX_STACKED = 3, NUMBER_BYTES = 24 };
 typedef struct {
     board *board;
     uint64_t state;
-    size_t edits_left; /* for the present entry of the queue */
+    int edits_left; /* for the present entry of the queue */
     unsigned char text[FUZZ_MAX_INPUT];
     size_t len;
     const unsigned char *other; /* another entry of the queue */
@@ -280,8 +280,10 @@ size_t afl_custom_fuzz(void *data, const unsigned char *input, size_t size, unsi
     *out = m->text;
     m->len = board_take(m->text, &m->board->hints);
     m->board->hinted = m->len > 0;
-    if (m->len == 0 && m->edits_left) {
-        m->edits_left -= m->board->guesses.read == m->board->guesses.written;
+    if (m->len == 0 && m->edits_left > 0) {
+        /* With a volley, a turn takes longer, and the rest of the queue waits. */
+        if (m->board->guesses.read == m->board->guesses.written)
+            m->edits_left -= m->board->volley.wanted ? 2 : 1;
         m->other = other;
         m->other_len = other ? other_size : 0;
         fill_volley(m, input, size);

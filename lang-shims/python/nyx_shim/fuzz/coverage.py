@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from types import CodeType, FrameType, TracebackType
     from typing import Any
 
-_FAILURES = 512
+_FAILURES, _MOST_ESCAPES = 512, 1024
 # The share of the time for an input, and for loading, that rewriting packages may take.
 _CALL_SHARE, _LOAD_SHARE = 0.4, 2.0
 _APP_FACTOR = 8
@@ -41,6 +41,7 @@ class Coverage:
         self.unnamed: list[str] = []
         self.names: set[str] = set()
         self.compiled: dict[str, tuple[CodeType, CodeType]] = {}
+        self.escapes: dict[tuple[object, ...], int] = {}
         self._add_region("(exceptions)", _FAILURES)
         vars(builtins).update(
             {
@@ -67,24 +68,31 @@ class Coverage:
         """Count the exception that is being handled. Each line that may raise is a branch too."""
         _, error, trace = sys.exc_info()
         if trace is not None:
-            self._count_failure(error, trace)
+            self.counters[_failure(error, trace)] = 1
 
     def escaped(self, error: BaseException) -> None:
         """Count an exception that ended the call, at the innermost line of counted code."""
+        # To look at a frame is an audit event, which costs more than all the rest.
+        way: tuple[object, ...] = (type(error),)
+        trace = error.__traceback__
+        while trace is not None:
+            way += (trace.tb_lineno, trace.tb_lasti)
+            trace = trace.tb_next
+        counter = self.escapes.get(way)
+        if counter is None:
+            counter = self._find_escape(error)
+            if len(self.escapes) < _MOST_ESCAPES and type(error) is not KeyError:
+                self.escapes[way] = counter
+        if counter >= 0:
+            self.counters[counter] = 1
+
+    def _find_escape(self, error: BaseException) -> int:
         trace, last = error.__traceback__, None
         while trace is not None:
             if trace.tb_frame.f_globals.get("__file__") in self.compiled:
                 last = trace
             trace = trace.tb_next
-        if last is not None:
-            self._count_failure(error, last)
-
-    def _count_failure(self, error: Any, trace: TracebackType) -> None:
-        key = ""
-        # One line may ask for several keys. One that came from the input is no progress.
-        if type(error) is KeyError and error.args and type(error.args[0]) is str:
-            key = error.args[0] if error.args[0] in trace.tb_frame.f_code.co_consts else ""
-        self.counters[hash((trace.tb_lineno or 0, type(error).__name__, key)) % _FAILURES] = 1
+        return -1 if last is None else _failure(error, last)
 
     def learn(self) -> None:
         compares.take()
@@ -145,6 +153,15 @@ class Coverage:
             if collects:
                 gc.enable()
             self.allowance -= time.monotonic() - start
+
+
+def _failure(error: Any, trace: TracebackType) -> int:
+    """The counter for an exception at a line."""
+    key = ""
+    # One line may ask for several keys. One that came from the input is no progress.
+    if type(error) is KeyError and error.args and type(error.args[0]) is str:
+        key = error.args[0] if error.args[0] in trace.tb_frame.f_code.co_consts else ""
+    return hash((trace.tb_lineno or 0, type(error).__name__, key)) % _FAILURES
 
 
 def _installed_name(file: str, module: str) -> str:

@@ -5,6 +5,10 @@ import os
 import shlex
 import struct
 import subprocess
+import zlib
+
+LIBC = ctypes.CDLL(None)
+FATAL, LUCKY = bytes.maketrans(b"4", b" "), bytes.maketrans(b"7", b" ")
 
 
 def plain(text):
@@ -43,3 +47,12 @@ def tells_on_processes(text):
     ctypes.CDLL(None).system(f"echo {word} >ran".encode(errors="replace"))
     if os.path.exists("ran"):
         eval(text)
+
+
+def erratic(text):
+    """Only chance passes its guard, past inputs that end it. Only the kernel sees its sink."""
+    draw = b"%03d" % (zlib.crc32(text[:3].encode(errors="replace")) % 1000)
+    if draw.translate(FATAL).isspace():
+        os._exit(3)
+    if draw.translate(LUCKY).isspace():
+        os.close(LIBC.open(b"pages/" + text[3:].encode(errors="replace"), 0))

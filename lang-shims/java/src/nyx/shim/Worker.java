@@ -10,6 +10,7 @@ import java.lang.instrument.Instrumentation;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Map;
 
 /** The worker's side of the protocol: load the target, then call it with each input. */
@@ -20,6 +21,8 @@ public final class Worker {
     private final InputStream requests;
     private final OutputStream replies;
     private ByteBuffer reply = ByteBuffer.allocate(0);
+    private byte[] lastText;
+    private Map<?, ?> lastHeader;
 
     private record Message(Map<?, ?> header, byte[] body) { }
 
@@ -78,8 +81,13 @@ public final class Worker {
 
     private Message receive() throws IOException {
         ByteBuffer lengths = ByteBuffer.wrap(read(LENGTHS)).order(ByteOrder.LITTLE_ENDIAN);
-        String header = new String(read(lengths.getInt()), StandardCharsets.UTF_8);
-        return new Message(Json.parse(header), read(lengths.getInt()));
+        byte[] text = read(lengths.getInt());
+        // In a campaign it seldom changes.
+        if (!Arrays.equals(text, lastText)) {
+            lastText = text;
+            lastHeader = Json.parse(new String(text, StandardCharsets.UTF_8));
+        }
+        return new Message(lastHeader, read(lengths.getInt()));
     }
 
     private void send(String header) throws IOException {
