@@ -72,17 +72,10 @@ bool job_make_folder(const char *folder, const char *what, arena *a, error *err)
 static bool write_bundles(const job *done, const char *folder, error *err)
 {
     const run_result *result = &done->result;
-    for (size_t i = 0; i < result->count; i++) {
-        const target_result *t = &result->targets[i];
-        for (size_t j = 0; j < t->findings.len; j++) {
-            SCOPED_ARENA a = {0};
-            buf text = buf_new(&a);
-            bundle_write(&text, t, j, done->bundle_path, done->bundle_manifest);
-            if (!file_replace(arena_printf(&a, "%s/%s.json", folder, t->findings.items[j].id),
-                              buf_span(&text), err))
-                return false;
-        }
-    }
+    for (size_t i = 0; i < result->count; i++)
+        if (!bundle_save_all(folder, &result->targets[i], done->bundle_path, done->bundle_manifest,
+                             err))
+            return false;
     return true;
 }
 

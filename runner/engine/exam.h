@@ -65,8 +65,8 @@ typedef struct {
     /* In a campaign. */
     holding held;
     VEC(inlet) inlets;
-    bool exploring;       /* the corpus is through, and inputs are now fuzzed */
-    unsigned patience_ms; /* if not 0, the warm session waits this long for an input */
+    bool exploring;               /* the corpus is through, and inputs are now fuzzed */
+    unsigned patience_ms;         /* if not 0, the warm session waits this long for an input */
     const atomic_llong *deadline; /* on clock_ms(); may be NULL */
 
     /* The latest inputs of the warm session, for a finding that needs a sequence. */

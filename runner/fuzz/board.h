@@ -56,7 +56,8 @@ typedef struct {
     bool hinted;        /* the present input is one of the hints */
 } board;
 
-/* Takes the oldest input into `out`, which has room for FUZZ_MAX_INPUT bytes. 0 if there is none. */
+/* Takes the oldest input into `out`, which has room for FUZZ_MAX_INPUT bytes. 0 if there is none.
+ */
 static inline uint32_t board_take(unsigned char *out, board_ring *r)
 {
     if (r->read == r->written)

@@ -49,7 +49,8 @@ typedef union {
 bool fuzzer_find(const char **out, arena *a, error *err)
 {
     *out = runtime_on_path(a, "afl-fuzz");
-    return *out || error_set(err, "afl-fuzz is not on PATH; install AFL++, on Debian or Ubuntu with: "
+    return *out ||
+           error_set(err, "afl-fuzz is not on PATH; install AFL++, on Debian or Ubuntu with: "
                           "apt-get install afl++");
 }
 

@@ -212,8 +212,8 @@ static void follow(guide *g, const reading *r, const comparison_list *tests, boo
         const span_list *list = &made[each];
         /* Each urgent one goes before the last. */
         for (size_t i = 0; i < list->len; i++)
-            give(g, r->lane, as_sent(r, list->items[each == URGENT_HINT ? list->len - 1 - i : i], a),
-                 each, a);
+            give(g, r->lane,
+                 as_sent(r, list->items[each == URGENT_HINT ? list->len - 1 - i : i], a), each, a);
     }
 }
 

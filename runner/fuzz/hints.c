@@ -310,7 +310,8 @@ comparison_list hints_without_loops(const comparison_list *all, arena *a)
     }
     comparison_list kept = {0};
     for (size_t i = 0; i < all->len; i++)
-        if (all->items[i].test != TEST_NUMBER || !set_has(&bounds, span_hash(0, all->items[i].want)))
+        if (all->items[i].test != TEST_NUMBER ||
+            !set_has(&bounds, span_hash(0, all->items[i].want)))
             VEC_PUSH(a, &kept, all->items[i]);
     return kept;
 }

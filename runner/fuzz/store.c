@@ -1,6 +1,5 @@
 #include "fuzz/store.h"
 
-#include "base/file.h"
 #include "base/path.h"
 #include "engine/finding.h"
 #include "engine/replay.h"
@@ -20,15 +19,11 @@ void store_save(finding_store *s, exam *e)
     for (size_t i = 0; i < result->findings.len; i++) {
         SCOPED_ARENA a = {0};
         const char *name = arena_printf(&a, "%s.json", result->findings.items[i].id);
-        const char *path = path_join(&a, s->folder, name);
         set_add(&e->arena, &s->known, span_hash(0, span_of(name)));
-        buf text = buf_new(&a);
-        bundle_write(&text, result, i, s->manifest_path, s->manifest);
-        error err;
-        file_make_parents(path);
-        if (!file_replace(path, buf_span(&text), &err))
-            exam_note(e, "A finding is missing from the campaign's folder: %s", err.message);
     }
+    error err;
+    if (!bundle_save_all(s->folder, result, s->manifest_path, s->manifest, &err))
+        exam_note(e, "A finding is missing from the campaign's folder: %s", err.message);
 }
 
 static void replay_file(const char *path, exam *e)

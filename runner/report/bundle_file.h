@@ -14,6 +14,10 @@ enum { BUNDLE_SCHEMA = 1 };
 void bundle_write(buf *out, const target_result *t, size_t index, const char *manifest_path,
                   const json *manifest);
 
+/* The same for each of its findings, as `folder`/ID.json. The folder is made if need be. */
+bool bundle_save_all(const char *folder, const target_result *t, const char *manifest_path,
+                     const json *manifest, error *err);
+
 /* `classes` are the valid names of bug classes. Everything lives in `a`. */
 bool bundle_read(bundle *out, const char *path, const string_list *classes, arena *a, error *err);
 

@@ -1,5 +1,6 @@
 #include "report/bundle_file.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "model/outline.h"
 #include "model/secret.h"
@@ -161,4 +162,19 @@ void bundle_write(buf *out, const target_result *t, size_t index, const char *ma
     json_close(&w.json, ']');
     json_close(&w.json, '}');
     buf_char(out, '\n');
+}
+
+bool bundle_save_all(const char *folder, const target_result *t, const char *manifest_path,
+                     const json *manifest, error *err)
+{
+    for (size_t i = 0; i < t->findings.len; i++) {
+        SCOPED_ARENA a = {0};
+        const char *path = arena_printf(&a, "%s/%s.json", folder, t->findings.items[i].id);
+        buf text = buf_new(&a);
+        bundle_write(&text, t, i, manifest_path, manifest);
+        file_make_parents(path);
+        if (!file_replace(path, buf_span(&text), err))
+            return false;
+    }
+    return true;
 }

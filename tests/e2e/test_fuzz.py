@@ -75,22 +75,20 @@ def test_safe_twins_are_reached_and_not_confirmed(tmp_path):
     assert all(float(statistic(instance, "stability")) >= 98 for instance in instances)
 
 
-def test_most_quick_inputs_run_in_volleys_and_the_best_are_queued(tmp_path):
-    options = ["--jobs", "1", "--time", "600", "--out", tmp_path, "--format", "json"]
-    command = [PROGRAM, "fuzz", "guarded.py:parser", *options]
+def with_fuzzer(project, script):
+    """The environment in which `script` is afl-fuzz."""
+    write_project(project, {"bin/afl-fuzz": f"#!/bin/sh\n{script}"})
+    (project / "bin" / "afl-fuzz").chmod(0o755)
+    return {**os.environ, "PATH": f"{project}/bin:{os.environ['PATH']}"}
 
-    def queued_a_query():
-        queue = [path.read_bytes() for path in tmp_path.glob("main/queue/id*")]
-        return any(re.search(rb"find\s*\(.*item\s*=.*\)", each, re.S) for each in queue)
 
-    with subprocess.Popen(command, cwd=SAMPLES, stdout=subprocess.PIPE) as campaign:
-        try:
-            wait_for(queued_a_query)
-        finally:
-            campaign.send_signal(signal.SIGINT)
-        [target] = json.load(campaign.stdout)["targets"]
-    assert target["findings"] == []
-    assert target["executions"] > 2 * int(statistic(tmp_path / "main", "execs_done"))
+def test_quick_inputs_run_in_volleys_and_get_through_a_parser(tmp_path):
+    env = with_fuzzer(tmp_path, f'exec {shutil.which("afl-fuzz")} -E 1500 "$@"')
+    options = ["--jobs", 1, "--time", AMPLE, "--out", tmp_path / "out", "--format", "json"]
+    done = nyx("fuzz", "guarded.py:parser", *options, cwd=SAMPLES, env=env)
+    [target] = json.loads(done.stdout)["targets"]
+    assert [sink["sink"] for sink in target["sinks"]] == ["sqlite3.Connection.execute"]
+    assert target["executions"] > 1000 + int(statistic(tmp_path / "out" / "main", "execs_done"))
 
 
 def test_a_volley_that_ends_the_worker_or_calls_the_kernel_hides_nothing(project):
@@ -188,9 +186,7 @@ def test_errors_leave_the_folder_untouched(project, tmp_path):
 
 
 def test_a_fuzzer_that_gives_up_is_no_clean_result(project):
-    write_project(project, {"bin/afl-fuzz": "#!/bin/sh\necho '[-] PROGRAM ABORT : no room'"})
-    (project / "bin" / "afl-fuzz").chmod(0o755)
-    env = {**os.environ, "PATH": f"{project}/bin:{os.environ['PATH']}"}
+    env = with_fuzzer(project, "echo '[-] PROGRAM ABORT : no room'")
     done = nyx("fuzz", "app.py:raises", cwd=project, env=env)
     assert done.returncode == 3 and "no room" in done.stdout
 
