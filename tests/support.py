@@ -9,6 +9,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("NYX_DYN", ROOT / "build" / "nyx-dyn")).resolve()
 TOOLS = ROOT / "build" / "tools"
+# Quick to start, as are the classes that it makes.
+JAVAC = ["javac", "-J-XX:TieredStopAtLevel=1", "-g", "-proc:none", "-XDstringConcat=inline"]
 
 
 def nyx(*args, cwd, timeout=120, **options):

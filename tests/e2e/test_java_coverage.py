@@ -1,12 +1,10 @@
 """The Java worker in a campaign: counters, compares and held processes. The code is harmless."""
 
-import json
-import os
 import types
 from pathlib import Path
 
 import pytest
-from java_worker import worker
+from shim_worker import started
 
 SAMPLES = Path(__file__).parent / "targets" / "java_coverage"
 
@@ -15,26 +13,19 @@ SAMPLES = Path(__file__).parent / "targets" / "java_coverage"
 def campaign(tmp_path_factory):
     """One worker, with the verifier on, so that a woven class must also be a valid one."""
     scratch = tmp_path_factory.mktemp("java-coverage")
-    probes = scratch / "probes.jsonl"
-    regions = []
-    with worker(scratch, "-XX:+BytecodeVerificationRemote") as ask:
+    with started("java", scratch, "-XX:+BytecodeVerificationRemote") as worker:
 
         def run(text, **fields):
-            os.truncate(probes, 0)
-            done, counters = ask(text.encode(), type="run", id="one", param="input", **fields)
-            regions.extend(done.get("regions", []))
-            assert len(counters) == sum(size for _, size in regions)
+            done = worker.run(text, **fields)
             assert "limitations" not in done
-            records = [json.loads(line) for line in probes.read_text().splitlines()]
+            records = done["written"]
             returned = records[-1]["args"][0]["value"] if "error" not in done else None
-            edges = {edge: count for edge, count in enumerate(counters) if count}
+            edges = {edge: count for edge, count in enumerate(done["counters"]) if count}
             return types.SimpleNamespace(done=done, edges=edges, records=records, returned=returned)
 
-        target = {"file": str(SAMPLES / "Counted.java"), "function": "run", "args": {}}
-        settings = {"project": str(SAMPLES), "classpath": ["/usr/share/java/gson.jar"]}
-        loaded, _ = ask(type="load", fuzz=True, returns=True, timeout_ms=8000, **target, **settings)
-        assert loaded["type"] == "loaded", loaded
-        yield types.SimpleNamespace(run=run, regions=regions)
+        settings = {"args": {}, "classpath": ["/usr/share/java/gson.jar"]}
+        worker.load(SAMPLES, "Counted.java", "run", fuzz=True, returns=True, **settings)
+        yield types.SimpleNamespace(run=run, regions=worker.regions)
 
 
 def test_each_way_through_the_code_has_its_own_edges_and_the_same_result(campaign):

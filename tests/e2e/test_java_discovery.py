@@ -4,8 +4,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from java_worker import worker
-from support import classes, run_targets, write_project
+from shim_worker import started
+from support import JAVAC, classes, run_targets, write_project
 
 SAMPLES = Path(__file__).parent / "targets" / "java_discovery"
 STORE = "store/src/main/java/store/"
@@ -25,8 +25,8 @@ def discover(scratch, **fields):
     sources = sorted(str(path.relative_to(SAMPLES)) for path in SAMPLES.rglob("*.java"))
     fields["tests"] = [name for name in sources if "/test/" in name]
     fields["files"] = [name for name in sources if "/test/" not in name]
-    with worker(scratch) as ask:
-        answer, _ = ask(type="discover", project=str(SAMPLES), timeout_ms=600_000, **fields)
+    with started("java", scratch) as worker:
+        answer = worker.ask(type="discover", project=str(SAMPLES), timeout_ms=600_000, **fields)
     assert answer["type"] == "discovered", answer
     targets = {each.get("entry") or each["app"]: each for each in answer["targets"]}
     return {name.removeprefix(STORE): each for name, each in targets.items()}, answer["notes"]
@@ -87,8 +87,7 @@ def test_places(tmp_path):
 def called(tmp_path_factory):
     """Compiled once, and with one class of payloads, since each target costs several JVMs."""
     folder = tmp_path_factory.mktemp("java-unaided")
-    javac = ["javac", "-J-XX:TieredStopAtLevel=1", "-g", "-XDstringConcat=inline"]
-    subprocess.run([*javac, "-d", folder, *(SAMPLES / STORE).glob("*.java")], check=True)
+    subprocess.run([*JAVAC, "-d", folder, *(SAMPLES / STORE).glob("*.java")], check=True)
     keys = {"language": "java", "classpath": ["."], "classes": ["command-injection"]}
     targets = [{"name": name, "entry": f"store.{name}", **keys} for name in UNAIDED]
     return run_targets(write_project(folder, {}, targets), timeout=600)

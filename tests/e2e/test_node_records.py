@@ -1,57 +1,25 @@
 """The Node worker's records and messages, read directly. Only a harmless word is given."""
 
 import contextlib
-import json
-import os
 import shutil
-import struct
 import subprocess
-import types
 
 import pytest
+from shim_worker import WORD, started
 from support import ROOT
 
 SHIM = ROOT / "lang-shims" / "node"
 TARGETS = ROOT / "tests" / "e2e" / "targets" / "node" / "records"
-WORD = "nyxbcdfgh"
 
 
 @contextlib.contextmanager
 def worker(folder, function, file=TARGETS / "calls.js", **settings):
-    """Start a worker as language.json says, and yield `loaded` and a function that runs it."""
-    language = json.loads((SHIM / "language.json").read_text().replace("{shim}", str(SHIM)))
-    settings.setdefault("timeout_ms", 8000)
-    probes = folder / "probes.jsonl"
-    probes.touch()
-    process = subprocess.Popen(
-        ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh", "node", *language["worker"]],
-        cwd=folder,
-        env={"PATH": os.environ["PATH"], "NYX_PROBE_PATH": str(probes), **language["env"]},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-    )
+    with started("node", folder) as node:
+        yield node.try_load(file.parent, file, function, **settings)
 
-    def receive():
-        size, body_size = struct.unpack("<II", process.stdout.read(8))
-        header = json.loads(process.stdout.read(size))
-        return header | {"body": process.stdout.read(body_size)} if body_size else header
 
-    def ask(body=b"", **fields):
-        header = json.dumps(fields).encode()
-        process.stdin.write(struct.pack("<II", len(header), len(body)) + header + body)
-        process.stdin.flush()
-        return receive()
-
-    def run(body=None, **fields):
-        os.truncate(probes, 0)
-        fields = fields or {"param": loaded["params"][0]}
-        done = ask(body or WORD.encode(), type="run", id="one", marker=WORD, **fields)
-        return done, [json.loads(line) for line in probes.read_text().splitlines()]
-
-    with process:
-        assert receive() == {"type": "hello", "protocol": 1}
-        loaded = ask(type="load", file=str(file), function=function, **settings)
-        yield types.SimpleNamespace(loaded=loaded, run=run)
+def message(done):
+    return {key: value for key, value in done.items() if key not in ("counters", "written")}
 
 
 def calls(records):
@@ -104,15 +72,16 @@ RECORDS = {
 def test_each_call_gives_one_record_every_time(tmp_path, function):
     with worker(tmp_path, function) as node:
         for _ in range(2):
-            done, records = node.run()
-            assert done == {"type": "done", "records": len(RECORDS[function])}
+            done = node.run()
+            records = done["written"]
+            assert message(done) == {"type": "done", "records": len(RECORDS[function])}
             assert calls(records) == RECORDS[function]
             assert all(record["stack"] and record["payload_id"] == "one" for record in records)
 
 
 def test_every_kind_of_import_is_hooked(tmp_path):
     with worker(tmp_path, "imports", TARGETS / "named.mjs") as node:
-        assert calls(node.run()[1]) == [LOOKED] * 4 + [["fs.promises.stat", "."]]
+        assert calls(node.run()["written"]) == [LOOKED] * 4 + [["fs.promises.stat", "."]]
 
 
 @pytest.mark.parametrize(
@@ -128,7 +97,7 @@ def test_every_kind_of_import_is_hooked(tmp_path):
 )
 def test_fields_of_the_last_record(tmp_path, function, fields):
     with worker(tmp_path, function) as node:
-        assert node.run()[1][-1].items() >= fields.items()
+        assert node.run()["written"][-1].items() >= fields.items()
 
 
 @pytest.mark.parametrize(
@@ -146,19 +115,19 @@ def test_fields_of_the_last_record(tmp_path, function, fields):
 def test_the_worker_outlives_a_failure(tmp_path, function, fields):
     with worker(tmp_path, function) as node:
         for _ in range(2):
-            assert node.run()[0] == {"type": "done", "records": 0, **fields}
+            assert message(node.run()) == {"type": "done", "records": 0, **fields}
 
 
 def test_a_child_that_does_not_end_is_left_running(tmp_path):
     with worker(tmp_path, "daemon", timeout_ms=1000) as node:
         for _ in range(2):
-            assert node.run()[0] == {"type": "done", "records": 1, "unsettled": True}
+            assert message(node.run()) == {"type": "done", "records": 1, "unsettled": True}
 
 
 def test_input_that_ends_in_a_stand_in_is_not_a_pass(tmp_path):
     with worker(tmp_path, "injected") as node:
         assert node.loaded["params"] == ["word"]
-        assert "stand-in for query()" in node.run()[0]["error"]
+        assert "stand-in for query()" in node.run()["error"]
 
 
 def test_parameters_come_from_the_source(tmp_path):

@@ -24,8 +24,8 @@ def request(line, body=None):
 
 
 def serve(started, line, body=None):
-    done, records = started.run(request(line, body).encode(), learn=True)
-    return done, [arg["value"] for record in records for arg in record["args"]]
+    done = started.run(request(line, body).encode(), learn=True)
+    return done, [arg["value"] for record in done["written"] for arg in record["args"]]
 
 
 def reads(started, line, body=None):

@@ -4,7 +4,7 @@ import contextlib
 import json
 
 import pytest
-from php_worker import php_worker
+from shim_worker import started
 from support import ROOT
 
 PROJECT = ROOT / "tests" / "e2e" / "targets" / "php" / "counted"
@@ -15,11 +15,8 @@ def load(tmp_path):
     with contextlib.ExitStack() as workers:
 
         def start(function, file="code.php", fuzz=True, **fields):
-            worker = workers.enter_context(php_worker(tmp_path))
-            place = {"project": str(PROJECT), "file": str(PROJECT / file), "function": function}
-            loaded, _ = worker.ask(type="load", fuzz=fuzz, returns=True, **place, **fields)
-            assert loaded["type"] == "loaded", loaded
-            return worker
+            worker = workers.enter_context(started("php", tmp_path))
+            return worker.load(PROJECT, file, function, fuzz=fuzz, returns=True, **fields)
 
         yield start
 

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from php_worker import php_worker
+from shim_worker import started
 from support import ROOT, classes, run_targets, write_project
 
 PROJECT = ROOT / "tests" / "e2e" / "targets" / "php" / "unaided"
@@ -22,8 +22,8 @@ def discover(folder, project=PROJECT, **fields):
     names = sorted(str(path.relative_to(project)) for path in project.rglob("*.php"))
     tests = [name for name in names if name.startswith("tests/")]
     files = [name for name in names if not name.startswith(("tests/", "vendor/"))]
-    with php_worker(folder) as worker:
-        answer, _ = worker.ask(
+    with started("php", folder) as worker:
+        answer = worker.ask(
             type="discover", project=str(project), files=files, tests=tests, **fields
         )
     targets = {t.get("entry") or t.get("app") or t["name"]: t for t in answer["targets"]}

@@ -2,14 +2,11 @@
 
 import contextlib
 import json
-import os
-import struct
-import subprocess
 
 import pytest
-from support import ROOT, write_project
+import shim_worker
+from support import write_project
 
-SHIM = ROOT / "lang-shims" / "ruby"
 FILES = {
     "app.rb": r"""
         require 'json'
@@ -91,49 +88,11 @@ FILES = {
 }
 
 
-class Worker:
-    def __init__(self, process, probes):
-        self.process, self.probes, self.regions = process, probes, []
-
-    def receive(self):
-        sizes = struct.unpack("<II", self.process.stdout.read(8))
-        header, body = (self.process.stdout.read(size) for size in sizes)
-        return json.loads(header), body
-
-    def ask(self, body=b"", **fields):
-        header = json.dumps(fields).encode()
-        self.process.stdin.write(struct.pack("<II", len(header), len(body)) + header + body)
-        self.process.stdin.flush()
-        return self.receive()
-
-    def run(self, text, **fields):
-        os.truncate(self.probes, 0)
-        fields |= {"type": "run", "id": "one", "param": "text", "marker": "nyxbcdfgh"}
-        done, counters = self.ask(text.encode(), **fields)
-        self.regions += done.get("regions", [])
-        assert len(counters) == sum(size for _, size in self.regions)
-        assert "limitations" not in done
-        return done, counters
-
-
 @contextlib.contextmanager
 def started(folder, file="app.rb", **settings):
-    probes = write_project(folder, FILES) / "probes.jsonl"
-    probes.touch()
-    with subprocess.Popen(
-        ["sh", "-c", 'exec ruby "$0" 3<&0 4>&1 </dev/null >&2', SHIM / "worker.rb"],
-        cwd=folder,
-        env={"PATH": os.environ["PATH"], "NYX_PROBE_PATH": str(probes)},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-    ) as process:
-        worker = Worker(process, probes)
-        worker.receive()
-        loaded, _ = worker.ask(
-            type="load", project=str(folder), file=str(folder / file), function="run", **settings
-        )
-        assert loaded["type"] == "loaded", loaded
-        assert not any("counted" in sentence for sentence in loaded["limitations"])
+    with shim_worker.started("ruby", write_project(folder, FILES)) as worker:
+        worker.load(folder, file, "run", **settings)
+        assert not any("counted" in sentence for sentence in worker.loaded["limitations"])
         yield worker
 
 
@@ -151,24 +110,25 @@ def plain(tmp_path_factory):
 
 def test_each_way_through_has_its_own_counters_every_time(fuzzed):
     ways = [f"branch {way}" for way in ("if", "and", "far too long", "when", "raise", "other")]
-    first = [fuzzed.run(way)[1] for way in ways]
+    first = [fuzzed.run(way)["counters"] for way in ways]
     assert len(set(first)) == len(ways)
-    assert [fuzzed.run(way)[1] for way in reversed(ways)] == first[::-1]
+    assert [fuzzed.run(way)["counters"] for way in reversed(ways)] == first[::-1]
 
 
 def test_a_counter_stops_at_its_top(fuzzed):
-    assert [max(fuzzed.run(f"repeat {turns}")[1]) for turns in (7, 256)] == [7, 255]
+    assert [max(fuzzed.run(f"repeat {turns}")["counters"]) for turns in (7, 256)] == [7, 255]
 
 
 def test_a_file_that_loads_during_a_call_is_named_once_and_is_no_sink(fuzzed):
-    done, counters = fuzzed.run("late 1")
-    assert (done["regions"][-1], counters[-1], done["records"]) == (["late.rb", 1], 1, 0)
-    assert "regions" not in fuzzed.run("late 1")[0]
+    done = fuzzed.run("late 1")
+    assert (done["regions"][-1], done["counters"][-1], done["records"]) == (["late.rb", 1], 1, 0)
+    assert "limitations" not in done
+    assert "regions" not in fuzzed.run("late 1")
 
 
 def test_compares_are_given_only_when_asked_for(fuzzed):
-    assert "compares" not in fuzzed.run("compare text")[0]
-    done, _ = fuzzed.run("compare text", learn=True)
+    assert "compares" not in fuzzed.run("compare text")
+    done = fuzzed.run("compare text", learn=True)
     assert "error" not in done
     wanted = {
         "equal": ["same", "turned", "red", "touchy", "one", "two"],
@@ -184,22 +144,22 @@ def test_compares_are_given_only_when_asked_for(fuzzed):
 
 
 def test_processes_past_the_limit_are_recorded_and_seem_to_succeed(fuzzed):
-    done, _ = fuzzed.run("start 1", starts=1)
+    done = fuzzed.run("start 1", starts=1)
     seen = json.loads(done["error"].removeprefix("RuntimeError: "))
     assert seen == ["real\n", "", True, True, "", "", ["", True], "Errno::EACCES"]
-    records = [json.loads(line) for line in fuzzed.probes.read_text().splitlines()]
-    assert [record.get("held", False) for record in records] == [False] + [True] * 7
+    assert [record.get("held", False) for record in done["written"]] == [False] + [True] * 7
 
 
 @pytest.mark.parametrize("call", ["awkward abbc", "library 1"])
 def test_counted_code_behaves_as_before(fuzzed, plain, call):
-    expected = plain.run(call)[0]["error"]
+    expected = plain.run(call)["error"]
     assert expected.startswith("RuntimeError: [")
-    assert fuzzed.run(call, learn=True)[0]["error"] == expected
+    done = fuzzed.run(call, learn=True)
+    assert (done["error"], done.get("limitations")) == (expected, None)
 
 
 def test_a_gem_is_counted_under_its_own_names(fuzzed):
-    fuzzed.run("library 1")
+    assert "limitations" not in fuzzed.run("library 1")
     names = [name for name, _ in fuzzed.regions]
     assert "rexml/document.rb" in names
     assert "set.rb" not in names
@@ -207,6 +167,6 @@ def test_a_gem_is_counted_under_its_own_names(fuzzed):
 
 def test_a_rackup_file_is_counted(tmp_path):
     with started(tmp_path, "config.ru", app=True, fuzz=True) as worker:
-        _, first, second = (worker.run(f"GET /{path} HTTP/1.1\r\n\r\n")[1] for path in "aab")
+        _, first, second = (worker.run(f"GET /{path} HTTP/1.1\r\n\r\n") for path in "aab")
         assert "config.ru" in dict(worker.regions)
-        assert first != second
+        assert first["counters"] != second["counters"]
