@@ -13,7 +13,7 @@ SQL, PROTOTYPE = "sql-injection", "prototype-pollution"
 
 ENTRIES = {
     "shapes.js:destructured": [COMMAND],
-    "shapes.js:handler": [COMMAND],
+    "shapes.js:handler": [COMMAND, "xss"],
     "shapes.js:list": [COMMAND],
     "shapes.js:typed": [COMMAND],
     "shapes.js:chosen": [PATH],
@@ -32,6 +32,10 @@ ENTRIES = {
     "shapes.js:Archive.check": [COMMAND],
     "shapes.js:Archive.add": [COMMAND],
     "shapes.js:hidden": [COMMAND],
+    "handlers.js:page": ["xss"],
+    "handlers.js:passedOn": ["xss"],
+    "handlers.js:moved": ["open-redirect"],
+    **{f"handlers.js:{name}": [] for name in ("escaped", "data", "local", "text")},
     "pollution.js:setPath": [PROTOTYPE],
     "pollution.js:setOption": [PROTOTYPE],
     "pollution.js:merge": [PROTOTYPE],
@@ -51,7 +55,7 @@ PACKAGE = {
     "node_modules/only-esm/package.json": '{"exports": {"import": "./main.mjs"}}',
     "node_modules/only-esm/main.mjs": "export const run = (source) => eval(source); // sink\n",
 }
-DRIVERS = {"sqlite.mjs": 2, "postgres.mjs": 2, "mysql.js": 4}
+DRIVERS = {"sqlite.mjs": 2, "postgres.mjs": 2, "mysql.js": 4, "wasm.js": 1, "tagged.mjs": 1}
 
 
 def check(project, target, expected):

@@ -1,11 +1,11 @@
 // Hooks on database drivers.
 'use strict';
 
-const { holdsMarker, record } = require('../recorder');
-const { callerOf } = require('../stack');
+const { holdsMarker, isRecording, record } = require('../recorder');
+const { callSites, callerOf } = require('../stack');
 const { recordPaths } = require('./files');
 const { whenLoaded } = require('./libraries');
-const { hook } = require('./wrap');
+const { after, hook } = require('./wrap');
 
 /**
  * @typedef {object} Driver
@@ -69,6 +69,21 @@ const BUILT_IN = {
   methods: ['prepare', 'exec'],
   statement: { type: 'sqlite.StatementSync', source: 'sourceSQL' },
   opensFile: true,
+};
+
+/** @type {Driver} */
+const SQL_JS = {
+  name: 'sql.js',
+  files: ['dist/sql-wasm.js', 'dist/sql-asm.js'],
+  type: 'sql.js.Database',
+  member: 'Database',
+  methods: ['prepare', 'exec', 'run', 'each', 'iterateStatements'],
+};
+
+const POSTGRES_JS = {
+  name: 'postgres',
+  files: ['cjs/src/query.js'],
+  modules: { 'src/query.js': '{ Query }' },
 };
 
 const STATEMENT_METHODS = ['run', 'get', 'all', 'iterate'];
@@ -144,6 +159,37 @@ function instrument(driver, module) {
   }
 }
 
+/** @type {import('./libraries').Instrument} Its classes come with the promise that it returns. */
+function instrumentSqlJs(module) {
+  hookedFiles.add(module.filename);
+  const seen = new WeakSet();
+  /** @param {object} exports */
+  const ready = (exports) => {
+    if (!seen.has(exports)) instrument(SQL_JS, { exports });
+    seen.add(exports);
+  };
+  after(module, 'exports', (promise) => promise.then(ready, () => {}));
+  module.exports.default = module.exports;
+}
+
+/**
+ * A query is sent only once it is awaited, by when its caller is gone, and the class cannot be
+ * replaced. So it is seen as its constructor stores the values.
+ * @type {import('./libraries').Instrument}
+ */
+function instrumentPostgresJs({ exports: { Query } }) {
+  /** @type {(this: {strings: string[], tagged: boolean}, value: unknown[]) => void} */
+  function set(value) {
+    const property = { value, writable: true, enumerable: true, configurable: true };
+    Object.defineProperty(this, 'args', property);
+    if (!isRecording() || !Array.isArray(this.strings) || this.strings.length === 0) return;
+    const text = this.strings.reduce((head, tail, index) => `${head}$${index}${tail}`);
+    const values = boundValues([value]).filter((each) => typeof each !== 'object');
+    record(this.tagged ? 'postgres.sql' : 'postgres.unsafe', [text, ...values], callSites(set));
+  }
+  Object.defineProperty(Query.prototype, 'args', { set, configurable: true });
+}
+
 function instrumentBuiltIn() {
   // The warning that the module is experimental is not the target's.
   const { emitWarning } = process;
@@ -164,6 +210,8 @@ function install() {
       instrument(driver, module);
     });
   }
+  whenLoaded(SQL_JS, instrumentSqlJs);
+  whenLoaded(POSTGRES_JS, instrumentPostgresJs);
   if (process.versions.sqlite) instrumentBuiltIn();
 }
 

@@ -44,11 +44,11 @@ function wrap(original, observe) {
    * @returns {unknown}
    */
   function hooked(...args) {
-    let after;
+    let later;
     if (isRecording()) {
       const sites = callSites(hooked);
       try {
-        if (!isRuntimeWork(sites)) after = observe(args, sites, this);
+        if (!isRuntimeWork(sites)) later = observe(args, sites, this);
       } catch {
         // Arguments that an observer cannot read are the real function's to refuse.
       }
@@ -59,11 +59,11 @@ function wrap(original, observe) {
         ? Reflect.construct(original, args, new.target === hooked ? original : new.target)
         : Reflect.apply(original, this, args);
     } catch (error) {
-      if (typeof after === 'object') after.ended(true, error);
+      if (typeof later === 'object') later.ended(true, error);
       throw error;
     }
-    if (typeof after === 'object') after.ended(false, result);
-    else after?.(result);
+    if (typeof later === 'object') later.ended(false, result);
+    else later?.(result);
     return result;
   }
 
@@ -93,4 +93,20 @@ function hook(owner, name, observe) {
   if (typeof original === 'function') owner[name] = wrap(original, observe);
 }
 
-module.exports = { hook, originalOf, originals, wrap };
+/**
+ * Have `see` called after each call of `owner[name]`, even while the application loads.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(result: any, args: any[], self: any) => void} see
+ */
+function after(owner, name, see) {
+  owner[name] = new Proxy(owner[name], {
+    apply(original, self, args) {
+      const result = Reflect.apply(original, self, args);
+      see(result, args, self);
+      return result;
+    },
+  });
+}
+
+module.exports = { after, hook, originalOf, originals, wrap };

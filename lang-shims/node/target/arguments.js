@@ -36,6 +36,7 @@ const VARIANTS = [
   { input: 'text', others: 'list' },
 ];
 
+const HANDLER = /^_?(req|request) _?(res|resp|response|reply)$/;
 const PROTOTYPE_STEP = /^(__proto__)\.(.+)$/s;
 
 /** @param {Shape} shape */
@@ -59,7 +60,7 @@ const isMethod = (field) => field.kind === 'function' || isBehaviour(field);
  * @returns {[string, Shape][]} The places in a parameter that can take the input, by name.
  */
 function slotsIn(shape, name) {
-  if (isBehaviour(shape)) return [];
+  if (shape.isReply || isBehaviour(shape)) return [];
   if (!hasFields(shape)) return [[name, shape]];
   const inner = [...shape.fields]
     .filter(([, field]) => !isMethod(field))
@@ -222,6 +223,10 @@ class Builder {
    */
   value(shape) {
     const { slot, variant, fail } = this.request;
+    if (shape.isReply) {
+      const standIn = (/** @type {string} */ name) => this.standIn(name);
+      return require('./reply').newReply(shape.name, this.object(shape), standIn);
+    }
     if (shape === slot) return this.input(shape);
     if (shape.kind === 'function' && !isBehaviour(shape)) return this.standIn(shape.name);
     if (hasFields(shape)) {
@@ -286,6 +291,9 @@ class Builder {
 function planArguments(declared, fixed) {
   // A function without parameters may read `arguments`, or wrap one that has some.
   const shapes = declared.length > 0 ? declared : [newShape('input')];
+  if (HANDLER.test(`${shapes[0].name} ${shapes[1]?.name}`)) {
+    Object.assign(shapes[1], { isReply: true, optional: false });
+  }
   const open = shapes.filter((shape) => !Object.hasOwn(fixed, shape.name));
   const found = open.flatMap((shape) => slotsIn(shape, shape.name));
   const slots = new Map(found.filter(([name]) => !Object.hasOwn(fixed, name)));

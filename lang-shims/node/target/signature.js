@@ -18,6 +18,8 @@ const { parseExpression } = require('../internals');
  * @property {boolean} [printed] It is put into a string, so it is no object or list.
  * @property {Shape} [parsed] What the body expects of it after JSON.parse.
  * @property {boolean} [rest]
+ * @property {boolean} [isSent] A client sent it, so it is data whatever it is called.
+ * @property {boolean} [isReply] It is the response of a request handler.
  */
 /** @typedef {'text' | 'bytes' | 'number' | 'flag' | 'list' | 'map' | 'function'} Kind */
 
@@ -63,6 +65,8 @@ const KIND_BY_TYPE = {
   FunctionExpression: 'function',
 };
 
+const SENT = /^(query|body|params|headers|cookies)$/;
+
 /** A wrapper that passes all of its arguments on, and so does not say how many there are. */
 const FORWARDING = /\.apply\([^)]*\b(arguments|args)\)|\w\((\w+, *)*\.\.\.args\)(?! *(=>|\{))/;
 
@@ -87,6 +91,7 @@ const lookUp = (table, name) => table.find(([, pattern]) => pattern.test(name))?
  */
 function fieldOf(shape, name) {
   const field = shape.fields.get(name) ?? newShape(name);
+  field.isSent = shape.isSent || SENT.test(shape.name);
   shape.fields.set(name, field);
   return field;
 }
@@ -297,6 +302,7 @@ function parametersOf(fn) {
  * @param {Shape} shape
  * @returns {Kind | undefined} What its name alone suggests.
  */
-const kindByName = (shape) => lookUp(KIND_BY_NAME, shape.name);
+const kindByName = (shape) =>
+  shape.isSent || shape.printed ? undefined : lookUp(KIND_BY_NAME, shape.name);
 
 module.exports = { kindByName, newShape, parametersOf, sourceText };

@@ -3,7 +3,8 @@
 'use strict';
 
 const { whenLoaded } = require('../hooks/libraries');
-const { after, thrown, uploads } = require('./framework');
+const { after } = require('../hooks/wrap');
+const { thrown, uploads } = require('./framework');
 
 /** @typedef {import('./framework').Route} Route */
 

@@ -2,6 +2,7 @@
 'use strict';
 
 const { whenLoaded } = require('../hooks/libraries');
+const { after } = require('../hooks/wrap');
 
 /**
  * @typedef {object} Route
@@ -26,22 +27,6 @@ const thrown = { error: /** @type {unknown} */ (undefined) };
 /** @type {WeakMap<Function, string[]>} The upload fields that a middleware of multer's takes. */
 const uploads = new WeakMap();
 
-/**
- * Have `see` called after each call of `owner[name]`, even while the application loads.
- * @param {any} owner
- * @param {string} name
- * @param {(result: any, args: any[], self: any) => void} see
- */
-function after(owner, name, see) {
-  owner[name] = new Proxy(owner[name], {
-    apply(original, self, args) {
-      const result = Reflect.apply(original, self, args);
-      see(result, args, self);
-      return result;
-    },
-  });
-}
-
 function watchUploads() {
   whenLoaded({ name: 'multer', files: ['index.js'] }, ({ exports: multer }) => {
     const prototype = Object.getPrototypeOf(multer());
@@ -55,4 +40,4 @@ function watchUploads() {
   });
 }
 
-module.exports = { after, thrown, uploads, watchUploads };
+module.exports = { thrown, uploads, watchUploads };

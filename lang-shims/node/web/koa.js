@@ -4,7 +4,8 @@
 
 const { errorMonitor } = require('node:events');
 const { whenLoaded } = require('../hooks/libraries');
-const { after, thrown } = require('./framework');
+const { after } = require('../hooks/wrap');
+const { thrown } = require('./framework');
 const reads = require('./reads');
 
 /** @type {Set<any>} */

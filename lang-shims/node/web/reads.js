@@ -4,8 +4,8 @@
 
 const querystring = require('node:querystring');
 const { Url } = /** @type {any} */ (require('node:url'));
+const { after } = require('../hooks/wrap');
 const { callSites, fileOf, framesOf, isOwn, sourceOf } = require('../stack');
-const { after } = require('./framework');
 
 /**
  * @typedef {object} Lesson

@@ -68,4 +68,4 @@ async function fromFetch(response) {
   return [body.slice(0, MAX_BODY), response.status, headers];
 }
 
-module.exports = { fromFetch, fromWire, isFetchResponse };
+module.exports = { MAX_BODY, fromFetch, fromWire, isFetchResponse };

@@ -1,0 +1,28 @@
+// Request handlers that are given as entries. Some are flawed on purpose.
+'use strict';
+
+const escape = (text) => text.replace(/[<>&"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
+
+function answer(res, html) {
+  res.writeHead(200, { 'Content-Type': 'text/html' });
+  res.write(html); // sink
+  res.end();
+}
+
+exports.page = (req, res) => {
+  res.status(404).send(`<p>No page ${req.params.name}</p>`); // sink
+};
+
+exports.passedOn = async (req, res) => answer(res, `<p>${await req.body.name}</p>`);
+
+exports.moved = (req, res) => res.redirect(301, req.query.next); // sink
+
+exports.escaped = (req, res) => res.send(`<p>${escape(req.query.name)}</p>`);
+
+exports.data = (req, res) => {
+  res.set('X-Name', req.query.name).cookie('seen', '1').send({ name: req.query.name });
+};
+
+exports.local = (req, res) => res.redirect(`/search?q=${req.query.q}`);
+
+exports.text = (request, reply) => reply.code(200).send(`Hello, ${request.query.name}`);
