@@ -22,6 +22,9 @@ require __DIR__ . '/shim/target/Values.php';
 require __DIR__ . '/shim/target/Duck.php';
 require __DIR__ . '/shim/target/StandIn.php';
 require __DIR__ . '/shim/target/Scratch.php';
+require __DIR__ . '/shim/target/Swallowed.php';
+require __DIR__ . '/shim/target/Page.php';
+require __DIR__ . '/shim/web/Prints.php';
 
 try {
     Worker::start();

@@ -42,6 +42,8 @@ ENTRIES = {
         for count, names in zip((1, 0), groups)
         for name in names.split()
     },
+    **{f"pages.php:{name}": ("xss", 1) for name in ("heading", "hello")},
+    **{f"pages.php:{name}": ("xss", 0) for name in ("escaped", "terminal", "data", "warns")},
     "faithful.php:check": (COMMAND, 1),
     "src/Service.php:Service.find": (SQL, 1),
     "src/Service.php:App\\Service::bound": (SQL, 0),
@@ -78,6 +80,8 @@ FILES = {
     "lib.php": """
         <?php
         function refused($x) { try { new PDO('mysql:host=127.0.0.1'); } catch (Exception) {} }
+        interface Runner { function run(string $line): void; }
+        function delegates(Runner $runner, string $x) { $runner->run("echo $x"); }
         function exits($x) { exit(2); }
         function command($x) { return "echo $x"; }
         function fixed($mode, $x) { $mode === md5('a') && system("echo $x"); }
@@ -94,6 +98,7 @@ PROBLEMS = {
     "twice.php:f": ("load_failed", "Cannot redeclare"),
     "lib.php:absent": ("load_failed", "no function or method named absent"),
     "lib.php:refused": ("connection_refused", "connection failed"),
+    "lib.php:delegates": ("all_inputs_rejected", "the input went to run()"),
     "lib.php:exits": ("all_inputs_rejected", "exit or die"),
 }
 MANIFEST_KEYS = {

@@ -50,7 +50,7 @@ final class Worker
         Recorder::open();
         Engine::open();
         $isSite = !empty(self::$request['app']);
-        foreach ($isSite ? ['Request', 'Server', 'Source', 'Reads', 'Prints', 'Site', 'functions'] : [] as $part) {
+        foreach ($isSite ? ['Request', 'Server', 'Source', 'Reads', 'Site', 'functions'] : [] as $part) {
             require __DIR__ . "/web/$part.php";
         }
         if (empty(self::$request['fuzz'])) {

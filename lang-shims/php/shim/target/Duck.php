@@ -23,6 +23,7 @@ final class Duck
     /** @param list<mixed> $args */
     public function __call(string $name, array $args): mixed
     {
+        Swallowed::note($name, $args);
         return $this->nyxAnswer(!$args && preg_match(self::GIVES_ALL, $name));
     }
 

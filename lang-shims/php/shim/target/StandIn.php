@@ -60,6 +60,7 @@ final class StandIn
             default => null,
         };
         $duck = '\NyxDyn\StandIn::$ducks[$this]';
-        return "public $head { " . ($answer ? "if (isset($duck)) { return {$duck}->$answer; } " : '') . "$body }";
+        $answering = $answer ? "if (isset($duck)) { return {$duck}->$answer; }" : '';
+        return "public $head { \\NyxDyn\\Swallowed::note('$method->name', func_get_args()); $answering $body }";
     }
 }

@@ -23,6 +23,8 @@ final class Target
      */
     private function __construct(private Closure $call, private array $about)
     {
+        Page::watch();
+        Swallowed::open();
     }
 
     /** `$input` and `$lib` may be written without their dollar signs, as in other languages. */
@@ -84,6 +86,7 @@ final class Target
 
     public function call(string $param, int $variant, string $input): mixed
     {
+        Page::$input = $input;
         return ($this->call)($param, $variant, $input);
     }
 

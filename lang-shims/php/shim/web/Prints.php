@@ -44,7 +44,13 @@ final class Prints
         $texts = $listener === self::TEXT
             ? [FFI::string(Native::$c->cast('char *', $first))]
             : Call::texts(debug_backtrace(0, 2)[1]['args'] ?? []);
-        foreach (array_filter($texts, [Recorder::class, 'isMarked']) as $text) {
+        array_map([self::class, 'note'], $texts);
+    }
+
+    /** Keeps text that is being printed, with the stack, if it is marked. */
+    public static function note(string $text): void
+    {
+        if (count(self::$pieces) < self::MOST && Recorder::isMarked($text)) {
             $trace = debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, self::DEEPEST);
             self::$pieces[] = [rtrim($text), Recorder::stack($trace)];
         }
@@ -54,7 +60,7 @@ final class Prints
      * @param string $response The body, and then the header lines.
      * @return list<list<array{string, int, string}>> For each marker a stack, which is empty if it is not known.
      */
-    public static function stacks(string $response): array
+    public static function take(string $response): array
     {
         $places = [];
         $searched = 0;
@@ -67,7 +73,7 @@ final class Prints
                 $places[] = [$start, $start + strlen($text), $stack];
             }
         }
-        $stacks = [];
+        self::$pieces = $stacks = [];
         $marker = Recorder::$marker;
         for ($at = 0; $places && count($stacks) < self::MOST; $at += strlen($marker)) {
             if (($at = stripos($response, $marker, $at)) === false) {

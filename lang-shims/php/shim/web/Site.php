@@ -89,7 +89,7 @@ final class Site
     public function end(): array
     {
         $response = Server::end();
-        $printed = array_filter(['printed' => Prints::stacks($response[0] . $response[2])]);
+        $printed = array_filter(['printed' => Prints::take($response[0] . $response[2])]);
         Recorder::write('http.response', $response, [['file' => self::$script ?? $this->root, 'line' => 1]], $printed);
         Recorder::$on = false;
         if (!$this->learn || self::$script === null) {
