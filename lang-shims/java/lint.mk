@@ -3,7 +3,8 @@
 TEST_PACKAGES += default-jdk-headless libasm-java checkstyle libxerial-sqlite-jdbc-java \
 	libpostgresql-jdbc-java libmariadb-java libhikaricp-java libslf4j-java libtomcat9-java \
 	libtomcat10-java libfreemarker-java velocity libyaml-snake-java libgoogle-gson-java \
-	libjackson2-databind-java
+	libjackson2-databind-java librhino-java libbsh-java libognl-java libmvel-java \
+	libspring-expression-java
 
 .PHONY: lint-java
 lint-java:

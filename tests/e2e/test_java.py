@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from databases import MARIADB, POSTGRES, add_mariadb, add_postgres
-from support import ROOT, classes, run_targets, write_project
+from support import JAVAC, ROOT, classes, run_targets, write_project
 
 SAMPLES = Path(__file__).parent / "targets" / "java"
 JARS = [
@@ -85,9 +85,8 @@ def run(project, targets, *options):
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("java") / "project"
     shutil.copytree(SAMPLES, folder)
-    javac = ["javac", "-J-XX:TieredStopAtLevel=1", "-g", "-XDstringConcat=inline", "-proc:none"]
     sources = folder.rglob("*.java")
-    subprocess.run([*javac, "-cp", ":".join(JARS), "-d", folder / "classes", *sources], check=True)
+    subprocess.run([*JAVAC, "-cp", ":".join(JARS), "-d", folder / "classes", *sources], check=True)
     return folder
 
 
@@ -225,7 +224,7 @@ def test_driver(drivers, server):
 def test_the_helper_works_when_copied(tmp_path):
     sources = [ROOT / "lang-shims/java/helper/nyx/Probe.java"]
     sources.append(ROOT / "tests/conformance/targets/java/vectors.java")
-    subprocess.run(["javac", "-J-XX:TieredStopAtLevel=1", "-d", tmp_path, *sources], check=True)
+    subprocess.run([*JAVAC, "-d", tmp_path, *sources], check=True)
     env = {**os.environ, "NYX_PROBE_PATH": str(tmp_path / "records"), "NYX_PAYLOAD_ID": "id"}
     subprocess.run(["java", "-cp", tmp_path, "Vectors"], env=env, check=True)
     records = [json.loads(line) for line in (tmp_path / "records").read_bytes().splitlines()]

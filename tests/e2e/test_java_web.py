@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import classes, run_targets, write_project
+from support import JAVAC, classes, run_targets, write_project
 
 SAMPLES = Path(__file__).parent / "targets" / "java_web"
 LIBRARIES = "snakeyaml velocity commons-collections3 commons-lang gson"
@@ -28,6 +28,7 @@ SINKS = {
     "stax": ("xxe", True),
     "transformer": ("xxe", True),
     "resolved": ("xxe", False),
+    "streamed": ("xss", True),
     "directory": ("ldap-injection", True),
     "velocity": ("template-injection", True),
 }
@@ -80,7 +81,7 @@ def results(tmp_path_factory):
     project = tmp_path_factory.mktemp("java_web")
     shutil.copytree(SAMPLES, project, dirs_exist_ok=True)
     path = ":".join([*JARS, SERVLET_API])
-    javac = ["javac", "-J-XX:TieredStopAtLevel=1", "-g", "-cp", path, "-d", "classes"]
+    javac = [*JAVAC, "-cp", path, "-d", "classes"]
     subprocess.run([*javac, "hooks/Sinks.java", "old/Old.java"], cwd=project, check=True)
     with zipfile.ZipFile(project / "old.war", "w") as war:
         war.write(project / "old" / "hello.jsp", "hello.jsp")
@@ -94,7 +95,8 @@ def results(tmp_path_factory):
         app("class", "Old", classpath=["classes"], classes=none),
         app("fails", "fails/Fails.java"),
     ] + [
-        {"name": name, "entry": f"Sinks:{name}", "classpath": ["classes", *JARS], "classes": [kind]}
+        {"name": name, "entry": f"Sinks:{name}", "classpath": f"classes:{path}", "classes": [kind]}
+        | ({"params": ["name"]} if name == "streamed" else {})
         for name, (kind, _) in SINKS.items()
     ]
     write_project(project, {"fails/Fails.java": FAILS}, targets)

@@ -26,6 +26,7 @@ public final class Hooks {
         TABLE.addAll(DecoderHooks.rows());
         TABLE.addAll(XmlHooks.rows());
         TABLE.addAll(TextHooks.rows());
+        TABLE.addAll(ScriptHooks.rows());
     }
 
     /** Called on entry to a method that row {@code row} names. */

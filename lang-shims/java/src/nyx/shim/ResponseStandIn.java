@@ -8,6 +8,7 @@ import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
@@ -16,6 +17,9 @@ final class ResponseStandIn implements InvocationHandler {
     private static final Queue<ResponseStandIn> USED = new ConcurrentLinkedQueue<>();
     private static final int OK = 200;
     private static final int FOUND = 302;
+    private static final int BYTE = 0xff;
+
+    private static Class<?> streamClass;
 
     private final InvocationHandler otherwise;
     private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -55,12 +59,29 @@ final class ResponseStandIn implements InvocationHandler {
                 use();
                 return new PrintWriter(body);
             }
+            case "getOutputStream" -> {
+                use();
+                return stream(method.getReturnType());
+            }
             default -> {
                 return otherwise.invoke(self, method, args);
             }
         }
         use();
         return null;
+    }
+
+    /** Markup and markers are ASCII, so each byte may stand for a character. */
+    private Object stream(Class<?> type) throws ReflectiveOperationException {
+        streamClass = streamClass != null ? streamClass : Subclass.of(type, Set.of());
+        Object stream = Reflect.make(streamClass);
+        Reflect.set(stream, "handler", (Subclass.Handler) (name, args) -> {
+            if (name.equals("write")) {
+                body.write((Integer) args[0] & BYTE);
+            }
+            return true;
+        });
+        return stream;
     }
 
     private void use() {

@@ -44,7 +44,9 @@ final class StandIn implements InvocationHandler {
             return MethodHandles.privateLookupIn(method.getDeclaringClass(), MethodHandles.lookup())
                     .unreflectSpecial(method, method.getDeclaringClass())
                     .bindTo(self).invokeWithArguments(args == null ? new Object[0] : args);
-        } else if (method.getReturnType() == boolean.class) {
+        }
+        Swallowed.note(method, args);
+        if (method.getReturnType() == boolean.class) {
             return !Frames.startsWithAny(name, DENIED);
         }
         return values.make(method.getGenericReturnType(), "");

@@ -28,7 +28,10 @@ public final class Subclass {
         ClassWriter out = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         out.visit(Opcodes.V17, Opcodes.ACC_PUBLIC, name, null, above, null);
         out.visitField(Opcodes.ACC_PUBLIC, "handler", "L" + HANDLER + ";", null, null);
-        for (Constructor<?> each : parent.getConstructors()) {
+        for (Constructor<?> each : parent.getDeclaredConstructors()) {
+            if (!Modifier.isPublic(each.getModifiers()) && each.getParameterCount() > 0) {
+                continue;
+            }
             String descriptor = Type.getConstructorDescriptor(each);
             MethodVisitor init = out.visitMethod(Opcodes.ACC_PUBLIC, "<init>", descriptor, null, null);
             for (int slot = 0; slot <= each.getParameterCount(); slot++) {
@@ -40,6 +43,11 @@ public final class Subclass {
         }
         for (Method each : parent.getDeclaredMethods()) {
             if (Modifier.isAbstract(each.getModifiers()) || named.contains(each.getName())) {
+                override(out, name, each);
+            }
+        }
+        for (Method each : parent.getMethods()) {
+            if (Modifier.isAbstract(each.getModifiers()) && each.getDeclaringClass() != parent) {
                 override(out, name, each);
             }
         }

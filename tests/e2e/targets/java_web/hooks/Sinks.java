@@ -83,6 +83,10 @@ public class Sinks {
         });
     }
 
+    public static void streamed(String name, javax.servlet.http.HttpServletResponse response) throws IOException {
+        response.getOutputStream().println("<p>" + name);
+    }
+
     public static void directory(String name) throws Exception {
         new InitialDirContext().search("ou=people", "(uid=" + name + ")", new SearchControls());
     }
