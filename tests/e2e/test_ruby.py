@@ -59,6 +59,7 @@ FILES = {
           nil
         end
     """,
+    "delegates.rb": 'def run(runner, text) = runner.launch("echo #{text}")\n',
     "builds.rb": 'def command(text) = "echo #{text}"\n',
     "harness.rb": """
         require 'nyx_probe'
@@ -80,6 +81,7 @@ OTHERS = {
     "unchanged": {"entry": "unchanged.rb:behaves", "classes": ["code-injection"]},
     "syntax": {"entry": "syntax.rb:run"},
     "raises": {"entry": "raises.rb:run"},
+    "delegates": {"entry": "delegates.rb:run", "params": ["text"], **COMMANDS},
     "offline": {"entry": "offline.rb:run"},
     "returns": {"entry": "builds.rb:command", "returns": "shell"},
     "harness": {"harness": ["ruby", "--disable-gems", "harness.rb"], **COMMANDS},
@@ -141,6 +143,11 @@ def test_load_error_names_its_place(results, name, cause):
 
 def test_rescued_connection_failure_is_not_clean(results):
     assert results["other offline"]["status"] == "inconclusive"
+
+
+def test_input_that_ends_in_a_made_up_object_is_not_clean(results):
+    assert results["other delegates"]["status"] == "inconclusive"
+    assert "the input went to launch()" in results["other delegates"]["detail"]
 
 
 def test_gemfile_that_cannot_be_met_is_reported(results):

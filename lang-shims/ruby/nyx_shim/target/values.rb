@@ -2,6 +2,7 @@
 
 require_relative 'objects'
 require_relative 'shape'
+require_relative 'swallowed'
 require_relative 'usage'
 
 module NyxShim
@@ -119,6 +120,7 @@ module NyxShim
           value.define_singleton_method(:method_missing) do |name, *args|
             next super(name, *args) unless usage.calls.include?(name)
 
+            Swallowed.note(name, args)
             name.end_with?('?') || Values.build(usage.results[name], variant, input, name: name)
           end
         end
