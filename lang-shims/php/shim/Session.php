@@ -92,6 +92,10 @@ final class Session
         } catch (Throwable $late) {
             $error ??= get_debug_type($late) . ': ' . $late->getMessage();
         }
+        if (!$site) {
+            Page::end();
+            $error = Swallowed::take() ?? $error;
+        }
         $learnt = $site?->end() ?? [];
         Recorder::$on = false;
         $reply = self::reply($error) + $learnt;

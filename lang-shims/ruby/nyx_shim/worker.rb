@@ -96,6 +96,7 @@ module NyxShim
       # A thread's exception arrives here under Thread.abort_on_exception.
       late_error = attempt { settled = Pending.settle }
       Recorder.recording = false
+      error = Swallowed.take || error
       news = Recorder.limitations.slice!(0..)
       { type: 'done', **Recorder.summary, error: error || late_error, unsettled: !settled, restart: !restore,
         limitations: news.any? && news, **(@serves ? @target.learnt : {}) }

@@ -93,8 +93,9 @@ final class Session {
         ResponseStandIn.finishAll();
         Recorder.recording = false;
         String exit = RuntimeHooks.takeExit();
+        String swallowed = Swallowed.take();
         return Json.object("type", "done", "records", Recorder.count(),
-                "error", exit != null ? exit : returned ? null : error,
+                "error", exit != null ? exit : swallowed != null ? swallowed : returned ? null : error,
                 "refused", Recorder.refused, "lost", Recorder.lost, "unsettled", !settled,
                 "restart", exhausted || threads() > MOST_THREADS, "reads", ServletHooks.reads(),
                 "compares", fuzz ? Compares.take() : null, "regions", fuzz ? Edges.newRegions() : null,
