@@ -129,3 +129,9 @@ void scan_emit(scanner *s, token t)
     t.end = s->at;
     VEC_PUSH(s->arena, &s->tokens, t);
 }
+
+bool scan_at_call(const scanner *s, const char *callee_ends)
+{
+    const token *before = scan_peek(s, 0) == '(' ? token_before(&s->tokens, s->tokens.len) : NULL;
+    return before && (before->kind == TOKEN_WORD || token_is_punct(s->text, before, callee_ends));
+}

@@ -93,6 +93,8 @@ void scan_word(scanner *s, const char *also);
 bool scan_past(scanner *s, span closer);
 /* Moves past the next of the bytes in `breaks`, or to the end. */
 void scan_line(scanner *s, const char *breaks);
+/* Whether a `(` is next, after a word or one of the punctuation in `callee_ends`. */
+bool scan_at_call(const scanner *s, const char *callee_ends);
 /* Adds `t`, ending at the cursor. */
 void scan_emit(scanner *s, token t);
 

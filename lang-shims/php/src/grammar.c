@@ -136,6 +136,13 @@ static void lex_word(scanner *s)
     scan_emit(s, (token){.kind = reserved ? TOKEN_KEYWORD : TOKEN_WORD, .start = start});
 }
 
+/* A string may name the function that is called. */
+static bool follows_string(const scanner *s)
+{
+    const token *before = token_before(&s->tokens, s->tokens.len);
+    return before && before->kind == TOKEN_QUOTED && !span_is(before->closer, "<?php");
+}
+
 static void lex_punct(lexer *l)
 {
     scanner *s = &l->scan;
@@ -152,11 +159,7 @@ static void lex_punct(lexer *l)
         else if (c == '}')
             in->braces--;
     }
-    const token *before = c == '(' ? token_before(&s->tokens, s->tokens.len) : NULL;
-    bool calls =
-        before &&
-        (before->kind == TOKEN_WORD || token_is_punct(s->text, before, ")]}") ||
-         (before->kind == TOKEN_QUOTED && !l->waiting.len && !span_is(before->closer, "<?php")));
+    bool calls = scan_at_call(s, ")]}") || (c == '(' && !l->waiting.len && follows_string(s));
     scan_emit(s, (token){.kind = TOKEN_PUNCT, .start = s->at++, .calls = calls});
 }
 

@@ -187,8 +187,7 @@ static void lex_punct(lexer *l)
         }
         in->braces = c == '{' ? in->braces + 1 : in->braces - 1;
     }
-    const token *before = c == '(' ? token_before(&s->tokens, s->tokens.len) : NULL;
-    bool calls = before && (before->kind == TOKEN_WORD || token_is_punct(s->text, before, "."));
+    bool calls = scan_at_call(s, ".");
     scan_emit(s, (token){.kind = TOKEN_PUNCT, .start = s->at++, .calls = calls});
 }
 
