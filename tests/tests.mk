@@ -19,27 +19,40 @@ C_FILES = $(shell find runner oracle lang-shims tests bench -name '*.[ch]' -not 
 TIDY_DEPTH := -Xclang -analyzer-config -Xclang max-nodes=5000
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
-.PHONY: test-cluster test test-built test-unit test-sanitized test-e2e lint lint-c lint-includes lint-python \
-	lint-shell
+.PHONY: test-cluster test test-beside sanitized-built test-built test-unit test-sanitized test-e2e \
+	lint lint-c lint-includes lint-python lint-shell
 
-# Each step is a make of its own, so that it sees what the one before has installed.
+# Each step is a make of its own, so that it sees what the one before has installed. The downloads
+# get two jobs more than there are processors.
 test:
 	@tools/packages.sh $(TEST_PACKAGES)
-	@$(MAKE) -j$(JOBS) -Otarget $(TOOLS)/node.stamp $(TOOLS)/python.stamp test-built lint
-	@$(MAKE) -j$(JOBS) -Otarget test-unit test-sanitized
-	@$(MAKE) test-e2e
+	@$(MAKE) -j$$(($(JOBS) + 2)) -Otarget $(TOOLS)/node.stamp $(TOOLS)/python.stamp all
+	@$(MAKE) -j2 test-e2e test-beside
+	@$(MAKE) -j$(JOBS) -Otarget test-sanitized
 
-test-built: all $(UNIT_TESTS)
+# What has no deadline takes the time that the end-to-end tests leave idle.
+test-beside:
+	@MAKEFLAGS= nice -n 19 $(MAKE) --no-print-directory -j$(JOBS) -Otarget BUILD=$(BUILD) \
+		lint sanitized-built
 
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/libnyx.a
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(NYX_LDLIBS) -lcmocka
 
-test-unit: $(UNIT_TESTS)
-	@set -e; for test in $^; do $$test; done
+test-built: $(UNIT_TESTS) $(BUILD)/tests/fuzz/seeded
+
+test-unit: $(UNIT_TESTS:=.run)
+
+$(BUILD)/tests/unit/%.run: $(BUILD)/tests/unit/% FORCE
+	@$<
+
+SANITIZED = BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+sanitized-built:
+	@$(MAKE) $(SANITIZED) test-built
 
 test-sanitized:
-	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-unit test-seeded
+	@$(MAKE) $(SANITIZED) test-seeded test-unit
 
 # Three at once, since many tests spend their time waiting for a timeout.
 test-e2e: all $(TOOLS)/python.stamp $(TOOLS)/node.stamp

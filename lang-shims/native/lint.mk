@@ -9,7 +9,7 @@ HELPER_WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -fsynt
 .PHONY: lint-native
 lint-native:
 	! gofmt -l $(NATIVE_HELPER).go | grep .
-	go vet $(NATIVE_HELPER).go
+	CGO_ENABLED=0 go vet $(NATIVE_HELPER).go
 	rustfmt --check --edition 2021 $(NATIVE_HELPER).rs
 	@mkdir -p $(BUILD)
 	MAKEFLAGS= clippy-driver --edition 2021 --crate-type lib --emit metadata \

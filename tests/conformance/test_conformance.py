@@ -9,10 +9,12 @@ show. The landlock sandbox gets the cases that it could affect.
 import functools
 import json
 import runpy
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
-from support import ROOT, classes, run_targets
+from support import JAVAC, PROGRAM, ROOT, classes, run_targets, write_project
 
 HERE = Path(__file__).parent
 CASES = json.loads((HERE / "cases.json").read_text())
@@ -25,6 +27,7 @@ SAFE_TWINS = {
     "code-injection": "code-escaped",
 }
 IN_LANDLOCK = "shell-bare option-git path-if-exists path-basename deferred ssrf hangs".split()
+FROM_SOURCE = ["shell-bare", "method", "by-hand", "sql-string", "load-error"]
 
 
 def applies(case, language):
@@ -37,10 +40,36 @@ def names(language, sandbox):
     return [name for name in chosen if applies(CASES[name], language)]
 
 
-@functools.cache
-def results(language, sandbox):
-    folder = HERE / "targets" / language
-    return run_targets(folder, "--sandbox", sandbox, *names(language, sandbox), timeout=600)
+def with_classes(source, project):
+    """A copy in which javac has run once, and not in the worker of each target."""
+    shutil.copytree(source, project, dirs_exist_ok=True)
+    targets = json.loads((project / "nyx-dyn.json").read_text())["targets"]
+    files, jars = set(), {str(PROGRAM.parent / "lang-shims" / "java" / "nyx.jar")}
+    for target in (each for each in targets if each["name"] not in FROM_SOURCE):
+        files.add(target["entry"].partition(":")[0])
+        needed = [target["classpath"]] if "classpath" in target else []
+        jars.update(needed)
+        target.update(entry=target["entry"].replace(".java", ""), classpath=["classes", *needed])
+    subprocess.run(
+        [*JAVAC, "-cp", ":".join(jars), "-d", "classes", *files], cwd=project, check=True
+    )
+    return write_project(project, {}, targets)
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    @functools.cache
+    def project(language):
+        folder = HERE / "targets" / language
+        compiled = language == "java"
+        return with_classes(folder, tmp_path_factory.mktemp(language)) if compiled else folder
+
+    @functools.cache
+    def run(language, sandbox):
+        chosen = names(language, sandbox)
+        return run_targets(project(language), "--sandbox", sandbox, *chosen, timeout=600)
+
+    return run
 
 
 @pytest.mark.parametrize(
@@ -52,7 +81,7 @@ def results(language, sandbox):
         for name in names(language, sandbox)
     ],
 )
-def test_case(language, name, sandbox):
+def test_case(results, language, name, sandbox):
     case, target = CASES[name], results(language, sandbox)[name]
     assert target["reason"] == case.get("reason")
     found = classes(target)

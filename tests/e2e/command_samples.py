@@ -9,7 +9,7 @@ SOURCES = Path(__file__).parent / "targets" / "commands"
 BUILDS = {
     "static": "cc -w -static -o static tool.c",
     "dynamic": "cc -w -g -o dynamic tool.c",
-    "go": "go build -o go tool.go",
+    "go": "env CGO_ENABLED=0 go build -o go tool.go",
     "rust": "rustc -o rust tool.rs",
 }
 

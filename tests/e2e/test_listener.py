@@ -175,7 +175,8 @@ TARGETS = [
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = write_project(tmp_path_factory.mktemp("listener"), FILES | CORPUS, TARGETS)
-    subprocess.run(["go", "build", "-o", "get", "get.go"], cwd=folder, check=True)
+    build = "env CGO_ENABLED=0 go build -ldflags=-w -o get get.go"
+    subprocess.run(build.split(), cwd=folder, check=True)
     return folder
 
 

@@ -6,12 +6,14 @@ line of its one finding (`from NAME` if the line is outside the function); one w
 """
 
 import ast
+import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
-from support import run_targets, write_project
+from support import classes, run_targets, write_project
 
 SAMPLES = Path(__file__).parent / "targets" / "python"
 MARK = re.compile(r"# ([a-z]+-[a-z]+|reaches) (\S+)(?: from (\w+))?$")
@@ -68,3 +70,14 @@ def test_sample(results, entry):
     found = [(f["class"], f["sink"], f["file"], f["line"]) for f in target["findings"]]
     assert found == EXPECTED[entry]
     assert target["status"] == ("confirmed" if found else "not_confirmed"), target
+
+
+def test_a_version_managers_wrapper_is_asked_for_its_interpreter(tmp_path, monkeypatch):
+    files = {
+        "manager/python3": f'#!/bin/sh\nexec "{sys.executable}" "$@"\n',
+        "project/app.py": "import yaml\ndef f(text): eval(text)\n",
+    }
+    write_project(tmp_path, files)
+    (tmp_path / "manager/python3").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "manager"), prepend=os.pathsep)
+    assert classes(run_targets(tmp_path / "project", "app.py:f")["app.py:f"]) == ["code-injection"]

@@ -152,6 +152,8 @@ INCONCLUSIVE = {
     "needs_a_server": "connection_refused",
     "takes_nothing": "no_parameters",
 }
+# Each input of the last two costs a new process.
+ONE_CLASS = [*CONFIRMED, "exits", "closes_descriptors"]
 CLEAN = ["encodes", "number"]
 
 
@@ -163,6 +165,7 @@ def found(tmp_path_factory):
             "entry": f"app.py:{name}",
             "seeds": SEEDS.get(name, []),
             "timeout_ms": 700 if name.startswith(("hangs", "stops")) else 5000,
+            **({"classes": ["command-injection"]} if name in ONE_CLASS else {}),
             **({"args": {"depth": 3}} if name == "recurses" else {}),
         }
         for name in [*CONFIRMED, *INCONCLUSIVE, *CLEAN]
