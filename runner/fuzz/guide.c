@@ -17,8 +17,18 @@ enum {
     LONGEST_SPELT = 32,
 };
 
-static const char *const SEEDS[] = {FUZZ_MARKER, "{}",   "[{}]",
-                                    "17",        "e30=", "<ab cd=\"ef\">gh</ab>"};
+/* The formats that a runtime's own library reads, where no edge leads the way. */
+static const char *const SEEDS[] = {
+    FUZZ_MARKER,
+    "{}",
+    "[{}]",
+    "17",
+    "e30=",
+    "<ab cd=\"ef\">gh</ab>",
+    "ab://cd/ef?gh=ij",
+    "[ab]\ncd=ef",
+    "ab,cd,ef\ngh,ij,kl",
+};
 
 static void add_token(board_tokens *list, span text)
 {
@@ -217,6 +227,18 @@ static void follow(guide *g, const reading *r, const comparison_list *tests, boo
     }
 }
 
+/* Another seed may have been first to meet a test which only this one can be made to pass. */
+static bool is_seed(const lane *l, span text)
+{
+    for (size_t i = 0; i < COUNT_OF(SEEDS); i++)
+        if (span_is(text, SEEDS[i]))
+            return true;
+    for (size_t i = 0; i < l->inlet->seeds.len; i++)
+        if (span_eq(text, l->inlet->seeds.items[i]))
+            return true;
+    return false;
+}
+
 void guide_follow(guide *g, const lane *l, span text, const comparison_list *tests, bool all)
 {
     if (!g->board || text.len > LONGEST_HINTED)
@@ -228,6 +250,7 @@ void guide_follow(guide *g, const lane *l, span text, const comparison_list *tes
         /* Code may go through lines without a test that shows. */
         give(g, l, span_of(arena_printf(&a, "%.*s\n" FUZZ_MARKER, SPAN_FMT(text))), HINT, &a);
     }
+    all = all || is_seed(l, text);
     reading decoded = {l, .base64 = true};
     comparison_list telling = hints_without_loops(tests, &a);
     follow(g, &(reading){l, text, false}, &telling, all, &a);

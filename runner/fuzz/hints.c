@@ -122,7 +122,7 @@ static void meet_text(const editor *e, const comparison *c, span place)
 static void add_member(const editor *e, span key)
 {
     static const char *const VALUES[] = {"\"" FUZZ_MARKER "\"",   "\"s29\"", "37", "{}", "[{}]",
-                                         "[\"" FUZZ_MARKER "\"]", "true"};
+                                         "[\"" FUZZ_MARKER "\"]", "true", "[\"s31\",\"" FUZZ_MARKER "\",\"" FUZZ_MARKER "\"]"};
     span_list openings = places_of(e, SPAN("{"));
     for (size_t i = 0; i < openings.len; i++) {
         span inside = end_of(openings.items[i]);
@@ -137,8 +137,8 @@ static void add_member(const editor *e, span key)
 /* Pairs are written with the separators at which the code cuts, or as in a query string. */
 static void add_pair(const editor *e, span key, const comparison_list *all)
 {
-    span separators[MAX_SEPARATORS + 2] = {SPAN("="), SPAN("&")};
-    size_t count = 2;
+    span separators[MAX_SEPARATORS + 3] = {SPAN("="), SPAN("&"), SPAN("\n")};
+    size_t count = span_has(e->input, SPAN("\n")) ? 3 : 2;
     for (size_t i = 0; i < all->len && count < COUNT_OF(separators); i++) {
         bool known = all->items[i].test != TEST_SPLIT;
         for (size_t j = 0; j < count; j++)
@@ -171,6 +171,15 @@ static void add_argument(const editor *e, span key)
                  span_of(arena_printf(e->arena, "%s%.*s%s", form[0], SPAN_FMT(key), form[1])));
         }
     }
+}
+
+static void add_element(const editor *e, span key)
+{
+    span_list ends = places_of(e, SPAN("</"));
+    for (size_t i = 0; i < ends.len; i++)
+        swap(e, span_slice(ends.items[i], 0, 0),
+             span_of(arena_printf(e->arena, "<%.*s>" FUZZ_MARKER "</%.*s>", SPAN_FMT(key),
+                                  SPAN_FMT(key))));
 }
 
 static double value_of(span text)
@@ -280,6 +289,7 @@ void hints_for(span_list *out, span input, const comparison *test, const compari
         if (!span_starts(span_trim(input), SPAN("{"))) {
             add_pair(&e, test->want, all);
             add_argument(&e, test->want);
+            add_element(&e, test->want);
         }
     } else {
         comparison raw = {test->test, raw_bytes(test->have, a), raw_bytes(test->want, a)};

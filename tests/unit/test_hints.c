@@ -35,6 +35,8 @@ static void each_test_has_its_edit(void **state)
         {TEST_KEY, "a=1", "", "b", "a=1&b=103"},
         {TEST_KEY, "f()", "", "b", "f(b=" FUZZ_MARKER ")"},
         {TEST_KEY, "<a c=\"1\"/>", "", "b", "<a c=\"1\" b=\"" FUZZ_MARKER "\"/>"},
+        {TEST_KEY, "<a></a>", "", "b", "<a><b>" FUZZ_MARKER "</b></a>"},
+        {TEST_KEY, "[s]\na=1", "", "b", "[s]\na=1\nb=107"},
         {TEST_NUMBER, "v17,x", "17", "9000", "v9001,x"},
         {TEST_NUMBER, "1:abc", "3", "6", "1:abc456"},
         {TEST_NUMBER, "xAB", "16706", "17220", "xCD"},

@@ -125,10 +125,17 @@ static void put_sign(mutator *m)
     put(m, pick_place(m), &SIGNS[below(m, sizeof SIGNS - 1)], 1);
 }
 
+/* Also inside a word, unless that is a marker. */
 static void put_byte(mutator *m)
 {
-    unsigned char byte = (unsigned char)below(m, below(m, 2) ? 128 : 256);
-    put(m, pick_place(m), &byte, 1);
+    unsigned char byte = (unsigned char)(below(m, 4) ? ' ' + below(m, 95) : below(m, 256));
+    range place = below(m, 2) ? pick(m) : pick_place(m);
+    size_t size = place.end - place.start;
+    if (size && !memmem(m->text + place.start, size, FUZZ_MARKER, sizeof FUZZ_MARKER - 1)) {
+        place.start += below(m, size);
+        place.end = place.start + 1;
+    }
+    put(m, place, &byte, 1);
 }
 
 /* Structure needs several pieces at once, none of which shows anything new alone. */
@@ -195,7 +202,7 @@ static void cross(mutator *m)
 
 static void (*const EDITS[])(mutator *m) = {
     put_marker,  put_word,   put_word,   put_attack, put_attack, put_attack, put_sign, put_sign,
-    put_letters, put_number, put_number, take_out,   repeat,     cross,      put_byte, put_phrase,
+    put_letters, put_number, put_number, take_out,   repeat,     cross,      put_byte, put_byte, put_phrase,
 };
 
 /* A number that gave the length of what followed it, `before` bytes ago, is made to do so again. */

@@ -10,7 +10,7 @@ import sys
 
 from nyx_probe import quote
 
-from .rewrite import LEFT, MATCHERS, RIGHT, TESTS, UNKNOWN
+from .rewrite import LEFT, LOOKUPS, MATCHERS, RIGHT, TESTS, UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _MOST_ENTRIES, _MOST_AT_SITE, _LONGEST = 512, 64, 256
 _LARGEST = 2**64
 _BUILTIN, _FUNCTION, _MODULE = type(len), type(lambda: None), type(sys)
+_METHOD = type(_FUNCTION.__get__(lambda: None, sys))
 _TEXTS = (str, bytes, bytearray)
 _COLLECTIONS: tuple[type, ...] = (
     tuple,
@@ -142,9 +143,13 @@ def compare(site: int, steps: tuple[tuple[int, int], ...], *operands: Any) -> An
 def item(site: int, side: int, whole: Any, key: Any) -> Any:
     if issubclass(type(whole), dict):
         _lookup(site, side, key, whole)
-    elif side == LEFT and type(key) is str and type(whole) in (str, list, int):
-        _note(site, "key", "", key)  # Parsed data that should have been a map.
-    return whole[key]
+        return whole[key]
+    try:
+        return whole[key]
+    except (LookupError, TypeError):
+        if side == LEFT:  # Another kind of map, or parsed data that should have been one.
+            _note(site, "key", "", key)
+        raise
 
 
 def cases(site: int, values: tuple[Any, ...], keys: tuple[Any, ...], subject: Any) -> Any:
@@ -194,16 +199,27 @@ def _observe(site: int, side: int, real: Any, args: tuple[Any, ...]) -> None:
         _attribute(site, first, args[1])
 
 
+def _is_nothing(found: Any, args: tuple[Any, ...]) -> bool:
+    is_default = len(args) > 1 and found is args[-1]
+    return is_default or found is None or found is False or (type(found) is list and not found)
+
+
 def function(site: int, side: int, real: Any) -> Any:
-    """What to call for `real`: itself, unless it is one of the language's own tests."""
+    """What to call for `real`: itself, unless it is one of the language's tests or a lookup."""
     kind = type(real)
-    if not issubclass(kind, _BUILTIN) and not (kind is _FUNCTION and real.__module__ == "re"):
+    is_test = issubclass(kind, _BUILTIN) or (kind is _FUNCTION and real.__module__ == "re")
+    if not is_test and (side != LEFT or kind is not _METHOD):
         return real
 
     def watched(*args: Any, **kwargs: Any) -> Any:
-        if args:
+        if is_test and args:
             _observe(site, side, real, args)
-        return real(*args, **kwargs)
+        found = real(*args, **kwargs)
+        # A document of any kind may be asked for a name that it does not have.
+        is_lookup = side == LEFT and (not is_test or real.__name__ in LOOKUPS)
+        if is_lookup and args and _is_nothing(found, args) and type(args[0]) is str:
+            _note(site, "key", "", args[0].rpartition("/")[2])
+        return found
 
     return watched
 

@@ -29,7 +29,8 @@ TESTS = {
     **dict.fromkeys(("split", "rsplit", "partition", "rpartition"), "split"),
 }
 MATCHERS = {"match", "fullmatch", "search", "findall", "finditer", "split", "sub", "subn"}
-_WATCHED_CALLS = {*TESTS, *MATCHERS, "get", "pop", "getattr", "hasattr", "compare_digest"}
+LOOKUPS = {"get", "getlist", "find", "findall", "findtext", "has_section"}
+_WATCHED_CALLS = {*TESTS, *MATCHERS, *LOOKUPS, "pop", "getattr", "hasattr", "compare_digest"}
 
 # Each watch doubles the code of its operands.
 _DEEPEST_WATCH = 4
