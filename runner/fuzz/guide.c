@@ -4,6 +4,7 @@
 #include "engine/attack.h"
 #include "engine/reach.h"
 #include "fuzz/hints.h"
+#include "fuzz/keys.h"
 #include "model/recipe.h"
 
 #include <string.h>
@@ -15,6 +16,8 @@ enum {
     MAX_HINTS = 1500, /* from one input */
     LONGEST_HINTED = 1024,
     LONGEST_SPELT = 32,
+    GUESSED_KEYS = 12,
+    GUESSED_INPUTS = 48,
 };
 
 /* The formats that a runtime's own library reads, where no edge leads the way. */
@@ -113,8 +116,12 @@ void guide_begin(guide *out, board *b, exam *e, const lane_set *lanes)
     for (size_t i = 0; i < attacks.len; i++)
         add_token(&b->attacks, attacks.items[i]);
     string_list constants = form_constants(reach_source(e, &a), &a);
-    for (size_t i = 0; i < constants.len; i++)
-        add_word(out, span_of(constants.items[i]));
+    for (size_t i = 0; i < constants.len; i++) {
+        span word = span_of(constants.items[i]);
+        add_word(out, word);
+        if (out->names.len < GUESSED_KEYS && form_word_end(word, 0) == word.len)
+            VEC_PUSH(&e->arena, &out->names, arena_copy(&e->arena, word));
+    }
     form_list shapes = {0};
     form_add_shapes(&shapes, &a);
     for (size_t i = 0; i < lanes->all.len; i++)
@@ -227,6 +234,25 @@ static void follow(guide *g, const reading *r, const comparison_list *tests, boo
     }
 }
 
+/*
+ * Where a library's object is asked for a key, no test shows. The function's first strings may be
+ * such keys, and each one's neighbours the values that it is compared with.
+ */
+static void guess_keys(guide *g, const lane *l, span text, const comparison_list *tests, arena *a)
+{
+    span_list made = {0};
+    editor e = {&made, text, a};
+    for (size_t i = 0; i < g->names.len; i++) {
+        keys_add(&e, g->names.items[i], SPAN(FUZZ_MARKER), tests);
+        if (i == 0)
+            continue;
+        keys_add(&e, g->names.items[i - 1], g->names.items[i], tests);
+        keys_add(&e, g->names.items[i], g->names.items[i - 1], tests);
+    }
+    for (size_t i = 0; i < made.len && i < MAX_HINTS; i++)
+        give(g, l, made.items[i], GUESS, a);
+}
+
 /* Another seed may have been first to meet a test which only this one can be made to pass. */
 static bool is_seed(const lane *l, span text)
 {
@@ -251,6 +277,8 @@ void guide_follow(guide *g, const lane *l, span text, const comparison_list *tes
         give(g, l, span_of(arena_printf(&a, "%.*s\n" FUZZ_MARKER, SPAN_FMT(text))), HINT, &a);
     }
     all = all || is_seed(l, text);
+    if (all && text.len && g->guessed++ < GUESSED_INPUTS)
+        guess_keys(g, l, text, tests, &a);
     reading decoded = {l, .base64 = true};
     comparison_list telling = hints_without_loops(tests, &a);
     follow(g, &(reading){l, text, false}, &telling, all, &a);

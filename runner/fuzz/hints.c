@@ -3,78 +3,16 @@
 #include "base/buf.h"
 #include "base/set.h"
 #include "fuzz/board.h"
+#include "fuzz/keys.h"
 #include "fuzz/pattern.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PLACES = 8, MAX_FIELDS = 9, MAX_SEPARATORS = 4, PATTERN_CHOICES = 8, MAX_PADDED = 2048 };
+enum { MAX_FIELDS = 9, PATTERN_CHOICES = 8, MAX_PADDED = 2048 };
 
 #define WORD SPAN(FUZZ_MARKER)
-
-typedef struct {
-    span_list *out;
-    span input;
-    arena *arena;
-} editor;
-
-static span join(const editor *e, span first, span second)
-{
-    buf both = buf_new(e->arena);
-    buf_add(&both, first);
-    buf_add(&both, second);
-    return buf_span(&both);
-}
-
-static span swapped(const editor *e, span part, span with)
-{
-    size_t start = (size_t)(part.ptr - e->input.ptr);
-    return join(e, join(e, span_slice(e->input, 0, start), with),
-                span_from(e->input, start + part.len));
-}
-
-/* `part` points into the input. */
-static void swap(const editor *e, span part, span with)
-{
-    VEC_PUSH(e->arena, e->out, swapped(e, part, with));
-}
-
-static span end_of(span part)
-{
-    return (span){part.ptr + part.len, 0};
-}
-
-static span_list runs_of(span text, int (*belongs)(int), arena *a)
-{
-    span_list runs = {0};
-    for (size_t at = 0; at < text.len && runs.len < (size_t)2 * MAX_PLACES; at++) {
-        size_t start = at;
-        while (at < text.len && belongs((unsigned char)text.ptr[at]))
-            at++;
-        if (at > start)
-            VEC_PUSH(a, &runs, span_slice(text, start, at));
-    }
-    return runs;
-}
-
-static bool is_gap(span text, size_t at)
-{
-    return (at == 0 || !isalnum((unsigned char)text.ptr[at - 1])) &&
-           (at == text.len || !isalnum((unsigned char)text.ptr[at]));
-}
-
-/* Where `have` stands in the input, the last first. An empty one may be any gap between signs. */
-static span_list places_of(const editor *e, span have)
-{
-    span_list places = {0};
-    for (size_t at = e->input.len + 1; at-- && places.len < MAX_PLACES;) {
-        span there = span_slice(e->input, at, at + have.len);
-        if (have.len ? span_eq_fold(there, have) : is_gap(e->input, at))
-            VEC_PUSH(e->arena, &places, (span){e->input.ptr + at, have.len});
-    }
-    return places;
-}
 
 /* Fields that pass for numbers and for words, and that differ, so that each can be found again. */
 static void add_fields(const editor *e, span place, span separator)
@@ -82,10 +20,10 @@ static void add_fields(const editor *e, span place, span separator)
     buf more = buf_new(e->arena);
     for (size_t i = 0; i < MAX_FIELDS; i++) {
         buf_add(&more, separator);
-        swap(e, end_of(place), join(e, buf_span(&more), WORD));
+        editor_swap(e, editor_end_of(place), editor_join(e, buf_span(&more), WORD));
         buf_printf(&more, "%zu", 41 + (e->input.len + 7 * i) % 57);
-        swap(e, end_of(place), buf_span(&more));
-        swap(e, place, join(e, SPAN("23"), buf_span(&more)));
+        editor_swap(e, editor_end_of(place), buf_span(&more));
+        editor_swap(e, place, editor_join(e, SPAN("23"), buf_span(&more)));
     }
 }
 
@@ -94,92 +32,29 @@ static void meet_text(const editor *e, const comparison *c, span place)
     span_list *out = e->out;
     switch (c->test) {
     case TEST_PREFIX:
-        swap(e, place, join(e, c->want, place));
-        swap(e, place, join(e, c->want, WORD));
+        editor_swap(e, place, editor_join(e, c->want, place));
+        editor_swap(e, place, editor_join(e, c->want, WORD));
         break;
     case TEST_SUFFIX:
-        swap(e, end_of(place), c->want);
+        editor_swap(e, editor_end_of(place), c->want);
         break;
     case TEST_PART:
-        swap(e, end_of(place), join(e, c->want, SPAN("73")));
-        swap(e, place, join(e, c->want, place));
+        editor_swap(e, editor_end_of(place), editor_join(e, c->want, SPAN("73")));
+        editor_swap(e, place, editor_join(e, c->want, place));
         break;
     case TEST_SPLIT:
         add_fields(e, place, c->want.len ? c->want : SPAN(" "));
         break;
     case TEST_PATTERN:
         for (unsigned choice = 0; choice < PATTERN_CHOICES; choice++)
-            swap(e, place, pattern_sample(c->want, choice, WORD, e->arena));
+            editor_swap(e, place, pattern_sample(c->want, choice, WORD, e->arena));
         break;
     default:
-        swap(e, place, c->want);
+        editor_swap(e, place, c->want);
         /* The code may have cut a piece of fixed length from what was too short. */
         if (place.len < c->want.len)
-            VEC_PUSH(e->arena, out, swapped(e, place, join(e, c->want, WORD)));
+            VEC_PUSH(e->arena, out, editor_swapped(e, place, editor_join(e, c->want, WORD)));
     }
-}
-
-static void add_member(const editor *e, span key)
-{
-    static const char *const VALUES[] = {"\"" FUZZ_MARKER "\"",   "\"s29\"", "37", "{}", "[{}]",
-                                         "[\"" FUZZ_MARKER "\"]", "true", "[\"s31\",\"" FUZZ_MARKER "\",\"" FUZZ_MARKER "\"]"};
-    span_list openings = places_of(e, SPAN("{"));
-    for (size_t i = 0; i < openings.len; i++) {
-        span inside = end_of(openings.items[i]);
-        span rest = span_trim(span_from(e->input, (size_t)(inside.ptr - e->input.ptr)));
-        for (size_t j = 0; j < COUNT_OF(VALUES); j++)
-            swap(e, inside,
-                 span_of(arena_printf(e->arena, "\"%.*s\":%s%s", SPAN_FMT(key), VALUES[j],
-                                      span_starts(rest, SPAN("}")) ? "" : ",")));
-    }
-}
-
-/* Pairs are written with the separators at which the code cuts, or as in a query string. */
-static void add_pair(const editor *e, span key, const comparison_list *all)
-{
-    span separators[MAX_SEPARATORS + 3] = {SPAN("="), SPAN("&"), SPAN("\n")};
-    size_t count = span_has(e->input, SPAN("\n")) ? 3 : 2;
-    for (size_t i = 0; i < all->len && count < COUNT_OF(separators); i++) {
-        bool known = all->items[i].test != TEST_SPLIT;
-        for (size_t j = 0; j < count; j++)
-            known |= span_eq(separators[j], all->items[i].want);
-        if (!known)
-            separators[count++] = all->items[i].want;
-    }
-    for (size_t i = 0; i < count * count; i++)
-        if (i / count != i % count)
-            swap(e, end_of(e->input),
-                 join(e, join(e, separators[i / count], key),
-                      join(e, separators[i % count],
-                           span_of(arena_printf(e->arena, "%zu", 100 + e->input.len)))));
-    span_list words = runs_of(e->input, isalnum, e->arena);
-    for (size_t i = 0; i < words.len; i++)
-        swap(e, words.items[i], key);
-}
-
-/* As a named argument of a call, or an attribute of a tag. */
-static void add_argument(const editor *e, span key)
-{
-    static const char *const ENDS[] = {")", "]", ">", "/>"};
-    static const char *const FORMS[][2] = {
-        {" ", "=\"" FUZZ_MARKER "\""}, {"", "=" FUZZ_MARKER}, {",", "=" FUZZ_MARKER}};
-    for (size_t i = 0; i < COUNT_OF(ENDS); i++) {
-        span_list ends = places_of(e, span_of(ENDS[i]));
-        for (size_t j = 0; j < ends.len * COUNT_OF(FORMS); j++) {
-            const char *const *form = FORMS[j % COUNT_OF(FORMS)];
-            swap(e, span_slice(ends.items[j / COUNT_OF(FORMS)], 0, 0),
-                 span_of(arena_printf(e->arena, "%s%.*s%s", form[0], SPAN_FMT(key), form[1])));
-        }
-    }
-}
-
-static void add_element(const editor *e, span key)
-{
-    span_list ends = places_of(e, SPAN("</"));
-    for (size_t i = 0; i < ends.len; i++)
-        swap(e, span_slice(ends.items[i], 0, 0),
-             span_of(arena_printf(e->arena, "<%.*s>" FUZZ_MARKER "</%.*s>", SPAN_FMT(key),
-                                  SPAN_FMT(key))));
 }
 
 static double value_of(span text)
@@ -200,7 +75,7 @@ static void resize(const editor *e, span part, size_t length)
     buf_add(&padded, span_slice(part, 0, length));
     while (padded.len < length)
         buf_char(&padded, (char)('1' + padded.len % 9));
-    swap(e, part, buf_span(&padded));
+    editor_swap(e, part, buf_span(&padded));
 }
 
 static span as_bytes(const editor *e, uint64_t value, size_t size, bool big)
@@ -213,15 +88,15 @@ static span as_bytes(const editor *e, uint64_t value, size_t size, bool big)
 
 static void swap_everywhere(const editor *e, span have, span want)
 {
-    span_list places = places_of(e, have);
+    span_list places = editor_places(e, have);
     for (size_t i = 0; i < places.len; i++)
-        swap(e, places.items[i], want);
+        editor_swap(e, places.items[i], want);
 }
 
 /* The number may also be a length, a character, or a few bytes read as one. */
 static void meet_count(const editor *e, uint64_t have, uint64_t want)
 {
-    span_list parts = runs_of(e->input, isalnum, e->arena);
+    span_list parts = editor_runs(e->input, isalnum, e->arena);
     for (size_t i = 0; i < parts.len && want <= MAX_PADDED; i++)
         if (parts.items[i].len == have)
             resize(e, parts.items[i], want);
@@ -250,7 +125,7 @@ static void meet_number(const editor *e, span have_text, span want_text)
 
 static void meet_everywhere(const editor *e, const comparison *c)
 {
-    span_list places = places_of(e, c->have);
+    span_list places = editor_places(e, c->have);
     for (size_t i = 0; i < places.len; i++)
         meet_text(e, c, places.items[i]);
     /* A name may have to agree with its repeats, as in a closing tag. */
@@ -285,12 +160,7 @@ void hints_for(span_list *out, span input, const comparison *test, const compari
     if (test->test == TEST_NUMBER) {
         meet_number(&e, test->have, test->want);
     } else if (test->test == TEST_KEY) {
-        add_member(&e, test->want);
-        if (!span_starts(span_trim(input), SPAN("{"))) {
-            add_pair(&e, test->want, all);
-            add_argument(&e, test->want);
-            add_element(&e, test->want);
-        }
+        keys_add(&e, test->want, (span){0}, all);
     } else {
         comparison raw = {test->test, raw_bytes(test->have, a), raw_bytes(test->want, a)};
         meet_everywhere(&e, test);
@@ -328,17 +198,18 @@ comparison_list hints_without_loops(const comparison_list *all, arena *a)
 
 span_list hints_numbers(span input, arena *a)
 {
-    span_list numbers = runs_of(input, isdigit, a);
-    numbers.len = numbers.len < MAX_PLACES ? numbers.len : MAX_PLACES;
+    span_list numbers = editor_runs(input, isdigit, a);
+    numbers.len = numbers.len < EDITOR_PLACES ? numbers.len : EDITOR_PLACES;
     return numbers;
 }
 
 span hints_shift(span input, span number, double step, arena *a)
 {
-    return swapped(&(editor){NULL, input, a}, number,
-                   span_of(arena_printf(
-                       a, "%0*.0f", number.len > 1 && number.ptr[0] == '0' ? (int)number.len : 1,
-                       value_of(number) + step)));
+    return editor_swapped(
+        &(editor){NULL, input, a}, number,
+        span_of(arena_printf(a, "%0*.0f",
+                             number.len > 1 && number.ptr[0] == '0' ? (int)number.len : 1,
+                             value_of(number) + step)));
 }
 
 /* The test of `after` that stands for number `index` of `before`: the nearest with one side equal.

@@ -75,6 +75,13 @@ def test_safe_twins_are_reached_and_not_confirmed(tmp_path):
     assert all(float(statistic(instance, "stability")) >= 98 for instance in instances)
 
 
+@pytest.mark.parametrize("entry", ["py:xml", "py:ini", "js:url", "js:pattern"])
+def test_a_library_s_format_is_written_with_the_keys_that_the_code_asks_for(project, entry):
+    write_project(project, {}, [{"entry": f"formats.{entry}", "classes": ["command-injection"]}])
+    [target] = fuzz(project)
+    assert classes(target) == ["command-injection"]
+
+
 def with_fuzzer(project, script):
     """The environment in which `script` is afl-fuzz."""
     write_project(project, {"bin/afl-fuzz": f"#!/bin/sh\n{script}"})

@@ -33,6 +33,7 @@ static void each_test_has_its_edit(void **state)
         {TEST_KEY, "{\"a\":{}}", "", "b", "{\"a\":{\"b\":37}}"},
         {TEST_KEY, "{\"a\":1}", "", "b", "{\"b\":{},\"a\":1}"},
         {TEST_KEY, "a=1", "", "b", "a=1&b=103"},
+        {TEST_KEY, "a=1", "", "b", "a=1&b=" FUZZ_MARKER},
         {TEST_KEY, "f()", "", "b", "f(b=" FUZZ_MARKER ")"},
         {TEST_KEY, "<a c=\"1\"/>", "", "b", "<a c=\"1\" b=\"" FUZZ_MARKER "\"/>"},
         {TEST_KEY, "<a></a>", "", "b", "<a><b>" FUZZ_MARKER "</b></a>"},

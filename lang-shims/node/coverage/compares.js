@@ -111,6 +111,15 @@ function noteKey(object, key) {
   if (missing) add('key', '', key);
 }
 
+/** @type {(object: unknown, path: string) => void} Its keys have slashes between them. */
+function notePath(object, path) {
+  let holder = object;
+  for (const key of path.split('/')) {
+    noteKey(holder, key);
+    holder = isData(holder) ? getOwnPropertyDescriptor(holder, key)?.value : undefined;
+  }
+}
+
 /** @type {(text: unknown, pattern: unknown, otherwise: string) => void} */
 function match(text, pattern, otherwise) {
   if (isRegExp(pattern)) add('pattern', text, apply(sourceOfPattern, pattern, []));
@@ -146,4 +155,4 @@ function takeCompares() {
   return taken;
 }
 
-module.exports = { TEST, noteKey, noteTest, takeCompares };
+module.exports = { TEST, notePath, noteTest, takeCompares };

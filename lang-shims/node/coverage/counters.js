@@ -8,7 +8,7 @@ const vm = require('node:vm');
 const code = require('../hooks/code');
 const { rewriteModules } = require('../internals');
 const { SHIM, exists } = require('../stack');
-const { noteKey, noteTest, takeCompares } = require('./compares');
+const { notePath, noteTest, takeCompares } = require('./compares');
 const { instrument, restore } = require('./instrument');
 
 const MAX_COUNTERS = 1 << 22;
@@ -31,7 +31,7 @@ const RUNTIME = `
   [__nyx_c, __nyx_watch];`;
 
 const [all, watch] = vm.runInThisContext(RUNTIME, { filename: `${SHIM}coverage/runtime` });
-Object.assign(watch, { test: noteTest, key: noteKey });
+Object.assign(watch, { test: noteTest, key: notePath });
 
 /** The counters that are in use. */
 let counters = new Uint8Array(all.buffer, 0, 0);

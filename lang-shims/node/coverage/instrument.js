@@ -57,6 +57,24 @@ function continuesChain(node) {
   return false;
 }
 
+/** @param {unknown} key */
+const isPlainKey = (key) =>
+  typeof key === 'string' && /^[\w$ .:-]+$/.test(key) && !(key in Array.prototype);
+
+/**
+ * @param {any} pattern
+ * @returns {unknown[][]} The keys on the way to each value that it takes apart.
+ */
+function pathsIn(pattern) {
+  if (pattern.type === 'AssignmentPattern') return pathsIn(pattern.left);
+  if (pattern.type !== 'ObjectPattern') return [[]];
+  return pattern.properties
+    .filter((/** @type {any} */ part) => part.key && !part.computed)
+    .flatMap((/** @type {any} */ { key, value }) =>
+      pathsIn(value).map((rest) => [key.name ?? key.value, ...rest]),
+    );
+}
+
 class Instrumenter {
   /** @type {[offset: number, text: string][]} */
   insertions = [];
@@ -120,12 +138,9 @@ class Instrumenter {
     this.wrap(second, `__nyx_test(${test},${first},(`, '))');
   }
 
-  /** @type {(node: any, keys: unknown[]) => void} */
-  watchKeys(node, keys) {
-    for (const key of keys) {
-      if (typeof key !== 'string' || !/^[\w$ .:-]+$/.test(key) || key in Array.prototype) continue;
-      this.wrap(node, '__nyx_key((', `),'${key}')`);
-    }
+  /** @type {(node: any, path: unknown[]) => void} Each key is looked up in the last one's value. */
+  watchKeys(node, path) {
+    if (path.every(isPlainKey)) this.wrap(node, '__nyx_key((', `),'${path.join('/')}')`);
   }
 
   /** @param {any} node */
@@ -210,11 +225,7 @@ const RULES_BY_TYPE = {
   },
   VariableDeclarator(file, { id, init }) {
     if (!file.watchesKeys || !init || id.type !== 'ObjectPattern') return;
-    const named = id.properties.filter((/** @type {any} */ part) => part.key && !part.computed);
-    file.watchKeys(
-      init,
-      named.map((/** @type {any} */ { key }) => key.name ?? key.value),
-    );
+    for (const path of pathsIn(id)) file.watchKeys(init, path);
   },
 };
 const RULES = new Map(Object.entries(RULES_BY_TYPE));

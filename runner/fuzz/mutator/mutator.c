@@ -201,8 +201,9 @@ static void cross(mutator *m)
 }
 
 static void (*const EDITS[])(mutator *m) = {
-    put_marker,  put_word,   put_word,   put_attack, put_attack, put_attack, put_sign, put_sign,
-    put_letters, put_number, put_number, take_out,   repeat,     cross,      put_byte, put_byte, put_phrase,
+    put_marker, put_word, put_word,    put_attack, put_attack, put_attack,
+    put_sign,   put_sign, put_letters, put_number, put_number, take_out,
+    repeat,     cross,    put_byte,    put_byte,   put_phrase,
 };
 
 /* A number that gave the length of what followed it, `before` bytes ago, is made to do so again. */
