@@ -6,7 +6,7 @@ const { isGeneratorObject, isProxy } = require('node:util').types;
 const { ProcessExit } = require('./errors');
 const pending = require('./pending');
 const recorder = require('./recorder');
-const { fromFetch, isFetchResponse } = require('./web/response');
+const { fromFetch, fromGateway, isFetchResponse, isGatewayResult } = require('./web/response');
 
 /** @typedef {{error: unknown, failed: boolean, awaited: boolean, value: unknown}} Call */
 
@@ -47,7 +47,7 @@ function crash(error) {
  */
 function isLazy(value) {
   if (Object(value) !== value) return false;
-  if (isProxy(value) || 'then' in value) return true;
+  if (isProxy(value) || 'then' in value || isGatewayResult(value)) return true;
   return value instanceof Readable || isGeneratorObject(value) || isFetchResponse(value);
 }
 
@@ -61,6 +61,7 @@ async function consume(result) {
     recorder.write('Response', await fromFetch(value), []);
     return undefined;
   }
+  if (isGatewayResult(value)) recorder.write('Response', fromGateway(value), []);
   if (value instanceof Readable && value.readableFlowing === null) value.resume();
   if (!isGeneratorObject(value)) return value;
   const yielded = [];

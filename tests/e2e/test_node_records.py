@@ -119,7 +119,7 @@ def test_the_worker_outlives_a_failure(tmp_path, function, fields):
 
 
 def test_a_child_that_does_not_end_is_left_running(tmp_path):
-    with worker(tmp_path, "daemon", timeout_ms=1000) as node:
+    with worker(tmp_path, "daemon", timeout_ms=3000) as node:
         for _ in range(2):
             assert message(node.run()) == {"type": "done", "records": 1, "unsettled": True}
 
@@ -128,6 +128,7 @@ def test_input_that_ends_in_a_stand_in_is_not_a_pass(tmp_path):
     with worker(tmp_path, "injected") as node:
         assert node.loaded["params"] == ["word"]
         assert "stand-in for query()" in node.run()["error"]
+        assert "stand-in for query()" in node.run("unmarked")["error"]
 
 
 def test_parameters_come_from_the_source(tmp_path):

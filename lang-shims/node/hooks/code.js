@@ -171,6 +171,7 @@ module.exports = {
   inspect,
   install,
   mapOffsets,
+  recordCode: record,
   scriptUrls,
   startDebugger,
   takeSources,

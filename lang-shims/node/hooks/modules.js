@@ -4,10 +4,12 @@
 const { existsSync } = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
+const { unescape } = require('node:querystring');
 const { fileURLToPath } = require('node:url');
 const { esmLoader } = require('../internals');
 const { holdsMarker, isRecording, record } = require('../recorder');
 const { SHIM, callSites, sourceOf } = require('../stack');
+const { recordCode } = require('./code');
 const { hook } = require('./wrap');
 
 /**
@@ -52,6 +54,12 @@ function pathOf(specifier, folder) {
  */
 function recordLoad(callee, specifier, file, sites) {
   if (isFixed(specifier, file)) return;
+  const [, base64, data] = /^data:\w+\/javascript[^,]*?(;base64)?,([^#]*)/.exec(specifier) ?? [];
+  if (data !== undefined) {
+    const source = base64 ? `${Buffer.from(data, 'base64')}` : unescape(data);
+    recordCode(callee, [source], sites, { kind: 'code' });
+    return;
+  }
   // import() reads a specifier as a URL, in which %2e is a dot.
   const plain = callee === 'import' ? specifier.replace(/%2e/gi, '.') : specifier;
   const target = pathOf(plain, path.dirname(file));

@@ -3,9 +3,8 @@
 
 const { isUtf8 } = require('node:buffer');
 const { isProxy } = require('node:util').types;
-const { toText } = require('../helper/nyx-probe');
-const { holdsMarker } = require('../recorder');
 const { kindByName, newShape } = require('./signature');
+const { standIn } = require('./stand-in');
 
 /** @typedef {import('./signature').Shape} Shape */
 /** @typedef {import('./signature').Kind} Kind */
@@ -141,6 +140,10 @@ class Builder {
    */
   input(shape) {
     const { text, request } = this;
+    if (shape.queryKeys && !this.variant.eager) {
+      const query = Object.fromEntries(shape.queryKeys.map((key) => [key, text]));
+      return `/?${new URLSearchParams(query)}`;
+    }
     const guess = shape.printed ? 'text' : this.variant.input;
     const kind = shape.kind ?? guess;
     // A function that insists on a number is given one at least once, so that it runs.
@@ -193,28 +196,10 @@ class Builder {
       if (isFixed) object[key] = structuredClone(this.fixed[key]);
       else if (this.isNeeded(field, shape)) object[key] = this.value(field);
     }
+    for (const method of shape.headerGetters ?? []) {
+      object[method] = (/** @type {string} */ name) => Object(object.headers)[name.toLowerCase()];
+    }
     return object;
-  }
-
-  /**
-   * A function or method that the caller should have supplied. It lets the call go on, but if
-   * the input ends up here the real one might have been a sink, so the call has not passed.
-   * @param {string} name
-   * @returns {Function}
-   */
-  standIn(name) {
-    const method = (/** @type {unknown[]} */ ...args) => {
-      if (args.some((value) => holdsMarker(toText(value)))) {
-        const advice = 'pass the real object with "module" and "call"';
-        this.request.fail(new TypeError(`the input went to a stand-in for ${name}(); ${advice}`));
-      }
-      return chain;
-    };
-    const chain = new Proxy(
-      {},
-      { get: (_own, key) => (typeof key === 'symbol' || key === 'then' ? undefined : method) },
-    );
-    return method;
   }
 
   /**
@@ -223,12 +208,9 @@ class Builder {
    */
   value(shape) {
     const { slot, variant, fail } = this.request;
-    if (shape.isReply) {
-      const standIn = (/** @type {string} */ name) => this.standIn(name);
-      return require('./reply').newReply(shape.name, this.object(shape), standIn);
-    }
+    if (shape.isReply) return require('./reply').newReply(shape.name, this.object(shape), fail);
     if (shape === slot) return this.input(shape);
-    if (shape.kind === 'function' && !isBehaviour(shape)) return this.standIn(shape.name);
+    if (shape.kind === 'function' && !isBehaviour(shape)) return standIn(shape.name, fail);
     if (hasFields(shape)) {
       // A seed can spell out the whole object.
       const whole = contains(shape, slot) && parseStructure(this.text);

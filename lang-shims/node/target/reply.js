@@ -7,6 +7,7 @@ const { Writable } = require('node:stream');
 const recorder = require('../recorder');
 const { callSites } = require('../stack');
 const { MAX_BODY } = require('../web/response');
+const { standIn } = require('./stand-in');
 
 /** @type {Record<string, string>} The short names of the types that a browser renders. */
 const TYPES = { html: 'text/html', htm: 'text/html', svg: 'image/svg+xml' };
@@ -167,13 +168,13 @@ for (const name of IGNORED) {
 /**
  * @param {string} name The parameter's.
  * @param {object} others Values for whatever else the handler asks of it.
- * @param {(method: string) => Function} standIn
+ * @param {(error: unknown) => void} fail
  * @returns {Reply}
  */
-function newReply(name, others, standIn) {
+function newReply(name, others, fail) {
   const reply = /** @type {any} */ (new Reply(name === 'reply'));
   Object.assign(reply.locals, /** @type {any} */ (others).locals);
-  for (const method of UNOBSERVED) reply[method] = standIn(method);
+  for (const method of UNOBSERVED) reply[method] = standIn(method, fail);
   for (const [key, value] of Object.entries(others)) if (!(key in reply)) reply[key] = value;
   return reply;
 }

@@ -19,6 +19,8 @@ const { parseExpression } = require('../internals');
  * @property {Shape} [parsed] What the body expects of it after JSON.parse.
  * @property {boolean} [rest]
  * @property {boolean} [isSent] A client sent it, so it is data whatever it is called.
+ * @property {string[]} [queryKeys] It is a request's URL, and these are read from its query.
+ * @property {string[]} [headerGetters] It is a request, and these methods give its headers.
  * @property {boolean} [isReply] It is the response of a request handler.
  */
 /** @typedef {'text' | 'bytes' | 'number' | 'flag' | 'list' | 'map' | 'function'} Kind */
@@ -65,7 +67,9 @@ const KIND_BY_TYPE = {
   FunctionExpression: 'function',
 };
 
-const SENT = /^(query|body|params|headers|cookies)$/;
+const REQUEST = /^_?(req|request)$/;
+const SENT = /^(query|body|params|headers|cookies|queryStringParameters|pathParameters)$/;
+const QUERY_KEY = /(?:[pP]arams\.get\(\s*['"]|\bquery\.)([\w-]+)/g;
 
 /** A wrapper that passes all of its arguments on, and so does not say how many there are. */
 const FORWARDING = /\.apply\([^)]*\b(arguments|args)\)|\w\((\w+, *)*\.\.\.args\)(?! *(=>|\{))/;
@@ -194,7 +198,11 @@ class Reader {
     const isText = method in String.prototype;
     // A list has some of text's methods too, so those tell nothing.
     const kind = isText && !(method in Array.prototype) ? 'text' : lookUp(KIND_BY_METHOD, method);
-    if (owner && (isText || kind)) {
+    if (owner && REQUEST.test(owner.name) && /^(get|header)$/.test(method) && args[0]?.value) {
+      fieldOf(fieldOf(owner, 'headers'), `${args[0].value}`.toLowerCase());
+      owner.headerGetters = [...(owner.headerGetters ?? []), method];
+      owner.fields.delete(method);
+    } else if (owner && (isText || kind)) {
       if (!owner.rest) owner.kind ??= kind;
       owner.fields.delete(method);
     } else {
@@ -293,6 +301,9 @@ function parametersOf(fn) {
     reader.read(node.body);
   }
   shapes.forEach((shape, index) => (shape.name ||= `arg${index}`));
+  const url = REQUEST.test(shapes[0]?.name) && shapes[0].fields.get('url');
+  const keys = url ? [...sourceText(fn).matchAll(QUERY_KEY)].map((match) => match[1]) : [];
+  if (url && keys.length > 0) url.queryKeys = [...new Set(keys)];
   const forwards = shapes.every((shape) => shape.rest) && FORWARDING.test(sourceText(fn));
   if (!forwards) return shapes;
   return [0, 1, 2].map((index) => ({ ...newShape(`arg${index}`), optional: index > 0 }));

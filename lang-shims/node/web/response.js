@@ -68,4 +68,24 @@ async function fromFetch(response) {
   return [body.slice(0, MAX_BODY), response.status, headers];
 }
 
-module.exports = { MAX_BODY, fromFetch, fromWire, isFetchResponse };
+/**
+ * @param {any} value
+ * @returns {boolean} Whether it is the answer of a function behind an API gateway.
+ */
+const isGatewayResult = (value) =>
+  value?.constructor === Object && typeof value.statusCode === 'number';
+
+/**
+ * @param {{statusCode: number, headers?: object, body?: unknown}} result
+ * @returns {ResponseArguments} A gateway's default type is JSON, and it lets no header be split.
+ */
+function fromGateway({ statusCode, headers, body }) {
+  const lines = Object.entries(headers ?? {}).map((pair) => pair.join(': '));
+  if (!lines.some((line) => /^content-type:/i.test(line))) {
+    lines.push('Content-Type: application/json');
+  }
+  const head = lines.filter((line) => !/[\r\n]/.test(line)).map((line) => `${line}\r\n`);
+  return [typeof body === 'string' ? body.slice(0, MAX_BODY) : '', statusCode, head.join('')];
+}
+
+module.exports = { MAX_BODY, fromFetch, fromGateway, fromWire, isFetchResponse, isGatewayResult };

@@ -26,3 +26,18 @@ exports.data = (req, res) => {
 exports.local = (req, res) => res.redirect(`/search?q=${req.query.q}`);
 
 exports.text = (request, reply) => reply.code(200).send(`Hello, ${request.query.name}`);
+
+exports.plain = (req, res) => {
+  const { searchParams } = new URL(req.url, 'http://shop.test');
+  res.end(`<h1>${searchParams.get('who')}</h1>`); // sink
+};
+
+exports.agent = (req, res) => res.send(`<p>${req.get('User-Agent')}</p>`); // sink
+
+exports.gateway = async ({ pathParameters }) => ({ // sink
+  statusCode: 200,
+  headers: { 'Content-Type': 'text/html' },
+  body: `<p>${pathParameters.name}</p>`,
+});
+
+exports.inline = (req) => import(`data:text/javascript,export default ${req.query.sum}`); // sink
