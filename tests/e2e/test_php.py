@@ -42,7 +42,7 @@ ENTRIES = {
         for count, names in zip((1, 0), groups)
         for name in names.split()
     },
-    **{f"pages.php:{name}": ("xss", 1) for name in ("heading", "hello")},
+    **{f"pages.php:{name}": ("xss", 1) for name in ("heading", "hello", "agent")},
     **{f"pages.php:{name}": ("xss", 0) for name in ("escaped", "terminal", "data", "warns")},
     "faithful.php:check": (COMMAND, 1),
     "src/Service.php:Service.find": (SQL, 1),

@@ -30,6 +30,7 @@ ROUTES = {
 }
 FUNCTIONS = {
     "unsafe_yaml": ["deserialization"],
+    "parsed_yaml": ["deserialization"],
     "fetch": ["ssrf"],
     "connect": ["ssrf"],
     "rexml": ["xpath-injection"],

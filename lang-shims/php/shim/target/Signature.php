@@ -17,6 +17,7 @@ use ReflectionParameter;
 final class Signature
 {
     private const REQUEST = ['_GET', '_POST', '_REQUEST', '_COOKIE'];
+    private const HEADER = '/^HTTP_(?!HOST$)\w+$/';
     private const MOST_VARIANTS = 8;
     private const ALONE = '*';
 
@@ -60,6 +61,7 @@ final class Signature
         foreach (self::REQUEST as $name) {
             $this->fields[$name] = $usage->fields($name);
         }
+        $this->fields['_SERVER'] = array_values(preg_grep(self::HEADER, $usage->fields('_SERVER')));
         foreach (array_diff_key($this->fields, $fixed) as $name => $fields) {
             foreach (preg_grep('/\w$/', $fields) as $field) {
                 foreach ($usage->memberChoices((string) preg_replace('/.*\./', '', $field)) as $choice) {
@@ -171,6 +173,11 @@ final class Signature
                 $given = $name === $taker ? $input : null;
                 $GLOBALS[$name] = $this->fixed[$name] ?? $this->members($name, $field, $given, $chosen);
             }
+        }
+        if ($this->fields['_SERVER'] && $this->depth === 0) {
+            // No server lets a line break into a header.
+            $given = $taker === '_SERVER' ? strtr($input, "\r\n", '  ') : null;
+            $_SERVER = $this->members('_SERVER', $field, $given, $chosen) + $_SERVER;
         }
         return $args;
     }

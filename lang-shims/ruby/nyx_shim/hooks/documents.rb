@@ -5,7 +5,7 @@ module NyxShim
   module Documents
     SINKS = [
       [nil, %w[Marshal.], %w[load restore], :document],
-      ['psych', %w[Psych.], %w[load unsafe_load safe_load load_stream], :document],
+      ['psych', %w[Psych.], %w[load unsafe_load safe_load load_stream parse], :document],
       ['nokogiri', %w[Nokogiri::XML::Document.], %w[parse], :libxml],
       ['nokogiri', %w[Nokogiri::XML::Reader.], %w[from_memory from_io], :libxml],
       ['nokogiri', %w[Nokogiri::XML::SAX::Parser#], %w[parse], :libxml],

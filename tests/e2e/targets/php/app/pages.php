@@ -35,3 +35,8 @@ function warns(): void
     ini_set('display_errors', '1');
     trigger_error($_GET['name'], E_USER_WARNING);
 }
+
+function agent(): void
+{
+    echo "<p>{$_SERVER['HTTP_USER_AGENT']}</p>"; // sink
+}
