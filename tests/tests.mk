@@ -3,7 +3,7 @@
 # The linters and pytest, shared by every BUILD.
 TOOLS := build/tools
 VENV := $(TOOLS)/venv/bin
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # A language's lint.mk adds its own.
 TEST_PACKAGES := $(PACKAGES) g++:g++ npm:npm python3-venv git:git dash libcmocka-dev clang-format \
@@ -27,13 +27,12 @@ TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 test:
 	@tools/packages.sh $(TEST_PACKAGES)
 	@$(MAKE) -j$$(($(JOBS) + 2)) -Otarget $(TOOLS)/node.stamp $(TOOLS)/python.stamp all
-	@$(MAKE) -j2 test-e2e test-beside
+	@$(MAKE) -j$$(($(JOBS) + 1)) test-e2e test-beside
 	@$(MAKE) -j$(JOBS) -Otarget test-sanitized
 
 # What has no deadline takes the time that the end-to-end tests leave idle.
 test-beside:
-	@MAKEFLAGS= nice -n 19 $(MAKE) --no-print-directory -j$(JOBS) -Otarget BUILD=$(BUILD) \
-		lint sanitized-built
+	@nice -n 19 $(MAKE) -Otarget lint sanitized-built
 
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/libnyx.a
 	@mkdir -p $(@D)

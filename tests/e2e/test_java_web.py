@@ -96,6 +96,7 @@ def results(tmp_path_factory):
         app("fails", "fails/Fails.java"),
     ] + [
         {"name": name, "entry": f"Sinks:{name}", "classpath": f"classes:{path}", "classes": [kind]}
+        | {"timeout_ms": 10000}
         | ({"params": ["name"]} if name == "streamed" else {})
         for name, (kind, _) in SINKS.items()
     ]

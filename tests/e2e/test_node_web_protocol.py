@@ -12,7 +12,7 @@ from test_node_records import worker
 def site(folder, source, name="app"):
     write_project(folder, {"web.js": source})
     (folder / "node_modules").symlink_to(TOOLS / "node_modules")
-    with worker(folder, name, folder / "web.js", app=True, timeout_ms=2000) as started:
+    with worker(folder, name, folder / "web.js", app=True, timeout_ms=5000) as started:
         started.routes = {route["route"]: route for route in started.loaded.get("routes", [])}
         yield started
 

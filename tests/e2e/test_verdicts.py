@@ -201,18 +201,18 @@ def test_a_finding_says_what_it_needs(found):
 
 
 def test_what_does_not_replay_is_no_finding(tmp_path):
-    # The first sandbox is the one that loads before the fixed moment has passed.
-    source = """
-        import os, shlex, time
-        early = time.time() < os.stat("app.py").st_mtime + 4
+    # No command is run, so it needs no sandbox, and a file tells the first process from the rest.
+    source = f"""
+        import pathlib, shlex
+        started = pathlib.Path({str(tmp_path / "started")!r})
+        first = not started.exists()
+        started.touch()
 
         def f(text):
-            if early and ";" in text:
-                time.sleep(max(0, os.stat("app.py").st_mtime + 4 - time.time()))
-            os.system("echo " + (text if early else shlex.quote(text)))
+            __nyx_probe("shell", "echo " + (text if first else shlex.quote(text)))
     """
-    write_project(tmp_path, {"app.py": source})
-    target = run_targets(tmp_path, "app.py:f", "--timeout", "10000")["app.py:f"]
+    project = write_project(tmp_path / "project", {"app.py": source})
+    target = run_targets(project, "app.py:f", "--sandbox", "none")["app.py:f"]
     assert (target["reason"], target["findings"]) == ("not_reproduced", [])
 
 
