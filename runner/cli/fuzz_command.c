@@ -48,7 +48,8 @@ static bool prepare(campaign *out, folder_plan *folders, scratch **spare, job *j
                       .store = {.manifest_path = j->bundle_path, .manifest = j->bundle_manifest},
                       .jobs = run->jobs,
                       .duration_ms = (int64_t)s->seconds * 1000,
-                      .stop_on_first = s->stop_on_first};
+                      .stop_on_first = s->stop_on_first,
+                      .discovered = &j->chosen.discovered};
     if (!fuzzer_find(&out->program, a, err) || (!s->out && !scratch_open(spare, err)))
         return false;
     const char *folder = s->out ? s->out : arena_printf(a, "%s/campaign", scratch_path(*spare));

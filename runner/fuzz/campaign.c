@@ -173,7 +173,10 @@ campaign_figures campaign_watch(campaign *c)
         sum.edges += s->edges;
         sum.sinks += s->sinks;
         sum.findings += s->findings;
-        if (c->stop_on_first && s->satisfied)
+        /* It may turn out to be the function's job, such as to run the command that it is given. */
+        bool unsure =
+            s->obvious && set_has(c->discovered, span_hash(0, span_of(c->targets->items[i].name)));
+        if (c->stop_on_first && s->satisfied && !unsure)
             c->stopped = true;
     }
     for (size_t i = 0; c->stopped && i < c->targets->len; i++)

@@ -15,6 +15,7 @@ typedef struct {
     unsigned jobs;
     int64_t duration_ms; /* 0 gives each target a minute */
     bool stop_on_first;
+    const key_set *discovered; /* the span_hash of the names of targets that no manifest lists */
 
     standing *standings; /* one for each target */
     int64_t end;

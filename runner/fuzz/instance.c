@@ -82,6 +82,8 @@ static bool begin(worksite *w)
     store_replay(&w->store, &w->exam, true);
     exam_forgive(&w->exam);
     bool open = explorer_begin(w->explorer, &w->exam, w->fuzzer ? w->fuzzer->board : NULL);
+    if (w->exam.result->findings.len)
+        w->setup->standing->obvious = true;
     keep_books(w);
     return open;
 }

@@ -10,6 +10,7 @@ typedef struct {
     atomic_size_t executions, edges, sinks, findings;
     atomic_llong deadline; /* on clock_ms(); may be brought forward */
     atomic_bool satisfied; /* a finding has been proved, and the fuzzer has had time to keep it */
+    atomic_bool obvious;   /* one was there before any input was fuzzed */
 } standing;
 
 typedef struct {

@@ -82,6 +82,12 @@ def test_a_library_s_format_is_written_with_the_keys_that_the_code_asks_for(proj
     assert classes(target) == ["command-injection"]
 
 
+def test_a_function_that_does_its_job_does_not_stop_a_campaign(tmp_path):
+    source = "import os\ndef a(command): os.system(command)\ndef b(name): os.system('ls ' + name)\n"
+    write_project(tmp_path, {"tools.py": source})
+    assert [classes(target) for target in fuzz(tmp_path, seconds=4)] == [[], ["command-injection"]]
+
+
 def with_fuzzer(project, script):
     """The environment in which `script` is afl-fuzz."""
     write_project(project, {"bin/afl-fuzz": f"#!/bin/sh\n{script}"})

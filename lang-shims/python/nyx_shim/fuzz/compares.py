@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _MOST_ENTRIES, _MOST_AT_SITE, _LONGEST = 512, 64, 256
 _LARGEST = 2**64
 _BUILTIN, _FUNCTION, _MODULE = type(len), type(lambda: None), type(sys)
-_METHOD = type(_FUNCTION.__get__(lambda: None, sys))
+_METHOD = type((lambda: None).__get__(sys))
 _TEXTS = (str, bytes, bytearray)
 _COLLECTIONS: tuple[type, ...] = (
     tuple,
