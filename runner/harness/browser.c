@@ -1,5 +1,6 @@
 #include "harness/browser.h"
 
+#include "harness/exchange.h"
 #include "harness/http_request.h"
 
 #include <string.h>
@@ -59,7 +60,7 @@ static bool send_request(observation *out, worker *w, room *r, const web_request
         return true;
     }
     room_clear(r);
-    worker_run(out, w, r, &sent, a);
+    exchange_run(out, w, r, &sent, a);
     const probe *response = response_of(out);
     if (response && response->args.len > 1)
         out->status = (unsigned)response->args.items[1].number;

@@ -85,10 +85,22 @@ static bool admit(drain *d, span line)
     return true;
 }
 
+/* A list that doubles leaves its old selves in the arena. Lines tend to be about as long as the
+ * first. */
+static void make_room(drain *d, size_t line)
+{
+    probe_list *list = &d->out->probes;
+    size_t expected = d->ch->drained / (line + 1) + 1;
+    list->cap = expected < CHANNEL_MAX_LINES ? expected : CHANNEL_MAX_LINES;
+    list->items = ARENA_NEW(d->arena, probe, list->cap);
+}
+
 static bool take_record(drain *d, span text)
 {
     probe parsed;
     bool valid = record_parse(&parsed, text, d->ch->context, &d->ch->scratch);
+    if (valid && d->out->probes.len == 0)
+        make_room(d, text.len);
     if (valid)
         probe_append(d->arena, &d->out->probes, &parsed, d->ch->strip);
     arena_reset(&d->ch->scratch);

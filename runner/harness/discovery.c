@@ -61,19 +61,9 @@ static bool converse(const json **answer, const worker *w, room *r, const discov
                      arena *a, failure *fail)
 {
     int64_t deadline = clock_ms() + r->plan->timeout_ms + ANSWER_GRACE_MS;
-    process *p = &r->process;
     const json *reply = NULL;
-    span body = {0};
-    uint64_t protocol = 0;
-    wait_result waited = message_receive(&reply, &body, p, w->from, deadline, a);
-    if (waited == WAIT_READY && message_is(reply, "hello"))
-        json_uint64(&protocol, json_get(reply, "protocol"));
-    if (protocol != WORKER_PROTOCOL)
-        return explain(fail, r, waited, reply, a);
-
-    waited = message_send(p, w->to, question_message(r, q, a), (span){0}, deadline, a);
-    if (waited == WAIT_READY)
-        waited = message_receive(&reply, &body, p, w->from, deadline, a);
+    wait_result waited =
+        worker_ask(&reply, &(span){0}, w, r, question_message(r, q, a), deadline, a);
     *answer = waited == WAIT_READY && message_is(reply, "discovered") ? outward(r, reply, a) : NULL;
     return json_type_of(json_get(*answer, "targets")) == JSON_ARRAY ||
            explain(fail, r, waited, reply, a);

@@ -1,6 +1,7 @@
 #include "harness/session.h"
 
 #include "base/path.h"
+#include "harness/exchange.h"
 #include "harness/oneshot.h"
 
 session session_new(const launch *plan)
@@ -79,7 +80,7 @@ static bool run_once(observation *out, session *s, const stimulus *input, const 
         return browser_run(out, &s->browser, &s->worker, &s->room, input, a, fail);
     stimulus sent = *input;
     sent.input = room_inward(&s->room, input->input, a);
-    worker_run(out, &s->worker, &s->room, &sent, a);
+    exchange_run(out, &s->worker, &s->room, &sent, a);
     return true;
 }
 
@@ -105,5 +106,5 @@ size_t session_run_many(observation *out, session *s, const stimulus *how, const
         !make_ready(s, how, &(span_list){0}, a, &ignored))
         return 0;
     s->used = true;
-    return worker_run_many(out, &s->worker, &s->room, how, inputs, a);
+    return exchange_run_many(out, &s->worker, &s->room, how, inputs, a);
 }

@@ -28,8 +28,8 @@ bool session_run(observation *out, session *s, const stimulus *input, const span
                  arena *a, failure *fail);
 
 /*
- * worker_run_many, for a function in a warm worker. It saves the wait for each reply, which is most
- * of what a quick input costs. After 0, each input must be run alone.
+ * exchange_run_many, for a function in a warm worker. It saves the wait for each reply, which is
+ * most of what a quick input costs. After 0, each input must be run alone.
  */
 size_t session_run_many(observation *out, session *s, const stimulus *how, const span_list *inputs,
                         arena *a);

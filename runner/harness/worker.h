@@ -32,19 +32,23 @@ void worker_put_places(json_writer *w, const place_list *places);
 /* Starts the process with its pipes, and sends it nothing yet. */
 bool worker_spawn(worker *w, room *r, arena *a, error *err);
 
-/* The signature lives in `a`. */
+/*
+ * Awaits the greeting of a worker that was just spawned, and puts the first question. `body` is
+ * that one's, and then the reply's. The reply is NULL if the worker speaks another protocol.
+ */
+wait_result worker_ask(const json **reply, span *body, const worker *w, room *r, span question,
+                       int64_t deadline, arena *a);
+
+/* Spawns it and loads the target. The signature lives in `a`. */
 bool worker_start(worker *out, signature *loaded, room *r, arena *a, failure *fail);
 
-/* Runs one input, which must be in the sandbox's terms, and drains the channel. The worker is
- * stopped if it is unfit for another. */
-void worker_run(observation *out, worker *w, room *r, const stimulus *input, arena *a);
+/* room_stop, and the worker is released. */
+void worker_stop(observation *out, worker *w, room *r, wait_result why, arena *a);
 
-/*
- * Sends the first of `inputs` in one go, each as `how` says, and returns how many those were. `out`
- * has room for all. 0 means that something happened which cannot be laid to one of them.
- */
-size_t worker_run_many(observation *out, worker *w, room *r, const stimulus *how,
-                       const span_list *inputs, arena *a);
+/* A string, or a list of them, from a message: cut short, and without secrets or the sandbox's
+ * paths. */
+const char *worker_text(const room *r, const json *value, arena *a);
+string_list worker_texts(const room *r, const json *list, arena *a);
 
 /* Closes our ends of its pipes. */
 void worker_release(worker *w);

@@ -1,0 +1,18 @@
+/* Gives inputs to a worker that has loaded its target, and collects what came of them. */
+#ifndef NYX_HARNESS_EXCHANGE_H
+#define NYX_HARNESS_EXCHANGE_H
+
+#include "harness/worker.h"
+
+/* Runs one input, which must be in the sandbox's terms, and drains the channel. The worker is
+ * stopped if it is unfit for another. */
+void exchange_run(observation *out, worker *w, room *r, const stimulus *input, arena *a);
+
+/*
+ * Sends the first of `inputs` in one go, each as `how` says, and returns how many those were. `out`
+ * has room for all. 0 means that something happened which cannot be laid to one of them.
+ */
+size_t exchange_run_many(observation *out, worker *w, room *r, const stimulus *how,
+                         const span_list *inputs, arena *a);
+
+#endif
