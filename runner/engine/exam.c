@@ -201,7 +201,7 @@ static bool list_sinks(exam *e, const stimulus *input, const observation *seen, 
             trace(e, input, p, a);
         bool flows = p->kind == SINK_PROTOTYPE || p->kind == SINK_CRASH;
         for (size_t j = 0; !flows && j < traces.len; j++)
-            flows = marker_in(p, traces.items[j]);
+            flows = probe_holds(p, traces.items[j]);
         if (flows && p->kind != SINK_EXISTS) {
             exam_list_sink(e, p, a);
             /* An error page that repeats the input shows nothing of the handler. */
@@ -256,7 +256,8 @@ static void lend_stacks(observation *seen, span marker)
     for (size_t i = 0; i < seen->probes.len; i++) {
         probe *p = &seen->probes.items[i];
         bool on_wire = p->seen_by == OBSERVER_LISTENER || p->seen_by == OBSERVER_TLS;
-        if ((p->kind == SINK_SHELL || p->kind == SINK_ARGV) && p->stack.len && marker_in(p, marker))
+        if ((p->kind == SINK_SHELL || p->kind == SINK_ARGV) && p->stack.len &&
+            probe_holds(p, marker))
             starter = p;
         else if (on_wire && starter && p->stack.len == 0)
             p->stack = starter->stack;

@@ -10,7 +10,7 @@ static bool is_fixed(const probe *p, span marker)
     SCOPED_ARENA a = {0};
     span_list traces = marker_traces(marker, &a);
     for (size_t i = 0; i < traces.len; i++)
-        if (marker_in(p, traces.items[i]))
+        if (probe_holds(p, traces.items[i]))
             return false;
     return true;
 }

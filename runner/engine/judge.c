@@ -53,7 +53,7 @@ static bool is_candidate(const attempt *try, const probe *p, span marker)
         return true;
     if (p->kind == SINK_UNKNOWN || p->kind == SINK_EXISTS)
         return false;
-    return p->kind == try->class->blind || marker_in(p, marker);
+    return p->kind == try->class->blind || probe_holds(p, marker);
 }
 
 typedef VEC(sighting) twin_list;
@@ -107,7 +107,7 @@ static control_index index_control(const exam *e, const attempt *try, const obse
     for (size_t i = 0; i < count; i++) {
         const probe *p = &control->probes.items[i];
         index.items[i] = (control_call){call_key(p, site_key(&e->scope, p, a)),
-                                        !marker_in(p, try->control.input.marker), p};
+                                        !probe_holds(p, try->control.input.marker), p};
     }
     qsort(index.items, count, sizeof *index.items, by_key);
     return index;
@@ -249,7 +249,7 @@ bool judge_collides(const attempt *try, const observation *control)
         if (try->payload->predicates.len
                 ? fires(&unused, try, &as_attack, &none, &a) ||
                       fires(&unused, try, &as_control, &none, &a)
-                : marker_in(p, as_attack.marker) && fires(&unused, try, &as_attack, &none, &a))
+                : probe_holds(p, as_attack.marker) && fires(&unused, try, &as_attack, &none, &a))
             return true;
     }
     return false;

@@ -48,7 +48,7 @@ void lead_learn(lead *l, exam *e, const step *what, const observation *seen, boo
         const probe *p = &seen->probes.items[i];
         if (harmless && (p->kind == SINK_SHELL || p->kind == SINK_ARGV))
             l->spawns = true;
-        if (p->kind == SINK_EXISTS || !marker_in(p, what->input.marker))
+        if (p->kind == SINK_EXISTS || !probe_holds(p, what->input.marker))
             continue;
         uint64_t site = site_key(&e->scope, p, a);
         if (flows_at(l, site) >= (harmless ? MAX_FLOWS_AT_SITE : 1))

@@ -32,15 +32,10 @@ span marker_next_number(marker_source *source, arena *a)
     return span_of(arena_printf(a, "%" PRIu64, 1000000 + draw(source) % 9000000));
 }
 
-bool marker_in(const probe *p, span marker)
-{
-    return probe_holds(p, marker);
-}
-
 bool marker_seen(const observation *seen, span marker)
 {
     for (size_t i = 0; i < seen->probes.len; i++)
-        if (marker_in(&seen->probes.items[i], marker))
+        if (probe_holds(&seen->probes.items[i], marker))
             return true;
     return false;
 }

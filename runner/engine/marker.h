@@ -19,9 +19,7 @@ span marker_next(marker_source *source, arena *a);
 /* Seven digits, for code that takes only numbers. */
 span marker_next_number(marker_source *source, arena *a);
 
-/* Whether the call holds the marker, in any case. */
-bool marker_in(const probe *p, span marker);
-/* Whether any call does. */
+/* Whether any call holds the marker. */
 bool marker_seen(const observation *seen, span marker);
 
 /* The forms in which a marker still shows that it came through: trimmed, hex and base64. */

@@ -29,7 +29,7 @@ static bool gets_to_site(const shrinker *s, const observation *seen, span marker
 {
     for (size_t i = 0; i < seen->probes.len; i++) {
         const probe *p = &seen->probes.items[i];
-        if (marker_in(p, marker) && site_key(&s->exam->scope, p, a) == s->site)
+        if (probe_holds(p, marker) && site_key(&s->exam->scope, p, a) == s->site)
             return true;
     }
     return false;

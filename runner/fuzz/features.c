@@ -23,7 +23,7 @@ void features_add_sinks(observation *seen, const exam *e, const step *what, aren
         const probe *p = &seen->probes.items[i];
         uint64_t site = site_key(&e->scope, p, a);
         uint64_t places[] = {site, site, site};
-        if (marker_in(p, what->input.marker)) {
+        if (probe_holds(p, what->input.marker)) {
             sighting call = lead_sighting(p, what, a);
             places[1] += 1;
             places[2] += 2 + features_context(&call, a) % CONTEXTS_AT_SITE;

@@ -144,7 +144,7 @@ static bool may_show(const oracle *class, const step *what, const observation *s
         const probe *p = &seen->probes.items[i];
         sighting call = {p, what->input.input, what->input.marker};
         if (p->kind != SINK_UNKNOWN &&
-            (p->kind == class->blind || (marker_in(p, call.marker) && class->watches(&call, a))))
+            (p->kind == class->blind || (probe_holds(p, call.marker) && class->watches(&call, a))))
             return true;
     }
     return false;

@@ -44,7 +44,7 @@ static bool holds_input(const trace_event *event, arena *a)
     const stimulus *input = event->input;
     span_list traces = input->marker.len ? marker_traces(input->marker, a) : (span_list){0};
     for (size_t i = 0; i < traces.len; i++)
-        if (marker_in(event->call, traces.items[i]))
+        if (probe_holds(event->call, traces.items[i]))
             return true;
     return false;
 }

@@ -22,9 +22,12 @@ class Worker:
         self.body = self.process.stdout.read(body_size)
         return header
 
-    def ask(self, body=b"", **fields):
+    def enqueue(self, body, **fields):
         header = json.dumps(fields).encode()
         self.process.stdin.write(struct.pack("<II", len(header), len(body)) + header + body)
+
+    def ask(self, body=b"", **fields):
+        self.enqueue(body, **fields)
         self.process.stdin.flush()
         return self.receive()
 

@@ -67,7 +67,7 @@ static bool shows(span text, arena *a)
     VEC_PUSH(a, &p.args, (probe_arg){ARG_STRING, text, 0});
     span_list traces = marker_traces(SPAN("nyxbcdfgh"), a);
     for (size_t i = 0; i < traces.len; i++)
-        if (marker_in(&p, traces.items[i]))
+        if (probe_holds(&p, traces.items[i]))
             return true;
     return false;
 }

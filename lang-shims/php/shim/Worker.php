@@ -70,10 +70,12 @@ final class Worker
         self::leaveIfChild();
         self::$session = new Session($target, self::$request);
         self::$copy = Native::shared('int state;');
-        self::$pipes->send(['type' => 'loaded'] + $target->about());
+        // The first copy says so: the runner then counts the processes that belong to the worker.
+        $loaded = ['type' => 'loaded'] + $target->about();
         $status = Native::$c->new('int');
         self::$campaign?->gather();
         while (($pid = Native::$c->fork()) > 0) {
+            $loaded = null;
             while (Native::$c->waitpid($pid, FFI::addr($status), 0) < 0 && Native::interrupted()) {
                 continue;
             }
@@ -86,6 +88,9 @@ final class Worker
                 self::done(Session::reply('exit: the process ended with status ' . ($status->cdata >> 8)));
             }
             self::$copy->state = self::WAITING;
+        }
+        if ($pid === 0 && $loaded) {
+            self::$pipes->send($loaded);
         }
         if ($pid === 0 && self::takeInputs(self::$session)) {
             return;
