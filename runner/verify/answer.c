@@ -12,7 +12,7 @@ static const char REACH_REMEDY[] = "List a target that gets there in nyx-dyn.jso
                                    "\"seeds\" or \"args\" that lead to the line.";
 
 static const obstacle FROM_FILE = {
-    "data_from_file", "the input names a file, and what that holds may be the line's data",
+    "data_from_file", "the line's data may come from a file, in which no attack is put",
     "List a target in nyx-dyn.json that writes its input to such a file first.", false};
 
 typedef struct {

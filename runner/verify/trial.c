@@ -124,7 +124,8 @@ static void observe(const trace_event *event)
                      .has_input = holds_input(event, &a),
                      .attacked = is_attack(event->input),
                      .direct = is_direct(&q->spot, &call),
-                     .from_file = t->opener == marker && takes_documents(event->call->kind),
+                     .from_file = takes_documents(event->call->kind) &&
+                                  (t->opener == marker || call.text.len == 0),
                      .pollutes = event->call->kind == SINK_PROTOTYPE};
         keep(t, w, event, &call, &a);
     }

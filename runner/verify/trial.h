@@ -14,11 +14,10 @@ typedef struct {
     const char *parameter; /* for an application, the field's name */
     reached_sink at;
     bool has_input;
-    bool attacked; /* the input was more than a harmless word, whether or not the call held it */
-    bool direct;   /* the target is the very function that holds the lines */
-    bool
-        from_file; /* the call decodes or runs data, after a file that the input names was opened */
-    bool pollutes; /* the call is itself the flaw */
+    bool attacked;  /* the input was more than a harmless word, whether or not the call held it */
+    bool direct;    /* the target is the very function that holds the lines */
+    bool from_file; /* its document is empty, or may be from a file that the input names */
+    bool pollutes;  /* the call is itself the flaw */
 } witness;
 
 typedef struct {

@@ -126,6 +126,7 @@ def test_not_confirmed_says_how_the_line_was_reached(shop, name, reached):
         ("unreached", "line_not_reached"),
         ("lookalike", "line_not_reached"),
         ("shielded", "found_nearby"),
+        ("empty", "data_from_file"),
         ("read", "data_from_file"),
         ("bystander", "found_nearby"),
         ("unloadable", "load_failed"),

@@ -117,6 +117,10 @@ class Shelf:
         return _store().execute(f"SELECT {self.column} FROM items LIMIT ?", [name])  # alert: 89 kept
 
 
+def plugin(name):
+    exec(os.environ.get("PLUGIN", ""))  # alert: 78 empty
+
+
 def script(path):
     with open(path) as file:
         exec("pass\n" + file.read())  # alert: 78 read
