@@ -22,7 +22,7 @@ def test_answers_keep_their_order_and_their_counters(tmp_path, language):
     write_project(tmp_path, {file: source})
     texts = [b"x" * size for size in (2, 1, 700, 0, 4095, 3, 9000, 4)]
     with started(language, tmp_path) as worker:
-        worker.load(tmp_path, file, "f", fuzz=True, classpath=[]).run()
+        worker.load(tmp_path, file, "f", fuzz=True, classpath=[], args={}).run()
         alone = [("error" in done, done["counters"]) for done in map(worker.run, texts)]
         for text in texts:
             worker.enqueue(text, type="run", id="one", param="s", brief=True)
