@@ -51,7 +51,7 @@ def tells_on_processes(text):
 
 def erratic(text):
     """Only chance passes its guard, past inputs that end it. Only the kernel sees its sink."""
-    draw = b"%03d" % (zlib.crc32(text[:3].encode(errors="replace")) % 1000)
+    draw = b"%02d" % (zlib.crc32(text[:3].encode(errors="replace")) % 100)
     if draw.translate(FATAL).isspace():
         os._exit(3)
     if draw.translate(LUCKY).isspace():
