@@ -7,9 +7,6 @@ import struct
 import subprocess
 import zlib
 
-LIBC = ctypes.CDLL(None)
-FATAL, LUCKY = bytes.maketrans(b"4", b" "), bytes.maketrans(b"7", b" ")
-
 
 def plain(text):
     os.system("echo " + text)
@@ -49,10 +46,14 @@ def tells_on_processes(text):
         eval(text)
 
 
-def erratic(text):
+def read_page(name):
+    os.close(LIBC.open(b"pages/" + name, 0))
+
+
+LIBC = ctypes.CDLL(None)
+ACTIONS = [len] * 297 + [lambda _: os._exit(3), read_page]
+
+
+def erratic(data: bytes):
     """Only chance passes its guard, past inputs that end it. Only the kernel sees its sink."""
-    draw = b"%02d" % (zlib.crc32(text[:3].encode(errors="replace")) % 100)
-    if draw.translate(FATAL).isspace():
-        os._exit(3)
-    if draw.translate(LUCKY).isspace():
-        os.close(LIBC.open(b"pages/" + text[3:].encode(errors="replace"), 0))
+    ACTIONS[zlib.crc32(data[:3]) % len(ACTIONS)](data[3:])
