@@ -29,7 +29,11 @@ const sourceOfPattern = /** @type {Function} */ (
   getOwnPropertyDescriptor(RegExp.prototype, 'source')?.get
 );
 const [mapKeys, mapHas, setValues] = [Map.prototype.keys, Map.prototype.has, Set.prototype.values];
-const { toString: decodeBytes } = Buffer.prototype;
+// Buffer's toString would throw on a plain Uint8Array.
+const { utf8Slice } = /** @type {any} */ (Buffer.prototype);
+const lengthOfBytes = /** @type {Function} */ (
+  getOwnPropertyDescriptor(getPrototypeOf(Uint8Array.prototype), 'length')?.get
+);
 
 /** @type {Map<string, [test: string, have: string, want: string]>} */
 const entries = new Map();
@@ -41,7 +45,9 @@ let notes = 0;
  * @returns {string | undefined}
  */
 function textOf(value) {
-  const text = isUint8Array(value) ? apply(decodeBytes, value, ['utf8', 0, MAX_BYTES]) : value;
+  const text = isUint8Array(value)
+    ? apply(utf8Slice, value, [0, Math.min(apply(lengthOfBytes, value, []), MAX_BYTES)])
+    : value;
   if (typeof text !== 'string') return undefined;
   const start = Buffer.from(text.slice(0, MAX_BYTES)).toString('utf8', 0, MAX_BYTES);
   return Buffer.byteLength(start) > MAX_BYTES ? start.slice(0, -1) : start;

@@ -54,6 +54,7 @@ exports.awkward = function (text) {
   assert.equal((function () { 'use strict'; return this })(), undefined)
   assert.equal((() => ({ a: 1 }))().a, 1)
   assert.equal(String((x) => x ? x.y : 2), '(x) => x ? x.y : 2')
+  assert.equal(new TextEncoder().encode('ab').indexOf(98), 1)
   let seen = ''
   outer: for (let i = 0; i < 3; i++) for (;;) if (i) if (i > 1) break outer; else continue outer; else { seen += i; break }
   do seen += 'd'; while (seen.length < 2)
