@@ -14,6 +14,7 @@ FILES = {
         require 'set'
 
         COLOURS = Set['red']
+        NESTED = { a: [{ b: {} }] }
 
         class Touchy < String
           def to_s = raise('watched')
@@ -45,6 +46,7 @@ FILES = {
           [text == 'same', 'turned' == text, text.start_with?('a', 'b'), text.end_with?('z'),
            text.include?('mid'), text.split(';'), text.size > 40, (7..9).cover?(text.size),
            /(?<digit>\d)/ =~ text, COLOURS.include?(text), JSON.parse('{}')['absent'],
+           NESTED.dig(:a, 0, :b, :deep),
            Touchy.new(text) == 'touchy', case text when 'one', 'two' then digit end]
         end
 
@@ -139,7 +141,9 @@ def test_compares_are_given_only_when_asked_for(fuzzed):
         "pattern": [r"(?<digit>\d)"],
     }
     expected = [[test, "text", want] for test, wants in wanted.items() for want in wants]
-    expected += [["number", "4", want] for want in ("40", "7", "9")] + [["key", "", "absent"]]
+    expected += [["number", "4", want] for want in ("40", "7", "9")]
+    keys = [want for test, _, want in done["compares"] if test == "key"]
+    assert keys == ["absent", "deep"]
     assert [each for each in expected if each not in done["compares"]] == []
 
 

@@ -10,7 +10,7 @@ module NyxShim
               part: %i[include? member? cover? index rindex key? has_key? [] fetch dig === =~ !~ match match? scan
                        skip check scan_until sub gsub] }
             .flat_map { |test, names| names.product([test]) }.to_h.freeze
-    SEVERAL = %i[start_with? end_with? between?].freeze
+    SEVERAL = %i[start_with? end_with? between? dig].freeze
     MOST = 512
     # A loop must not crowd out the tests after it.
     MOST_EACH = 12
@@ -45,12 +45,14 @@ module NyxShim
       # rubocop:enable Style/GlobalVars
 
       # @param number [Integer] of the site
+      # @param rest [Array] the other operand, after any keys that lead from `left` to what it is looked up in
       # @return [void]
-      def see(number, left, right = nil)
+      def see(number, left, *rest)
         return if @turns[number] >= MOST_EACH || @seen.size >= MOST
 
         before = @seen.size
-        read(@sites[number], left, right)
+        right = rest.pop
+        read(@sites[number], rest.reduce(left) { |holder, key| Peek.item(holder, key) }, right)
         @turns[number] += 1 if @seen.size > before
       rescue StandardError
         # The target must not see a fault of the watching.

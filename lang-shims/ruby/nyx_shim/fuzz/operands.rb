@@ -52,7 +52,10 @@ module NyxShim
 
       subject = keep(receiver)
       arguments = [list.children.first] if arguments.empty?
-      arguments.each { |each| show(each, Compares::Site.new(name, fixed?(receiver), fixed?(each)), subject) }
+      arguments.each_with_object([subject]) do |each, path|
+        local = show(each, Compares::Site.new(name, fixed?(receiver), fixed?(each)), *path)
+        path << local if name == :dig
+      end
     end
 
     def spread?(list) = Tree.node?(list, :SPLAT) && plain?(list.children.first)

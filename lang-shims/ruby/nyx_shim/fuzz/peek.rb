@@ -5,7 +5,8 @@ module NyxShim
   module Peek
     MOST_MEMBERS = 64
     FIRST = Array.instance_method(:first)
-    KEYS, KEY, VALUES = %i[keys key? values].map { |name| Hash.instance_method(name) }
+    AT = Array.instance_method(:at)
+    KEYS, KEY, VALUES, FETCH = %i[keys key? values fetch].map { |name| Hash.instance_method(name) }
     ENDS = %i[begin end].map { |name| Range.instance_method(name) }.freeze
     SOURCE = Regexp.instance_method(:source)
     FIELD = Kernel.instance_method(:instance_variable_get)
@@ -18,6 +19,15 @@ module NyxShim
         when Array then FIRST.bind_call(value, MOST_MEMBERS)
         when Hash then KEYS.bind_call(value).first(MOST_MEMBERS)
         else members(FIELD.bind_call(value, :@hash)) if named?(value, 'Set')
+        end
+      end
+
+      # @return [Object, nil] what an array or hash holds under a plain key
+      def item(holder, key)
+        case [holder, key]
+        in [Array, Integer] then AT.bind_call(holder, key)
+        in [Hash, String | Symbol | Integer] then FETCH.bind_call(holder, key, nil)
+        else nil
         end
       end
 
