@@ -13,9 +13,21 @@ module NyxShim
           error = event.raised_exception
           note(event, quoted_source(error), ',"failed":true') if Recorder.recording && error.is_a?(SyntaxError)
         end.enable
+        follow_compiled
       end
 
       private
+
+      # No trace shows such source. It may be compiled only to check it, so it counts when it runs.
+      def follow_compiled
+        Wrap.around(%w[RubyVM::InstructionSequence.compile RubyVM::InstructionSequence.new]) do |real, args|
+          real.call.tap { |code| code.instance_variable_set(:@nyx_source, args.first.dup) if args.first.is_a?(String) }
+        end
+        Wrap.observe(%w[RubyVM::InstructionSequence#eval]) do |call|
+          source = call.receiver.instance_variable_get(:@nyx_source)
+          call.record([source]) if source
+        end
+      end
 
       def note(event, source, fields = '')
         return unless source && EVALUATORS.include?(event.method_id) && !Templates.generated?(source)

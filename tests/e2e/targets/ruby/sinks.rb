@@ -70,6 +70,7 @@ end
 def on_instance(text) = Object.new.instance_eval("@#{text}") # code instance_eval
 def on_class(text) = Class.new.class_eval("def #{text}\n 1\nend") # code class_eval
 def on_binding(text) = binding.eval("%q(#{text})") # code Binding#eval
+def compiled(text) = RubyVM::InstructionSequence.compile("@#{text}").eval # code RubyVM::InstructionSequence#eval
 def template(text) = ERB.new("Dear #{text}").result # template ERB#initialize
 def arithmetic(text) = (eval(text) if text =~ %r{^[\d+*/ -]+$}) # code eval
 def constant(text) = eval("class #{text}; end") # code eval
