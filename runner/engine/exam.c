@@ -67,9 +67,15 @@ const execution *exam_keep_record(exam *e, const execution *record)
     return record ? execution_copy(record, keep_text, e, &e->result->arena) : NULL;
 }
 
+/* Random inputs hang or end sound programs too, which casts no doubt on the others. */
+static bool is_passing(const exam *e, span reason)
+{
+    return e->exploring && (span_is(reason, "timeout") || span_is(reason, "crashed"));
+}
+
 void exam_doubt(exam *e, const char *reason, const char *format, ...)
 {
-    if (e->result->reason)
+    if (e->result->reason || is_passing(e, span_of(reason)))
         return;
     va_list args;
     va_start(args, format);
@@ -163,8 +169,8 @@ reached_sink exam_list_sink(exam *e, const probe *p, arena *a)
     frame place = frames.len ? frames.items[0] : (frame){0};
     reached_sink call = {p->callee, OBSERVERS[p->seen_by], place, p->host};
     uint64_t key = span_hash(span_hash(place.line, place.file) + p->seen_by, p->callee);
-    /* A host that the input picked is new each time. */
-    if (span_find_fold(p->host, MARKER_PREFIX, 0) == SPAN_NONE)
+    /* A host that the input picked is new each time, and a fuzzed one needs no marker. */
+    if (!e->exploring && span_find_fold(p->host, MARKER_PREFIX, 0) == SPAN_NONE)
         key = span_hash(key, p->host);
     if (e->result->sinks.len == MAX_SINKS || !set_add(&e->arena, &e->listed, key))
         return call;

@@ -17,14 +17,11 @@ enum {
     DOUBT_EVERY = 32,
 };
 
-/* Random inputs hang or end sound programs too, which casts no doubt on the others. */
+/* The first doubt is kept for the verdict, and the search goes on. */
 static void take_doubt(explorer *x)
 {
     exam *e = x->exam;
-    span reason = span_of(e->result->reason);
-    bool passing = e->exploring && !e->lost_for_good &&
-                   (span_is(reason, "timeout") || span_is(reason, "crashed"));
-    if (reason.len && !passing && !x->reason) {
+    if (!x->reason) {
         x->reason = e->result->reason;
         x->detail = e->result->detail;
     }
@@ -134,8 +131,10 @@ static bool try_lane(explorer *x, uint8_t *map, lane *l, span text, bool hinted)
     if (found && first.end != END_TIMEOUT && perform(&again, x, l, &what))
         features_note(&x->seen, &again, l->salt);
     features_draw(map, &again, l->salt);
+    /* A target that remembers its answers makes its tests only once. */
+    const observation *watched = first.compares.len > again.compares.len ? &first : &again;
     if (found || hinted)
-        guide_follow(&x->guide, l, text, &again.compares, found == NEWS_FEATURE);
+        guide_follow(&x->guide, l, text, &watched->compares, found == NEWS_FEATURE);
     if (found == NEWS_FEATURE && first.probes.len)
         pursuit_attack(&x->pursuit, e, l, text);
 
@@ -195,6 +194,7 @@ void explorer_end(explorer *x)
 {
     exam *e = x->exam;
     take_doubt(x);
+    e->exploring = false;
     /* A campaign has no natural end, so one that is cut short is only shorter. */
     bool interrupted = x->inputs && span_is(span_of(x->reason), "cancelled");
     e->result->reason = interrupted ? NULL : x->reason;

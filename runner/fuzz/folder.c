@@ -153,13 +153,35 @@ bool folder_write(const folder_plan *plan, error *err)
     return plan->index.len == 0 || file_replace(path, plan->index, err);
 }
 
+static size_t count_inputs(const char *path)
+{
+    SCOPED_DIR dir = tree_open(AT_FDCWD, path);
+    size_t count = 0;
+    for (const struct dirent *item; dir && (item = tree_next(dir));)
+        count += item->d_name[0] != '.';
+    return count;
+}
+
+/*
+ * To resume, afl-fuzz moves its queue aside, copies it back and deletes the old one. If it finds
+ * both, it drops the copy, which is the whole one where a kill came during the last step.
+ */
+static bool recover_queue(const char *own, arena *a)
+{
+    const char *aside = path_join(a, own, "_resume");
+    size_t queued = count_inputs(path_join(a, own, "queue"));
+    size_t moved = count_inputs(aside);
+    if (queued > moved)
+        tree_remove(AT_FDCWD, aside);
+    return queued || moved;
+}
+
 /* afl-fuzz refuses a folder whose statistics a kill has left half written. */
 static bool prepare_seat(seat *s, arena *a, error *err)
 {
     const char *own = path_join(a, s->folder, s->name);
     const char *statistics = path_join(a, own, "fuzzer_stats");
-    s->resumes =
-        has_content(path_join(a, own, "queue")) || has_content(path_join(a, own, "_resume"));
+    s->resumes = recover_queue(own, a);
     span text;
     error ignored;
     if (file_read(&text, statistics, DOCUMENT_MAX_BYTES, a, &ignored) &&

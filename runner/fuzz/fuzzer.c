@@ -73,6 +73,8 @@ static char *const *environment(const fuzzer *f, int relay, const char *shims, a
     for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)
         VEC_PUSH(a, &env, SETTINGS[i]);
     VEC_PUSH(a, &env, arena_printf(a, "AFL_MAP_SIZE=%d", FEATURE_SLOTS));
+    /* The option for this, -G, would end version 4.00. */
+    VEC_PUSH(a, &env, arena_printf(a, "AFL_INPUT_LEN_MAX=%d", FUZZ_MAX_INPUT));
     VEC_PUSH(a, &env,
              arena_printf(a, "AFL_CUSTOM_MUTATOR_LIBRARY=%s/common/libnyx-mutator.so", shims));
     VEC_PUSH(a, &env, arena_printf(a, BOARD_VARIABLE "=%d", f->board_fd));
@@ -107,20 +109,10 @@ bool fuzzer_start(fuzzer *f, const char *program, const seat *place, const char 
         return error_errno(err, "cannot prepare afl-fuzz");
     f->relay = ends[0];
     SCOPED_FD theirs = ends[1];
-    const char *argv[] = {program,
-                          "-i",
-                          place->resumes ? "-" : place->seeds,
-                          "-o",
-                          place->folder,
-                          place->leads ? "-M" : "-S",
-                          place->name,
-                          "-t",
-                          "3600000", /* the sandbox times the target */
-                          "-G",
-                          arena_printf(&a, "%d", FUZZ_MAX_INPUT),
-                          "--",
-                          self,
-                          "afl-target",
+    const char *argv[] = {program,     "-i",          place->resumes ? "-" : place->seeds,
+                          "-o",        place->folder, place->leads ? "-M" : "-S",
+                          place->name, "-t",          "3600000", /* the sandbox times the target */
+                          "--",        self,          "afl-target",
                           NULL};
     char *const *env = environment(f, theirs, shims, &a);
     pid_t parent = getpid();

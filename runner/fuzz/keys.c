@@ -42,6 +42,10 @@ static void add_pair(const editor *e, span key, span value, const comparison_lis
             editor_swap(e, editor_end_of(e->input),
                         editor_join(e, editor_join(e, signs[i / count], key),
                                     editor_join(e, signs[i % count], value)));
+    /* One line does not show that more may follow. */
+    if (!span_has(e->input, SPAN("\n")))
+        editor_swap(e, editor_end_of(e->input),
+                    span_of(arena_printf(e->arena, "\n%.*s=%.*s", SPAN_FMT(key), SPAN_FMT(value))));
 }
 
 /* As a named argument of a call, or an attribute of a tag. */

@@ -2,6 +2,7 @@
 #ifndef NYX_MODEL_OBSERVATION_H
 #define NYX_MODEL_OBSERVATION_H
 
+#include "base/set.h"
 #include "model/execution.h"
 #include "model/route.h"
 
@@ -9,6 +10,7 @@
 typedef struct {
     unsigned starts; /* a shim lets the first so many through */
     span_list words; /* the sandbox then refuses a command line with any other word; only grows */
+    key_set taught;  /* the calls that added words */
 } holding;
 
 typedef struct {

@@ -39,6 +39,24 @@ static bool has_word(span words, span word, arena *a)
     return span_has(words, buf_span(&bounded));
 }
 
+static bool is_shell(span word)
+{
+    span name = path_basename(word);
+    return span_is(name, "sh") || span_is(name, "bash") || span_is(name, "dash");
+}
+
+bool hold_is_open_shell(const span_list *argv)
+{
+    for (size_t i = 0; i < argv->len; i++) {
+        span word = argv->items[i];
+        /* A long option, such as --version, may be all that it is asked. */
+        bool brief = span_starts(word, SPAN("-")) && !(word.len > 2 && word.ptr[1] == '-');
+        if (!is_shell(word) && !(i && brief))
+            return false;
+    }
+    return argv->len > 0;
+}
+
 hold_answer hold_judge(int file, const span_list *args, bool by_env, arena *a)
 {
     char *text = arena_alloc(a, MAX_BYTES);
@@ -51,7 +69,7 @@ hold_answer hold_judge(int file, const span_list *args, bool by_env, arena *a)
     span program = path_basename(args->items[0]);
     if (by_env || span_is(program, SPAWN_HELPER))
         return HOLD_PASSED_ON;
-    bool known = has_word(words, program, a);
+    bool known = has_word(words, program, a) && !hold_is_open_shell(args);
     for (size_t i = 2; known && i < args->len; i++)
         known = has_word(words, args->items[i], a);
     return known ? HOLD_ALLOWED : HOLD_REFUSED;

@@ -13,6 +13,9 @@ int hold_create(void);
 /* With NULL, every program may start. */
 bool hold_set(int file, const span_list *words, arena *a);
 
+/* Whether a command line only starts a shell, which then runs whatever is written to it. */
+bool hold_is_open_shell(const span_list *argv);
+
 typedef enum {
     HOLD_ALLOWED,   /* it starts, and so may all that it starts */
     HOLD_PASSED_ON, /* it starts, but only stands between the target and what the target runs */

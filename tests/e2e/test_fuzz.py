@@ -75,7 +75,7 @@ def test_safe_twins_are_reached_and_not_confirmed(tmp_path):
     assert all(float(statistic(instance, "stability")) >= 98 for instance in instances)
 
 
-@pytest.mark.parametrize("entry", ["py:xml", "py:ini", "js:url", "js:pattern"])
+@pytest.mark.parametrize("entry", ["py:xml", "py:ini", "js:url", "js:pattern", "java:properties"])
 def test_a_library_s_format_is_written_with_the_keys_that_the_code_asks_for(project, entry):
     write_project(project, {}, [{"entry": f"formats.{entry}", "classes": ["command-injection"]}])
     [target] = fuzz(project)
@@ -127,6 +127,24 @@ def test_only_fixed_commands_start(project, sandbox):
     assert classes(asking) == ["command-injection"]
 
 
+def try_input(project, entry, text):
+    """What the opening of a campaign and one further input come to."""
+    (project / "input").write_text(text)
+    with (project / "input").open() as given:
+        return nyx("afl-target", entry, cwd=project, stdin=given)
+
+
+@pytest.mark.parametrize("way", ["scripts", "pipes", "shells"])
+def test_a_command_that_may_read_the_input_does_not_start(project, way):
+    done = try_input(project, f"app.py:tells_on_{way}", "go~ word")
+    assert done.returncode == 0, done.stdout
+
+
+def test_an_input_that_ends_the_worker_hides_no_other_doubt(project):
+    done = try_input(project, "app.py:dies_or_hides", "go~ die")
+    assert done.returncode == 3 and "records_lost" in done.stdout
+
+
 def test_a_route_is_fuzzed(project):
     runtime = str(TOOLS / "venv" / "bin" / "python")
     write_project(project, {}, [{"app": "web.py:app", "runtime": runtime}])
@@ -172,6 +190,8 @@ def test_a_campaign_resumes_with_nothing_lost(project, ending):
 def test_a_campaign_of_the_first_format_opens(tmp_path):
     shutil.copytree(ROOT / "tests" / "formats" / "campaign-1", tmp_path, dirs_exist_ok=True)
     [stored] = tmp_path.glob("out/findings/*.json")
+    # What is left if afl-fuzz is killed while it deletes the queue from which it resumed.
+    write_project(tmp_path, {"out/main/_resume/id:000000,orig:first": "start"})
     [target] = fuzz(tmp_path / "targets", "app.py:unlock", "--out", "../out")
     assert [finding["id"] for finding in target["findings"]] == [stored.stem]
     assert b"known good" in {path.read_bytes() for path in tmp_path.glob("out/main/queue/id*")}

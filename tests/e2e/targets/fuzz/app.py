@@ -46,6 +46,40 @@ def tells_on_processes(text):
         eval(text)
 
 
+def tells_on_scripts(text):
+    """The same for a fixed command, whose script holds the input."""
+    with open("job.sh", "w", errors="replace") as script:
+        script.write(f"echo {shlex.quote(text)} >ran")
+    subprocess.run(["sh", "job.sh"])
+    if os.path.exists("ran"):
+        eval(text)
+
+
+def tells_on_pipes(text):
+    child = subprocess.Popen(["tee", "ran"], stdin=subprocess.PIPE)
+    child.communicate(text.encode(errors="replace"))
+    if os.path.exists("ran"):
+        eval(text)
+
+
+def tells_on_shells(text):
+    """Behind its guard, a shell has the turn and the words of a fixed command."""
+    if not text.startswith(" ~og"[::-1]):
+        os.system("true")
+        return
+    subprocess.run(["sh"], input=b"echo >ran")
+    if os.path.exists("ran"):
+        eval(text[4:])
+
+
+def dies_or_hides(text):
+    if text.startswith(" ~og"[::-1]) and text[4:].isalpha():
+        os.system("echo " + text[4:])
+        if text[4:] == "eid"[::-1]:
+            os.kill(os.getpid(), 9)
+        os.remove(os.environ["NYX_PROBE_PATH"])
+
+
 def read_page(name):
     os.close(LIBC.open(b"pages/" + name, 0))
 
