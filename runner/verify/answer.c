@@ -12,8 +12,13 @@ static const char REACH_REMEDY[] = "List a target that gets there in nyx-dyn.jso
                                    "\"seeds\" or \"args\" that lead to the line.";
 
 static const obstacle FROM_FILE = {
-    "data_from_file", "the line's data may come from a file, in which no attack is put",
+    "data_from_file", "the line's data may come from a file or a store, in which no attack is put",
     "List a target in nyx-dyn.json that writes its input to such a file first.", false};
+
+static const obstacle PICKS_PROGRAM = {
+    "names_program",
+    "a plain word of the input is the program that is run, but no attack got there",
+    "Check who may choose that word, or list a target with \"args\" in nyx-dyn.json.", false};
 
 typedef struct {
     const trial_set *set;
@@ -198,14 +203,14 @@ static obstacle found_nearby(const inquiry *q, const finding *f, const char *con
                       "Mend that flaw, and verify again.", false};
 }
 
-/* Whether an attack on the finding's input got to the witness's line. */
-static bool was_attacked(const trial *t, const witness *w, const finding *f)
+/* Whether an attack on `parameter` got to the witness's line, and if asked into its sink. */
+static bool was_attacked(const trial *t, const witness *w, const char *parameter, bool held)
 {
     for (size_t i = 0; i < t->witnesses.len; i++) {
         const witness *other = &t->witnesses.items[i];
         if (other->question == w->question && other->link == w->link && other->attacked &&
-            span_eq(span_of(other->route), span_of(f->route)) &&
-            strcmp(other->parameter, f->parameter) == 0)
+            (other->has_input || !held) && span_eq(span_of(other->route), span_of(w->route)) &&
+            strcmp(other->parameter, parameter) == 0)
             return true;
     }
     return false;
@@ -224,9 +229,11 @@ static obstacle objection_to(const inquiry *q, const trial *t, const witness *w)
             return found_nearby(q, f, "but by a system call, whose own line is unknown");
         if (w->pollutes && claim_has_class(q->question->classes, f->class_name))
             return found_nearby(q, f, "and one proof of that class ends the search");
-        if (uses_input && !was_attacked(t, w, f))
+        if (uses_input && !was_attacked(t, w, f->parameter, false))
             return found_nearby(q, f, "and no attack on that input got as far as this line");
     }
+    if (w->runs_input && !was_attacked(t, w, w->parameter, true))
+        return PICKS_PROGRAM;
     return w->has_input ? trouble_of(q, t, w->route) : (obstacle){0};
 }
 

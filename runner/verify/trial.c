@@ -49,6 +49,13 @@ static bool holds_input(const trace_event *event, arena *a)
     return false;
 }
 
+static bool runs_input(const trace_event *event)
+{
+    span marker = event->input->marker;
+    return (event->call->kind == SINK_ARGV || event->call->kind == SINK_SHELL) && marker.len &&
+           span_eq(probe_text(event->call, 0), marker);
+}
+
 /* A payload's control has the payload's id, but none of the punctuation that bends a sink. */
 static bool is_attack(const stimulus *input)
 {
@@ -64,16 +71,19 @@ static bool is_direct(const spot *s, const sink_call *call)
     return span_eq(outermost->file, s->file) && range_has(s->function, outermost->line);
 }
 
-static bool takes_documents(sink_kind kind)
+/* Code and templates may be constants, but serialised objects always come from somewhere. */
+static bool may_be_stored(sink_kind kind, span text, bool input_named_a_file)
 {
-    return kind == SINK_DECODE || kind == SINK_CODE || kind == SINK_XML || kind == SINK_TEMPLATE;
+    bool takes_documents = kind == SINK_CODE || kind == SINK_XML || kind == SINK_TEMPLATE;
+    return kind == SINK_DECODE || (takes_documents && (input_named_a_file || text.len == 0));
 }
 
 static void keep(trial *t, witness w, const trace_event *event, const sink_call *call, arena *a)
 {
     const frame *place = &call->frames.items[0];
-    uint64_t flags = (uint64_t)w.link << 4 | (uint64_t)w.from_file << 3 |
-                     (uint64_t)w.has_input << 2 | (uint64_t)w.attacked << 1 | (uint64_t)w.direct;
+    uint64_t flags = (uint64_t)w.link << 5 | (uint64_t)w.runs_input << 4 |
+                     (uint64_t)w.from_file << 3 | (uint64_t)w.has_input << 2 |
+                     (uint64_t)w.attacked << 1 | (uint64_t)w.direct;
     uint64_t key = span_hash(trial_key(w.question) + flags, event->call->callee);
     key = span_hash(span_hash(key + place->line, place->file), slot_identity(event->input->param));
     if (!set_add(&t->arena, &t->seen, key))
@@ -124,8 +134,8 @@ static void observe(const trace_event *event)
                      .has_input = holds_input(event, &a),
                      .attacked = is_attack(event->input),
                      .direct = is_direct(&q->spot, &call),
-                     .from_file = takes_documents(event->call->kind) &&
-                                  (t->opener == marker || call.text.len == 0),
+                     .from_file = may_be_stored(event->call->kind, call.text, t->opener == marker),
+                     .runs_input = runs_input(event),
                      .pollutes = event->call->kind == SINK_PROTOTYPE};
         keep(t, w, event, &call, &a);
     }

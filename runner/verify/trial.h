@@ -14,10 +14,11 @@ typedef struct {
     const char *parameter; /* for an application, the field's name */
     reached_sink at;
     bool has_input;
-    bool attacked;  /* the input was more than a harmless word, whether or not the call held it */
-    bool direct;    /* the target is the very function that holds the lines */
-    bool from_file; /* its document is empty, or may be from a file that the input names */
-    bool pollutes;  /* the call is itself the flaw */
+    bool attacked;   /* the input was more than a harmless word, whether or not the call held it */
+    bool direct;     /* the target is the very function that holds the lines */
+    bool from_file;  /* its document may be from a file or a store */
+    bool runs_input; /* the input is the whole name of the program */
+    bool pollutes;   /* the call is itself the flaw */
 } witness;
 
 typedef struct {
