@@ -15,8 +15,9 @@ from support import PROGRAM, nyx, write_project
 
 SAMPLES = Path(__file__).parent / "targets" / "verify"
 FORMATS = ["text", "json", "sarif", "junit", "markdown", "html"]
-CWES = (78, 79, 89, 601, 703)
+CWES = (78, 79, 89, 502, 601, 703)
 RULES = [{"id": f"R{cwe}", "properties": {"tags": [f"external/cwe/cwe-{cwe}"]}} for cwe in CWES]
+WITH_FLASK = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
 PING = {"src/my app.py": 'import os\ndef ping(host):\n    os.system("echo " + host)\n'}
 
 
@@ -60,8 +61,7 @@ def shop(tmp_path_factory):
     content = log(results[:5], [], results[5:], properties={"big": 2**70 + 1})
     out = project.parent
     options = [word for name in FORMATS for word in ("--format", name, "-o", out / name)]
-    with_flask = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    done = verify(project, content, "--timeout", "20000", *options, env=with_flask)
+    done = verify(project, content, "--timeout", "20000", *options, env=WITH_FLASK)
     assert done.returncode == 1, done.stderr
     reports = {name: (out / name).read_text() for name in FORMATS}
     alerts = dict(zip(marked, json.loads(reports["json"])["targets"]))
@@ -90,6 +90,14 @@ def test_each_result_is_one_target_in_the_order_of_the_file(shop):
         ("returned", "sql-injection", "text"),
         ("property", "sql-injection", "line"),
         ("kept", "sql-injection", "line"),
+        ("renamed", "sql-injection", "line"),
+        ("namesake", "sql-injection", "line"),
+        ("inherited", "sql-injection", "line"),
+        ("manufactured", "sql-injection", "line"),
+        ("handed", "sql-injection", "call"),
+        ("stocked", "sql-injection", "line"),
+        ("branched", "sql-injection", "line"),
+        ("unpickled", "deserialization", "line"),
         ("wrapped", "sql-injection", "call"),
         ("page", "xss", "text"),
         ("started", "xss", "handler"),
@@ -109,6 +117,7 @@ def test_confirmed(shop, name, flaw, link):
         ("quoted", "with_input"),
         ("bound", "with_input"),
         ("escaped", "with_input"),
+        ("delegated", "with_input"),
         ("constant", "without_input"),
         ("planned", "without_input"),
     ],
@@ -128,6 +137,8 @@ def test_not_confirmed_says_how_the_line_was_reached(shop, name, reached):
         ("shielded", "found_nearby"),
         ("empty", "data_from_file"),
         ("read", "data_from_file"),
+        ("stored", "data_from_file"),
+        ("launched", "names_program"),
         ("bystander", "found_nearby"),
         ("unloadable", "load_failed"),
         ("assertion", "not_injection"),
@@ -208,6 +219,31 @@ def test_a_target_of_the_manifest_gets_to_a_line_that_no_other_does(tmp_path):
     write_project(tmp_path / "p", {"shop.py": source}, [target])
     options = ["--config", "p/nyx-dyn.json", "--format", "json"]
     assert outcomes(verify(tmp_path, log([result("shop.py", line)]), *options)) == ["confirmed"]
+
+
+def test_an_application_is_set_up_from_a_made_up_command_line(tmp_path):
+    source = """\
+        import argparse, sqlite3
+        import flask
+        app = flask.Flask(__name__)
+        @app.route("/")
+        def rows():
+            db = sqlite3.connect(app.config["FILE"])
+            return str(len(db.execute("SELECT " + flask.request.args["q"]).fetchall()))
+        def init_database(path):
+            app.config["FILE"] = path
+        def configure():
+            parser = argparse.ArgumentParser()
+            parser.add_argument("file")
+            init_database(parser.parse_args().file)
+            return {"port": 80}
+        if __name__ == "__main__":
+            options = configure()
+            app.run(**options)
+    """
+    write_project(tmp_path, {"viewer.py": source})
+    done = verify(tmp_path, log([result("viewer.py", 7, 89)]), "--format", "json", env=WITH_FLASK)
+    assert outcomes(done) == ["confirmed"]
 
 
 def test_a_slow_target_is_cut_short_and_clears_nothing(tmp_path):

@@ -7,10 +7,11 @@ import sys
 import time
 
 from . import patch, signature
+from .arguments import EMPTY, GUESSES, ROWS, Arguments
 from .load import UsageError
 from .record import run
-from .shapes import MOST_VARIANTS, PROTECTIONS, Shape, arrange, construct
-from .signature import EITHER, KEYWORD, KEYWORDS, MISSING, POSITIONAL, REST, Parameter
+from .shapes import MOST_VARIANTS, Shape, construct
+from .signature import EITHER, KEYWORD, KEYWORDS, MISSING, POSITIONAL, Parameter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,175 +19,21 @@ if TYPE_CHECKING:
     from functools import partial
     from typing import Any
 
+    from .arguments import Pattern
     from .load import Target
-    from .shapes import Input
-
-    # Arguments by position and by name, where the input goes, and whether it goes as bytes.
-    Pattern = tuple[list[Any], dict[str, Any], Any, bool]
 else:
     from _functools import partial
 
-# Tried last, for required parameters about which the code says nothing.
-GUESSES = ("int", "list", "dict", "object")
-# Tried after those: required collections with nothing in them, and databases with rows.
-EMPTY, ROWS = "empty", "rows"
 # For a context manager: its block raises, and any database is in the midst of a transaction.
 FAILING = "failing"
 OPENERS = ("__enter__", "connect", "open", "setup")
 NOT_OPEN = ("not connected", "not open", "no connection", "connect()", "open()", "not initiali")
 _SLOW_CONSTRUCTOR = 0.02
-_PLAIN_KINDS = {"any", "text", "bytes", "int", "float", "bool", "choice"}
-_IMMUTABLE = {str, bytes, int, float, bool, type(None)}
-
-
-def _shapes(function: Any, params: list[Parameter]) -> dict[str, Shape]:
-    """By annotation, else by default value, else by use."""
-    shapes = {}
-    for param in params:
-        shape = Shape(name=param.name)
-        if param.hint is str:
-            shape.kind = "text"
-        elif param.hint is not MISSING or not (param.default is MISSING or param.default is None):
-            from . import hints
-
-            shape = hints.declared(param.hint, function.__globals__, param.name)
-            if shape.kind == "any":
-                shape = hints.of_default(param.default, param.name)
-        is_vague = shape.kind in ("any", "dict", "list") and not shape.fields
-        may_be_tested = shape.kind in ("text", "path", "int", "float") and len(params) > 1
-        if function and (is_vague or may_be_tested):
-            from . import usage
-
-            used = usage.shape_of(function, param.name)
-            used.may_be_none = shape.may_be_none
-            if shape.kind == "any" or (used.kind == shape.kind and used.fields):
-                shape = used
-            elif shape.kind == "text" and used.choices:
-                shape = Shape(name=param.name)
-                shape.choices = used.choices
-            elif param.default is MISSING:
-                is_number = shape.kind in ("int", "float")
-                numbers = [each for each in used.choices if is_number and type(each) is int]
-                shape.examples = list(dict.fromkeys(used.examples + numbers))
-        container = {REST: "list", KEYWORDS: "dict"}.get(param.kind)
-        if container and (shape.kind != container or param.hint is not MISSING):
-            item, shape = shape if param.hint is not MISSING else None, Shape(container)
-            shape.item = item
-        shapes[param.name] = shape
-    return shapes
-
-
-class Arguments:
-    """Makes the arguments of one function."""
-
-    def __init__(self, function: Any, bound: int, fixed: dict[str, Any]) -> None:
-        self.params = signature.parameters(function, bound) if function else []
-        self.shapes = _shapes(function, self.params)
-        # Kept serialised, so that each call has a copy of its own to change.
-        self.fixed = {name: marshal.dumps(fixed[name]) for name in fixed if name in self.shapes}
-        self.supplied: set[str] = set()  # By a decorator.
-
-    def pattern(self, variant: int, guess: str | None, chosen: str) -> Pattern | None:
-        """Arguments with a gap for the input, if it goes in as it is and the rest can be reused."""
-        if any(shape.kind not in _PLAIN_KINDS for shape in self._made(variant, chosen)):
-            return None
-        text, data = "\0gap", b"\0gap"
-        args, kwargs = self.make(variant, guess, chosen, (text, data))
-        gaps = []
-        for key, value in (*enumerate(args), *kwargs.items()):
-            if value is text or value is data:
-                gaps.append((key, value is data))
-            elif type(value) not in _IMMUTABLE or str(value).startswith("/"):
-                return None  # A folder is made anew for each call.
-        return (args, kwargs, *gaps[0]) if len(gaps) == 1 else None
-
-    def _made(self, variant: int, chosen: str) -> list[Shape]:
-        return [
-            self.shapes[each.name]
-            for each in self.free()
-            if each.name == chosen or (each.kind < REST and (variant or each.default is MISSING))
-        ]
-
-    def free(self) -> list[Parameter]:
-        return [each for each in self.params if each.name not in self.fixed]
-
-    def inputs(self) -> list[str]:
-        return [each.name for each in self.free() if self.shapes[each.name].can_hold_input()]
-
-    def ways(self, takes_input: bool) -> tuple[int, bool]:
-        """How many variants the shapes call for, and whether guesses may help after those."""
-        free = self.free()
-        others = free if len(free) > takes_input else []
-        inputs = [self.shapes[each.name] for each in free if takes_input]
-        counts = [shape.ways(True) + shape.is_inferred for shape in inputs]
-        for param in others:
-            is_optional = param.default is not MISSING and self._varies(param)
-            counts.append(self.shapes[param.name].ways(False) + is_optional)
-        return max(counts, default=1), any(map(self._is_unknown, others))
-
-    def _varies(self, param: Parameter) -> bool:
-        shape = self.shapes[param.name]
-        if param.default is True and any(word in param.name.lower() for word in PROTECTIONS):
-            return False
-        return param.default is None or shape.kind == "bool" or bool(shape.choices)
-
-    def _is_unknown(self, param: Parameter) -> bool:
-        shape = self.shapes[param.name]
-        return param.default is MISSING and shape.kind == "any" and not shape.choices
-
-    def _fixed_value(self, name: str) -> Any:
-        value, shape = marshal.loads(self.fixed[name]), self.shapes[name]
-        if isinstance(value, str) and shape.kind in ("path", "bytes"):
-            return shape.make(0, (value, value.encode()))
-        return value
-
-    def has_kind(self, *kinds: str) -> bool:
-        """Is a required parameter of one of these kinds?"""
-        required = (each for each in self.free() if each.default is MISSING and each.kind < REST)
-        return any(self.shapes[each.name].kind in kinds for each in required)
-
-    def make(
-        self, variant: int, guess: str | None, chosen: str | None = None, given: Input | None = None
-    ) -> tuple[list[Any], dict[str, Any]]:
-        return arrange(self.params, self.values(variant, guess, chosen, given))
-
-    def values(
-        self, variant: int, guess: str | None, chosen: str | None = None, given: Input | None = None
-    ) -> dict[str, Any]:
-        values = {}
-        for param in self.params:
-            name, shape = param.name, self.shapes[param.name]
-            if name in self.fixed:
-                values[name] = self._fixed_value(name)
-            elif name == chosen:
-                as_text = shape.is_inferred and param.kind < REST and variant == shape.ways(True)
-                values[name] = (Shape() if as_text else shape).make(variant, given)
-            elif param.default is not MISSING:
-                if variant and self._varies(param):
-                    values[name] = shape.make(variant - 1)
-            elif shape.may_be_none and guess in (EMPTY, ROWS) and not variant:
-                values[name] = None
-            elif guess == EMPTY and shape.kind in ("list", "dict"):
-                values[name] = shape.container() if shape.kind == "list" else {}
-            elif guess in GUESSES and self._is_unknown(param):
-                values[name] = Shape(str(guess)).make(0)
-            elif param.kind < REST or shape.fields:
-                values[name] = shape.make(variant)
-        if self.supplied:
-            values = {name: values[name] for name in values if name not in self.supplied}
-        return values
 
 
 def _wants_opening(error: Exception) -> bool:
     message = error.args[0].lower() if error.args and type(error.args[0]) is str else ""
     return isinstance(error, AttributeError) or any(each in message for each in NOT_OPEN)
-
-
-def _furnish(guess: str | None, *values: Any) -> None:
-    if guess in (ROWS, FAILING) and "_sqlite3" in sys.modules:
-        from . import tables
-
-        tables.furnish(values, stays_open=guess == FAILING)
 
 
 class _BlockError(Exception):
@@ -228,23 +75,27 @@ def entry_for(module: Any, path: str, request: dict[str, Any]) -> Target:
         from .commands import Command
 
         return Command(found, module, fixed, request.get("params", []))
-    entry = Entry(owner, found, path, fixed)
     if request.get("places"):
-        entry.feed_state()
-    return entry
+        from .aimed.entry import AimedEntry
+
+        return AimedEntry(owner, found, path, fixed, request)
+    return Entry(owner, found, path, fixed)
 
 
 class Entry:
     def __init__(self, owner: Any, function: Any, path: str, fixed: dict[str, Any]) -> None:
         self.function = function
-        self.cls = self.instance = self.constructor = None
-        self.keep_instance = False
+        self.cls: Any = None
+        self.maker: Any = None  # The class, or what makes its objects in its place.
+        self.instance: Any = None
+        self.constructor: Arguments | None = None
+        self.kept_for: tuple[int, str | None] | None = None  # The way that reuses `instance`.
         self.opener = ""
         self.method = path.rpartition(".")[2]
         if self.method == "__init__" and isinstance(owner, type):
             self.function = owner
         elif isinstance(owner, type) and self._needs_instance(owner):
-            self.cls = owner
+            self.cls = self.maker = owner
             self.constructor = Arguments(*signature.unwrap(owner), fixed)
         inner, bound = signature.unwrap(self.function)
         self.is_wrapped = inner is not getattr(self.function, "__func__", self.function)
@@ -253,26 +104,20 @@ class Entry:
             self.arguments.params = [Parameter("input", POSITIONAL)]
             self.arguments.shapes = {"input": Shape()}
         self._place_extra(fixed, path)
-        self.params = self.arguments.inputs()
+        self._plan()
+        self.patterns: dict[tuple[str, int], Pattern | None] = {}
+        self.about = {"variants": len(self.ways), **signature.location(inner)}
+
+    def _plan(self) -> None:
+        """Decide which parameters get the input, and the ways to fill the others."""
+        own = self.arguments.inputs()
         # A method that takes at most flags works on what its object was given.
         takes_flags = all(type(each.default) is bool for each in self.arguments.params)
-        self.feeds_constructor = self.constructor is not None and takes_flags
-        self.own_params = self.params
-        if self.constructor is not None and self.feeds_constructor:
-            self.params = list(dict.fromkeys(self.constructor.inputs() + self.params))
-        self.patterns: dict[tuple[str, int], Pattern | None] = {}
-        self.about = {"variants": self._count_variants(), **signature.location(inner)}
-
-    def feed_state(self) -> None:
-        """To clear a line, the texts that it reads from its object must have had the input."""
-        inner, _ = signature.unwrap(self.function)
-        if self.constructor is None or self.feeds_constructor or inner is None:
-            return
-        read = {name.lstrip("_") for name in inner.__code__.co_names}
-        shapes = self.constructor.shapes
-        texts = [n for n in self.constructor.inputs() if shapes[n].kind in ("any", "text")]
-        self.params = list(dict.fromkeys(self.params + [n for n in texts if n in read]))
-        self.feeds_constructor = True
+        held = self.constructor.inputs() if self.constructor and takes_flags else []
+        # By the name that the runner knows: the constructor's parameter that gets the input.
+        self.for_constructor = {name: name for name in held if name not in own}
+        self.params = list(dict.fromkeys(held + own))
+        self._list_ways(takes_flags)
 
     def _needs_instance(self, cls: type) -> bool:
         for base in cls.__mro__:
@@ -292,17 +137,17 @@ class Entry:
             self.arguments.shapes[name] = Shape()
             self.arguments.fixed[name] = marshal.dumps(fixed[name])
 
-    def _count_variants(self) -> int:
+    def _list_ways(self, feeds_constructor: bool) -> None:
         ways = [self.arguments.ways(True)]
         if self.constructor is not None:
-            ways.append(self.constructor.ways(self.feeds_constructor))
+            ways.append(self.constructor.ways(feeds_constructor))
         guesses = len(GUESSES) if any(unknown for _, unknown in ways) else 0
         self.informed = min(max(count for count, _ in ways), MOST_VARIANTS - guesses // 2)
         self.ways: list[tuple[int, str | None]] = [(each, None) for each in range(self.informed)]
         self.ways += [(0, guess) for guess in GUESSES[:guesses]]
         if len(self.params) > 1 and self.arguments.has_kind("list", "dict"):
             self.ways.append((0, EMPTY))
-        holds_objects = self.cls is not None or self.arguments.has_kind("object")
+        holds_objects = self.cls is not None or self.arguments.has_kind("object", "own")
         if self.arguments.has_kind("connection", "cursor") or (
             holds_objects and "_sqlite3" in sys.modules
         ):
@@ -312,24 +157,32 @@ class Entry:
         if self.is_wrapped and getattr(code, "co_names", ()) == ("_GeneratorContextManager",):
             self.ways.insert(1, (0, FAILING))
         del self.ways[MOST_VARIANTS:]
-        return len(self.ways)
 
     def _build(self, variant: int, guess: str | None) -> Any:
         """A fresh object for each input, unless the constructor is slow or works only once."""
-        assert self.cls is not None and self.constructor is not None
-        if not (self.keep_instance and variant == self.built_for):
+        assert self.constructor is not None
+        if self.kept_for != (variant, guess):
             values = self.constructor.values(variant, guess)
             start = time.monotonic()
             try:
-                self.instance = construct(self.cls, self.constructor.params, values)
-                if self.opener:
-                    getattr(self.instance, self.opener)()
+                self.instance = self._opened(construct(self.maker, self.constructor.params, values))
             except Exception:
                 if self.instance is None:
                     raise
-            self.keep_instance = time.monotonic() - start > _SLOW_CONSTRUCTOR
-            self.built_for: int = variant
+            is_slow = time.monotonic() - start > _SLOW_CONSTRUCTOR
+            self.kept_for = (variant, guess) if is_slow else None
         return self.instance
+
+    def _opened(self, instance: Any) -> Any:
+        if self.opener:
+            getattr(instance, self.opener)()
+        return instance
+
+    def _furnish(self, guess: str | None, instance: Any, *values: Any) -> None:
+        if guess in (ROWS, FAILING) and "_sqlite3" in sys.modules:
+            from . import tables
+
+            tables.furnish((instance, *values), stays_open=guess == FAILING)
 
     def prepare(self, param: Any, variant: int, text: str, data: bytes) -> Callable[[], Any]:
         pattern = self.patterns.get((param, variant), MISSING)
@@ -350,25 +203,27 @@ class Entry:
     def _prepare_afresh(self, param: Any, way: int, text: str, data: bytes) -> Callable[[], Any]:
         variant, guess = self._way(way)
         function = self.function
-        is_for_constructor = self.feeds_constructor and param not in self.own_params
-        if self.cls is not None and self.constructor is not None and is_for_constructor:
-            cls, (args, kwargs) = (
-                self.cls,
-                self.constructor.make(variant, guess, param, (text, data)),
-            )
+        if self.constructor is not None and param in self.for_constructor:
+            given = self.constructor.make(variant, guess, self.for_constructor[param], (text, data))
             flags, named = self.arguments.make(variant, guess)
 
             def call_on_new() -> Any:
-                instance = cls(*args, **kwargs)
-                _furnish(guess, instance)
-                return function(instance, *flags, **named)
+                instance = self._opened(self.maker(*given[0], **given[1]))
+                self._furnish(guess, instance)
+                before = run.records
+                try:
+                    return function(instance, *flags, **named)
+                except Exception as error:
+                    if run.records > before or not (_wants_opening(error) and self._learn_opener()):
+                        raise
+                return self._prepare_afresh(param, way, text, data)()
 
             return call_on_new
         if self.cls is not None:
             instance = self._build(variant, guess)
             function = function.__get__(instance) if hasattr(function, "__get__") else function
         args, kwargs = self.arguments.make(variant, guess, param, (text, data))
-        _furnish(guess, self.instance, *args, *kwargs.values())
+        self._furnish(guess, self.instance, *args, *kwargs.values())
 
         def call() -> Any:
             try:
@@ -390,7 +245,7 @@ class Entry:
         for name in OPENERS:
             function, _ = signature.unwrap(getattr(self.cls, name, None))
             if function and name != self.method and function.__code__.co_argcount == 1:
-                self.opener, self.keep_instance = name, False
+                self.opener, self.kept_for = name, None
                 return True
         return False
 

@@ -158,3 +158,10 @@ def aliases(node: Any) -> list[Any]:
             return [parent]
         return _in_helper(parent, parent.args.index(node))
     return []
+
+
+def with_aliases(uses: list[Any]) -> list[Any]:
+    found = list(uses)
+    for node in found:
+        found += [alias for alias in aliases(node) if alias not in found]
+    return found

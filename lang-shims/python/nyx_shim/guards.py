@@ -24,7 +24,7 @@ _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _MOST_VALUES = 4
 
 
-def _values(node: Any) -> list[Any]:
+def values_of(node: Any) -> list[Any]:
     """The constants that an expression is, or holds."""
     table = flow.value_of(node)
     if isinstance(table, (set, frozenset)):
@@ -60,7 +60,7 @@ def _compared(shape: Shape, node: Any, test: Any, affixes: dict[str, str]) -> No
     for operator, left, right in zip(test.ops, operands, operands[1:]):
         if node is not left and node is not right:
             continue
-        values = _values(right if node is left else left)
+        values = values_of(right if node is left else left)
         if isinstance(operator, _ORDERINGS):
             if values and type(values[0]) in (int, float):
                 is_minimum = isinstance(operator, (ast.Gt, ast.GtE)) == (node is left)
@@ -90,7 +90,7 @@ def note(shape: Shape, uses: list[Any]) -> None:
         if isinstance(parent, ast.Compare):
             _compared(shape, node, parent, affixes)
         elif isinstance(parent, ast.Subscript) and parent.value is not node:
-            _choose(shape, _values(parent.value))
+            _choose(shape, values_of(parent.value))
         elif type(parent).__name__ == "Match":
             patterns = [each for case in parent.cases for each in flow.walk(case.pattern)]
             _choose(shape, [each.value for each in patterns if isinstance(each, ast.Constant)])
@@ -106,7 +106,7 @@ def note(shape: Shape, uses: list[Any]) -> None:
         elif action in TIDYING:
             queue += [each for each in (call, *flow.aliases(call)) if each not in queue]
         elif action in ("startswith", "endswith") and call.args and _is_demanded(call):
-            wanted = _values(call.args[0])
+            wanted = values_of(call.args[0])
             if wanted and type(wanted[0]) is str:
                 affixes.setdefault(action, wanted[0])
     if affixes:

@@ -112,5 +112,5 @@ def _instance(cls: Any, name: str, depth: int) -> Shape:
         args, kwargs = arrange(named, values)
         return cls(*args, **kwargs)
 
-    shape.build = build
+    shape.cls, shape.build = cls, build
     return shape

@@ -44,6 +44,7 @@ class Shape:
         self.item: Shape | None = None
         # Makes an instance of `fields`, and is told whether they hold the input.
         self.build: Callable[[dict[str, Any], bool], Any] | None = None
+        self.cls: Any = None  # The class that an annotation names.
         self.container: Any = list
         self.may_be_none = False
         self.is_inferred = False  # If so, the input is also tried as plain text.
@@ -52,7 +53,7 @@ class Shape:
         if self.kind == "object" and self.fields:
             parts = self.fields.values()
             return any(each.item or each.can_hold_input() for each in parts)
-        return self.kind not in NEVER_INPUT
+        return bool(self.fields) if self.kind == "own" else self.kind not in NEVER_INPUT
 
     def ways(self, has_input: bool) -> int:
         """How many variants make a difference to the value."""
@@ -177,6 +178,12 @@ def _object(shape: Shape, variant: int, given: Input | None) -> Any:
     return Anything(fields)
 
 
+def _own(shape: Shape, variant: int, given: Input | None) -> Any:
+    """A real object of the project's, for which nothing may stand in."""
+    assert shape.build is not None
+    return shape.build(_fields(shape, variant, given), given is not None)
+
+
 def _callable(shape: Shape, variant: int, given: Input | None) -> Any:
     if shape.item is None or (given is None and shape.item.kind == "any"):
         return Anything({})
@@ -212,6 +219,7 @@ MAKERS: dict[str, Callable[[Shape, int, Input | None], Any]] = {
     "list": _list,
     "dict": _dict,
     "object": _object,
+    "own": _own,
     "callable": _callable,
     "stream": lambda *args: patch.library("io").StringIO(_text(*args)),
     "binary": lambda _, __, given: patch.library("io").BytesIO(given[1] if given else b"1"),

@@ -1,4 +1,4 @@
-"""Rows for the in-memory SQLite databases of made-up arguments, so that code gets past a look-up.
+"""Rows for the SQLite databases of made-up arguments, so that code gets past a look-up.
 
 Nothing is ever named after the input: that would defeat a check of it against the schema.
 """
@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import sys
 
+from . import patch
 from .record import limit, run
 
 TYPE_CHECKING = False
@@ -50,6 +51,14 @@ def _fill(connection: Any, driver: Any) -> None:
             cursor.execute(f"INSERT OR IGNORE INTO {table} VALUES ({ones})")
     if was_idle:
         connection.commit()
+
+
+def sample_file(path: str) -> str:
+    """Make `path` a database with the usual table."""
+    connection = patch.library("sqlite3").connect(path)
+    connection.executescript(f'DROP TABLE IF EXISTS "1"; {_TABLE}; {_ROWS}')
+    connection.close()
+    return path
 
 
 def furnish(values: Iterable[Any], stays_open: bool) -> None:

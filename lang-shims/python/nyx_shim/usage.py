@@ -32,6 +32,7 @@ ATTRIBUTES = {
 CONSUMERS = {
     **dict.fromkeys(("range", "sleep", "round"), "int"),
     **dict.fromkeys(("join", "extend"), "list"),
+    **dict.fromkeys(("BytesIO", "decompress"), "bytes"),
     **dict.fromkeys(("quote", "match", "fullmatch", "search", "loads", "eval", "exec"), "text"),
 }
 # What being passed on under these keywords says. None stands for `**`.
@@ -116,8 +117,7 @@ def _shape(uses: list[Any], name: str, depth: int) -> Shape:
         for at, target in enumerate(uses[0].elts):
             shape.fields[at] = _shape(flow.bound(target), "", depth + 1)
         return shape
-    for node in uses:
-        uses += [alias for alias in flow.aliases(node) if alias not in uses]
+    uses = flow.with_aliases(uses)
     parts: dict[str, dict[Any, list[Any]]] = {}
     guards.note(shape, uses)
     kinds = {_read(node, shape, parts) for node in uses}

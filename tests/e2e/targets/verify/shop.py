@@ -124,3 +124,8 @@ def plugin(name):
 def script(path):
     with open(path) as file:
         exec("pass\n" + file.read())  # alert: 78 read
+
+
+def launch(tool):
+    if tool.isalnum():
+        os.system(tool)  # alert: 78 launched
