@@ -7,8 +7,9 @@ sandbox. Only counts are printed; the logs and reports stay in build/bench/verif
 
 An injection alert is one whose rule has an injection CWE. Bandit's notices that a module is
 imported name no call, so they are counted apart, and the share is given with and without them. The
-exit status is 1 unless GOAL of the others get a verdict in the projects of TUNED. Those of HELD_OUT
-are counted apart, to show what to expect of other code.
+exit status is 1 unless GOAL of the others get a verdict in the projects of GOAL_SET. Those of
+ALSO_TUNED, which nyx-dyn was fitted to as well, are counted apart. So are those of HELD_OUT, which
+show what to expect of other code.
 """
 
 from __future__ import annotations
@@ -30,10 +31,12 @@ GOAL = 0.7
 SCANNED_BY = ("bandit", "semgrep")
 SCANNER_PINS = ("bandit[sarif]==1.9.4", "semgrep==1.189.0")
 # A library, a tool that starts programs, and a web application.
-TUNED = {"sqlite-utils": "4.4", "patool": "4.0.7", "sqlite-web": "0.8.2"}
+GOAL_SET = {"sqlite-utils": "4.4", "patool": "4.0.7", "sqlite-web": "0.8.2"}
+ALSO_TUNED = {"diskcache": "5.6.3", "yoyo-migrations": "9.0.0"}
 # Nothing is to be changed for the sake of these figures.
-HELD_OUT = {"diskcache": "5.6.3", "yoyo-migrations": "9.0.0"}
-PROJECTS = TUNED | HELD_OUT
+HELD_OUT = {"persist-queue": "1.0.0", "doit": "0.36.0"}
+GROUPS = {"The goal's projects": GOAL_SET, "Also tuned on": ALSO_TUNED, "Held out": HELD_OUT}
+PROJECTS = GOAL_SET | ALSO_TUNED | HELD_OUT
 INJECTION_CWES = {22, 77, 78, 79, 80, 88, 89, 90, 94, 95, 113, 502, 601, 611, 643, 918, 1336}
 IMPORT_NOTICE = re.compile(r"B4\d\d")
 COLUMNS = ("confirmed", "not_confirmed", "inconclusive", "imports", "others")
@@ -140,11 +143,12 @@ def main() -> int:
         sys.exit(__doc__)
     program, asked = Path(sys.argv[1]).resolve(), sys.argv[2:] or PROJECTS
     fetch_scanners()
-    tuned = [name for name in asked if name in TUNED]
-    met = not tuned or measure(program, tuned)
-    if held_out := [name for name in asked if name in HELD_OUT]:
-        print("\nHeld out:")
-        measure(program, held_out)
+    met = True
+    for title, group in GROUPS.items():
+        if names := [name for name in asked if name in group]:
+            print(f"{title}:")
+            met &= measure(program, names) or group is not GOAL_SET
+            print()
     return 0 if met else 1
 
 
