@@ -3,6 +3,7 @@
 #include "base/json_writer.h"
 #include "base/path.h"
 #include "base/suggest.h"
+#include "discover/seed.h"
 #include "model/manifest.h"
 
 #include <string.h>
@@ -119,6 +120,18 @@ static bool check_keys(const json *offer, error *err)
     return true;
 }
 
+static void put_seeds(json_writer *w, const json *seeds, arena *a)
+{
+    json_open(w, "seeds", '[');
+    JSON_EACH (seed, seeds) {
+        if (json_string(seed).len)
+            json_put_span(w, NULL, seed_without_hosts(json_string(seed), a));
+        else
+            json_put_value(w, NULL, seed);
+    }
+    json_close(w, ']');
+}
+
 static bool load(found_target *out, const json *offer, const char *name, const language *lang,
                  const discover_request *request, arena *a, error *err)
 {
@@ -131,7 +144,9 @@ static bool load(found_target *out, const json *offer, const char *name, const l
     for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
         const json *value = json_get(offer, KEYS[i]);
         bool empty = json_type_of(value) >= JSON_ARRAY && !json_first(value);
-        if (value && !empty)
+        if (!empty && strcmp(KEYS[i], "seeds") == 0 && json_type_of(value) == JSON_ARRAY)
+            put_seeds(&w, value, a);
+        else if (value && !empty)
             json_put_value(&w, KEYS[i], value);
     }
     json_close(&w, '}');

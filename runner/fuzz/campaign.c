@@ -70,6 +70,15 @@ static bool same_sink(const reached_sink *x, const reached_sink *y)
            x->place.line == y->place.line && strcmp(x->observer, y->observer) == 0;
 }
 
+/* Each instance has listed the same routes. */
+static void absorb_route(route_result *all, const route_result *one)
+{
+    size_t requests = all->requests + one->requests;
+    if (one->exercised && !all->exercised)
+        *all = *one;
+    all->requests = requests;
+}
+
 /* Adds what another instance found, and takes over its memory. */
 static void absorb(target_result *all, target_result *one)
 {
@@ -91,6 +100,9 @@ static void absorb(target_result *all, target_result *one)
         if (at == all->findings.len)
             VEC_PUSH(a, &all->findings, one->findings.items[i]);
     }
+    for (size_t i = 0; i < one->routes.len && i < all->routes.len; i++)
+        if (strcmp(all->routes.items[i].route, one->routes.items[i].route) == 0)
+            absorb_route(&all->routes.items[i], &one->routes.items[i]);
     for (size_t i = 0; i < one->limitations.len; i++)
         string_list_add(a, &all->limitations, one->limitations.items[i]);
     if (all->status != STATUS_CONFIRMED && one->status != STATUS_NOT_CONFIRMED) {
