@@ -37,6 +37,11 @@ class Campaign:
         return self.seconds if self.target["findings"] else math.inf
 
 
+def statistics_of(instance: Path) -> dict[str, float]:
+    text = (instance / "fuzzer_stats").read_text()
+    return {name: float(value) for name, value in re.findall(r"(\w+) +: (\d+\.?\d*)", text)}
+
+
 def fuzz(program: Path, entry: str, seconds: int, out: Path | None = None) -> Campaign:
     """One instance. The rate is of all executions, over the time of the whole command."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -48,9 +53,9 @@ def fuzz(program: Path, entry: str, seconds: int, out: Path | None = None) -> Ca
         elapsed = time.perf_counter() - started
         if done.returncode not in (0, 1):
             sys.exit(f"{entry}: {done.stderr}{done.stdout}")
-        stats = dict(re.findall(r"(\w+) +: ([\d.]+)", (out / "main/fuzzer_stats").read_text()))
+        stability = statistics_of(out / "main")["stability"]
     target = json.loads(done.stdout)["targets"][0]
-    return Campaign(target, elapsed, target["executions"] / elapsed, float(stats["stability"]))
+    return Campaign(target, elapsed, target["executions"] / elapsed, stability)
 
 
 def spread(figures: list[float], digits: int = 1) -> str:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import json
 import math
+import os
 import re
 import shutil
 import statistics
@@ -19,7 +20,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from fuzz import GOAL_SECONDS, GUARDS, ROUNDS, SAMPLES, fuzz, spread
+from fuzz import GOAL_SECONDS, GUARDS, ROUNDS, SAMPLES, fuzz, spread, statistics_of
 
 WORK = SAMPLES.parents[2] / "build" / "fuzz-peers"
 JAZZER = "0.30.0"
@@ -57,11 +58,26 @@ def jazzer(program: Path, function: str, seconds: int) -> float:
     return confined(program, f"{timed}; {told}", r"took (\w+)") / 1000
 
 
+def stock_afl(program: Path, entry: str) -> float:
+    """Inputs a second when a plain afl-fuzz sends each one through `afl-target`."""
+    names = ("I_DONT_CARE_ABOUT_MISSING_CRASHES", "SKIP_CPUFREQ", "NO_UI", "TRY_AFFINITY")
+    env = {**os.environ, **{f"AFL_{name}": "1" for name in names}}
+    with tempfile.TemporaryDirectory() as scratch:
+        seeds, out = Path(scratch, "in"), Path(scratch, "out")
+        seeds.mkdir()
+        (seeds / "seed").write_text("hello")
+        options = ["-V", str(RATE_SECONDS), "-G", "4096", "-i", str(seeds), "-o", str(out)]
+        command = ["afl-fuzz", *options, "--", str(program), "afl-target", entry]
+        subprocess.run(command, cwd=SAMPLES, env=env, capture_output=True, check=True)
+        return statistics_of(out / "default")["execs_per_sec"]
+
+
 def compare_rates(label: str, pairs: list[tuple[float, float]], goal: float | None) -> bool:
     ratios = [ours / theirs for ours, theirs in pairs]
     ours, theirs = (statistics.median(side) for side in zip(*pairs))
     wanted = f"goal {goal}" if goal else ""
     print(f"  {label:28}{spread(ratios, 2):26}{wanted:10}{ours:,.0f} and {theirs:,.0f} inputs/s")
+    sys.stdout.flush()
     return statistics.median(ratios) >= (goal or 0)
 
 
@@ -89,6 +105,14 @@ def bench_python(program: Path) -> bool:
             beside_fork.append((ours, fork))
         met.append(compare_rates(f"{function} / Atheris's", beside_atheris, 1.0))
         met.append(compare_rates(f"{function} / a fork for each", beside_fork, 10))
+    pairs = [
+        (
+            stock_afl(program, "guarded.py:parser"),
+            python_peer(program, f"rate parser {RATE_SECONDS}"),
+        )
+        for _ in range(ROUNDS)
+    ]
+    compare_rates("afl-target / Atheris's", pairs, None)
     for guard in GUARDS:
         compare_times(
             program,
