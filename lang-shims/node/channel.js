@@ -5,11 +5,18 @@ const { readSync, writeSync } = require('node:fs');
 
 const [FROM_RUNNER, TO_RUNNER] = [3, 4];
 const PREFIX = 8;
+const MOST_HELD = 30000;
 const { parse, stringify } = JSON;
 
 let buffer = Buffer.allocUnsafe(1 << 16);
 let [taken, filled] = [0, 0];
 let outgoing = Buffer.allocUnsafe(1 << 16);
+let held = 0;
+
+function flush() {
+  for (let sent = 0; sent < held;) sent += writeSync(TO_RUNNER, outgoing, sent, held - sent);
+  held = 0;
+}
 
 /**
  * @param {number} size
@@ -17,6 +24,7 @@ let outgoing = Buffer.allocUnsafe(1 << 16);
  */
 function fill(size) {
   if (filled - taken >= size) return true;
+  flush();
   if (filled > taken) buffer.copyWithin(0, taken, filled);
   [taken, filled] = [0, filled - taken];
   if (size > buffer.length) buffer = Buffer.concat([buffer], size);
@@ -44,29 +52,34 @@ function receive() {
 /**
  * @param {object} header
  * @param {Uint8Array} [body]
- * @returns {Buffer} The message. It lasts only until the next one is made.
+ * @returns {Buffer} The message, after those that are held. It lasts until the next one is made.
  */
 function encode(header, body) {
   const text = stringify(header);
   const bodyLength = body?.length ?? 0;
-  const most = PREFIX + 3 * text.length + bodyLength;
-  if (most > outgoing.length) outgoing = Buffer.allocUnsafe(2 * most);
-  const length = outgoing.write(text, PREFIX);
-  outgoing.writeUInt32LE(length, 0);
-  outgoing.writeUInt32LE(bodyLength, 4);
-  if (body) outgoing.set(body, PREFIX + length);
-  return outgoing.subarray(0, PREFIX + length + bodyLength);
+  const most = held + PREFIX + 3 * text.length + bodyLength;
+  if (most > outgoing.length) outgoing = Buffer.concat([outgoing], 2 * most);
+  const length = outgoing.write(text, held + PREFIX);
+  outgoing.writeUInt32LE(length, held);
+  outgoing.writeUInt32LE(bodyLength, held + 4);
+  if (body) outgoing.set(body, held + PREFIX + length);
+  return outgoing.subarray(held, held + PREFIX + length + bodyLength);
 }
 
 /**
+ * Send a message once no further request is at hand.
  * @param {object} header
  * @param {Uint8Array} [body]
  */
-function send(header, body) {
-  const message = encode(header, body);
-  for (let sent = 0; sent < message.length;) {
-    sent += writeSync(TO_RUNNER, message, sent, message.length - sent);
-  }
+function hold(header, body) {
+  held += encode(header, body).length;
+  if (held > MOST_HELD) flush();
 }
 
-module.exports = { PREFIX, encode, receive, send };
+/** @param {object} header */
+function send(header) {
+  hold(header);
+  flush();
+}
+
+module.exports = { PREFIX, encode, hold, receive, send };

@@ -271,7 +271,7 @@ async function serve() {
     coverage?.begin(Boolean(message.header.learn));
     const result = run(message.header, message.body);
     const done = result instanceof Promise ? await result : result;
-    channel.send(done, coverage?.end(done));
+    channel.hold(done, coverage?.end(done));
   }
   return undefined;
 }

@@ -16,16 +16,13 @@ bool byte_in_word(char c)
 
 bool word_among(span word, const char *words)
 {
-    /* Asked of whole tables for every token, so it makes one pass and no call. */
-    for (const char *at = words; at && *at; at += *at == ' ') {
-        size_t same = 0;
-        while (same < word.len && at[same] && at[same] != ' ' && at[same] == word.ptr[same])
-            same++;
-        at += same;
-        if (same == word.len && (*at == ' ' || !*at))
+    span all = span_of(words);
+    if (word.len == 0 || memchr(word.ptr, ' ', word.len))
+        return false;
+    for (size_t at = 0; (at = span_find(all, word, at)) != SPAN_NONE; at += word.len) {
+        size_t end = at + word.len;
+        if ((at == 0 || words[at - 1] == ' ') && (end == all.len || words[end] == ' '))
             return true;
-        while (*at && *at != ' ')
-            at++;
     }
     return false;
 }

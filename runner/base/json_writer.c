@@ -4,9 +4,22 @@
 
 #include <inttypes.h>
 
+static size_t count_plain(span text)
+{
+    size_t count = 0;
+    while (count < text.len && text.ptr[count] >= ' ' && text.ptr[count] <= '~' &&
+           text.ptr[count] != '"' && text.ptr[count] != '\\')
+        count++;
+    return count;
+}
+
 void json_escape(buf *out, span text)
 {
     while (text.len) {
+        size_t plain = count_plain(text);
+        buf_add(out, span_slice(text, 0, plain));
+        if ((text = span_from(text, plain)).len == 0)
+            break;
         uint32_t c = 0;
         size_t length = utf8_decode(&c, text);
         if (length == 0) {

@@ -1,5 +1,6 @@
 #include "engine/attack.h"
 
+#include "engine/custom.h"
 #include "engine/minimise.h"
 #include "engine/prove.h"
 #include "engine/reach.h"
@@ -23,30 +24,6 @@ typedef struct {
     arena *arena;   /* for one attempt */
 } assault;
 
-bool attack_wants_class(const exam *e, const char *class_name)
-{
-    const string_list *only = &e->plan->target->classes;
-    return only->len == 0 || string_list_has(only, class_name);
-}
-
-bool attack_fits_language(const exam *e, const payload *p)
-{
-    const target *t = e->plan->target;
-    /* A harness that is no script may start anything. */
-    if (p->languages.len == 0 || (!t->language && t->kind == TARGET_HARNESS))
-        return true;
-    return string_list_has(&p->languages, t->language ? t->language->name : NATIVE_LANGUAGE);
-}
-
-static bool prepare(attempt *out, const assault *s, const payload *p)
-{
-    *out = (attempt){.class = s->class, .payload = p, .lead = s->lead};
-    return lead_step(&out->attack, s->exam, s->lead, p->attack, p->id, s->arena) &&
-           (lead_step(&out->control, s->exam, s->lead, p->control, p->id, s->arena) ||
-            lead_step(&out->control, s->exam, s->lead, SPAN("{\"{marker}\":\"1\"}"), p->id,
-                      s->arena));
-}
-
 /* Runs the control as the attack was run: with what it asks for planted, if the attack had any. */
 static bool run_control(observation *out, const assault *s, attempt *try)
 {
@@ -60,8 +37,8 @@ static void try_curated(const assault *s, const payload *p)
     exam *e = s->exam;
     arena *a = s->arena;
     arena_reset(a);
-    attempt try;
-    if (!set_add(s->lead->arena, s->tried, span_hash(0, p->attack)) || !prepare(&try, s, p))
+    attempt try = {.class = s->class, .payload = p, .lead = s->lead};
+    if (!set_add(s->lead->arena, s->tried, span_hash(0, p->attack)) || !attempt_prepare(&try, e, a))
         return;
 
     observation seen;
@@ -139,7 +116,7 @@ static void try_corpus(const assault *s, breadth extent, bool scouts)
     for (size_t i = 0; i < corpus->len && !e->stopped; i++) {
         const payload *p = &corpus->items[i];
         if (p->scout != scouts || !span_is(span_of(p->class_name), s->class->name) ||
-            !attack_fits_language(e, p))
+            !attempt_wants(e, p))
             continue;
         bool proved = judge_settled(e, s->lead->param, s->class, ANY_SITE);
         bool exploring = extent == TRY_ALL ||
@@ -178,7 +155,7 @@ static breadth breadth_for(const exam *e, const lead *l, bool first)
 
 static void try_class(assault s, breadth extent)
 {
-    if (!attack_wants_class(s.exam, s.class->name))
+    if (!attempt_wants_class(s.exam, s.class->name))
         return;
     try_built(&s, extent == TRY_BUILT ? MAX_BUILT_AGAIN : MAX_BUILT);
     if (extent != TRY_BUILT) {
@@ -231,47 +208,6 @@ static void attack_leads(exam *e, lead_list *leads)
     }
 }
 
-/* A control that is itself an attack would hide every hit. */
-static bool control_is_attack(const exam *e, const attempt *try, const observation *attack,
-                              const observation *control, arena *a)
-{
-    attempt swapped = *try;
-    swapped.attack = try->control;
-    return judge_run(e, try, attack, NULL, a).len && judge_run(e, &swapped, control, NULL, a).len;
-}
-
-static void try_custom(const assault *s, const payload *p)
-{
-    exam *e = s->exam;
-    arena *a = s->arena;
-    arena_reset(a);
-    attempt try;
-    observation control;
-    observation seen;
-    if (!prepare(&try, s, p) || !reach_run(&control, e, &try.control, s->lead->planting, a) ||
-        !reach_run(&seen, e, &try.attack, s->lead->planting, a))
-        return;
-    hit_list hits = judge_run(e, &try, &seen, &control, a);
-    if (hits.len ? judge_collides(&try, &control) : control_is_attack(e, &try, &seen, &control, a))
-        prove_collision(e, &try);
-    else if (hits.len)
-        prove_hits(e, &try, &hits, a);
-}
-
-static void attack_as_written(exam *e, const char *param)
-{
-    SCOPED_ARENA a = {0};
-    const payload_list *corpus = &e->options->custom;
-    for (size_t i = 0; i < corpus->len && !e->stopped; i++) {
-        const payload *p = &corpus->items[i];
-        lead bare = {param, p->variant < e->loaded.variants ? p->variant : 0,
-                     .form.base64 = p->base64};
-        assault s = {e, &bare, &bare, oracle_named(span_of(p->class_name)), NULL, &a};
-        if (attack_wants_class(e, p->class_name) && attack_fits_language(e, p))
-            try_custom(&s, p);
-    }
-}
-
 static void attack_guessing(exam *e, const char *param, const string_list *constants, arena *kept)
 {
     SCOPED_ARENA a = {0};
@@ -280,7 +216,7 @@ static void attack_guessing(exam *e, const char *param, const string_list *const
         assault s = {e, &bare, &bare, *each, &(key_set){0}, &a};
         span_list guesses = {0};
         for (size_t i = 0;
-             s.class->guess && attack_wants_class(e, s.class->name) && i < constants->len; i++)
+             s.class->guess && attempt_wants_class(e, s.class->name) && i < constants->len; i++)
             s.class->guess(&guesses, span_of(constants->items[i]), kept);
         for (size_t i = 0; i < guesses.len && i < MAX_BUILT && !e->stopped &&
                            !judge_settled(e, param, s.class, ANY_SITE);
@@ -298,7 +234,7 @@ void attack_fuzzed(exam *e, lead *l, bool with_corpus)
 void attack_with(exam *e, lead *l, const oracle *class, span text, span control)
 {
     SCOPED_ARENA a = {0};
-    if (attack_wants_class(e, class->name))
+    if (attempt_wants_class(e, class->name))
         try_curated(&(assault){e, l, l, class, &(key_set){0}, &a},
                     &(payload){.id = FUZZED_ID, .attack = text, .control = control});
 }
@@ -324,5 +260,5 @@ void attack_parameter(exam *e, const char *param, const span_list *seeds,
         if (leads.len && !leads.items[0].spawns)
             attack_guessing(e, param, constants, &a);
     }
-    attack_as_written(e, param);
+    custom_replay(e, param);
 }

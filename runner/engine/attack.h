@@ -19,7 +19,4 @@ void attack_fuzzed(exam *e, lead *l, bool with_corpus);
 /* Tries a fuzzed `text`, in which {marker} stands for the marker, beside its control. */
 void attack_with(exam *e, lead *l, const oracle *class, span text, span control);
 
-bool attack_wants_class(const exam *e, const char *class_name);
-bool attack_fits_language(const exam *e, const payload *p);
-
 #endif

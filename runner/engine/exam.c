@@ -301,22 +301,31 @@ static bool take_in(observation *seen, exam *e, const stimulus *input, arena *a)
     return reached;
 }
 
+static bool observe(observation *out, exam *e, session *s, const stimulus *input,
+                    const span_list *plants, arena *a)
+{
+    failure fail;
+    for (;; session_reset(s)) {
+        if (!session_run(out, s, input, plants, a, &fail))
+            return give_up(e, &fail);
+        /* The target may remember what a held command seemed to say, so it starts afresh. */
+        if (!input->held || !is_ordinary(e, input) ||
+            !holding_learn(&e->held, out, input->marker, &e->arena))
+            return true;
+    }
+}
+
 /* Sets `*blank` if it timed out before it got to any sink. */
 static bool run_one(observation *out, bool *blank, exam *e, session *s, const step *what, arena *a)
 {
     stimulus input = outfit(what->input, e, s);
-    failure fail;
     e->stopped |= e->overruns >= MAX_OVERRUNS;
     if (stop_if_cancelled(e))
         return false;
-    for (;; session_reset(s)) {
-        if (!session_run(out, s, &input, &what->plants, a, &fail))
-            return give_up(e, &fail);
-        /* The target may remember what a held command seemed to say, so it starts afresh. */
-        if (!input.held || !is_ordinary(e, &input) ||
-            !holding_learn(&e->held, out, input.marker, &e->arena))
-            break;
-    }
+    if (what->ahead && s == &e->warm)
+        *out = *what->ahead;
+    else if (!observe(out, e, s, &input, &what->plants, a))
+        return false;
     bool reached = take_in(out, e, &input, a);
     *blank = out->end == END_TIMEOUT && !reached && !input.timeout_ms;
     return !e->stopped;
@@ -393,19 +402,25 @@ bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a)
     return !e->stopped;
 }
 
-size_t exam_run_many(observation *out, exam *e, const stimulus *how, const span_list *inputs,
-                     arena *a)
+bool exam_can_run_ahead(const exam *e)
 {
-    stimulus input = outfit(*how, e, &e->warm);
-    if (e->cold || input.recorded || stop_if_cancelled(e))
+    return !e->cold && !outfit((stimulus){0}, e, &e->warm).recorded && session_takes_many(&e->warm);
+}
+
+size_t exam_run_ahead(observation *out, exam *e, stimulus *inputs, size_t count, arena *a)
+{
+    if (!exam_can_run_ahead(e) || stop_if_cancelled(e))
         return 0;
-    size_t count = session_run_many(out, &e->warm, &input, inputs, a);
-    for (size_t i = 0; i < count; i++) {
-        input.input = inputs->items[i];
-        remember(e, &(step){.input = input});
-        take_in(&out[i], e, &input, a);
-    }
-    return count;
+    for (size_t i = 0; i < count; i++)
+        inputs[i] = outfit(inputs[i], e, &e->warm);
+    return session_run_many(out, &e->warm, inputs, count, a);
+}
+
+void exam_run_again(exam *e, const stimulus *input, arena *a)
+{
+    stimulus whole = outfit(*input, e, &e->warm);
+    failure ignored; /* the next input that counts meets it again */
+    session_run(&(observation){0}, &e->warm, &whole, &(span_list){0}, a, &ignored);
 }
 
 static bool is_planted(const step *what, span path)

@@ -14,8 +14,9 @@
 /* An input with all that it takes to run it again. */
 typedef struct {
     stimulus input;
-    span_list plants; /* created first */
-    bool twice;       /* the target uses an input only on the call after it */
+    span_list plants;         /* created first */
+    bool twice;               /* the target uses an input only on the call after it */
+    const observation *ahead; /* if not NULL, what exam_run_ahead has already seen of it */
 } step;
 
 typedef struct {
@@ -82,9 +83,15 @@ void exam_end(exam *e);
  */
 bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a);
 
-/* The same for the first of several inputs at once, in `e->warm`, as session_run_many says. */
-size_t exam_run_many(observation *out, exam *e, const stimulus *how, const span_list *inputs,
-                     arena *a);
+/*
+ * Runs the first of `count` inputs at once in `e->warm`, as session_run_many says, and notes in
+ * them how. Each counts only once exam_run gets it, as a step's `ahead`.
+ */
+size_t exam_run_ahead(observation *out, exam *e, stimulus *inputs, size_t count, arena *a);
+bool exam_can_run_ahead(const exam *e);
+
+/* Runs an input that is counted already, for what it leaves behind in `e->warm`. */
+void exam_run_again(exam *e, const stimulus *input, arena *a);
 
 typedef struct {
     bool on_open;     /* also where the code raised on opening the path */

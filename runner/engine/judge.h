@@ -2,15 +2,7 @@
 #ifndef NYX_ENGINE_JUDGE_H
 #define NYX_ENGINE_JUDGE_H
 
-#include "engine/lead.h"
-
-/* One payload, tried through one lead. */
-typedef struct {
-    const oracle *class;
-    const payload *payload;
-    lead *lead;
-    step attack, control;
-} attempt;
+#include "engine/attempt.h"
 
 typedef struct {
     const probe *probe;

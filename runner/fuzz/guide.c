@@ -1,7 +1,7 @@
 #include "fuzz/guide.h"
 
 #include "base/encoding.h"
-#include "engine/attack.h"
+#include "engine/attempt.h"
 #include "engine/reach.h"
 #include "fuzz/hints.h"
 #include "fuzz/keys.h"
@@ -71,8 +71,7 @@ span_list guide_attacks(const exam *e, arena *a)
         for (size_t j = 0; j < corpora[i]->len; j++) {
             const payload *p = &corpora[i]->items[j];
             span text = span_replace(a, p->attack, MARKER_SLOT, SPAN(FUZZ_MARKER));
-            if (text.len && text.len <= BOARD_TOKEN_BYTES && attack_wants_class(e, p->class_name) &&
-                attack_fits_language(e, p))
+            if (text.len && text.len <= BOARD_TOKEN_BYTES && attempt_wants(e, p))
                 VEC_PUSH(a, &attacks, text);
         }
     }

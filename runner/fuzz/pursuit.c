@@ -155,7 +155,7 @@ bool pursuit_judge(pursuit *p, exam *e, lane *l, const step *what, const observa
 {
     bool shown = false;
     for (const oracle *const *each = oracle_classes; *each && seen->probes.len; each++) {
-        if (!may_show(*each, what, seen, a) || !attack_wants_class(e, (*each)->name))
+        if (!may_show(*each, what, seen, a) || !attempt_wants_class(e, (*each)->name))
             continue;
         attempt try = {*each, &(payload){.id = FUZZED_ID}, &l->lead, .attack = *what};
         hit_list hits = judge_all(e, &try, seen, NULL, a);

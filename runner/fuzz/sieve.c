@@ -15,32 +15,40 @@ static void pass_on(sieve *s, const lane *l, span text, bool urgent)
     board_give(&s->board->hints, whole.ptr, (uint32_t)whole.len, urgent);
 }
 
-static void sift(sieve *s, lane *l, span text, observation *seen)
+static void sift(sieve *s, lane *l, const step *what)
 {
-    if (seen->probes.len) {
-        step what = lane_step(s->exam, l, text);
-        features_add_sinks(seen, s->exam, &what, &s->input_arena);
-        pursuit_judge(s->pursuit, s->exam, l, &what, seen, &s->input_arena);
+    arena *a = &s->input_arena;
+    observation seen;
+    if (!exam_run(&seen, s->exam, &s->exam->warm, what, a))
+        return;
+    if (seen.probes.len) {
+        step judged = lane_step(s->exam, l, what->input.input);
+        features_add_sinks(&seen, s->exam, &judged, a);
+        pursuit_judge(s->pursuit, s->exam, l, &judged, &seen, a);
     }
-    if (features_are_new(s->known, seen, l->salt))
-        pass_on(s, l, text, true);
-    arena_reset(&s->input_arena);
+    if (features_are_new(s->known, &seen, l->salt))
+        pass_on(s, l, what->input.input, true);
+    arena_reset(a);
 }
 
 /* False if some must be run one by one. */
 static bool run_lane(sieve *s, lane *l, const span_list *texts)
 {
+    arena *a = &s->volley_arena;
     stimulus how = lane_step(s->exam, l, SPAN(FUZZ_MARKER)).input;
     how.brief = true;
-    observation *seen = ARENA_NEW(&s->volley_arena, observation, texts->len);
-    for (span_list rest = *texts; rest.len;) {
-        size_t count = exam_run_many(seen, s->exam, &how, &rest, &s->volley_arena);
-        if (count == 0)
+    stimulus *inputs = ARENA_NEW(a, stimulus, texts->len);
+    observation *seen = ARENA_NEW(a, observation, texts->len);
+    for (size_t i = 0; i < texts->len; i++) {
+        inputs[i] = how;
+        inputs[i].input = texts->items[i];
+    }
+    for (size_t done = 0; done < texts->len;) {
+        size_t ran = exam_run_ahead(seen + done, s->exam, inputs + done, texts->len - done, a);
+        if (ran == 0)
             return false;
-        for (size_t i = 0; i < count; i++)
-            sift(s, l, rest.items[i], &seen[i]);
-        rest.items += count;
-        rest.len -= count;
+        for (; ran; ran--, done++)
+            sift(s, l, &(step){.input = inputs[done], .ahead = &seen[done]});
     }
     return true;
 }

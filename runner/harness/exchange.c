@@ -72,7 +72,9 @@ static void conclude(observation *out, worker *w, room *r, const inbox *in, wait
     for (size_t i = 0; i < out->probes.len; i++)
         arrived += !out->probes.items[i].child;
     out->lost |= waited == WAIT_READY && arrived < written;
-    room_observe(out, r, &r->plan->env, input, a);
+    bool own = arrived == written && out->probes.len == written && !out->skipped;
+    bool idle = room_observe(out, r, &r->plan->env, input, a);
+    out->quiet = own && idle && waited == WAIT_READY && !out->lost && !out->unsettled && !w->spent;
     if (waited == WAIT_READY && (out->lost || w->spent))
         worker_stop(&(observation){0}, w, r, WAIT_READY, a);
 }
@@ -95,42 +97,63 @@ void exchange_run(observation *out, worker *w, room *r, const stimulus *input, a
  * Only the worker's own records come in the order of the inputs, and counted. Whatever else holds
  * the marker could belong to any of them.
  */
-static bool share_out(observation *out, const uint64_t *written, size_t count,
-                      const observation *all, span marker, arena *a)
+static bool share_out(observation *out, const uint64_t *written, size_t count, observation *all,
+                      span marker)
 {
-    size_t owner = 0;
+    probe *own = all->probes.items;
+    size_t left = 0;
     for (size_t i = 0; i < all->probes.len; i++) {
         const probe *p = &all->probes.items[i];
-        if (p->seen_by != OBSERVER_PROBE || p->child) {
-            if (probe_holds(p, marker))
-                return false;
-            continue;
-        }
-        while (owner < count && out[owner].probes.len == written[owner])
-            owner++;
-        if (owner == count)
+        if (p->seen_by == OBSERVER_PROBE && !p->child)
+            own[left++] = *p;
+        else if (probe_holds(p, marker))
             return false;
-        VEC_PUSH(a, &out[owner].probes, *p);
     }
-    return true;
+    for (size_t i = 0; i < count; i++) {
+        if (written[i] > left)
+            return false;
+        if (written[i] == 0)
+            continue;
+        out[i].probes = (probe_list){own, written[i], written[i]};
+        own += written[i];
+        left -= written[i];
+    }
+    return left == 0;
 }
 
-size_t exchange_run_many(observation *out, worker *w, room *r, const stimulus *how,
-                         const span_list *inputs, arena *a)
+/* In a campaign, the inputs of one go share all that a header holds. */
+static bool same_header(const stimulus *x, const stimulus *y)
 {
-    span header = run_message(how, a);
-    buf requests = buf_new(a);
-    size_t count = 0;
-    /* All must fit the pipe, since the worker may wait to write before it reads any more. */
-    for (size_t fitting = 0; count < inputs->len; count++, fitting = requests.len) {
-        message_add(&requests, header, room_inward(r, inputs->items[count], a));
-        if (requests.len > w->capacity) {
-            requests.len = fitting;
-            break;
+    return x->id == y->id && x->param == y->param && x->variant == y->variant &&
+           span_eq(x->marker, y->marker) && x->learn == y->learn && x->brief == y->brief &&
+           x->held == y->held;
+}
+
+/* All must fit the pipe, since the worker may wait to write before it reads any more. */
+static size_t add_requests(buf *out, const worker *w, const room *r, const stimulus *inputs,
+                           size_t count)
+{
+    span header = {0};
+    for (size_t i = 0; i < count; i++) {
+        size_t fitting = out->len;
+        if (i == 0 || !same_header(&inputs[i - 1], &inputs[i]))
+            header = run_message(&inputs[i], out->arena);
+        message_add(out, header, room_inward(r, inputs[i].input, out->arena));
+        if (out->len > w->capacity) {
+            out->len = fitting;
+            return i;
         }
     }
+    return count;
+}
 
-    int64_t deadline = room_deadline(r, how);
+size_t exchange_run_many(observation *out, worker *w, room *r, const stimulus *inputs, size_t count,
+                         arena *a)
+{
+    buf requests = buf_new(a);
+    count = add_requests(&requests, w, r, inputs, count);
+
+    int64_t deadline = room_deadline(r, inputs);
     inbox in = {&r->process, w->from, MANY_REPLIES, .bytes = buf_new(a)};
     uint64_t *written = ARENA_NEW(a, uint64_t, count);
     uint64_t total = 0;
@@ -143,7 +166,9 @@ size_t exchange_run_many(observation *out, worker *w, room *r, const stimulus *h
         all.lost |= out[i].lost;
         all.unsettled |= out[i].unsettled;
     }
-    conclude(&all, w, r, &in, waited, total, how, a);
+    conclude(&all, w, r, &in, waited, total, inputs, a);
+    for (size_t i = 0; i < count; i++)
+        out[i].quiet = all.quiet;
     bool orderly = r->process.box && !all.unsettled && !all.skipped;
-    return orderly && share_out(out, written, count, &all, how->marker, a) ? count : 0;
+    return orderly && share_out(out, written, count, &all, inputs->marker) ? count : 0;
 }

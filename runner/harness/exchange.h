@@ -9,10 +9,11 @@
 void exchange_run(observation *out, worker *w, room *r, const stimulus *input, arena *a);
 
 /*
- * Sends the first of `inputs` in one go, each as `how` says, and returns how many those were. `out`
- * has room for all. 0 means that something happened which cannot be laid to one of them.
+ * Sends the first of `inputs` in one go, and returns how many those were. `out` has room for all.
+ * 0 means that something happened which cannot be laid to one of them. Unless they are `quiet`,
+ * that is known only of what holds the first one's marker.
  */
-size_t exchange_run_many(observation *out, worker *w, room *r, const stimulus *how,
-                         const span_list *inputs, arena *a);
+size_t exchange_run_many(observation *out, worker *w, room *r, const stimulus *inputs, size_t count,
+                         arena *a);
 
 #endif

@@ -153,16 +153,19 @@ static const execution *record_of(const observation *seen, const room *r, const 
     return record;
 }
 
-static void observe_network(observation *out, room *r, const scene *s, arena *a)
+/* True if there was no traffic. */
+static bool observe_network(observation *out, room *r, const scene *s, arena *a)
 {
     arrival_log came = listener_take(r->listener);
     tls_messages traced = tls_watch_drain(out, r->tls, s->input->marker, a);
     traffic_observe(out, &came, &traced, s, a);
+    bool none = came.list.len == 0 && !came.dropped && traced.len == 0;
     arena_free(&came.arena);
     const string_list notes[] = {listener_limitations(r->listener), r->notes};
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         for (size_t k = 0; k < notes[i].len; k++)
             VEC_PUSH(a, &out->limitations, arena_string(a, span_of(notes[i].items[k])));
+    return none;
 }
 
 static bool input_seen(const observation *seen, const scene *s)
@@ -174,7 +177,7 @@ static bool input_seen(const observation *seen, const scene *s)
     return false;
 }
 
-void room_observe(observation *out, room *r, const string_list *env, const stimulus *input,
+bool room_observe(observation *out, room *r, const string_list *env, const stimulus *input,
                   arena *a)
 {
     const launch *plan = r->plan;
@@ -184,7 +187,7 @@ void room_observe(observation *out, room *r, const string_list *env, const stimu
     out->lost |= calls_shortened(&log, r->channel.fd);
     syscalls_observe(out, &log, &s, a);
     note_reads(r, &log);
-    observe_network(out, r, &s, a);
+    bool idle = observe_network(out, r, &s, a) && log.list.len == 0;
     if (!sandbox_observes(r->box)) {
         out->unobserved = plan->target->kind == TARGET_COMMAND;
         VEC_PUSH(a, &out->limitations,
@@ -197,6 +200,7 @@ void room_observe(observation *out, room *r, const string_list *env, const stimu
     if (input->recorded)
         out->record = record_of(out, r, &log, &s, a);
     r->drained_ms = out->lost || !r->process.box ? 0 : clock_ms();
+    return idle;
 }
 
 /*

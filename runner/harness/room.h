@@ -64,9 +64,10 @@ bool room_clear(room *r);
 /*
  * Adds the system calls of an input that has ended, and whose records are in `out`, and then the
  * execution's record if that is wanted. `env` is the process's. A worker that exited before the
- * input was seen at any sink counts as having crashed.
+ * input was seen at any sink counts as having crashed. True if there was no system call and no
+ * traffic to look at.
  */
-void room_observe(observation *out, room *r, const string_list *env, const stimulus *input,
+bool room_observe(observation *out, room *r, const string_list *env, const stimulus *input,
                   arena *a);
 
 /*

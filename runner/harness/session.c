@@ -97,14 +97,23 @@ bool session_run(observation *out, session *s, const stimulus *input, const span
     return true;
 }
 
-size_t session_run_many(observation *out, session *s, const stimulus *how, const span_list *inputs,
+size_t session_run_many(observation *out, session *s, const stimulus *inputs, size_t count,
                         arena *a)
 {
-    const target *t = s->plan->target;
     failure ignored; /* the first input to run alone meets it again */
-    if (!target_is_warm(t) || t->kind == TARGET_APP || t->network.decoys.len ||
-        !make_ready(s, how, &(span_list){0}, a, &ignored))
+    if (!make_ready(s, inputs, &(span_list){0}, a, &ignored))
         return 0;
     s->used = true;
-    return exchange_run_many(out, &s->worker, &s->room, how, inputs, a);
+    return exchange_run_many(out, &s->worker, &s->room, inputs, count, a);
+}
+
+bool session_takes_many(const session *s)
+{
+    const target *t = s->plan->target;
+    return target_is_warm(t) && t->kind != TARGET_APP && t->network.decoys.len == 0;
+}
+
+bool session_is_running(const session *s)
+{
+    return s->room.process.box;
 }

@@ -28,11 +28,15 @@ bool session_run(observation *out, session *s, const stimulus *input, const span
                  arena *a, failure *fail);
 
 /*
- * exchange_run_many, for a function in a warm worker. It saves the wait for each reply, which is
- * most of what a quick input costs. After 0, each input must be run alone.
+ * exchange_run_many, in a session that takes many. It saves the wait for each reply, which is most
+ * of what a quick input costs. After 0, each input must be run alone.
  */
-size_t session_run_many(observation *out, session *s, const stimulus *how, const span_list *inputs,
+size_t session_run_many(observation *out, session *s, const stimulus *inputs, size_t count,
                         arena *a);
+bool session_takes_many(const session *s);
+
+/* Whether a worker is there, with all that earlier inputs left in it. */
+bool session_is_running(const session *s);
 
 /* Creates one such path now. False if it cannot be created, or is there already. */
 bool session_plant(session *s, span path, arena *a);

@@ -73,6 +73,7 @@ typedef struct {
     bool unsettled;  /* work was still pending at the end */
     bool unobserved; /* nothing could watch it */
     bool at_limit;   /* it was ended for passing a limit of the sandbox */
+    bool quiet;      /* a warm worker finished it, and nothing was seen but its own records */
     string_list limitations;
     const execution *record; /* NULL unless it was asked for */
     unsigned status;         /* of an application's response, or 0 */

@@ -1,0 +1,26 @@
+#include "engine/attempt.h"
+
+bool attempt_prepare(attempt *try, exam *e, arena *a)
+{
+    const payload *p = try->payload;
+    return lead_step(&try->attack, e, try->lead, p->attack, p->id, a) &&
+           (lead_step(&try->control, e, try->lead, p->control, p->id, a) ||
+            lead_step(&try->control, e, try->lead, SPAN("{\"{marker}\":\"1\"}"), p->id, a));
+}
+
+bool attempt_wants_class(const exam *e, const char *class_name)
+{
+    const string_list *only = &e->plan->target->classes;
+    return only->len == 0 || string_list_has(only, class_name);
+}
+
+bool attempt_wants(const exam *e, const payload *p)
+{
+    const target *t = e->plan->target;
+    if (!attempt_wants_class(e, p->class_name))
+        return false;
+    /* A harness that is no script may start anything. */
+    if (p->languages.len == 0 || (!t->language && t->kind == TARGET_HARNESS))
+        return true;
+    return string_list_has(&p->languages, t->language ? t->language->name : NATIVE_LANGUAGE);
+}
