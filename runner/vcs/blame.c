@@ -68,18 +68,40 @@ static blame describe(repository *repo, const git_oid *id, arena *a)
     return found;
 }
 
-blame vcs_blame(repository *repo, const char *path, unsigned line, arena *a)
+typedef struct {
+    repository *repo;
+    const char *path;
+    unsigned line;
+} blame_request;
+
+/* Answers with a commit's id, or with nothing if none is known. */
+static bool find_commit(buf *answer, void *context, error *err)
 {
-    size_t at = committed_line(repo, path, line);
+    (void)err;
+    const blame_request *asked = context;
+    git_repository *repo = asked->repo->git;
+    size_t at = committed_line(asked->repo, asked->path, asked->line);
     git_blame_options options = {
         .version = GIT_BLAME_OPTIONS_VERSION, .min_line = at, .max_line = at};
     git_blame *history;
-    if (at == 0 || git.blame_file(&history, repo->git, path, &options) != 0)
-        return (blame){0};
+    if (at == 0 || git.blame_file(&history, repo, asked->path, &options) != 0)
+        return true;
     const git_blame_hunk *hunk = git.blame_get_hunk_byline(history, at);
     /* Where a shallow clone's history ends, the true author is not known. */
-    bool known = hunk && !(hunk->boundary && git.repository_is_shallow(repo->git) == 1);
-    blame found = known ? describe(repo, &hunk->final_commit_id, a) : (blame){0};
+    if (hunk && !(hunk->boundary && git.repository_is_shallow(repo) == 1))
+        buf_text(answer, git.oid_tostr_s(&hunk->final_commit_id));
     git.blame_free(history);
-    return found;
+    return true;
+}
+
+blame vcs_blame(repository *repo, const char *path, unsigned line, arena *a)
+{
+    SCOPED_ARENA own = {0};
+    span commit;
+    git_oid id;
+    error ignored;
+    bool known =
+        library_apart(&commit, find_commit, &(blame_request){repo, path, line}, &own, &ignored) &&
+        git.oid_fromstr(&id, arena_string(&own, commit)) == 0;
+    return known ? describe(repo, &id, a) : (blame){0};
 }

@@ -5,6 +5,7 @@
 #ifndef NYX_VCS_LIBRARY_H
 #define NYX_VCS_LIBRARY_H
 
+#include "base/buf.h"
 #include "vcs/vcs.h"
 
 #include <git2.h>
@@ -45,6 +46,12 @@ bool library_load(error *err);
 
 /* What libgit2 says of its last failure. */
 const char *library_complaint(void);
+
+/* It runs in a child process, so nothing but its answer or its error outlasts it. */
+typedef bool library_task(buf *answer, void *context, error *err);
+
+/* For work that may take long: this fails at once on Ctrl-C. The answer lives in `a`. */
+bool library_apart(span *out, library_task *task, void *context, arena *a, error *err);
 
 /* Each gives NULL if there is none; the caller frees the object. */
 git_tree *library_tree(git_repository *repo, const git_oid *commit);

@@ -86,8 +86,17 @@ static const char *fetch_command(const char *ref, bool shallow, arena *a)
     return arena_printf(a, "%s %s:%s", fetch, name, name);
 }
 
-bool vcs_merge_base(const char **out, repository *repo, const char *ref, arena *a, error *err)
+typedef struct {
+    repository *repo;
+    const char *ref;
+} base_request;
+
+static bool find_base(buf *answer, void *context, error *err)
 {
+    const base_request *asked = context;
+    repository *repo = asked->repo;
+    const char *ref = asked->ref;
+    arena *a = answer->arena;
     bool shallow = git.repository_is_shallow(repo->git) == 1;
     git_oid head;
     git_oid other;
@@ -112,6 +121,16 @@ bool vcs_merge_base(const char **out, repository *repo, const char *ref, arena *
                          "HEAD and %s have no commit in common (%s); name the branch that this "
                          "one started from, which `git branch --all` lists",
                          ref, library_complaint());
-    *out = library_hex(&base, a);
+    buf_text(answer, git.oid_tostr_s(&base));
+    return true;
+}
+
+bool vcs_merge_base(const char **out, repository *repo, const char *ref, arena *a, error *err)
+{
+    SCOPED_ARENA own = {0};
+    span base;
+    if (!library_apart(&base, find_base, &(base_request){repo, ref}, &own, err))
+        return false;
+    *out = arena_string(a, base);
     return true;
 }

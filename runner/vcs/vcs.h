@@ -55,7 +55,7 @@ bool vcs_read(span *out, repository *repo, const char *commit, const char *path,
 bool vcs_export(string_list *missing, repository *repo, const char *commit, const char *to,
                 arena *a, error *err);
 
-/* For a line of the file as it is in the work tree. */
+/* For a line of the file as it is in the work tree. Empty if it is not known, as after Ctrl-C. */
 blame vcs_blame(repository *repo, const char *path, unsigned line, arena *a);
 
 #endif

@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
+from repository import commit, start
 from support import PROGRAM, classes, write_project
 
 # With an argument it detaches a child that is deaf to signals, and waits.
@@ -136,3 +137,34 @@ def test_runs_do_not_disturb_each_other(runs):
     assert classes(targets_of(reports[0])["last"]) == ["command-injection"]
     assert first.poll() is None and all(map(is_running, processes))
     assert list(runs.tmp.iterdir()) == folders and (folders[0] / "lang-shims").is_dir()
+
+
+@pytest.mark.parametrize("since", [[], ["--since=main"]], ids=["blame", "merge-base"])
+def test_a_signal_ends_a_long_read_of_the_history(tmp_path, since):
+    code = 'import os\ndef ping(host):\n    os.system("echo " + host)\n'
+    repo = start(tmp_path / "repo", {"app.py": code})
+    middle = commit(repo)
+    commit(repo)
+    # A walk through the history waits for good at this commit, since nobody opens its other end.
+    stored = repo / ".git" / "objects" / middle[:2] / middle[2:]
+    stored.unlink()
+    os.mkfifo(stored)
+
+    def waits_for_the_commit(pid):
+        waits = {read(each, "wchan") for each in [pid, *descendants(pid)]}
+        return waits & {"wait_for_partner", "fifo_open"}
+
+    command = [PROGRAM, "run", "--format=json", *since, "app.py:ping"]
+    with subprocess.Popen(command, cwd=repo, stdout=subprocess.PIPE) as run:
+        try:
+            wait_until(lambda: waits_for_the_commit(run.pid))
+            processes = descendants(run.pid)
+            run.send_signal(signal.SIGINT)
+            report = run.communicate(timeout=10)[0]
+        finally:
+            run.kill()
+    assert run.returncode == 128 + signal.SIGINT
+    assert not any(map(is_running, processes))
+    if not since:
+        [finding] = json.loads(report)["targets"][0]["findings"]
+        assert finding["line"] == 3 and "blame" not in finding
