@@ -21,25 +21,26 @@ static void keep_evidence(finding *f, exam *e, const evidence *proof)
 }
 
 /* A minified file is one long line, which a report must not repeat for each finding. */
-static span keep_source(exam *e, const frame *place)
+static span keep_source(exam *e, site_reader *reader, const frame *place)
 {
-    SCOPED_ARENA a = {0};
-    span line = site_source(&e->scope, place, &a);
+    span line = site_source(reader, place);
     return line.ptr ? exam_keep(e, span_slice(line, 0, LONGEST_LINE)) : line;
 }
 
 static void keep_code(finding *f, exam *e)
 {
+    SCOPED_ARENA source = {0};
+    site_reader reader = {.scope = &e->scope, .arena = &source};
     arena *kept = &e->result->arena;
-    f->source_line = keep_source(e, &f->at.place);
+    f->source_line = keep_source(e, &reader, &f->at.place);
     for (size_t i = 0; i < f->callers.len; i++)
-        VEC_PUSH(kept, &f->caller_lines, keep_source(e, &f->callers.items[i]));
+        VEC_PUSH(kept, &f->caller_lines, keep_source(e, &reader, &f->callers.items[i]));
     if (f->source_line.len == 0)
         return;
     frame near = f->at.place;
     f->excerpt_start = near.line > EXCERPT_REACH ? near.line - EXCERPT_REACH : 1;
     for (near.line = f->excerpt_start; near.line <= f->at.place.line + EXCERPT_REACH; near.line++) {
-        span line = keep_source(e, &near);
+        span line = keep_source(e, &reader, &near);
         if (line.ptr)
             VEC_PUSH(kept, &f->excerpt, line);
     }
@@ -153,9 +154,9 @@ static int compare_findings(const void *left, const void *right)
 }
 
 /* A frame counts by its file, its function and what its line says, not by the line's number. */
-static uint64_t hash_frame(uint64_t hash, const exam *e, const frame *place, arena *a)
+static uint64_t hash_frame(uint64_t hash, site_reader *reader, const frame *place, arena *a)
 {
-    span line = site_source(&e->scope, place, a);
+    span line = site_source(reader, place);
     buf dense = buf_new(a);
     for (size_t i = 0; i < line.len; i++)
         if (!isspace((unsigned char)line.ptr[i]))
@@ -166,6 +167,8 @@ static uint64_t hash_frame(uint64_t hash, const exam *e, const frame *place, are
 void finding_finish(exam *e)
 {
     SCOPED_ARENA a = {0};
+    SCOPED_ARENA source = {0};
+    site_reader reader = {.scope = &e->scope, .arena = &source};
     target_result *result = e->result;
     if (result->findings.len)
         qsort(result->findings.items, result->findings.len, sizeof(finding), compare_findings);
@@ -175,9 +178,9 @@ void finding_finish(exam *e)
         uint64_t id = span_hash(0, span_of(result->target->name));
         id = f->route ? span_hash(id, span_of(f->route)) : id;
         id = span_hash(span_hash(id, span_of(f->parameter)), span_of(f->class_name));
-        id = hash_frame(span_hash(id, f->at.sink), e, &f->at.place, &a);
+        id = hash_frame(span_hash(id, f->at.sink), &reader, &f->at.place, &a);
         for (size_t j = 0; j < f->callers.len; j++)
-            id = hash_frame(id, e, &f->callers.items[j], &a);
+            id = hash_frame(id, &reader, &f->callers.items[j], &a);
         /* Lines that read the same are told apart by their order. */
         while (!set_add(&a, &taken, id))
             id = span_hash(id, SPAN("again"));

@@ -85,11 +85,11 @@ uint64_t site_key(const site_scope *scope, const probe *p, arena *a)
     return key;
 }
 
-span site_source(const site_scope *scope, const frame *place, arena *a)
+static span read_source(const site_scope *scope, span file, arena *a)
 {
     SCOPED_ARENA temporary = {0};
     const target *t = scope->plan->target;
-    const char *path = path_resolve(&temporary, span_of(t->project), place->file).ptr;
+    const char *path = path_resolve(&temporary, span_of(t->project), file).ptr;
     const char *real = target_real_path(&temporary, path);
     /* The target names the file, and must not get one into the report that it could not read. */
     bool visible = real && path_within(span_of(real), span_of(t->project)) &&
@@ -103,12 +103,23 @@ span site_source(const site_scope *scope, const frame *place, arena *a)
     span text;
     error ignored;
     if (!visible || stat(real, &found) != 0 || !S_ISREG(found.st_mode) ||
-        !file_read(&text, real, MAX_SOURCE_BYTES, &temporary, &ignored))
+        !file_read(&text, real, MAX_SOURCE_BYTES, a, &ignored))
         return (span){0};
+    return text;
+}
+
+span site_source(site_reader *reader, const frame *place)
+{
+    if (!span_eq(reader->file, place->file)) {
+        arena_reset(reader->arena);
+        reader->file = arena_copy(reader->arena, place->file);
+        reader->text = read_source(reader->scope, place->file, reader->arena);
+    }
+    span text = reader->text;
     span line = {0};
     unsigned number = 0;
     for (; number < place->line && text.len; number++)
         line = span_cut(&text, '\n');
     line.len -= span_ends(line, SPAN("\r"));
-    return number == place->line ? arena_copy(a, line) : (span){0};
+    return number == place->line ? line : (span){0};
 }

@@ -20,7 +20,14 @@ frame_list site_frames(const site_scope *scope, const probe *p, arena *a);
 /* Equal for calls from one line by one chain of callers; with no stack, for calls of one sink. */
 uint64_t site_key(const site_scope *scope, const probe *p, arena *a);
 
-/* The text of a frame's line, or an empty span. Only the target's own files are ever read. */
-span site_source(const site_scope *scope, const frame *place, arena *a);
+/* Keeps the latest file. Start from `{scope, arena}`, with an arena for it alone to reset. */
+typedef struct {
+    const site_scope *scope;
+    arena *arena;
+    span file, text;
+} site_reader;
+
+/* A frame's line, until the next call, or `{0}`. Only the target's own files are ever read. */
+span site_source(site_reader *reader, const frame *place);
 
 #endif
