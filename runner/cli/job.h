@@ -8,7 +8,7 @@
 typedef struct {
     selection chosen;
     gate_request request;
-    const char *bundle_path; /* these two are the manifest, as bundle_write wants it */
+    const char *bundle_path; /* these two are the manifest, for bundle_save_all */
     const json *bundle_manifest;
     run_result result;
 } job;

@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *folder;        /* NULL keeps nothing */
-    const char *manifest_path; /* these two as for bundle_write */
+    const char *manifest_path; /* these two as for bundle_save_all */
     const json *manifest;
     key_set known; /* the names of files that were written or tried; in the exam's arena */
     size_t saved;

@@ -5,16 +5,14 @@
 #ifndef NYX_REPORT_BUNDLE_FILE_H
 #define NYX_REPORT_BUNDLE_FILE_H
 
-#include "base/buf.h"
 #include "model/bundle.h"
 
 enum { BUNDLE_SCHEMA = 1 };
 
-/* For finding `index` of a target that was run. The manifest and its path may be NULL. */
-void bundle_write(buf *out, const target_result *t, size_t index, const char *manifest_path,
-                  const json *manifest);
-
-/* The same for each of its findings, as `folder`/ID.json. The folder is made if need be. */
+/*
+ * Writes each finding of a target that was run as `folder`/ID.json. The folder is made if need be.
+ * The manifest and its path may be NULL.
+ */
 bool bundle_save_all(const char *folder, const target_result *t, const char *manifest_path,
                      const json *manifest, error *err);
 

@@ -137,8 +137,8 @@ static void put_site(json_writer *j, const finding *f)
     json_close(j, '}');
 }
 
-void bundle_write(buf *out, const target_result *t, size_t index, const char *manifest_path,
-                  const json *manifest)
+static void put_bundle(buf *out, const target_result *t, size_t index, const char *manifest_path,
+                       const json *manifest)
 {
     const finding *f = &t->findings.items[index];
     writer w = {
@@ -171,7 +171,7 @@ bool bundle_save_all(const char *folder, const target_result *t, const char *man
         SCOPED_ARENA a = {0};
         const char *path = arena_printf(&a, "%s/%s.json", folder, t->findings.items[i].id);
         buf text = buf_new(&a);
-        bundle_write(&text, t, i, manifest_path, manifest);
+        put_bundle(&text, t, i, manifest_path, manifest);
         file_make_parents(path);
         if (!file_replace(path, buf_span(&text), err))
             return false;
