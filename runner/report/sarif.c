@@ -348,6 +348,8 @@ void report_sarif(buf *out, const run_result *run)
     json_open(j, "runs", '[');
     json_open(j, NULL, '{');
     put_tool(&w);
+    /* The standard demands it of any run with results, though no region here has columns. */
+    json_put_text(j, "columnKind", "utf16CodeUnits");
     put_invocation(&w, put_results(&w));
     json_open(j, "properties", '{');
     json_put_text(j, "commit", run->commit);

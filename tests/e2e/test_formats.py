@@ -123,6 +123,7 @@ def sarif(reports):
     log = json.loads(reports.sarif)
     assert log["version"] == "2.1.0"
     (run,) = log["runs"]
+    assert run["columnKind"] == "utf16CodeUnits"
     return run
 
 
