@@ -12,6 +12,7 @@ enum { MAX_SOURCE_BYTES = 8 << 20, LONGEST_SNIPPET = 65536, SHORTEST_SNIPPET = 8
 
 static const obstacle NOT_INJECTION = {
     "not_injection", "its rule is about no class of injection that nyx-dyn can prove", NULL, true};
+static const obstacle NO_ALERT = {"no_alert", "the scanner itself sees no flaw here", NULL, true};
 static const obstacle IMPORT_ONLY = {"import_only", "the line only imports a module", NULL, true};
 static const obstacle NO_LOCATION = {"no_location", "the result names no file and line", NULL,
                                      false};
@@ -104,6 +105,8 @@ static const obstacle *first_obstacle(const scan_result *r, const located *file)
 {
     if (!r->claim.classes)
         return &NOT_INJECTION;
+    if (!r->is_alert)
+        return &NO_ALERT;
     if (!file || r->line == 0)
         return &NO_LOCATION;
     if (file->outcome == PATH_FOUND)

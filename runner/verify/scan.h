@@ -22,6 +22,7 @@ typedef struct {
     span snippet; /* a JSON string that the scanner quotes from the region, or empty */
     claim claim;
     unsigned line, end_line; /* 0 if it names none */
+    bool is_alert; /* false for a check that passed or did not apply, or a flaw now gone */
 } scan_result;
 
 /* It points into the text that it was read from, and into the reader's arena. */
@@ -29,7 +30,7 @@ typedef struct {
     span text; /* as UTF-8, without a byte-order mark */
     scan_result *results;
     size_t count;
-    size_t failed_runs; /* those whose scanner says that it did not finish */
+    size_t failed_runs; /* those whose scanner says that it did not begin or finish */
 } scan;
 
 /* `name` is for errors. */

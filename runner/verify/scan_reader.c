@@ -106,9 +106,20 @@ static void read_location(scan_result *out, const run_tables *run, span location
     size_t end = view_number(view_get(region, "endLine"));
     if (line == SPAN_NONE || line == 0)
         return;
+    if (end == SPAN_NONE || end <= line)
+        end = line;
+    else if (view_number(view_get(region, "endColumn")) == 1)
+        end--; /* a region stops before its end column */
     out->line = (unsigned)line;
-    out->end_line = (unsigned)(end == SPAN_NONE || end < line ? line : end);
+    out->end_line = (unsigned)end;
     out->snippet = view_get(view_get(region, "snippet"), "text");
+}
+
+static bool is_alert(span result, arena *a)
+{
+    span kind = view_string(view_get(result, "kind"), LONGEST_NAME, a);
+    span state = view_string(view_get(result, "baselineState"), LONGEST_NAME, a);
+    return !span_is(kind, "pass") && !span_is(kind, "notApplicable") && !span_is(state, "absent");
 }
 
 static bool has_failed(span invocations)
@@ -121,13 +132,22 @@ static bool has_failed(span invocations)
 
 static bool read_run(scan *out, span object, arena *a, error *err)
 {
-    enum { RESULTS, TOOL, BASES, ARTIFACTS, INVOCATIONS };
-    static const char *const keys[] = {"results", "tool", "originalUriBaseIds", "artifacts",
-                                       "invocations"};
+    enum { RESULTS, TOOL, BASES, ARTIFACTS, INVOCATIONS, TAXONOMIES, EXTERNAL };
+    static const char *const keys[] = {"results",
+                                       "tool",
+                                       "originalUriBaseIds",
+                                       "artifacts",
+                                       "invocations",
+                                       "taxonomies",
+                                       "externalPropertyFileReferences"};
     span parts[COUNT_OF(keys)];
     view_get_all(parts, object, keys, COUNT_OF(keys));
     span results = parts[RESULTS];
-    out->failed_runs += has_failed(parts[INVOCATIONS]);
+    if (view_length(view_get(parts[EXTERNAL], "results")))
+        return error_set(err, "keeps its results in other files, which are not read; have the "
+                              "scanner write one whole log");
+    /* A scanner that ran and found nothing writes an empty list. */
+    out->failed_runs += view_type(results) != JSON_ARRAY || has_failed(parts[INVOCATIONS]);
     if (view_type(results) != JSON_ARRAY)
         return true;
 
@@ -138,7 +158,7 @@ static bool read_run(scan *out, span object, arena *a, error *err)
     run.tool = name.len ? arena_string(a, name) : "";
     if (!read_bases(&run, parts[BASES]))
         return error_set(err, "has more than the limit of %d URI bases in one run", MAX_BASES);
-    if (!rules_read(&run.rules, parts[TOOL], SCAN_MAX_LISTED, &tables, a) ||
+    if (!rules_read(&run.rules, parts[TOOL], parts[TAXONOMIES], SCAN_MAX_LISTED, &tables, a) ||
         !read_artifacts(&run, parts[ARTIFACTS]))
         return error_set(err, "has more than the limit of %d rules or artifacts in one run",
                          SCAN_MAX_LISTED);
@@ -152,7 +172,8 @@ static bool read_run(scan *out, span object, arena *a, error *err)
                              out->count + 1);
         scan_rule rule = rules_find(&run.rules, at.value, &scratch, a);
         scan_result *next = &out->results[out->count++];
-        *next = (scan_result){at.value, run.tool, rule.id, .claim = rule.claim};
+        *next = (scan_result){at.value, run.tool, rule.id, .claim = rule.claim,
+                              .is_alert = is_alert(at.value, &scratch)};
         read_location(next, &run, view_get(at.value, "locations"));
     }
     return true;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_ID = 1024, LONGEST_WORDS = 2048 };
+enum { LONGEST_ID = 1024, LONGEST_WORDS = 2048, LONGEST_MESSAGES = 16384 };
 
 static span words_at(span object, const char *key, arena *a)
 {
@@ -27,23 +27,83 @@ static void add_properties(claim *c, span properties)
     add_tags(c, view_get(properties, "cwe"));
 }
 
-/* SARIF's own way to name a CWE: a reference into a taxonomy. */
-static void add_taxon(claim *c, span reference)
+static bool is_named_cwe(span component, arena *a)
 {
-    SCOPED_ARENA a = {0};
-    span id = words_at(reference, "id", &a);
-    claim_add_tag(c, id);
-    if (span_eq_fold(words_at(view_get(reference, "toolComponent"), "name", &a), SPAN("CWE")))
-        claim_add_cwe(c, view_number(id));
+    return span_eq_fold(words_at(component, "name", a), SPAN("CWE"));
 }
 
-static scan_rule read_rule(span object, arena *kept)
+/* From "89" or "CWE-89". */
+static size_t cwe_of(span taxon, arena *a)
+{
+    span id = words_at(taxon, "id", a);
+    return view_number(span_eq_fold(span_slice(id, 0, 4), SPAN("CWE-")) ? span_from(id, 4) : id);
+}
+
+static cwe_taxonomy read_taxonomy(span taxonomies, size_t most, arena *a)
+{
+    SCOPED_ARENA words = {0};
+    size_t index = 0;
+    for (view_cursor at = {.container = taxonomies}; view_next(&at); index++, arena_reset(&words)) {
+        if (!is_named_cwe(at.value, &words))
+            continue;
+        cwe_taxonomy found = {.index = index, .guid = words_at(at.value, "guid", a)};
+        for (view_cursor taxon = {.container = view_get(at.value, "taxa")};
+             found.cwes.len < most && view_next(&taxon); arena_reset(&words))
+            VEC_PUSH(a, &found.cwes, cwe_of(taxon.value, &words));
+        return found;
+    }
+    return (cwe_taxonomy){.index = SPAN_NONE};
+}
+
+static bool refers_to(const cwe_taxonomy *taxonomy, span component, arena *a)
+{
+    span guid = words_at(component, "guid", a);
+    if (is_named_cwe(component, a) || (guid.len && span_eq_fold(guid, taxonomy->guid)))
+        return true;
+    return !guid.len && !view_get(component, "name").len && taxonomy->index != SPAN_NONE &&
+           view_number(view_get(component, "index")) == taxonomy->index;
+}
+
+/* SARIF's own way to name a CWE: a reference into a taxonomy. */
+static void add_taxon(claim *c, const cwe_taxonomy *taxonomy, span reference)
 {
     SCOPED_ARENA a = {0};
-    scan_rule rule = {.id = view_string(view_get(object, "id"), LONGEST_ID, kept)};
+    claim_add_tag(c, words_at(reference, "id", &a));
+    if (!refers_to(taxonomy, view_get(reference, "toolComponent"), &a))
+        return;
+    size_t cwe = cwe_of(reference, &a);
+    size_t index = view_number(view_get(reference, "index"));
+    claim_add_cwe(c, cwe == SPAN_NONE && index < taxonomy->cwes.len ? taxonomy->cwes.items[index]
+                                                                    : cwe);
+}
+
+/* Such a relationship names what the rule is not about. */
+static bool is_disjoint(span relationship)
+{
+    SCOPED_ARENA a = {0};
+    for (view_cursor at = {.container = view_get(relationship, "kinds")}; view_next(&at);
+         arena_reset(&a))
+        if (span_is(view_string(at.value, LONGEST_ID, &a), "disjoint"))
+            return true;
+    return false;
+}
+
+/* Each result may search them, so a huge table is left unread. */
+static span messages_at(span object, const char *key)
+{
+    span messages = view_get(object, key);
+    return messages.len <= LONGEST_MESSAGES ? messages : (span){0};
+}
+
+static scan_rule read_rule(span object, const cwe_taxonomy *taxonomy, arena *kept)
+{
+    SCOPED_ARENA a = {0};
+    scan_rule rule = {.id = view_string(view_get(object, "id"), LONGEST_ID, kept),
+                      .messages = messages_at(object, "messageStrings")};
     add_properties(&rule.claim, view_get(object, "properties"));
     for (view_cursor at = {.container = view_get(object, "relationships")}; view_next(&at);)
-        add_taxon(&rule.claim, view_get(at.value, "target"));
+        if (!is_disjoint(at.value))
+            add_taxon(&rule.claim, taxonomy, view_get(at.value, "target"));
     claim_add_words(&rule.claim, rule.id);
     claim_add_words(&rule.claim, words_at(object, "name", &a));
     return rule;
@@ -60,15 +120,18 @@ static int compare_ids(const void *left, const void *right)
 
 static void add_component(rule_table *table, span component, arena *scratch, arena *kept)
 {
+    span shared_messages = messages_at(component, "globalMessageStrings");
     for (view_cursor at = {.container = view_get(component, "rules")}; view_next(&at);) {
-        table->listed[table->count] = read_rule(at.value, kept);
+        table->listed[table->count] = read_rule(at.value, &table->taxonomy, kept);
+        table->listed[table->count].shared_messages = shared_messages;
         table->by_id[table->count] = &table->listed[table->count];
         table->count++;
     }
     VEC_PUSH(scratch, &table->starts, table->count);
 }
 
-bool rules_read(rule_table *out, span tool, size_t most, arena *scratch, arena *kept)
+bool rules_read(rule_table *out, span tool, span taxonomies, size_t most, arena *scratch,
+                arena *kept)
 {
     span driver = view_get(tool, "driver");
     span extensions = view_get(tool, "extensions");
@@ -79,7 +142,8 @@ bool rules_read(rule_table *out, span tool, size_t most, arena *scratch, arena *
         return false;
 
     *out = (rule_table){.listed = ARENA_NEW(scratch, scan_rule, total),
-                        .by_id = ARENA_NEW(scratch, const scan_rule *, total)};
+                        .by_id = ARENA_NEW(scratch, const scan_rule *, total),
+                        .taxonomy = read_taxonomy(taxonomies, most, scratch)};
     VEC_PUSH(scratch, &out->starts, 0);
     add_component(out, driver, scratch, kept);
     for (view_cursor at = {.container = extensions}; view_next(&at);)
@@ -116,6 +180,21 @@ static const scan_rule *by_id(const rule_table *table, span id)
     return NULL;
 }
 
+/* A message holds its text, or the id of one. Either may leave words to its arguments. */
+static void add_message(scan_rule *rule, span message, arena *a)
+{
+    span id = words_at(message, "id", a);
+    if (id.len && !view_get(message, "text").len) {
+        const char *key = arena_string(a, id);
+        span own = view_get(rule->messages, key);
+        claim_add_words(&rule->claim,
+                        words_at(own.len ? own : view_get(rule->shared_messages, key), "text", a));
+    }
+    claim_add_words(&rule->claim, words_at(message, "text", a));
+    for (view_cursor at = {.container = view_get(message, "arguments")}; view_next(&at);)
+        claim_add_words(&rule->claim, view_string(at.value, LONGEST_WORDS, a));
+}
+
 scan_rule rules_find(const rule_table *table, span result, arena *scratch, arena *kept)
 {
     enum { RULE, ID, INDEX, PROPERTIES, TAXA, MESSAGE };
@@ -138,9 +217,9 @@ scan_rule rules_find(const rule_table *table, span result, arena *scratch, arena
     rule.id = id.len ? id : rule.id;
     add_properties(&rule.claim, parts[PROPERTIES]);
     for (view_cursor at = {.container = parts[TAXA]}; view_next(&at);)
-        add_taxon(&rule.claim, at.value);
+        add_taxon(&rule.claim, &table->taxonomy, at.value);
     claim_add_words(&rule.claim, rule.id);
-    if (!rule.claim.specific)
-        claim_add_words(&rule.claim, words_at(parts[MESSAGE], "text", scratch));
+    if (!rule.claim.specific && !rule.claim.classes)
+        add_message(&rule, parts[MESSAGE], scratch);
     return rule;
 }

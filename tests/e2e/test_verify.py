@@ -293,3 +293,21 @@ def test_a_large_log_takes_less_than_ten_times_its_size(tmp_path):
         peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())
         assert child.stdout.read().count(b'"not_injection"') == len(results)
     assert int(peak[1]) * 1024 < 10 * (tmp_path / "scan.sarif").stat().st_size
+
+
+def test_a_region_stops_before_its_end_column(tmp_path):
+    code = 'import os\ndef ping(host):\n    os.system("echo up")\n    os.system("echo " + host)\n'
+    write_project(tmp_path, {"app.py": code})
+    ends = [result("app.py", 2, region={"endLine": 4, "endColumn": column}) for column in (1, 9)]
+    before, within = outcomes(verify(tmp_path, log(ends), "--format", "json"))
+    assert before != "confirmed" and within == "confirmed"
+
+
+def test_a_result_that_claims_no_flaw_is_out_of_scope(tmp_path):
+    gone = result("gone.py", 3)
+    marks = [{"kind": "pass"}, {"kind": "notApplicable"}, {"baselineState": "absent"}]
+    done = verify(tmp_path, log([gone | mark for mark in marks]), "--format", "json")
+    assert (done.returncode, outcomes(done)) == (0, ["no_alert"] * 3)
+    marks = [{"kind": "review"}, {"baselineState": "new"}, {"suppressions": [{"kind": "inSource"}]}]
+    done = verify(tmp_path, log([gone | mark for mark in marks]), "--format", "json")
+    assert (done.returncode, outcomes(done)) == (3, ["file_missing"] * 3)

@@ -51,6 +51,60 @@ static void a_rule_gives_its_class(void **state)
     }
 }
 
+static void a_taxon_is_found_by_name_guid_or_index(void **state)
+{
+    (void)state;
+    SCOPED_ARENA a = {0};
+    scan log = read_run("'taxonomies':[{'name':'OWASP','guid':'aa','taxa':[{'id':'78'}]},"
+                        "{'name':'CWE','guid':'bb','taxa':[{'id':'22'},{'id':'CWE-89'}]}],"
+                        "'tool':{'driver':{'rules':[{'id':'r','relationships':["
+                        "{'target':{'id':'CWE-79'},'kinds':['disjoint']},"
+                        "{'target':{'id':'918','toolComponent':{'guid':'BB'}}}]}]}},"
+                        "'results':[{'ruleId':'r'},"
+                        "{'taxa':[{'index':1,'toolComponent':{'index':1}}]},"
+                        "{'taxa':[{'index':0,'toolComponent':{'name':'CWE'}}]},"
+                        "{'taxa':[{'index':2,'toolComponent':{'index':1}}]},"
+                        "{'taxa':[{'id':'78','toolComponent':{'index':0}}]},"
+                        "{'taxa':[{'id':'78','toolComponent':{'guid':'aa'}}]},"
+                        "{'taxa':[{'id':'78'}]}]",
+                        &a);
+    const unsigned cwes[] = {918, 89, 22, 0, 0, 0, 0};
+    assert_int_equal(log.count, COUNT_OF(cwes));
+    for (size_t i = 0; i < log.count; i++)
+        assert_int_equal(log.results[i].claim.cwe, cwes[i]);
+    assert_false(claim_has_class(log.results[0].claim.classes, "xss"));
+}
+
+static void a_message_is_found_by_its_id(void **state)
+{
+    (void)state;
+    SCOPED_ARENA a = {0};
+    scan log = read_run("'tool':{'driver':{'globalMessageStrings':{'a':{'text':'XXE'},"
+                        "'b':{'text':'An open redirect'},'c':{'text':'Possible {0}'}},"
+                        "'rules':[{'id':'r','messageStrings':{'a':{'text':'SQL injection'}}}]}},"
+                        "'results':[{'ruleId':'r','message':{'id':'a'}},"
+                        "{'ruleId':'r','message':{'id':'b'}},"
+                        "{'ruleId':'r','message':{'id':'c','arguments':['SSRF']}},"
+                        "{'ruleId':'r','message':{'id':'a','text':'LDAP injection'}}]",
+                        &a);
+    const char *names[] = {"sql-injection", "open-redirect", "ssrf", "ldap-injection"};
+    assert_int_equal(log.count, COUNT_OF(names));
+    for (size_t i = 0; i < log.count; i++) {
+        string_list found = claim_class_names(log.results[i].claim.classes, &a);
+        assert_int_equal(found.len, 1);
+        assert_string_equal(found.items[0], names[i]);
+    }
+}
+
+static void a_run_without_a_list_of_results_has_failed(void **state)
+{
+    (void)state;
+    SCOPED_ARENA a = {0};
+    assert_int_equal(read_run("'results':[]", &a).failed_runs, 0);
+    assert_int_equal(read_run("'results':null", &a).failed_runs, 1);
+    assert_int_equal(read_run("'tool':{}", &a).failed_runs, 1);
+}
+
 static void a_result_finds_its_rule(void **state)
 {
     (void)state;
@@ -101,6 +155,8 @@ static void an_error_names_its_cause(void **state)
         {"{'version':'2.1.0','runs':[]}{}", "more text follows"},
         {"{'version':'2.1.0','runs':[{'results':[7]}]}", "result 1"},
         {"{'version':'2.1.0','runs':[{'results':{}}]}", "is no list"},
+        {"{'version':'2.1.0','runs':[{'externalPropertyFileReferences':{'results':[{}]}}]}",
+         "in other files"},
         {"{'a':01}", "a comma or a bracket"},
         {"{'a':'\\x'}", "backslash"},
         {arena_printf(&a, "{'a':%s", deep), "1,000 levels"},
@@ -142,6 +198,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rule_gives_its_class),
+        cmocka_unit_test(a_taxon_is_found_by_name_guid_or_index),
+        cmocka_unit_test(a_message_is_found_by_its_id),
+        cmocka_unit_test(a_run_without_a_list_of_results_has_failed),
         cmocka_unit_test(a_result_finds_its_rule),
         cmocka_unit_test(a_location_goes_through_artifacts_and_bases),
         cmocka_unit_test(an_error_names_its_cause),
