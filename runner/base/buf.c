@@ -28,12 +28,6 @@ void buf_add(buf *b, span s)
     b->len += s.len;
 }
 
-void buf_char(buf *b, char c)
-{
-    *buf_reserve(b, 1) = c;
-    b->len++;
-}
-
 void buf_text(buf *b, const char *text)
 {
     buf_add(b, span_of(text));

@@ -170,7 +170,7 @@ reached_sink exam_list_sink(exam *e, const probe *p, arena *a)
     reached_sink call = {p->callee, OBSERVERS[p->seen_by], place, p->host};
     uint64_t key = span_hash(span_hash(place.line, place.file) + p->seen_by, p->callee);
     /* A host that the input picked is new each time, and a fuzzed one needs no marker. */
-    if (!e->exploring && span_find_fold(p->host, MARKER_PREFIX, 0) == SPAN_NONE)
+    if (p->host.len && !e->exploring && span_find_fold(p->host, MARKER_PREFIX, 0) == SPAN_NONE)
         key = span_hash(key, p->host);
     if (e->result->sinks.len == MAX_SINKS || !set_add(&e->arena, &e->listed, key))
         return call;

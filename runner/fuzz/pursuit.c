@@ -138,13 +138,16 @@ static void prove(exam *e, lane *l, const attempt *try, const hit *found, arena 
     }
 }
 
-static bool may_show(const oracle *class, const step *what, const observation *seen, arena *a)
+static bool may_show(const oracle *class, const step *what, const observation *seen, bool marked,
+                     arena *a)
 {
     for (size_t i = 0; i < seen->probes.len; i++) {
         const probe *p = &seen->probes.items[i];
         sighting call = {p, what->input.input, what->input.marker};
         if (p->kind != SINK_UNKNOWN &&
-            (p->kind == class->blind || (probe_holds(p, call.marker) && class->watches(&call, a))))
+            (p->kind == class->blind ||
+             (marked && (seen->probes.len == 1 || probe_holds(p, call.marker)) &&
+              class->watches(&call, a))))
             return true;
     }
     return false;
@@ -154,8 +157,9 @@ bool pursuit_judge(pursuit *p, exam *e, lane *l, const step *what, const observa
                    arena *a)
 {
     bool shown = false;
+    bool marked = marker_seen(seen, what->input.marker);
     for (const oracle *const *each = oracle_classes; *each && seen->probes.len; each++) {
-        if (!may_show(*each, what, seen, a) || !attempt_wants_class(e, (*each)->name))
+        if (!may_show(*each, what, seen, marked, a) || !attempt_wants_class(e, (*each)->name))
             continue;
         attempt try = {*each, &(payload){.id = FUZZED_ID}, &l->lead, .attack = *what};
         hit_list hits = judge_all(e, &try, seen, NULL, a);

@@ -3,7 +3,11 @@
 #include "base/clock.h"
 
 enum {
-    VOLLEY_US = 2000,
+    /* Longer volleys cost less for each input, but hold up what is new. So they grow while nothing
+       is. */
+    SHORTEST_VOLLEY_US = 2000,
+    LONGEST_VOLLEY_US = 10000,
+    GROWTH_US = 20,
     SMALLEST_VOLLEY = 8,
     SHORTEST_REST = 16,
     MOST_SETBACKS = 10,
@@ -13,6 +17,7 @@ static void pass_on(sieve *s, const lane *l, span text, bool urgent)
 {
     span whole = lanes_address(s->lanes, l, text, &s->input_arena);
     board_give(&s->board->hints, whole.ptr, (uint32_t)whole.len, urgent);
+    s->extra_us = 0;
 }
 
 static void sift(sieve *s, lane *l, const step *what)
@@ -99,11 +104,12 @@ void sieve_turn(sieve *s)
     bool whole = run_volley(s, v);
     v->count = 0;
     /* One slow volley may only have lost the processor for a moment. */
-    int64_t fitting = size * VOLLEY_US / (clock_us() - started + 1);
+    int64_t fitting = size * (SHORTEST_VOLLEY_US + s->extra_us) / (clock_us() - started + 1);
     size = fitting > 2 * size ? 2 * size : fitting < size / 2 ? size / 2 : fitting;
     if (whole && size >= SMALLEST_VOLLEY) {
         v->wanted = size < BOARD_VOLLEY ? (uint32_t)size : BOARD_VOLLEY;
         s->setbacks -= s->setbacks > 0;
+        s->extra_us += SHORTEST_VOLLEY_US + s->extra_us < LONGEST_VOLLEY_US ? GROWTH_US : 0;
         return;
     }
     v->wanted = 0;

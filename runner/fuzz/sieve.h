@@ -21,6 +21,7 @@ typedef struct {
     arena volley_arena, input_arena;
     unsigned setbacks; /* of late: volleys that were too slow, or had to be run one by one */
     size_t rest;       /* inputs until the next try */
+    int64_t extra_us;  /* that a volley may take */
 } sieve;
 
 /* Runs the volley on the board, if there is one, and says how large the next is to be. */

@@ -95,10 +95,11 @@ def with_fuzzer(project, script):
     return {**os.environ, "PATH": f"{project}/bin:{os.environ['PATH']}"}
 
 
-def test_quick_inputs_run_in_volleys_and_get_through_a_parser(tmp_path):
+@pytest.mark.parametrize("function", ["parser", "search"])
+def test_quick_inputs_run_in_volleys_and_list_their_sink_once(tmp_path, function):
     env = with_fuzzer(tmp_path, f'exec {shutil.which("afl-fuzz")} -E 1500 "$@"')
     options = ["--jobs", 1, "--time", AMPLE, "--out", tmp_path / "out", "--format", "json"]
-    done = nyx("fuzz", "guarded.py:parser", *options, cwd=SAMPLES, env=env)
+    done = nyx("fuzz", f"guarded.py:{function}", *options, cwd=SAMPLES, env=env)
     [target] = json.loads(done.stdout)["targets"]
     assert [sink["sink"] for sink in target["sinks"]] == ["sqlite3.Connection.execute"]
     assert target["executions"] > 1000 + int(statistic(tmp_path / "out" / "main", "execs_done"))
