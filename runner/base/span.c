@@ -3,6 +3,25 @@
 #include <ctype.h>
 #include <string.h>
 
+span span_of(const char *text)
+{
+    return (span){text, text ? strlen(text) : 0};
+}
+
+span span_slice(span s, size_t start, size_t end)
+{
+    if (end > s.len)
+        end = s.len;
+    if (start > end)
+        start = end;
+    return (span){s.ptr ? s.ptr + start : NULL, end - start};
+}
+
+span span_from(span s, size_t start)
+{
+    return span_slice(s, start, s.len);
+}
+
 span span_trim(span s)
 {
     while (s.len && isspace((unsigned char)s.ptr[0]))
@@ -10,6 +29,11 @@ span span_trim(span s)
     while (s.len && isspace((unsigned char)s.ptr[s.len - 1]))
         s.len--;
     return s;
+}
+
+bool span_eq(span a, span b)
+{
+    return a.len == b.len && (a.len == 0 || (a.ptr && b.ptr && memcmp(a.ptr, b.ptr, a.len) == 0));
 }
 
 static char fold(char c)
@@ -25,6 +49,16 @@ bool span_eq_fold(span a, span b)
         if (fold(a.ptr[i]) != fold(b.ptr[i]))
             return false;
     return true;
+}
+
+bool span_is(span s, const char *text)
+{
+    return span_eq(s, span_of(text));
+}
+
+bool span_starts(span s, span prefix)
+{
+    return span_eq(span_slice(s, 0, prefix.len), prefix);
 }
 
 bool span_ends(span s, span suffix)

@@ -5,7 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <string.h>
 
 typedef struct {
     const char *ptr; /* may be NULL when len is 0 */
@@ -19,45 +18,17 @@ typedef struct {
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* NULL gives the empty span. */
-static inline span span_of(const char *text)
-{
-    return (span){text, text ? strlen(text) : 0};
-}
-
-/* This and the next are clamped to `s`. */
-static inline span span_slice(span s, size_t start, size_t end)
-{
-    if (end > s.len)
-        end = s.len;
-    if (start > end)
-        start = end;
-    return (span){s.ptr ? s.ptr + start : NULL, end - start};
-}
-
-static inline span span_from(span s, size_t start)
-{
-    return span_slice(s, start, s.len);
-}
-
-static inline bool span_eq(span a, span b)
-{
-    return a.len == b.len && (a.len == 0 || (a.ptr && b.ptr && memcmp(a.ptr, b.ptr, a.len) == 0));
-}
-
-static inline bool span_is(span s, const char *text)
-{
-    return span_eq(s, span_of(text));
-}
-
-static inline bool span_starts(span s, span prefix)
-{
-    return span_eq(span_slice(s, 0, prefix.len), prefix);
-}
-
+span span_of(const char *text);
+/* Both are clamped to `s`. */
+span span_slice(span s, size_t start, size_t end);
+span span_from(span s, size_t start);
 span span_trim(span s);
 
 /* The `_fold` forms ignore ASCII case. */
+bool span_eq(span a, span b);
 bool span_eq_fold(span a, span b);
+bool span_is(span s, const char *text);
+bool span_starts(span s, span prefix);
 bool span_ends(span s, span suffix);
 bool span_has(span s, span needle);
 bool span_has_fold(span s, span needle);
