@@ -11,7 +11,8 @@ const { originalOf } = require('../hooks/wrap');
 const { importLibrary } = require('../target/import');
 const { loadEntry } = require('../target/load');
 const { interceptListening } = require('../web/connection');
-const { Search, compile, harmlessLists } = require('./shapes');
+const { harmlessLists } = require('./fillers');
+const { Search, compile } = require('./search');
 const { access, membersOf, subjectsIn } = require('./subjects');
 const { WORD, allowance, attempt, dialectOf } = require('./trial');
 
@@ -19,7 +20,7 @@ const { WORD, allowance, attempt, dialectOf } = require('./trial');
 /** @typedef {Awaited<ReturnType<typeof importLibrary>>} Library */
 /**
  * @typedef {object} Report
- * @property {import('./shapes').Way[]} ways
+ * @property {import('./search').Way[]} ways
  * @property {boolean} unfinished
  * @property {Subject[]} made The methods of what it returns.
  * @property {{sinks: [string, string][], slots: string[], returns?: string}} entry What an `entry`

@@ -176,7 +176,7 @@ class Survey {
       sinks.some(([other]) =>
         other.split(' ')[0] === 'prototype' ? site.startsWith('prototype') : other === site,
       );
-    const isCovered = (/** @type {import('./shapes').Way} */ { sinks, slot }) =>
+    const isCovered = (/** @type {import('./search').Way} */ { sinks, slot }) =>
       sinks.every(([site]) => has(entry.sinks, site)) &&
       (sinks[0][0].startsWith('prototype') ||
         entry.slots.some((name) => name.split('.').includes(slot)));

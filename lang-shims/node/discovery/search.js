@@ -3,11 +3,10 @@
 'use strict';
 
 const { sourceOf } = require('../stack');
-const { kindByName, newShape, parametersOf, sourceText } = require('../target/signature');
-const { IDENTIFIER, quote } = require('./subjects');
+const { newShape, parametersOf, sourceText } = require('../target/signature');
+const { CALLBACK, TEXT, fillerOf, harmlessLists, literal } = require('./fillers');
 const { WORD, attempt, dialectOf, holdersOf } = require('./trial');
 
-/** @typedef {import('../target/signature').Shape} Shape */
 /** @typedef {import('./examples').Example} Example */
 /**
  * @typedef {object} Way
@@ -18,19 +17,8 @@ const { WORD, attempt, dialectOf, holdersOf } = require('./trial');
  * @property {string} [returns]
  */
 
-const MAX_PARAMETERS = 5;
 const MAX_FIELDS = 48;
-const [TEXT, CALLBACK, DATA] = ["'1'", '() => {}', 'JSON.parse(input)'];
-
-const FILLERS = {
-  text: TEXT,
-  bytes: "Buffer.from('1')",
-  number: '1',
-  flag: 'true',
-  list: "['1']",
-  map: '{}',
-  function: CALLBACK,
-};
+const DATA = 'JSON.parse(input)';
 
 const OPTION =
   /\b_?(?:opts?|options?|settings|config|conf|cfg|params|args)\??\.([A-Za-z_$][\w$]*)/g;
@@ -102,51 +90,6 @@ function compile(expression) {
   return made;
 }
 
-/** @param {[string, string][]} fields */
-function literal(fields) {
-  const parts = fields.map(
-    ([key, value]) => `${IDENTIFIER.test(key) ? key : quote(key)}: ${value}`,
-  );
-  return parts.length > 0 ? `{ ${parts.join(', ')} }` : '{}';
-}
-
-/**
- * @param {Shape} shape
- * @param {string} [otherwise]
- * @returns {string} Source for a harmless value.
- */
-function fillerOf(shape, otherwise = TEXT) {
-  if (shape.fields.size > 0 && (shape.kind ?? 'map') === 'map') {
-    const needed = [...shape.fields].filter(([, field]) => !field.optional && !shape.merged);
-    return literal(needed.map(([key, field]) => [key, fillerOf(field)]));
-  }
-  const kind = shape.kind ?? kindByName(shape);
-  return kind ? FILLERS[kind] : otherwise;
-}
-
-/**
- * @param {Function} fn
- * @param {Example[]} [examples]
- * @returns {string[][]} Lists of harmless arguments, likeliest first.
- */
-function harmlessLists(fn, examples = []) {
-  const shapes = parametersOf(fn).slice(0, MAX_PARAMETERS);
-  const open = shapes.at(-1)?.rest || /\barguments\b|\[native code/.test(sourceText(fn));
-  const lists = [shapes.map((shape) => fillerOf(shape))];
-  while (open && shapes.length < 3) shapes.push(newShape(''));
-  const likely = shapes.map((shape) => fillerOf(shape));
-  const shown = examples.map((texts) =>
-    likely.map((old, at) => (texts[at] ? quote(texts[at]) : old)),
-  );
-  lists.push(likely, ...shown.slice(0, 2));
-  lists.push(shapes.map((shape, at) => fillerOf(shape, at === 0 ? TEXT : '{}')));
-  lists.push(shapes.map((shape) => fillerOf(shape, '{}')));
-  lists.push(shapes.map((shape) => shape.choices.map((each) => quote(`${each}`))[0] ?? TEXT));
-  for (let n = 1; n < Math.max(likely.length, 2); n++)
-    lists.push([...likely.slice(0, n), CALLBACK]);
-  return [...new Map(lists.map((list) => [`${list}`, list])).values()];
-}
-
 /** @type {(list: string[], at: number, value: string) => string[]} */
 const replaced = (list, at, value) => list.map((old, index) => (index === at ? value : old));
 
@@ -204,9 +147,7 @@ class Search {
     this.ways.push({ call, slot, sinks: [...sinks], seeds, returns });
   }
 
-  /**
-   * @param {number} at
-   */
+  /** @param {number} at */
   async tryText(at) {
     const seeds = [...new Set(this.examples.flatMap((texts) => texts[at] || []))].slice(0, 3);
     const spliced = seeds.flatMap((seed) => [seed.replace(/\w+(?=\W*$)/, WORD), seed + WORD]);
@@ -361,4 +302,4 @@ async function fewest(keys, sinksWith) {
   return undefined;
 }
 
-module.exports = { Search, compile, harmlessLists };
+module.exports = { Search, compile };
