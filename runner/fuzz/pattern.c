@@ -4,6 +4,7 @@
 #include "base/encoding.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
 
 enum { MAX_DEPTH = 16, MAX_SAMPLE = 512, UNBOUNDED = 1 << 20 };
@@ -33,31 +34,77 @@ static unsigned char next(sampler *s)
     return c;
 }
 
-/* Adds \d and its kin, and returns -1; for any other escape, the byte that it stands for. */
+static int is_word(int c)
+{
+    return isalnum(c) || c == '_';
+}
+
+/* Each has a name, as in [[:digit:]], and some have an escape, as in \d. \h is Ruby's. */
+static const struct {
+    const char *name;
+    char escape;
+    int (*holds)(int);
+} KINDS[] = {
+    {"digit:]", 'd', isdigit},   {"space:]", 's', isspace}, {"word:]", 'w', is_word},
+    {"xdigit:]", 'h', isxdigit}, {"alnum:]", 'p', isalnum}, {"alpha:]", 0, isalpha},
+    {"upper:]", 0, isupper},     {"lower:]", 0, islower},   {"punct:]", 0, ispunct},
+    {"blank:]", 0, isblank},     {"print:]", 0, isprint},   {"graph:]", 0, isgraph},
+};
+
+static void add_kind(charset *set, int (*holds)(int), bool negated)
+{
+    for (int c = 0; c < 128; c++)
+        set->has[c] |= !holds(c) == negated;
+}
+
+/* The number that the next `digits` hexadecimal digits spell, or -1 if they are not there. */
+static int read_hex(sampler *s, size_t digits)
+{
+    int number = 0;
+    for (size_t i = 0; i < digits; i++) {
+        if (i == s->rest.len || hex_digit(s->rest.ptr[i]) < 0)
+            return -1;
+        number = number * 16 + hex_digit(s->rest.ptr[i]);
+    }
+    s->rest = span_from(s->rest, digits);
+    return number;
+}
+
+/* Adds \d and its kin, and returns -1; for any other escape, the character that it stands for. */
 static int read_escape(charset *set, sampler *s)
 {
     unsigned char c = next(s);
-    int kind = tolower(c);
-    if (kind == 'p' && take(s, "{"))
+    if (tolower(c) == 'p' && take(s, "{"))
         span_cut(&s->rest, '}');
-    if (kind && strchr("dwsp", kind)) {
-        for (int i = 0; i < 128; i++) {
-            bool is = kind == 'd' ? isdigit(i) : kind == 's' ? isspace(i) : isalnum(i) || i == '_';
-            set->has[i] |= is == (c == kind);
-        }
-        return -1;
-    }
-    if (c == 'x' && s->rest.len >= 2 && hex_digit(s->rest.ptr[0]) >= 0) {
-        int high = hex_digit((char)next(s));
-        return (high * 16 + hex_digit((char)next(s))) & 0xff;
-    }
+    for (size_t i = 0; c && i < COUNT_OF(KINDS); i++)
+        if (KINDS[i].escape == tolower(c))
+            add_kind(set, KINDS[i].holds, isupper(c));
+    if (c == 'x' || c == 'u')
+        return read_hex(s, c == 'x' ? 2 : 4);
     return c == 'n' ? '\n' : c == 'r' ? '\r' : c == 't' ? '\t' : isalnum(c) ? -1 : c;
+}
+
+static bool read_named_kind(charset *set, sampler *s)
+{
+    span start = s->rest;
+    bool negated = take(s, "[:^");
+    bool opened = negated || take(s, "[:");
+    for (size_t i = 0; opened && i < COUNT_OF(KINDS); i++) {
+        if (take(s, KINDS[i].name)) {
+            add_kind(set, KINDS[i].holds, negated);
+            return true;
+        }
+    }
+    s->rest = start;
+    return false;
 }
 
 static void read_class(charset *set, sampler *s)
 {
     bool negated = take(s, "^");
     for (bool first = true; s->rest.len && (first || !take(s, "]")); first = false) {
+        if (read_named_kind(set, s))
+            continue;
         int low = take(s, "\\") ? read_escape(set, s) : next(s);
         int high = low;
         if (low >= 0 && !span_starts(s->rest, SPAN("-]")) && take(s, "-"))
@@ -147,7 +194,8 @@ static void sample_atom(buf *out, sampler *s, int depth)
         memset(set.has, true, sizeof set.has);
     int literal = c == '\\' ? read_escape(&set, s) : c && strchr("[.^$", c) ? -1 : c;
     size_t count = read_quantifier(&most, s);
-    for (size_t i = 0; literal >= 0 && i < count && out->len < MAX_SAMPLE; i++)
+    for (size_t i = 0; literal >= 0 && literal <= UCHAR_MAX && i < count && out->len < MAX_SAMPLE;
+         i++)
         buf_char(out, (char)literal);
     sample_set(out, &set, count, most, s);
 }
@@ -168,9 +216,9 @@ static span sample_alternatives(sampler *s, int depth)
 static span without_delimiters(span pattern)
 {
     size_t end = pattern.len;
-    while (end && islower((unsigned char)pattern.ptr[end - 1]))
+    while (end && pattern.ptr[end - 1] && strchr("dgimnsuvxyADJSUX", pattern.ptr[end - 1]))
         end--;
-    bool delimited = end > 2 && pattern.ptr[0] && strchr("/#~%!", pattern.ptr[0]) &&
+    bool delimited = end > 2 && pattern.ptr[0] && strchr("/#~%!@", pattern.ptr[0]) &&
                      pattern.ptr[end - 1] == pattern.ptr[0];
     return delimited ? span_slice(pattern, 1, end - 1) : pattern;
 }

@@ -74,6 +74,7 @@ static void samples_match_their_patterns(void **state)
         "^(get|put) [^ ]+( now)?$",
         "^[]a-c-]{2,}\\.x$",
         "^(ab){2}c*$",
+        "^[[:upper:]]{2}[[:digit:]_]+[^[:alnum:]]$",
         "^[^a-z0-9]+=[a-f]{12}$",
     };
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
@@ -87,9 +88,16 @@ static void samples_match_their_patterns(void **state)
         }
         regfree(&compiled);
     }
+    static const char *const dialects[][2] = {
+        {"/^(?P<n>\\w+)(?!x)\\s/i", "word "},
+        {"/^id-\\d$/D", "id-1"},
+        {"\\A\\h{2}\\u003a\\x41\\z", "aa:A"},
+        {"/api/users", "/api/users"},
+    };
     SCOPED_ARENA a = {0};
-    assert_span_equal(pattern_sample(SPAN("/^(?P<n>\\w+)(?!x)\\s/i"), 0, SPAN("word"), &a),
-                      SPAN("word "));
+    for (size_t i = 0; i < COUNT_OF(dialects); i++)
+        assert_span_equal(pattern_sample(span_of(dialects[i][0]), 0, SPAN("word"), &a),
+                          span_of(dialects[i][1]));
 }
 
 static void a_loop_gives_no_hints(void **state)
