@@ -1,11 +1,12 @@
 """What the Java worker finds in a project, and the arguments that it builds unaided."""
 
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 from shim_worker import started
-from support import JAVAC, classes, run_targets, write_project
+from support import JAVAC, classes, nyx, run_targets, write_project
 
 SAMPLES = Path(__file__).parent / "targets" / "java_discovery"
 STORE = "store/src/main/java/store/"
@@ -69,6 +70,41 @@ def test_keys(found):
 @pytest.mark.parametrize("words", ["older/Broken.java:2", "package missing does not", "no.such"])
 def test_notes_say_what_is_wrong(found, words):
     assert any(words in note for note in found[1])
+
+
+def test_code_without_a_name_and_texts_behind_branches_are_followed(tmp_path):
+    source = """
+        public class Jobs {
+            interface Step { void go(String name) throws Exception; }
+            interface Exec { Object go(String name) throws Exception; }
+            interface Idle { String go(String name); }
+            enum Mode {
+                NOW { void go(String name) { new java.io.File(name).delete(); } };
+                abstract void go(String name);
+            }
+            static final Step STEP = name -> Runtime.getRuntime().exec(name);
+            static final Exec EXEC = Runtime.getRuntime()::exec;
+            static final Idle IDLE = name -> name.trim();
+
+            public static void lambda(String name) throws Exception { STEP.go(name); }
+            public static void reference(String name) throws Exception { EXEC.go(name); }
+            public static void constant(String name) { Mode.NOW.go(name); }
+            public static String idle(String name) { return IDLE.go(name); }
+            public static String guarded(String name) {
+                if (name.isEmpty()) return "none";
+                return "SELECT * FROM a WHERE b = " + name;
+            }
+            public static String chosen(String name, String by) {
+                return switch (by) {
+                    case "id" -> "SELECT * FROM a WHERE b = " + name;
+                    default -> "";
+                };
+            }
+        }
+    """
+    done = nyx("init", "--print", "--no-trial", cwd=write_project(tmp_path, {"Jobs.java": source}))
+    offered = re.findall(r'"Jobs.java:(.+?)"', done.stdout)
+    assert offered == ["chosen", "constant", "guarded", "lambda", "reference"]
 
 
 def test_places(tmp_path):

@@ -1,17 +1,22 @@
 package nyx.discover;
 
 import com.sun.source.tree.ExpressionTree;
+import com.sun.source.tree.LambdaExpressionTree;
 import com.sun.source.tree.MemberReferenceTree;
 import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodInvocationTree;
+import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.NewClassTree;
 import com.sun.source.util.TreePath;
 import com.sun.source.util.TreePathScanner;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ExecutableElement;
-import javax.lang.model.element.ModuleElement;
+import javax.lang.model.element.TypeElement;
+import javax.lang.model.type.DeclaredType;
+import javax.lang.model.type.TypeMirror;
 
 /** Reads one member's code: whom it calls, and whether one of them is a sink. */
 final class Calls extends TreePathScanner<Void, Void> {
@@ -27,20 +32,19 @@ final class Calls extends TreePathScanner<Void, Void> {
     private final Declarations declared;
     private final Library library;
     private final Member member;
+    /** Whether the code is another member's, and is read again as a body of this one. */
+    private final boolean borrowed;
 
     Calls(Javac javac, Declarations declared, Library library, Member member) {
+        this(javac, declared, library, member, false);
+    }
+
+    private Calls(Javac javac, Declarations declared, Library library, Member member, boolean borrowed) {
         this.javac = javac;
         this.declared = declared;
         this.library = library;
         this.member = member;
-    }
-
-    static boolean isJdk(Element element) {
-        Element top = element;
-        while (top.getEnclosingElement() != null) {
-            top = top.getEnclosingElement();
-        }
-        return top instanceof ModuleElement module && !module.isUnnamed();
+        this.borrowed = borrowed;
     }
 
     static String nameOf(MethodInvocationTree call) {
@@ -80,7 +84,38 @@ final class Calls extends TreePathScanner<Void, Void> {
     @Override
     public Void visitMemberReference(MemberReferenceTree reference, Void unused) {
         called(javac.element(getCurrentPath()), reference.getName().toString(), null, false);
+        lend(javac.type(getCurrentPath()), each -> !each.hasBody);
         return super.visitMemberReference(reference, unused);
+    }
+
+    @Override
+    public Void visitLambdaExpression(LambdaExpressionTree lambda, Void unused) {
+        lend(javac.type(getCurrentPath()), each -> !each.hasBody);
+        return super.visitLambdaExpression(lambda, unused);
+    }
+
+    @Override
+    public Void visitMethod(MethodTree method, Void unused) {
+        Element own = javac.element(getCurrentPath());
+        if (own != null && !declared.byElement.containsKey(own)
+                && own.getEnclosingElement() instanceof TypeElement local) {
+            Predicate<Member> overridden = each -> method.getName().contentEquals(each.name);
+            lend(local.getSuperclass(), overridden);
+            local.getInterfaces().forEach(each -> lend(each, overridden));
+        }
+        return super.visitMethod(method, unused);
+    }
+
+    /** A lambda, or a local class's method, runs when the method that it stands for is called. */
+    private void lend(TypeMirror type, Predicate<Member> standsFor) {
+        if (!borrowed && type instanceof DeclaredType above) {
+            for (Element each : above.asElement().getEnclosedElements()) {
+                Member method = declared.byElement.get(each);
+                if (method != null && standsFor.test(method)) {
+                    new Calls(javac, declared, library, method, true).scan(getCurrentPath(), null);
+                }
+            }
+        }
     }
 
     /** {@code args} is null for a reference. {@code harmless} says how to take a call that is unknown. */
@@ -121,7 +156,7 @@ final class Calls extends TreePathScanner<Void, Void> {
         String name = method.getSimpleName().toString();
         boolean takes = !method.getParameters().isEmpty();
         String sink = Sinks.of(type, name, takes ? method.getParameters().get(0).asType().toString() : "");
-        if (sink == null && !isJdk(method)) {
+        if (sink == null && !Javac.isJdk(method)) {
             sink = library.reach(type, name);
         }
         if (sink != null) {

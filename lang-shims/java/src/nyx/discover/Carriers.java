@@ -38,7 +38,7 @@ final class Carriers {
             return !type.getKind().isPrimitive();
         }
         TypeElement element = (TypeElement) ((DeclaredType) type).asElement();
-        if (!Calls.isJdk(element)) {
+        if (!Javac.isJdk(element)) {
             return depth <= MOST_DEPTH && element.getKind() != ElementKind.ENUM && holds(element, depth);
         }
         List<? extends TypeMirror> items = ((DeclaredType) type).getTypeArguments();
@@ -69,7 +69,7 @@ final class Carriers {
                 type.getKind().isInterface() ? type.getInterfaces() : List.of(type.getSuperclass());
         return above.stream().anyMatch(each -> each instanceof DeclaredType parent
                 && (each.getKind() == TypeKind.ERROR
-                        || !Calls.isJdk(parent.asElement()) && carries(each, depth)));
+                        || !Javac.isJdk(parent.asElement()) && carries(each, depth)));
     }
 
     private static boolean isString(TypeMirror type) {

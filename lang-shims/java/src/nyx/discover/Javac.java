@@ -18,8 +18,10 @@ import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import javax.lang.model.element.Element;
+import javax.lang.model.element.ModuleElement;
 import javax.lang.model.element.TypeElement;
 import javax.lang.model.type.TypeKind;
+import javax.lang.model.type.TypeMirror;
 import javax.tools.Diagnostic;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
@@ -92,6 +94,23 @@ final class Javac {
         } catch (RuntimeException | AssertionError unresolved) {
             return null;
         }
+    }
+
+    /** The type of an expression, or null. */
+    TypeMirror type(TreePath path) {
+        try {
+            return trees.getTypeMirror(path);
+        } catch (RuntimeException | AssertionError unresolved) {
+            return null;
+        }
+    }
+
+    static boolean isJdk(Element element) {
+        Element top = element;
+        while (top.getEnclosingElement() != null) {
+            top = top.getEnclosingElement();
+        }
+        return top instanceof ModuleElement module && !module.isUnnamed();
     }
 
     /** The binary name of the class that declares {@code member}. */

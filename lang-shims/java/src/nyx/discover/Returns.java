@@ -1,6 +1,7 @@
 package nyx.discover;
 
 import com.sun.source.tree.AssignmentTree;
+import com.sun.source.tree.CaseTree;
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompoundAssignmentTree;
 import com.sun.source.tree.ConditionalExpressionTree;
@@ -18,6 +19,7 @@ import com.sun.source.tree.VariableTree;
 import com.sun.source.util.TreePath;
 import com.sun.source.util.TreePathScanner;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -65,6 +67,8 @@ final class Returns extends TreePathScanner<Void, Void> {
                 && method.getReturnType().getKind() != Tree.Kind.PRIMITIVE_TYPE) {
             Returns reader = new Returns(javac, declared, member);
             reader.scan(path, null);
+            // A fixed answer, as for an empty input, does not say what the others are.
+            reader.results.sort(Comparator.comparing(each -> each.getLeaf() instanceof LiteralTree));
             reader.results.forEach(each -> reader.new Parts().scan(each, null));
         }
     }
@@ -183,6 +187,12 @@ final class Returns extends TreePathScanner<Void, Void> {
         public Void visitConditionalExpression(ConditionalExpressionTree choice, Void unused) {
             scan(choice.getTrueExpression(), unused);
             return scan(choice.getFalseExpression(), unused);
+        }
+
+        @Override
+        public Void visitCase(CaseTree branch, Void unused) {
+            return branch.getBody() != null
+                    ? scan(branch.getBody(), unused) : scan(branch.getStatements(), unused);
         }
 
         @Override
