@@ -22,6 +22,8 @@ PROJECT = {
           # @example
           #   Kit.show('from/comment') # => "not this"
           def self.show(name, shelf = 'from-default') = Shelf.new.fetch(name)
+          def self.drop(name) = Pathname.new(name).delete
+          def self.squeeze(text) = text.delete(' ')
           def self.shout(text) = text.upcase
           def self.version = File.read('VERSION')
         end
@@ -90,6 +92,7 @@ def test_what_is_public_and_may_reach_a_sink_is_offered(found):
         "exe/kit",
         "factory.rb:build",
         "lib/hangs.rb:exists",
+        "lib/kit.rb:Kit.drop",
         "lib/kit.rb:Kit.show",
         "lib/kit/shelf.rb:Kit::Backup.perform",
         "lib/kit/shelf.rb:Kit::Shelf#fetch",

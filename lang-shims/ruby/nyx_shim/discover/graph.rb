@@ -74,7 +74,7 @@ module NyxShim
       doubts = unit.calls.uniq.filter_map do |receiver, name|
         callees = callees(unit, receiver, name)
         callees.each { |callee| (@callers[callee] ||= []) << unit }
-        sink = Sinks.named(receiver, name) if callees.empty? || receiver == :value
+        sink = Sinks.named(receiver, name, unit.calls) if callees.empty? || receiver == :value
         @reasons[unit] ||= "reaches #{sink}" if sink
         doubt(unit, receiver, name) if callees.empty?
       end

@@ -24,14 +24,15 @@ module NyxShim
     class << self
       # @param receiver [String, Symbol] as in Unit#calls
       # @param name [Symbol]
+      # @param calls [Array] all those of the same unit
       # @return [String, nil] the sink's name
-      def named(receiver, name)
+      def named(receiver, name, calls)
         return name.to_s if Code::EVALUATORS.include?(name) || name == :__nyx_probe
 
         case receiver
         when String then "#{receiver}.#{name}" if of_constant?(receiver, name)
         when :self then name == :` ? 'backticks' : (name.to_s if of_kernel?(name) || of_object?(name))
-        when :value then name.to_s if of_object?(name)
+        when :value then name.to_s if of_object?(name) || of_path?(name, calls)
         end
       end
 
@@ -43,6 +44,7 @@ module NyxShim
 
       def of_kernel?(name) = OWNERS[name]&.include?('Kernel')
       def of_object?(name) = METHODS.include?(name) || (OWNERS.key?(name) && !EVERYDAY.include?(name))
+      def of_path?(name, calls) = OWNERS[name]&.include?('Pathname') && calls.any? { |_, each| each == :Pathname }
 
       def of_constant?(constant, name)
         return true if OWNERS[name]&.include?(constant) || %i[open load_file file mktmpdir].include?(name)
