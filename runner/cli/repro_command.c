@@ -53,6 +53,14 @@ static bool find_target(target *out, const bundle *packed, const char *manifest,
     *out = (target){.name = packed->target_name, .project = project, .cwd = project};
     if (packed->entry)
         return target_set_entry(out, packed->entry, project, &c->languages, a, err);
+    /* A fix may leave no sink in reach, and then the search no longer offers the call. */
+    if (packed->call && !manifest) {
+        out->kind = TARGET_MODULE;
+        out->module = packed->module;
+        out->call = packed->call;
+        out->language = language_named(&c->languages, packed->language);
+        return out->language || error_set(err, "this nyx-dyn cannot run %s", packed->language);
+    }
     if (packed->command.len == 0)
         return error_set(err, "the %s has no such target", manifest ? "manifest" : "project");
     if (!target_from_command(out, &packed->command, &c->languages, a, err))

@@ -7,8 +7,6 @@
 #include "discover/discover.h"
 
 #define MANIFEST_NAME "nyx-dyn.json"
-/* In place of a manifest's name in a bundle, for a target that was found in the folder itself. */
-#define MANIFEST_UNWRITTEN "."
 
 typedef struct {
     target_list targets;

@@ -5,12 +5,16 @@
 #include "model/fingerprint.h"
 #include "model/recipe.h"
 
+/* In place of a manifest's name, for a target that was found in the folder itself. */
+#define MANIFEST_UNWRITTEN "."
+
 typedef struct {
     const char *target_name;
     const char *folder;   /* the project, from the top of the repository */
     const char *manifest; /* its file's name in that folder, or NULL */
     const char *entry;    /* FILE:FUNCTION, if that is all there is to the target; else NULL */
-    string_list command;  /* the words after "--", if that is what it was */
+    const char *language, *module, *call; /* likewise, for a call that a search found */
+    string_list command;                  /* the words after "--", if that is what it was */
 
     recipe recipe;
     fingerprint_list sites; /* the finding's own, then those of the target's other findings */

@@ -25,6 +25,12 @@ static void read_target(bundle *out, document *doc, const json *object)
     out->folder = folder ? folder : "";
     out->manifest = read_inner_path(doc, object, "manifest");
     out->entry = read_inner_path(doc, object, "entry");
+    out->call = exact_get_text(doc, object, "call");
+    if (out->call) {
+        out->language = exact_require_text(doc, object, "language");
+        exact_require_text(doc, object, "module");
+        out->module = read_inner_path(doc, object, "module");
+    }
     out->command = exact_get_texts(doc, object, "command");
     if (!out->manifest && !out->entry && out->command.len == 0)
         document_fail(doc, object, "it does not say what to run");
@@ -119,6 +125,8 @@ void bundle_localise(bundle *packed, const char *project, arena *a)
 {
     recipe *r = &packed->recipe;
     packed->target_name = localised(span_of(packed->target_name), project, a).ptr;
+    if (packed->call)
+        packed->call = localised(span_of(packed->call), project, a).ptr;
     for (size_t i = 0; i < packed->command.len; i++)
         packed->command.items[i] = localised(span_of(packed->command.items[i]), project, a).ptr;
     span *inputs[] = {&r->attack.input.input, &r->control.input.input, &r->harmless.input.input};

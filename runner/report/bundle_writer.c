@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/suggest.h"
 #include "model/outline.h"
 #include "model/secret.h"
 #include "report/bundle_names.h"
@@ -58,26 +59,41 @@ static span portable(const writer *w, span text)
     return secret_redact(&w->guarded, without_paths(w, text), w->arena);
 }
 
+static bool has_only(const json *described, const string_list *keys)
+{
+    JSON_EACH (member, described)
+        if (!string_list_has(keys, json_key(member)))
+            return false;
+    return true;
+}
+
 static void put_target(writer *w, const target_result *result, const char *manifest_path,
                        const json *manifest)
 {
     const target *t = result->target;
     const json *described = outline_target(manifest, t->name);
-    bool plain = true;
-    JSON_EACH (member, described)
-        plain &= strcmp(json_key(member), "name") == 0 || strcmp(json_key(member), "entry") == 0;
+    static const char *const of_entry[] = {"name", "entry"};
+    static const char *const of_call[] = {"name", "language", "module", "call", "seeds"};
 
     json_open(&w->json, "target", '{');
     exact_put(&w->json, "name", without_paths(w, span_of(t->name)));
     exact_put(&w->json, "folder", span_of(result->folder));
     if (described)
         exact_put(&w->json, "manifest", path_basename(span_of(manifest_path)));
-    if (plain && t->kind == TARGET_ENTRY && t->file &&
+    if (has_only(described, &STRING_LIST(of_entry)) && t->kind == TARGET_ENTRY && t->file &&
         path_within(span_of(t->file), span_of(t->project)))
         exact_put_text(&w->json, "entry",
                        arena_printf(w->arena, "%s:%s",
                                     path_relative(span_of(t->file), span_of(t->project)).ptr,
                                     t->function));
+    /* A call that a user wrote may hold a secret, and stays in the manifest. */
+    if (described && t->call && strcmp(manifest_path, MANIFEST_UNWRITTEN) == 0 &&
+        has_only(described, &STRING_LIST(of_call)) && t->module[0] != '/' &&
+        !strstr(t->module, "..")) {
+        exact_put_text(&w->json, "language", t->language->name);
+        exact_put_text(&w->json, "module", t->module);
+        exact_put(&w->json, "call", portable(w, span_of(t->call)));
+    }
     span_list words = {0};
     for (size_t i = 0; !described && i < t->argv.len; i++)
         VEC_PUSH(w->arena, &words, portable(w, span_of(t->argv.items[i])));
