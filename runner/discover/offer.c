@@ -3,8 +3,8 @@
 #include "base/json_writer.h"
 #include "base/path.h"
 #include "base/suggest.h"
-#include "discover/seed.h"
 #include "model/manifest.h"
+#include "model/seed.h"
 
 #include <string.h>
 
@@ -120,18 +120,6 @@ static bool check_keys(const json *offer, error *err)
     return true;
 }
 
-static void put_seeds(json_writer *w, const json *seeds, arena *a)
-{
-    json_open(w, "seeds", '[');
-    JSON_EACH (seed, seeds) {
-        if (json_string(seed).len)
-            json_put_span(w, NULL, seed_without_hosts(json_string(seed), a));
-        else
-            json_put_value(w, NULL, seed);
-    }
-    json_close(w, ']');
-}
-
 static bool load(found_target *out, const json *offer, const char *name, const language *lang,
                  const discover_request *request, arena *a, error *err)
 {
@@ -144,10 +132,8 @@ static bool load(found_target *out, const json *offer, const char *name, const l
     for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
         const json *value = json_get(offer, KEYS[i]);
         bool empty = json_type_of(value) >= JSON_ARRAY && !json_first(value);
-        if (!empty && strcmp(KEYS[i], "seeds") == 0 && json_type_of(value) == JSON_ARRAY)
-            put_seeds(&w, value, a);
-        else if (value && !empty)
-            json_put_value(&w, KEYS[i], value);
+        if (value && !empty)
+            (strcmp(KEYS[i], "seeds") == 0 ? seed_put : json_put_value)(&w, KEYS[i], value);
     }
     json_close(&w, '}');
     out->object = json_parse(buf_span(&text), JSON_STRICT, a, NULL);

@@ -5,6 +5,7 @@
 #include "harness/message.h"
 #include "harness/worker.h"
 #include "model/secret.h"
+#include "model/seed.h"
 
 /* A worker that uses all its time must still be able to answer. */
 enum { ANSWER_GRACE_MS = 10000, EXIT_GRACE_MS = 200, MAX_ERROR = 700 };
@@ -57,6 +58,19 @@ static bool explain(failure *fail, room *r, wait_result waited, const json *repl
     return failure_set(fail, FAILED, "%s", seen.error);
 }
 
+/* A worker that tries examples itself first has their hosts replaced. `message` becomes its next.
+ */
+static wait_result answer_examples(const json **message, const worker *w, room *r, int64_t deadline,
+                                   arena *a)
+{
+    buf text = buf_new(a);
+    seed_put(&(json_writer){.out = &text}, NULL, *message);
+    wait_result waited = message_send(&r->process, w->to, buf_span(&text), SPAN(""), deadline, a);
+    return waited == WAIT_READY
+               ? message_receive(message, &(span){0}, &r->process, w->from, deadline, a)
+               : waited;
+}
+
 static bool converse(const json **answer, const worker *w, room *r, const discovery_question *q,
                      arena *a, failure *fail)
 {
@@ -64,6 +78,8 @@ static bool converse(const json **answer, const worker *w, room *r, const discov
     const json *reply = NULL;
     wait_result waited =
         worker_ask(&reply, &(span){0}, w, r, question_message(r, q, a), deadline, a);
+    while (waited == WAIT_READY && message_is(reply, "examples"))
+        waited = clock_ms() < deadline ? answer_examples(&reply, w, r, deadline, a) : WAIT_TIMEOUT;
     *answer = waited == WAIT_READY && message_is(reply, "discovered") ? outward(r, reply, a) : NULL;
     return json_type_of(json_get(*answer, "targets")) == JSON_ARRAY ||
            explain(fail, r, waited, reply, a);

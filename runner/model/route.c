@@ -1,6 +1,7 @@
 #include "model/route.h"
 
 #include "base/json_writer.h"
+#include "model/seed.h"
 
 #include <limits.h>
 #include <string.h>
@@ -80,6 +81,18 @@ static web_request request_read(const json *object, arena *a)
     return read.route && read.path && strchr(read.route, ' ') ? read : (web_request){0};
 }
 
+/* A schema's defaults and examples become inputs. */
+static void drop_hosts(web_field *f, arena *a)
+{
+    if (!f->literal) {
+        f->value = seed_without_hosts(f->value, a);
+        return;
+    }
+    buf text = buf_new(a);
+    seed_put(&(json_writer){.out = &text}, NULL, json_parse(f->value, JSON_STRICT, a, NULL));
+    f->value = buf_span(&text);
+}
+
 route_list routes_read(const json *list, arena *a)
 {
     route_list routes = {0};
@@ -89,10 +102,12 @@ route_list routes_read(const json *list, arena *a)
         web_route read = {.request = request_read(item, a),
                           .handler = {json_string(json_get(item, "file")), SPAN(""),
                                       line <= INT_MAX ? (unsigned)line : 0}};
+        for (size_t i = 0; i < read.request.fields.len; i++)
+            drop_hosts(&read.request.fields.items[i], a);
         JSON_EACH (constant, json_get(item, "constants")) {
             span text = json_string(constant);
             if (text.len && text.len <= LONGEST_NAME && read.constants.len < MAX_CONSTANTS)
-                string_list_add(a, &read.constants, text.ptr);
+                string_list_add(a, &read.constants, arena_string(a, seed_without_hosts(text, a)));
         }
         if (read.request.route)
             VEC_PUSH(a, &routes, read);

@@ -87,6 +87,41 @@ def test_a_line_in_a_private_helper_is_proved_through_a_public_caller(tmp_path: 
     assert "shell.js:say" in done.stdout
 
 
+def test_an_example_in_a_call_names_no_real_host(tmp_path: Path) -> None:
+    source = """
+        exports.mirror = (origin, branch) => {
+          if (origin.startsWith('ssh://')) require('child_process').execSync('echo ' + branch);
+        };
+    """
+    files = {
+        "node_modules/copies/index.js": source,
+        "node_modules/copies/README.md": "mirror('ssh://git@code.example.org/a', 'main')",
+    }
+    project = write_project(tmp_path, files)
+    done = nyx("init", "--print", "--no-trial", "--module", "node:copies", cwd=project)
+    assert "lib.mirror('ssh://git@example.test/a', input)" in done.stdout
+    assert "example.org" not in done.stdout
+
+
+def test_repro_follows_a_factorys_method_until_it_is_fixed(tmp_path: Path) -> None:
+    source = """
+        const { execSync } = require('child_process');
+        exports.createClient = () => ({ ping(host) { return BODY; } });
+    """
+
+    def repro(text: str) -> int:
+        write_project(tmp_path, {"index.js": text})
+        return int(nyx("repro", bundle, cwd=tmp_path).returncode)
+
+    flawed = source.replace("BODY", "execSync('echo ' + host)")
+    write_project(tmp_path, {"index.js": flawed})
+    assert nyx("run", "--bundles", "out", cwd=tmp_path).returncode == 1
+    (bundle,) = (tmp_path / "out").iterdir()
+    assert repro(flawed) == 1
+    assert repro(source.replace("BODY", "host")) == 0
+    assert repro(source.replace("BODY", "host").replace("ping", "other")) == 3
+
+
 def test_a_built_in_module_can_be_the_library(tmp_path: Path) -> None:
     call = "fetch(`http://${input}.test/`)"
     target = {"name": "get", "language": "node", "module": "https", "call": call}

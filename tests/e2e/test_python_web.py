@@ -95,6 +95,41 @@ def test_an_unknown_framework_is_a_limitation(results):
     assert any("cannot be listed" in each for each in results["wsgi"]["limitations"])
 
 
+def test_a_models_examples_name_no_real_host_and_still_pass_it(tmp_path):
+    source = """
+        import sqlite3
+        from typing import Annotated
+        from email_validator import check
+        from fastapi import FastAPI
+        from pydantic import AfterValidator, BaseModel, Field
+
+        app = FastAPI()
+
+        class Invitation(BaseModel):
+            to: Annotated[str, AfterValidator(check)] = Field(examples=["ada@example.org"])
+            link: str = Field(examples=["https://example.org/join"])
+            note: str
+
+        @app.post("/invite")
+        def invite(body: Invitation):
+            sqlite3.connect(":memory:").execute(f"SELECT '{body.note}'")
+    """
+    validator = """
+        TEST_ENVIRONMENT = False
+
+        def check(address):
+            if "@" not in address or (address.endswith(".test") and not TEST_ENVIRONMENT):
+                raise ValueError("no address")
+            return address
+    """
+    files = {"web.py": source, "email_validator.py": validator}
+    files["email_validator-2.0.dist-info/METADATA"] = "Name: email-validator\nVersion: 2.0\n"
+    target = {"name": "app", "app": "web.py:app", "classes": [SQL], "runtime": sys.executable}
+    [finding] = run_targets(write_project(tmp_path, files, [target]))["app"]["findings"]
+    request = str(finding["request"])
+    assert "ada@example.test" in request and "https://example.test/join" in request
+
+
 def test_a_failed_start_gives_its_own_error(results):
     assert results["failing"]["reason"] == "load_failed"
     assert "no licence key" in results["failing"]["detail"]

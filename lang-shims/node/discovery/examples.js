@@ -1,6 +1,7 @@
 // Example arguments, from calls in tests, READMEs and comments, and from default values.
 'use strict';
 
+const channel = require('../channel');
 const { parseExpression } = require('../internals');
 const { append } = require('./graph');
 
@@ -11,18 +12,6 @@ const MAX_CALL = 600;
 const MAX_SEED = 300;
 const MAX_EXAMPLES = 6;
 
-/** @type {[RegExp, string][]} No input may name a host that exists. */
-const HOSTS = [
-  [/(^\/\/|\b[a-z][\w+.-]*:\/\/)[^\s/?#'"]+/gi, '$1example.test'],
-  [/@[\w-]+(\.[\w-]+)*\.[a-z]{2,}\b/gi, '@example.test'],
-  [
-    /\b([\w-]+\.)+(com|org|net|io|dev|gov|edu|co|app|cloud|info|local|internal|[a-z]{2}(?=:\d))\b/gi,
-    'example.test',
-  ],
-  [/\b\d{1,3}(\.\d{1,3}){3}\b/g, '127.0.0.1'],
-  [/\b[\da-f]{1,4}(:[\da-f]{1,4})*::[\da-f:]*(?!\w)|\b([\da-f]{1,4}:){7}[\da-f]{1,4}\b/gi, '::1'],
-];
-
 /**
  * @param {any} node
  * @returns {string | undefined} The text of a literal, or of the default value in a signature.
@@ -30,8 +19,20 @@ const HOSTS = [
 function seedOf(node) {
   const { value, quasis } = node.type === 'AssignmentExpression' ? node.right : node;
   const text = quasis?.length === 1 ? quasis[0].value.cooked : value;
-  if (typeof text !== 'string' || text === '' || text.length > MAX_SEED) return undefined;
-  return HOSTS.reduce((seed, [host, stand]) => seed.replace(host, stand), text);
+  return typeof text === 'string' && text !== '' && text.length <= MAX_SEED ? text : undefined;
+}
+
+/**
+ * Trials run the examples, and no input may name a host that exists. The runner has the rule.
+ * @param {Example[]} examples
+ * @returns {Example[]}
+ */
+function withoutHosts(examples) {
+  if (examples.length === 0) return [];
+  channel.send({ type: 'examples', examples });
+  /** @type {(string | null)[][]} */
+  const answer = channel.receive()?.header.examples ?? [];
+  return answer.map((texts) => texts.map((text) => text ?? undefined));
 }
 
 /**
@@ -67,7 +68,8 @@ class Examples {
   of(names) {
     const calls = names.flatMap((name) => this.#calls.get(name.toLowerCase()) ?? []);
     const all = calls.slice(0, 5 * MAX_EXAMPLES).map((call) => argumentsIn(call).map(seedOf));
-    const distinct = new Map(all.filter((args) => args.some(Boolean)).map((a) => [`${a}`, a]));
+    const shown = withoutHosts(all.filter((args) => args.some(Boolean)));
+    const distinct = new Map(shown.map((args) => [`${args}`, args]));
     return [...distinct.values()].slice(0, MAX_EXAMPLES);
   }
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import inspect
 import json
@@ -106,11 +107,18 @@ def _find(module: Any, name: str, args: dict[str, Any]) -> Any:
     return found
 
 
+def _allow_test_addresses() -> None:
+    """Inputs name only `.test` hosts, which the validator behind pydantic and WTForms refuses."""
+    with contextlib.suppress(ImportError):
+        vars(importlib.import_module("email_validator"))["TEST_ENVIRONMENT"] = True
+
+
 class Application:
     """An `app` target."""
 
     def __init__(self, module: Any, name: str, args: dict[str, Any]) -> None:
         app = _find(module, name, args)
+        _allow_test_addresses()
         self.frameworks = list(frameworks(app))
         gateway = "asgi" if _is_asgi(app) else "wsgi"
         self.gateway = importlib.import_module("." + gateway, __package__).Gateway(app)

@@ -11,7 +11,7 @@ from .routes import Input
 
 # Values for the fields that refuse "1", by the class of the field or of one of its validators.
 VALUES = {
-    **dict.fromkeys(("EmailField", "Email"), "a@example.com"),
+    **dict.fromkeys(("EmailField", "Email"), "a@example.test"),
     **dict.fromkeys(("URLField", "URL"), "https://example.test/"),
     **dict.fromkeys(("UUIDField", "UUID"), "00000000-0000-4000-8000-000000000001"),
     **dict.fromkeys(("GenericIPAddressField", "IPAddressField", "IPAddress"), "127.0.0.1"),

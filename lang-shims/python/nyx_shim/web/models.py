@@ -17,7 +17,7 @@ Path = tuple[Any, ...]
 # Stands for an upload, or for raw bytes.
 FILE = b"1"
 FORMATS = {
-    "email": "a@example.com",  # Validators refuse the names that are kept for tests.
+    "email": "a@example.test",
     **dict.fromkeys(("uri", "url", "multi-host-uri"), "https://example.test/"),
     **dict.fromkeys(("uuid", "uuid4"), "00000000-0000-4000-8000-000000000001"),
     **dict.fromkeys(("ipv4", "ipvanyaddress", "ipv4network", "ipvanynetwork"), "127.0.0.1"),
@@ -27,7 +27,7 @@ FORMATS = {
 }
 # Tried in turn where a validator of the application's own refuses a value.
 TEXTS = (
-    *("example", "a@example.com", "https://example.test/", "example.test", "Example-pass-1234"),
+    *("example", "a@example.test", "https://example.test/", "example.test", "Example-pass-1234"),
     *("/example", "example.txt", "Ada Example", "127.0.0.1", "2020-01-01", "EXAMPLE", "12345"),
     *("2090-01-01", "2090-01-01T00:00:00Z"),
 )
