@@ -40,6 +40,8 @@ static json_type unmask_string(cJSON *node)
             *to++ = *from;
         else if (*++from == MASK_NUL || *from == MASK_SELF)
             *to++ = (char)(*from == MASK_NUL ? 0 : MASK);
+        else if (*from == MASK_FOLDED)
+            type = JSON_FOLDED;
         else
             type = *from == MASK_NUMBER ? JSON_NUMBER : JSON_BYTES;
     }
@@ -88,7 +90,8 @@ const json *json_parse(span text, json_dialect dialect, arena *a, json_fault *fa
     /* A document's tree lasts for the whole run, and its masked text need not. */
     SCOPED_ARENA temporary = {0};
     masked_json masked = {0};
-    if (!json_mask(&masked, text, dialect, dialect == JSON_TYPED ? &temporary : a, fault))
+    bool document = dialect == JSON_TYPED || dialect == JSON_OUTLINE;
+    if (!json_mask(&masked, text, dialect, document ? &temporary : a, fault))
         return NULL;
 
     parsing_into = a;
@@ -101,6 +104,15 @@ const json *json_parse(span text, json_dialect dialect, arena *a, json_fault *fa
     }
     unmask(root, &masked, &(size_t){0});
     return root;
+}
+
+const json *json_unfold(const json *value, span text, arena *a)
+{
+    if (!value || json_type_of(value) != JSON_FOLDED)
+        return value;
+    char *rest;
+    size_t start = strtoull(value->valuestring, &rest, 10);
+    return json_parse(span_slice(text, start, strtoull(rest, NULL, 10)), JSON_TYPED, a, NULL);
 }
 
 json_type json_type_of(const json *value)

@@ -14,13 +14,15 @@ typedef enum {
     JSON_STRING,
     JSON_ARRAY,
     JSON_OBJECT,
-    JSON_BYTES, /* only in JSON_RECORD */
+    JSON_BYTES,  /* only in JSON_RECORD */
+    JSON_FOLDED, /* only in JSON_OUTLINE */
 } json_type;
 
 typedef enum {
     JSON_STRICT,
-    JSON_TYPED,  /* as people type it: comments, trailing commas, a byte-order mark; keeps lines */
-    JSON_RECORD, /* strict and from a target: few values, and an array of 0..255 is JSON_BYTES */
+    JSON_TYPED,   /* as people type it: comments, trailing commas, a byte-order mark; keeps lines */
+    JSON_RECORD,  /* strict and from a target: few values, and an array of 0..255 is JSON_BYTES */
+    JSON_OUTLINE, /* as typed, but an object inside two brackets is JSON_FOLDED, to save memory */
 } json_dialect;
 
 typedef struct {
@@ -30,6 +32,12 @@ typedef struct {
 
 /* The tree lives in `a`. NULL means that `fault`, if given, says what is wrong. */
 const json *json_parse(span text, json_dialect dialect, arena *a, json_fault *fault);
+
+/*
+ * The object that a JSON_FOLDED `value` of `text` stands for, with lines counted from its own
+ * start; NULL if it is malformed. Any other value is itself.
+ */
+const json *json_unfold(const json *value, span text, arena *a);
 
 json_type json_type_of(const json *value);
 /* The first member named exactly `key`. */

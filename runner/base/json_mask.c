@@ -3,9 +3,10 @@
 #include "base/encoding.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 /* cJSON takes about 100 bytes a value, and refuses more levels without saying why. */
-enum { MAX_VALUES = 1000000, MAX_RECORD_VALUES = 50000, MAX_DEPTH = 1000 };
+enum { MAX_VALUES = 1000000, MAX_RECORD_VALUES = 50000, MAX_DEPTH = 1000, FOLD_DEPTH = 2 };
 
 typedef struct {
     span source;
@@ -13,6 +14,7 @@ typedef struct {
     unsigned line;
     int depth;
     json_dialect dialect;
+    bool typed;
     buf out;
     const char *fault;
 } masker;
@@ -46,7 +48,7 @@ static void advance_to(masker *m, size_t end)
 static void skip_blank(masker *m)
 {
     for (;;) {
-        bool comment = m->dialect == JSON_TYPED && peek(m, 0) == '/';
+        bool comment = m->typed && peek(m, 0) == '/';
         if (is_space(peek(m, 0))) {
             advance_to(m, m->at + 1);
         } else if (comment && peek(m, 1) == '/') {
@@ -131,7 +133,7 @@ static void mask_string(masker *m)
         } else if (c == (char)MASK) {
             add_mask(&m->out, MASK_SELF);
             m->at++;
-        } else if (c == '\t' && m->dialect == JSON_TYPED) {
+        } else if (c == '\t' && m->typed) {
             copy(m, 1);
         } else if (m->at == m->source.len || c == '\n' || c == '\r') {
             m->fault = "a string is never closed";
@@ -237,7 +239,7 @@ static bool mask_token(masker *m, bool after_value)
         size_t comma = m->out.len;
         copy(m, 1);
         skip_blank(m);
-        if (m->dialect == JSON_TYPED && after_value && (peek(m, 0) == ']' || peek(m, 0) == '}'))
+        if (m->typed && after_value && (peek(m, 0) == ']' || peek(m, 0) == '}'))
             m->out.ptr[comma] = ' ';
         return false;
     }
@@ -266,17 +268,38 @@ static bool mask_token(masker *m, bool after_value)
     return true;
 }
 
+/* Where an object that is to be folded began. */
+typedef struct {
+    bool open;
+    size_t at, written, lines;
+} fold;
+
+/* Takes back what was written for it, and leaves its place in the source instead. */
+static void close_fold(masker *m, fold *f, masked_json *out)
+{
+    m->out.len = f->written;
+    out->lines.len = f->lines + 1;
+    char place[48];
+    snprintf(place, sizeof place, "%zu %zu\"", f->at, m->at);
+    buf_char(&m->out, '"');
+    add_mask(&m->out, MASK_FOLDED);
+    buf_text(&m->out, place);
+    f->open = false;
+}
+
 bool json_mask(masked_json *out, span source, json_dialect dialect, arena *a, json_fault *fault)
 {
     masker m = {.source = source, .line = 1, .dialect = dialect, .out = buf_new(a)};
+    m.typed = dialect == JSON_TYPED || dialect == JSON_OUTLINE;
     buf_reserve(&m.out, source.len + source.len / 8 + 64);
-    if (dialect == JSON_TYPED && span_starts(source, SPAN("\xEF\xBB\xBF")))
+    if (m.typed && span_starts(source, SPAN("\xEF\xBB\xBF")))
         m.at = 3;
     if (span_starts(source, SPAN("\xFF\xFE")) || span_starts(source, SPAN("\xFE\xFF")))
         m.fault = "the text is UTF-16; save it as UTF-8";
 
     size_t values = 0;
     char previous = '[';
+    fold folding = {0};
     while (!m.fault) {
         skip_blank(&m);
         if (m.fault || m.at == source.len)
@@ -284,9 +307,14 @@ bool json_mask(masked_json *out, span source, json_dialect dialect, arena *a, js
         unsigned line = m.line;
         bool after_value = previous != '[' && previous != '{' && previous != ',';
         previous = peek(&m, 0);
-        if (!mask_token(&m, after_value))
+        if (dialect == JSON_OUTLINE && previous == '{' && m.depth == FOLD_DEPTH)
+            folding = (fold){true, m.at, m.out.len, out->lines.len};
+        if (!mask_token(&m, after_value)) {
+            if (folding.open && m.depth == FOLD_DEPTH)
+                close_fold(&m, &folding, out);
             continue;
-        if (dialect == JSON_TYPED)
+        }
+        if (m.typed)
             VEC_PUSH(a, &out->lines, line);
         if (++values > MAX_VALUES)
             m.fault = "the text holds more than 1,000,000 names and values";

@@ -9,11 +9,11 @@
 #include "base/json.h"
 
 /* MASK, a byte that UTF-8 never uses, is followed by one of the others. */
-enum { MASK = 0xFF, MASK_NUL = 1, MASK_SELF, MASK_NUMBER, MASK_BYTES };
+enum { MASK = 0xFF, MASK_NUL = 1, MASK_SELF, MASK_NUMBER, MASK_BYTES, MASK_FOLDED };
 
 typedef struct {
     span text;           /* with the same line breaks as the source */
-    VEC(unsigned) lines; /* of each name and value in order, for JSON_TYPED */
+    VEC(unsigned) lines; /* of each name and value in order, if people typed it */
 } masked_json;
 
 bool json_mask(masked_json *out, span source, json_dialect dialect, arena *a, json_fault *fault);

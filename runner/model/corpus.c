@@ -2,10 +2,12 @@
 
 #include "base/assets.h"
 #include "base/encoding.h"
+#include "base/file.h"
 #include "base/set.h"
 #include "base/suggest.h"
 
 #include <dirent.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -113,7 +115,20 @@ static void make_room(payload_list *list, const json *more, arena *a)
     *list = larger;
 }
 
-static bool read_document(const loader *l, document *doc)
+/* So that the tree need not be kept. */
+static payload kept(payload p, arena *a)
+{
+    p.id = arena_string(a, span_of(p.id));
+    p.attack = arena_copy(a, p.attack);
+    p.control = arena_copy(a, p.control);
+    for (size_t i = 0; i < p.languages.len; i++)
+        p.languages.items[i] = arena_string(a, span_of(p.languages.items[i]));
+    for (size_t i = 0; i < p.predicates.len; i++)
+        p.predicates.items[i].text = arena_copy(a, p.predicates.items[i].text);
+    return p;
+}
+
+static bool read_document(const loader *l, document *doc, span text)
 {
     document_schema(doc, CORPUS_SCHEMA);
     document_keys(doc, doc->root, "a corpus", STRING_LIST(TOP_KEYS));
@@ -121,10 +136,13 @@ static bool read_document(const loader *l, document *doc)
         document_choice(doc, document_require(doc, doc->root, "class"), "class", l->classes);
     const json *payloads = document_require(doc, doc->root, "payloads");
     make_room(l->out, document_filled(doc, payloads), l->arena);
+    class_name = arena_string(l->arena, span_of(class_name));
 
-    SCOPED_ARENA temporary = {0};
+    SCOPED_ARENA one = {0};
     key_set ids = {0};
-    JSON_EACH (object, payloads) {
+    JSON_EACH (item, payloads) {
+        arena_reset(&one);
+        const json *object = json_unfold(item, text, &one);
         payload read = read_payload(l, doc, object);
         if (doc->failed)
             break;
@@ -132,29 +150,40 @@ static bool read_document(const loader *l, document *doc)
         if (!can_fire(&read))
             document_fail(doc, object, "\"%s\" needs {marker} in its attack, or \"predicates\"",
                           read.id);
-        if (!set_add(&temporary, &ids, span_hash(0, span_of(read.id))))
+        if (!set_add(doc->arena, &ids, span_hash(0, span_of(read.id))))
             document_fail(doc, object, "two payloads have the id \"%s\"", read.id);
-        VEC_PUSH(l->arena, l->out, read);
+        VEC_PUSH(l->arena, l->out, kept(read, l->arena));
     }
     return !doc->failed;
 }
 
+/* An outline takes a fraction of a whole tree's memory, but only the whole can place a fault. */
+static bool load_text(const loader *l, const char *name, span text)
+{
+    SCOPED_ARENA tree = {0};
+    size_t before = l->out->len;
+    document doc = {name, json_parse(text, JSON_OUTLINE, &tree, NULL), &tree, l->err, false};
+    if (utf8_valid(text) && read_document(l, &doc, text))
+        return true;
+    l->out->len = before;
+    return document_parse(&doc, name, text, &tree, l->err) && read_document(l, &doc, text);
+}
+
 static bool load_curated(const loader *l)
 {
-    for (const asset *file = assets; file->name; file++) {
-        document doc;
+    for (const asset *file = assets; file->name; file++)
         if (span_starts(span_of(file->name), SPAN("corpus/curated/")) &&
-            !(document_parse(&doc, file->name, asset_content(file), l->arena, l->err) &&
-              read_document(l, &doc)))
+            !load_text(l, file->name, asset_content(file)))
             return false;
-    }
     return true;
 }
 
 static bool load_file(const loader *l, const char *path)
 {
-    document doc;
-    return document_read(&doc, path, l->arena, l->err) && read_document(l, &doc);
+    SCOPED_ARENA temporary = {0};
+    span text;
+    return file_read(&text, path, DOCUMENT_MAX_BYTES, &temporary, l->err) &&
+           load_text(l, path, text);
 }
 
 static int is_corpus_file(const struct dirent *entry)
@@ -190,5 +219,7 @@ bool corpus_load(payload_list *out, const char *source, const language_set *lang
     if (stat(source, &found) != 0)
         return error_errno(err, "the corpus \"%s\" is neither \"curated\" nor a readable path",
                            source);
-    return S_ISDIR(found.st_mode) ? load_folder(&l, source) : load_file(&l, source);
+    bool ok = S_ISDIR(found.st_mode) ? load_folder(&l, source) : load_file(&l, source);
+    malloc_trim(0); /* the threads that run targets would not reuse what parsing has freed */
+    return ok;
 }

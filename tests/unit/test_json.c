@@ -94,6 +94,21 @@ static void typed_json_keeps_its_lines(void **state)
     assert_null(json_parse(SPAN("[,]"), JSON_TYPED, &a, NULL));
 }
 
+static void an_outline_unfolds_one_object_at_a_time(void **state)
+{
+    (void)state;
+    SCOPED_ARENA a = {0};
+    span text = SPAN("{\"a\": [{\"b\": [{}], /* } */ \"c\": \"}\",\n}, 7, {\"d\" 1},], \"e\": {}}");
+    const json *root = json_parse(text, JSON_OUTLINE, &a, NULL);
+    const json *first = json_first(json_get(root, "a"));
+    assert_int_equal(json_type_of(first), JSON_FOLDED);
+    assert_span_equal(json_string(json_get(json_unfold(first, text, &a), "c")), SPAN("}"));
+    assert_span_equal(json_number(json_unfold(json_next(first), text, &a)), SPAN("7"));
+    assert_null(json_unfold(json_next(json_next(first)), text, &a));
+    assert_int_equal(json_type_of(json_get(root, "e")), JSON_OBJECT);
+    assert_int_equal(json_line(json_get(root, "e")), 2);
+}
+
 static void every_byte_survives_packing(void **state)
 {
     (void)state;
@@ -129,9 +144,13 @@ static void written_text_stays_text(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(strings_are_exact),           cmocka_unit_test(integers_are_exact),
-        cmocka_unit_test(malformed_text_is_refused),   cmocka_unit_test(typed_json_keeps_its_lines),
-        cmocka_unit_test(every_byte_survives_packing), cmocka_unit_test(written_text_stays_text),
+        cmocka_unit_test(strings_are_exact),
+        cmocka_unit_test(integers_are_exact),
+        cmocka_unit_test(malformed_text_is_refused),
+        cmocka_unit_test(typed_json_keeps_its_lines),
+        cmocka_unit_test(an_outline_unfolds_one_object_at_a_time),
+        cmocka_unit_test(every_byte_survives_packing),
+        cmocka_unit_test(written_text_stays_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,6 +20,21 @@ static span written(const json *value, arena *a)
     return buf_span(&out);
 }
 
+/* Once unfolded, an outline is the whole. */
+static void check_outline(const json *outline, const json *whole, span data, arena *a)
+{
+    outline = json_unfold(outline, data, a);
+    FUZZ_CHECK(json_type_of(outline) == json_type_of(whole));
+    FUZZ_CHECK(span_eq(json_string(outline), json_string(whole)));
+    const json *item = json_first(outline);
+    JSON_EACH (expected, whole) {
+        FUZZ_CHECK(span_is(span_of(json_key(item)), json_key(expected)));
+        check_outline(item, expected, data, a);
+        item = json_next(item);
+    }
+    FUZZ_CHECK(!item);
+}
+
 static void parse_json(span data, arena *a)
 {
     json_fault fault = {0};
@@ -29,8 +44,10 @@ static void parse_json(span data, arena *a)
     json_parse(data, JSON_RECORD, a, NULL);
     if (strict)
         FUZZ_CHECK(typed && span_eq(written(strict, a), written(typed, a)));
+    const json *outline = json_parse(data, JSON_OUTLINE, a, NULL);
     if (!typed)
         return;
+    check_outline(outline, typed, data, a);
     span once = written(typed, a);
     const json *again = json_parse(once, JSON_STRICT, a, NULL);
     FUZZ_CHECK(again && utf8_valid(once) && written(again, a).len <= once.len);
