@@ -132,8 +132,12 @@ static bool load(found_target *out, const json *offer, const char *name, const l
     for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
         const json *value = json_get(offer, KEYS[i]);
         bool empty = json_type_of(value) >= JSON_ARRAY && !json_first(value);
-        if (value && !empty)
-            (strcmp(KEYS[i], "seeds") == 0 ? seed_put : json_put_value)(&w, KEYS[i], value);
+        if (!value || empty)
+            continue;
+        if (strcmp(KEYS[i], "seeds") == 0)
+            seed_put(&w, KEYS[i], value, ATTACKS_DROPPED);
+        else
+            json_put_value(&w, KEYS[i], value);
     }
     json_close(&w, '}');
     out->object = json_parse(buf_span(&text), JSON_STRICT, a, NULL);

@@ -64,7 +64,7 @@ static wait_result answer_examples(const json **message, const worker *w, room *
                                    arena *a)
 {
     buf text = buf_new(a);
-    seed_put(&(json_writer){.out = &text}, NULL, *message);
+    seed_put(&(json_writer){.out = &text}, NULL, *message, ATTACKS_NULLED);
     wait_result waited = message_send(&r->process, w->to, buf_span(&text), SPAN(""), deadline, a);
     return waited == WAIT_READY
                ? message_receive(message, &(span){0}, &r->process, w->from, deadline, a)

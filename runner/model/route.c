@@ -89,7 +89,8 @@ static void drop_hosts(web_field *f, arena *a)
         return;
     }
     buf text = buf_new(a);
-    seed_put(&(json_writer){.out = &text}, NULL, json_parse(f->value, JSON_STRICT, a, NULL));
+    seed_put(&(json_writer){.out = &text}, NULL, json_parse(f->value, JSON_STRICT, a, NULL),
+             ATTACKS_KEPT);
     f->value = buf_span(&text);
 }
 

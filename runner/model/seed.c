@@ -169,16 +169,44 @@ span seed_without_hosts(span text, arena *a)
     return buf_span(&out);
 }
 
-void seed_put(json_writer *w, const char *key, const json *value)
+/* Whether `rest`, which follows a separator, reads as a command with an argument. */
+static bool is_command(span rest)
+{
+    rest = span_from(rest, run_of(rest, isblank, ""));
+    size_t name = run_of(rest, isalnum, "_/");
+    size_t gap = run_of(span_from(rest, name), isblank, "");
+    return name && gap && run_of(span_slice(rest, name + gap, name + gap + 1), isblank, "-/~*.>");
+}
+
+bool seed_is_attack(span text)
+{
+    static const char *const SIGNS[] = {"`",       "$(", "&&",  "../..", "..\\..",
+                                        "<script", "';", "'--", "' or ", "; drop "};
+    for (size_t i = 0; i < COUNT_OF(SIGNS); i++)
+        if (span_has_fold(text, span_of(SIGNS[i])))
+            return true;
+    for (size_t at = 0; at < text.len; at++) {
+        char c = text.ptr[at];
+        if ((unsigned char)c < '\t' ||
+            (strchr(";|&", c) && is_command(span_slice(text, at + 1, at + REACH))))
+            return true;
+    }
+    return false;
+}
+
+void seed_put(json_writer *w, const char *key, const json *value, attack_policy attacks)
 {
     json_type type = json_type_of(value);
-    if (type == JSON_STRING) {
+    if (attacks != ATTACKS_KEPT && seed_is_attack(json_string(value))) {
+        if (attacks == ATTACKS_NULLED)
+            json_put_text(w, key, NULL);
+    } else if (type == JSON_STRING) {
         SCOPED_ARENA a = {0};
         json_put_span(w, key, seed_without_hosts(json_string(value), &a));
     } else if (type == JSON_ARRAY || type == JSON_OBJECT) {
         json_open(w, key, type == JSON_ARRAY ? '[' : '{');
         JSON_EACH (item, value)
-            seed_put(w, type == JSON_ARRAY ? NULL : json_key(item), item);
+            seed_put(w, type == JSON_ARRAY ? NULL : json_key(item), item, attacks);
         json_close(w, type == JSON_ARRAY ? ']' : '}');
     } else {
         json_put_value(w, key, value);

@@ -253,3 +253,15 @@ def test_a_module_without_a_call_stands_for_its_exports(tmp_path):
 
     printed = nyx("init", "--print", "--no-trial", "--module", "sums", cwd=tmp_path).stdout
     assert "twice" in printed and "evaluate" in printed
+
+
+def test_an_attack_in_a_test_becomes_no_seed(tmp_path):
+    files = {
+        "a.py": "import os\ndef show(name):\n    os.system('ls ' + name)",
+        "test_a.py": "from a import show\nshow('x; rm -r gone')\nshow('plain-name')",
+        "b.js": "exports.list = (at, to) => require('child_process').execSync('ls ' + at + to);",
+        "b.test.js": "list('x; rm -r gone', 'a'); list('other-name', 'b');",
+    }
+    done = nyx("init", "--print", "--no-trial", cwd=write_project(tmp_path, files))
+    assert "plain-name" in done.stdout and "other-name" in done.stdout
+    assert "gone" not in done.stdout

@@ -50,10 +50,26 @@ static void a_route_names_none_in_its_values(void **state)
     assert_string_equal(route.constants.items[0], "example.test");
 }
 
+static void attacks_are_told_from_examples(void **state)
+{
+    (void)state;
+    static const char *const attacks[] = {
+        "a; rm -r x", "a|tee /x",        "a & mv ~ b", "`id`",      "a$(id)", "../../a",
+        "x' OR 1",    "1; DROP TABLE a", "a && b",     "<SCRIPT>a", "a\x01"};
+    static const char *const examples[] = {"a=1; b=2", "a|b",     "x?a=1&b=2",
+                                           "../a.txt", "O'Brien", "text/html; charset=utf-8",
+                                           "one\ntwo", ""};
+    for (size_t i = 0; i < COUNT_OF(attacks); i++)
+        assert_true(seed_is_attack(span_of(attacks[i])));
+    for (size_t i = 0; i < COUNT_OF(examples); i++)
+        assert_false(seed_is_attack(span_of(examples[i])));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hosts_give_way_and_the_rest_stays),
+        cmocka_unit_test(attacks_are_told_from_examples),
         cmocka_unit_test(a_route_names_none_in_its_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

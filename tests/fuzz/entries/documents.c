@@ -7,6 +7,7 @@
 #include "model/manifest.h"
 #include "model/outline.h"
 #include "model/secret.h"
+#include "model/seed.h"
 #include "model/suppression.h"
 #include "report/bundle_file.h"
 #include "report/formats.h"
@@ -204,3 +205,17 @@ static void seed_mention(span_list *out, arena *a)
 }
 
 FUZZ_ENTRY(mention)
+
+static void parse_example(span data, arena *a)
+{
+    seed_is_attack(data);
+    fuzz_touch(seed_without_hosts(data, a));
+}
+
+static void seed_example(span_list *out, arena *a)
+{
+    FUZZ_SEED(out, a, "https://me:pw@a.example:80/b?to=ftp%3A%2F%2Fc.example; ls -l");
+    FUZZ_SEED(out, a, "[2001:db8::7] 192.0.2.1-9 a@b.example www.c.example");
+}
+
+FUZZ_ENTRY(example)

@@ -56,10 +56,8 @@ final class Seeds
         return array_values(array_diff($shapes, ['name']));
     }
 
-    /** A test of a guard gives an attack, which is no valid input and may do harm. */
     private static function isFit(?string $text): bool
     {
-        return $text !== null && strlen($text) <= self::LONGEST && preg_match('/\w/u', $text)
-            && !preg_match('~[\x00-\x08`]|\$\(|\.\.[/\\\\]|&&|[;|]\s+\w+\s+[-/]|\'\s*(or|;|--)|<script~i', $text);
+        return $text !== null && strlen($text) <= self::LONGEST && preg_match('/\w/u', $text);
     }
 }
