@@ -42,25 +42,41 @@ static bool add_members(buf *out, span object, span after, arena *a)
     return true;
 }
 
+static void add_xml(buf *out, span text, bool attribute)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        char c = text.ptr[i];
+        if (c == '<' || c == '&' || (attribute && (c == '"' || c == '\n')))
+            buf_printf(out, "&#%d;", c);
+        else
+            buf_char(out, c);
+    }
+}
+
 bool form_fill(span *out, const form *f, span text, arena *a)
 {
     buf whole = buf_new(a);
     buf_add(&whole, f->before);
     if (f->slot == SLOT_JSON_STRING)
         json_escape(&whole, text);
+    else if (f->slot == SLOT_XML)
+        add_xml(&whole, text, span_ends(f->before, SPAN("\"")));
     else if (f->slot != SLOT_JSON_MEMBERS)
         buf_add(&whole, f->slot == SLOT_PERCENT ? percent_encode(a, text) : text);
     else if (!add_members(&whole, text, f->after, a))
         return false;
     buf_add(&whole, f->after);
-    *out = f->base64 ? base64_encode(a, buf_span(&whole)) : buf_span(&whole);
+    if (!form_pack(out, f->pack, buf_span(&whole), a))
+        return false;
+    if (f->base64)
+        *out = base64_encode(a, *out);
     return true;
 }
 
 static bool same_form(const form *x, const form *y)
 {
     return span_eq(x->before, y->before) && span_eq(x->after, y->after) && x->slot == y->slot &&
-           x->base64 == y->base64 && x->numeric == y->numeric;
+           x->pack == y->pack && x->base64 == y->base64 && x->numeric == y->numeric;
 }
 
 bool form_add(form_list *out, form f, arena *a)

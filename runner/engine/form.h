@@ -9,12 +9,28 @@ typedef enum {
     SLOT_JSON_STRING,  /* inside a JSON string */
     SLOT_JSON_MEMBERS, /* at the start of a JSON object: takes only an object, for its members */
     SLOT_PERCENT,      /* in a URL */
+    SLOT_XML,          /* in an element's text, or an attribute in double quotes */
+    SLOT_FIELD,        /* as it is, in one field of several */
 } slot_kind;
+
+/* What the filled form is put into. */
+typedef enum {
+    PACK_NONE,
+    PACK_HEX,
+    PACK_DEFLATE,
+    PACK_ZLIB,
+    PACK_GZIP,
+    PACK_ZIP,   /* as the name of the only member */
+    PACK_TAR,   /* the same */
+    PACK_TOKEN, /* as both the header and the claims of a JWT with a made-up signature */
+    PACK_BASIC, /* as the credentials of an Authorization header */
+} packing;
 
 typedef struct {
     span before, after;
     slot_kind slot;
-    bool base64;   /* the whole input is encoded */
+    packing pack;
+    bool base64;   /* the whole input is encoded, once it is packed */
     bool numeric;  /* its harmless marker is a number */
     bool seeded;   /* made from a seed */
     bool fallback; /* needed only if the marker got nowhere in the form before it */
@@ -25,6 +41,12 @@ typedef VEC(form) form_list;
 /* False if `text` cannot stand in this slot. */
 bool form_fill(span *out, const form *f, span text, arena *a);
 
+/* False if `text` does not fit. Nothing is really compressed, so `text` shows in such a stream. */
+bool form_pack(span *out, packing how, span text, arena *a);
+
+/* `input`, or what it encodes if only that holds the marker. */
+span form_decoded(span input, span marker, arena *a);
+
 /* Appends `f`, unless it is the bare word or is there already. Says whether it did. */
 bool form_add(form_list *out, form f, arena *a);
 
@@ -34,14 +56,25 @@ size_t form_word_end(span text, size_t at);
 /* Appends the shapes that inputs commonly have. The bare word is not among them. */
 void form_add_shapes(form_list *out, arena *a);
 
-/* Appends a file name for each extension that `source` quotes, such as ".pdf". */
+/*
+ * Appends what a check of the input's text may want: a file name for each extension that `source`
+ * quotes, such as ".pdf", and text that fits each of its regular expressions.
+ */
 void form_add_extensions(form_list *out, span source, arena *a);
 
-/* Appends a query string and a JSON object for each key that `source` looks up, as in data["id"].
+/* The regular expressions among those. No form names a host outside .test, or an address. */
+void form_add_patterns(form_list *out, span source, arena *a);
+
+/* Appends the host that each regular expression in `source` spells out, if it is all of it. */
+void form_pattern_hosts(string_list *out, span source, arena *a);
+
+/*
+ * Appends a document for each key that `source` looks up, as in data["id"], and each format that
+ * it seems to read; and a packed input for each decoder that it mentions.
  */
 void form_add_keys(form_list *out, span source, arena *a);
 
-/* The strings of one word that `source` quotes. */
+/* The strings of one word that `source` quotes, and the hosts in its regular expressions. */
 string_list form_constants(span source, arena *a);
 
 /* Appends forms that begin with the first few constants, as a check of the start would want. */

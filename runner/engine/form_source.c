@@ -5,7 +5,6 @@
 
 enum {
     MAX_EXTENSIONS = 6,
-    MAX_KEYS = 12,
     MAX_CONSTANTS = 128,
     MAX_PREFIXES = 12,
     LONGEST_PREFIX = 24,
@@ -29,6 +28,7 @@ void form_add_extensions(form_list *out, span source, arena *a)
             added +=
                 form_add(out, (form){.after = span_slice(source, dot, end), .fallback = true}, a);
     }
+    form_add_patterns(out, source, a);
 }
 
 string_list form_constants(span source, arena *a)
@@ -48,6 +48,7 @@ string_list form_constants(span source, arena *a)
             string_list_add(a, &found, arena_string(a, text));
         at = end;
     }
+    form_pattern_hosts(&found, source, a);
     return found;
 }
 
@@ -66,46 +67,5 @@ void form_add_prefixes(form_list *out, const string_list *constants, arena *a)
                      (form){.before = span_of(arena_printf(a, "%s%s", word.ptr, joints[j])),
                             .fallback = true},
                      a);
-    }
-}
-
-static string_list looked_up_keys(span source, arena *a)
-{
-    static const char *const lookups[] = {"[\"", "['", "get(\"", "get('", "fetch(\"", "fetch('"};
-    string_list keys = {0};
-    for (size_t i = 0; i < COUNT_OF(lookups); i++) {
-        span opening = span_of(lookups[i]);
-        for (size_t at = 0;
-             keys.len < MAX_KEYS && (at = span_find(source, opening, at)) != SPAN_NONE;) {
-            at += opening.len;
-            size_t end = form_word_end(source, at);
-            span after = span_slice(source, end, end + 2);
-            /* A comma after a bracket's first string makes it a list. */
-            if (end > at && after.len == 2 && after.ptr[0] == source.ptr[at - 1] &&
-                (opening.ptr[0] != '[' || after.ptr[1] == ']'))
-                string_list_add(a, &keys, arena_string(a, span_slice(source, at, end)));
-        }
-    }
-    return keys;
-}
-
-void form_add_keys(form_list *out, span source, arena *a)
-{
-    string_list keys = looked_up_keys(source, a);
-    for (size_t i = 0; i < keys.len; i++) {
-        buf query = buf_new(a);
-        buf object = buf_new(a);
-        buf_char(&object, '{');
-        for (size_t j = 0; j < keys.len; j++) {
-            if (j != i) {
-                buf_printf(&query, "%s=1&", keys.items[j]);
-                buf_printf(&object, "\"%s\":\"1\",", keys.items[j]);
-            }
-        }
-        buf_printf(&query, "%s=", keys.items[i]);
-        buf_printf(&object, "\"%s\":\"", keys.items[i]);
-        form_add(out, (form){buf_span(&query), SPAN(""), SLOT_PERCENT, .fallback = true}, a);
-        form_add(out, (form){buf_span(&object), SPAN("\"}"), SLOT_JSON_STRING, .fallback = true},
-                 a);
     }
 }

@@ -1,11 +1,15 @@
 #include "engine/lead.h"
 
-#include "base/encoding.h"
+#include "base/buf.h"
 
 enum { MAX_FLOWS = 256, MAX_FLOWS_AT_SITE = 8 };
 
 bool lead_step(step *out, exam *e, const lead *l, span text, const char *id, arena *a)
 {
+    /* A campaign saves its findings as payloads, which can undo no encoding but base64. */
+    packing pack = l->form.pack;
+    if (e->plan->fuzzing && (pack == PACK_HEX || pack == PACK_TOKEN || pack == PACK_BASIC))
+        return false;
     bool number = l->form.numeric && span_eq(text, MARKER_SLOT);
     span marker = number ? marker_next_number(&e->markers, a) : marker_next(&e->markers, a);
     *out = (step){
@@ -21,11 +25,8 @@ bool lead_step(step *out, exam *e, const lead *l, span text, const char *id, are
 
 sighting lead_sighting(const probe *p, const step *what, arena *a)
 {
-    sighting seen = {p, what->input.input, what->input.marker};
-    span decoded;
-    if (!span_has(seen.input, seen.marker) && base64_decode(&decoded, seen.input, a))
-        seen.input = decoded;
-    return seen;
+    span marker = what->input.marker;
+    return (sighting){p, form_decoded(what->input.input, marker, a), marker};
 }
 
 static size_t flows_at(const lead *l, uint64_t site)
