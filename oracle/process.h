@@ -31,7 +31,7 @@ process_tree process_tree_of(const probe *p, arena *a);
 /* Source that an interpreter or a database client is given to run. */
 typedef struct {
     sink_kind kind; /* SINK_CODE or SINK_SQL */
-    span grammar;   /* "python", "node", "php", "ruby"; "sqlite", "postgres", "mysql" */
+    span grammar;   /* the name of a code_grammar or of an SQL dialect */
     span text;
 } inline_program;
 

@@ -9,6 +9,7 @@ typedef struct {
     const char *source_options; /* each value is source */
     const char *other_source;   /* with one of these, standard input is only data */
     bool operands_are_source;   /* those after the first */
+    bool first_is_source;       /* the first operand, unless an option gives the source */
 } interpreter;
 
 static sink_kind kind_of(const interpreter *row)
@@ -25,6 +26,19 @@ static const interpreter interpreters[] = {
      .other_source = "-c --check"},
     {"php", "php", {"-cdfrBRE", .last_operand = 1}, "-r -B -R -E", .other_source = "-f -l"},
     {"ruby", "ruby", {"-eCEIr", .last_operand = 1}, "-e", .other_source = "-c"},
+    {"perl", "perl", {"-eE", 1, .attached = "0CdDFiImMx"}, "-e -E", .other_source = "-c"},
+    {"awk gawk mawk nawk",
+     "awk",
+     {"-eEfFilvW --assign --field-separator --file --source", .last_operand = 1},
+     "-e --source",
+     "-f -E --file",
+     .first_is_source = true},
+    {"sed gsed",
+     "sed",
+     {.valued = "-efl --expression --file --line-length", .attached = "i"},
+     "-e --expression",
+     "-f --file",
+     .first_is_source = true},
     {"sqlite",
      "sqlite",
      {"-cmd -init -separator -newline -nullvalue -vfs", .whole_words = true},
@@ -65,9 +79,17 @@ static void add_programs(inline_program_list *out, const interpreter *row, invoc
     for (size_t i = 1; row->operands_are_source && i < args.operands.len; i++)
         VEC_PUSH(a, &sources, argv.items[args.operands.items[i]]);
 
+    /* sed and gawk then refuse to run a program or to open a file that the source names. */
+    if (row->first_is_source && options_find(&args, "--sandbox"))
+        return;
+    if (row->first_is_source && !sources.len && args.operands.len &&
+        !options_find(&args, row->other_source))
+        VEC_PUSH(a, &sources, argv.items[args.operands.items[0]]);
+
     bool has_script = kind_of(row) == SINK_CODE && args.operands.len &&
                       !span_is(argv.items[args.operands.items[0]], "-");
-    if (!sources.len && !has_script && !options_find(&args, row->other_source))
+    if (!sources.len && !has_script && !row->first_is_source &&
+        !options_find(&args, row->other_source))
         VEC_PUSH(a, &sources, call.stdin_text);
     for (size_t i = 0; i < sources.len; i++)
         if (sources.items[i].len && !is_listed(out, row, sources.items[i]))

@@ -5,19 +5,20 @@
 
 typedef struct {
     span text;
-    const code_grammar *grammar; /* NULL if the language is not known */
+    const code_grammar *known[2]; /* its grammar, if the language is known, and NULL */
 } program;
 
 /* Empty if the call runs no source that holds the marker. */
 static program program_of(const sighting *seen, arena *a)
 {
     inline_program source = source_with_marker(seen, SINK_CODE, a);
-    return (program){source.text, code_grammar_named(source.grammar)};
+    return (program){source.text, {code_grammar_named(source.grammar)}};
 }
 
-static bool may_be_in(const program *source, const code_grammar *grammar)
+/* Those that it may be in. Ends with NULL. */
+static const code_grammar *const *grammars_of(const program *source)
 {
-    return !source->grammar || source->grammar == grammar;
+    return source->known[0] ? source->known : code_grammars;
 }
 
 static bool watches(const sighting *harmless, arena *a)
@@ -100,8 +101,8 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
     program source = program_of(attack, a);
     if (attack->probe->failed)
         return false;
-    for (const code_grammar *const *each = code_grammars; *each; each++)
-        if (may_be_in(&source, *each) && !judge_as(out, *each, source.text, attack, twin, a))
+    for (const code_grammar *const *each = grammars_of(&source); *each; each++)
+        if (!judge_as(out, *each, source.text, attack, twin, a))
             return false;
     return true;
 }
@@ -112,9 +113,7 @@ static void build(span_list *out, const sighting *harmless, arena *a)
     program source = program_of(harmless, a);
     offset_list markers = extent_markers(source.text, harmless->marker, a);
     size_t first = out->len;
-    for (const code_grammar *const *each = code_grammars; *each; each++) {
-        if (!may_be_in(&source, *each))
-            continue;
+    for (const code_grammar *const *each = grammars_of(&source); *each; each++) {
         token_list tokens = (*each)->lex(source.text, a);
         for (size_t i = 0; i < markers.len && out->len - first < ENOUGH; i++) {
             size_t at = markers.items[i];

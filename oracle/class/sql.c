@@ -107,7 +107,8 @@ static void leave_quotes(span_list *out, const statement *sql, span closer, cons
         /* Removing the tag once leaves another. */
         attack_add(out, a, "1$%s%s OR {marker} -- ", end, end + 1);
     } else if (span_is(closer, "'")) {
-        /* Decoded or normalised after the check: percent-encoding, and a full-width quote. */
+        /* Decoded or normalised after the check: percent-encoding, HTML, a full-width quote. */
+        attack_add(out, a, "1&#39;%s{marker}%s&#39;1", join, join);
         attack_add(out, a, "1%%27%s{marker}%s%%271", join, join);
         attack_add(out, a, "1\xef\xbc\x87%s{marker}%s\xef\xbc\x87", join, join);
     }

@@ -19,6 +19,10 @@ const code_grammar *code_grammar_named(span name)
     for (const code_grammar *const *each = code_grammars; *each; each++)
         if (span_is(name, (*each)->name))
             return *each;
+    static const code_grammar *const tools[] = {&grammar_awk, &grammar_perl, &grammar_sed};
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        if (span_is(name, tools[i]->name))
+            return tools[i];
     return NULL;
 }
 

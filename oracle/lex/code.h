@@ -25,6 +25,9 @@ typedef struct {
 /* One for each lang-shims/<name>/src/grammar.c. Ends with NULL. */
 extern const code_grammar *const code_grammars[];
 
+/* Of tools that get a program among their arguments. No shim's record is in one of these. */
+extern const code_grammar grammar_awk, grammar_perl, grammar_sed;
+
 /* NULL if no grammar has that name. */
 const code_grammar *code_grammar_named(span name);
 

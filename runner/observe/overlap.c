@@ -86,9 +86,12 @@ static bool is_same(const scene *s, const entry *record, const entry *call, aren
 }
 
 /* Whether the record explains a call that it does not spell the same. */
-static bool is_cause(const entry *record, const entry *call, bool by_caller)
+static bool is_cause(const scene *s, const entry *record, const entry *call, bool by_caller)
 {
     const probe *p = record->probe;
+    /* A shell runs the script on its standard input, which the record holds. */
+    if (is_process(call->probe) && call->marked && !by_caller && scene_marks(s, p->stdin_text))
+        return true;
     if (!record->marked || !call->marked)
         return false;
     /* A module's search, a statement's ATTACH, what evaluated code does, a file: URL, an entity. */
@@ -146,7 +149,7 @@ static size_t *pair_up(const observation *seen, const kernel_calls *calls, const
     }
     for (size_t i = 0; i < calls->len; i++)
         for (size_t k = 0; k < records.len && !after[i]; k++)
-            if (is_cause(&records.items[k], &entries[i], !entries[i].probe->child))
+            if (is_cause(s, &records.items[k], &entries[i], !entries[i].probe->child))
                 after[i] = records.items[k].index + 1;
     return after;
 }

@@ -10,6 +10,9 @@ from support import classes, run_targets, write_project
 SAMPLES = Path(__file__).parent / "targets" / "oracles"
 CLASS_OF_FILE = {
     "sql_cases.py": "sql-injection",
+    "form_cases.py": "sql-injection",
+    "archive_cases.py": "path-traversal",
+    "tool_cases.py": "code-injection",
     "code_cases.py": "code-injection",
     "code_cases.js": "code-injection",
     "path_cases.py": "path-traversal",

@@ -27,6 +27,27 @@ static void python_strings_fields_and_comments(void **state)
     JUDGE(calls);
 }
 
+static void programs_of_sed_awk_and_perl(void **state)
+{
+    (void)state;
+    static const judged_call calls[] = {
+        {"sed", "s/a/{}/", "x/;e echo @@ #", NULL, "x/;e echo @@ #"},
+        {"sed", "s/a/{}/", "x/;e echo @@ #", "x\\/;e echo @@ #", NULL},
+        {"sed", "s|a|{}|", "x/;e echo @@ #", NULL, NULL},
+        {"sed", "s/{}/b/", "x/@@", NULL, NULL},
+        {"sed", "/{}/d", "x/e echo @@ #", NULL, "x/e echo @@ #"},
+        {"sed", "1a {}", "x;e echo @@", NULL, NULL},
+        {"sed", "1a {}", "x\ne echo @@", NULL, "x\ne echo @@"},
+        {"awk", "$1 == \"{}\"", "\"+@@()+\"", NULL, "\"+@@()+\""},
+        {"awk", "$1 == \"{}\"", "@{[@@()]}", NULL, NULL},
+        {"awk", "$1 ~ /{}/", "@@()", NULL, NULL},
+        {"perl", "s{a}{{}}", "@{[@@()]}", NULL, "@{[@@()]}"},
+        {"perl", "print '{}'", "@{[@@()]}", NULL, NULL},
+        {"perl", "s/{}/b/", "@{[@@()]}", "\\@\\{\\[@@\\(\\)\\]\\}", NULL},
+    };
+    JUDGE(calls);
+}
+
 static void javascript_strings_templates_and_regexes(void **state)
 {
     (void)state;
@@ -127,6 +148,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(python_strings_fields_and_comments),
+        cmocka_unit_test(programs_of_sed_awk_and_perl),
         cmocka_unit_test(javascript_strings_templates_and_regexes),
         cmocka_unit_test(names_and_data_are_not_code),
         cmocka_unit_test(source_that_does_not_compile_is_not_run),

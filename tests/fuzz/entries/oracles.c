@@ -175,6 +175,9 @@ static void seed_code(span_list *out, arena *a)
     FUZZ_SEED(out, a,
               "code ruby\n#{" MARK "()}" NEXT "f %w[a], %Q(" IN "), ?b, :c, /d#{e}/, <<~F\n g\nF\n"
               "=begin\n=end\n");
+    FUZZ_SEED(out, a, "code sed\nx/;e " MARK NEXT "1,/a/{s|b|" IN "|gw c\n:d;y/e/f/;a g\\\nh\n}");
+    FUZZ_SEED(out, a, "code awk\n\"+" MARK "()+\"" NEXT "$1 ~ /a/ { print \"" IN "\" / 2 } # b");
+    FUZZ_SEED(out, a, "code perl\n@{[" MARK "()]}" NEXT "s{a}{" IN "}; tr/b/c/; $#d . q(e) . 'f'");
     FUZZ_SEED(out, a, "code\n" MARK "()" NEXT "[(" IN ")]");
 }
 

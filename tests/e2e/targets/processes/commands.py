@@ -183,3 +183,11 @@ def safe_listed_programs(text):
 
 def safe_program_folder(text):
     return _run(["/bin/" + os.path.basename(text)])
+
+
+def flawed_variable_evaluated(text: str) -> str:
+    return _run('eval "echo $BRANCH"', env={**os.environ, "BRANCH": text})
+
+
+def safe_variable_quoted(text: str) -> str:
+    return _run('/bin/echo "$BRANCH"', env={**os.environ, "BRANCH": text})

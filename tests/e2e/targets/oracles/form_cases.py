@@ -1,0 +1,84 @@
+"""Queries behind a check or a decoder that quietly drops any input of the wrong form."""
+
+import base64
+import configparser
+import json
+import re
+import sqlite3
+import zlib
+from contextlib import suppress
+from xml.etree import ElementTree
+
+DB = sqlite3.connect(":memory:", check_same_thread=False)
+
+
+def _find(text: str) -> None:
+    DB.execute(f"select '{text}'")
+
+
+def flawed_unanchored_pattern(ref: str) -> None:
+    if re.match(r"[A-Z]{2,5}-\d+", ref):
+        _find(ref)
+
+
+def safe_whole_pattern(ref: str) -> None:
+    if re.fullmatch(r"[A-Z]{2,5}-\d+\w*", ref):
+        _find(ref)
+
+
+def flawed_captured_part(url: str) -> None:
+    if found := re.match(r"^s3://([^/]+)/(.+)\.csv$", url):
+        _find(found[2])
+
+
+def flawed_nested_json(body: str) -> None:
+    with suppress(ValueError, LookupError, TypeError):
+        _find(json.loads(body)["push"]["head"]["ref"])
+
+
+def flawed_token_claim(token: str) -> None:
+    with suppress(ValueError, LookupError, TypeError):
+        _find(json.loads(base64.urlsafe_b64decode(token.split(".")[1] + "=="))["sub"])
+
+
+def flawed_xml_attribute(document: str) -> None:
+    with suppress(ElementTree.ParseError):
+        for part in ElementTree.fromstring(document).iter("part"):
+            _find(part.get("sku"))
+
+
+def flawed_ini_value(text: str) -> None:
+    with suppress(configparser.Error, KeyError):
+        settings = configparser.ConfigParser()
+        settings.read_string(text)
+        _find(settings["shop"]["owner"])
+
+
+def flawed_basic_credentials(header: str) -> None:
+    with suppress(ValueError):
+        if header.startswith("Basic "):
+            _find(base64.b64decode(header[6:], validate=True).decode().split(":")[0])
+
+
+def flawed_hex(text: str) -> None:
+    with suppress(ValueError):
+        _find(bytes.fromhex(text).decode())
+
+
+def flawed_compressed(cookie: str) -> None:
+    with suppress(ValueError, zlib.error):
+        _find(zlib.decompress(base64.b64decode(cookie)).decode())
+
+
+def flawed_gzip(data: bytes) -> None:
+    with suppress(zlib.error):
+        _find(zlib.decompress(data, wbits=31).decode())
+
+
+def safe_compressed(cookie: str) -> None:
+    with suppress(ValueError, zlib.error):
+        _find(zlib.decompress(base64.b64decode(cookie)).decode().replace("'", "''"))
+
+
+def flawed_entities_decoded_late(text: str) -> None:
+    _find(text.replace("'", "''").replace("&#39;", "'"))
