@@ -29,7 +29,7 @@ static void lex_quoted(scanner *s, token t, char opener, int depth)
             scan_take(s, SPAN("]}"));
             continue;
         }
-        open = c == *t.closer.ptr ? open - 1 : open + (c == opener);
+        open = span_eq((span){&c, 1}, t.closer) ? open - 1 : open + (c == opener);
         scan_skip(s, c == '\\' ? 2 : 1);
     }
     t.unclosed = open > 0;
@@ -135,6 +135,9 @@ static void escapes(span_list *out, const code_place *place, arena *a)
     } else if (byte_among(place->source.ptr[t->start], "\"'") ||
                (t->kind == TOKEN_REGEX && place->source.ptr[t->start] == '/')) {
         code_leave_string(out, place, "+", "#", a);
+    } else if (place->source.ptr[t->start] == 'q' && t->start + 1 < place->at) {
+        attack_add(out, a, "x%.*s.{marker}().q%c", SPAN_FMT(t->closer),
+                   place->source.ptr[t->start + 1]);
     }
 }
 
