@@ -36,6 +36,10 @@ ENTRIES = {
     "handlers.js:inline": [CODE],
     "handlers.js:moved": ["open-redirect"],
     **{f"handlers.js:{name}": [] for name in ("escaped", "data", "local", "text")},
+    "handlers.js:koaPage": ["xss"],
+    **{f"handlers.js:{name}": ["open-redirect"] for name in ("koaMoved", "fetched")},
+    **{f"handlers.js:{name}": [] for name in ("koaText", "koaTypedLate")},
+    "tsql.js:find": [SQL],
     "pollution.js:setPath": [PROTOTYPE],
     "pollution.js:setOption": [PROTOTYPE],
     "pollution.js:merge": [PROTOTYPE],
@@ -54,6 +58,11 @@ OTHERS = {
 PACKAGE = {
     "node_modules/only-esm/package.json": '{"exports": {"import": "./main.mjs"}}',
     "node_modules/only-esm/main.mjs": "export const run = (source) => eval(source); // sink\n",
+    # Only the driver's layout, since there is no server to run it against.
+    "node_modules/mssql/package.json": '{"name": "mssql", "main": "lib/base/request.js"}',
+    "node_modules/mssql/lib/base/request.js": "module.exports = class { query() {} };",
+    "tsql.js": "const request = new (require('mssql'))();\n"
+    "exports.find = (name) => request.query(`SELECT [${name.replace(/'/g, '')}]`); // sink\n",
 }
 DRIVERS = {"sqlite.mjs": 2, "postgres.mjs": 2, "mysql.js": 4, "wasm.js": 1, "tagged.mjs": 1}
 

@@ -58,6 +58,18 @@ const DRIVERS = [
   },
   { name: 'mysql', files: ['lib/Connection.js'], type: 'mysql.Connection', methods: ['query'] },
   { name: 'mysql', files: ['lib/Pool.js'], type: 'mysql.Pool', methods: ['query'] },
+  {
+    name: 'mssql',
+    files: ['lib/base/request.js'],
+    type: 'mssql.Request',
+    methods: ['query', 'batch'],
+  },
+  {
+    name: 'mssql',
+    files: ['lib/base/prepared-statement.js'],
+    type: 'mssql.PreparedStatement',
+    methods: ['prepare'],
+  },
 ];
 
 /** @type {Driver} */
@@ -106,7 +118,8 @@ function boundValues(args) {
  */
 function observer(driver, method) {
   return ([query, ...rest], sites) => {
-    if (hookedFiles.has(callerOf(sites))) return;
+    // mssql's request calls itself with the statement that it made of a tagged template.
+    if (hookedFiles.has(callerOf(sites)) && !driver.type.startsWith('mssql.')) return;
     const pieces = typeof query === 'string' ? {} : query;
     // A tagged template has both: `text` with PostgreSQL's placeholders and `sql` with MySQL's.
     const field = driver.type.startsWith('pg.') ? 'text' : 'sql';

@@ -36,6 +36,8 @@ const VARIANTS = [
 ];
 
 const HANDLER = /^_?(req|request) _?(res|resp|response|reply)$/;
+const CONTEXT = /^_?(ctx|context)$/;
+const ANSWER = /^[^.]+\.(body|type|status|response)(\.|$)/;
 const PROTOTYPE_STEP = /^(__proto__)\.(.+)$/s;
 
 /** @param {Shape} shape */
@@ -67,6 +69,16 @@ function slotsIn(shape, name) {
   if (shape.destructured && inner.length > 0) return inner;
   if (inner.length === 1 && !shape.kind) return [[name, inner[0][1]]];
   return shape.kind ? [[name, shape], ...inner] : inner;
+}
+
+/**
+ * @param {Shape | undefined} shape
+ * @returns {boolean} Whether it is given a body or told to redirect, as Koa's context is.
+ */
+function answers(shape) {
+  if (!shape) return false;
+  const { fields } = shape;
+  return fields.get('body')?.assigned || fields.has('redirect') || answers(fields.get('response'));
 }
 
 /**
@@ -142,7 +154,7 @@ class Builder {
     const { text, request } = this;
     if (shape.queryKeys && !this.variant.eager) {
       const query = Object.fromEntries(shape.queryKeys.map((key) => [key, text]));
-      return `/?${new URLSearchParams(query)}`;
+      return `${shape.isAbsolute ? 'http://localhost' : ''}/?${new URLSearchParams(query)}`;
     }
     const guess = shape.printed ? 'text' : this.variant.input;
     const kind = shape.kind ?? guess;
@@ -209,6 +221,7 @@ class Builder {
   value(shape) {
     const { slot, variant, fail } = this.request;
     if (shape.isReply) return require('./reply').newReply(shape.name, this.object(shape), fail);
+    if (shape.isContext) return require('./context').newContext(this.object(shape));
     if (shape === slot) return this.input(shape);
     if (shape.kind === 'function' && !isBehaviour(shape)) return standIn(shape.name, fail);
     if (hasFields(shape)) {
@@ -267,7 +280,7 @@ class Builder {
 /**
  * @param {Shape[]} declared
  * @param {Record<string, unknown>} fixed
- * @returns {{slots: Map<string, Shape>, variants: number[],
+ * @returns {{slots: Map<string, Shape>, variants: number[], hasContext: boolean,
  *   build: (request: Request) => unknown[]}}
  */
 function planArguments(declared, fixed) {
@@ -276,9 +289,13 @@ function planArguments(declared, fixed) {
   if (HANDLER.test(`${shapes[0].name} ${shapes[1]?.name}`)) {
     Object.assign(shapes[1], { isReply: true, optional: false });
   }
+  const [first] = shapes;
+  first.isContext = CONTEXT.test(first.name) && !Object.hasOwn(fixed, first.name) && answers(first);
   const open = shapes.filter((shape) => !Object.hasOwn(fixed, shape.name));
   const found = open.flatMap((shape) => slotsIn(shape, shape.name));
-  const slots = new Map(found.filter(([name]) => !Object.hasOwn(fixed, name)));
+  /** @param {string} name */
+  const isOutput = (name) => first.isContext && name.startsWith(first.name) && ANSWER.test(name);
+  const slots = new Map(found.filter(([name]) => !Object.hasOwn(fixed, name) && !isOutput(name)));
   if (slots.size === 0) open.forEach((shape) => slots.set(shape.name, shape));
   /** @param {Request} request */
   const build = (request) => new Builder(fixed, request).build(shapes);
@@ -292,7 +309,7 @@ function planArguments(declared, fixed) {
     const print = JSON.stringify(samples, (_key, value) => (isProxy(value) ? 'any' : value));
     if (!distinct.has(print)) distinct.set(print, variant);
   });
-  return { slots, variants: [...distinct.values()], build };
+  return { slots, variants: [...distinct.values()], hasContext: first.isContext, build };
 }
 
 module.exports = { VARIANTS, decode, planArguments };

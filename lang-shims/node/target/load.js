@@ -128,7 +128,9 @@ async function loadEntry({ file: given, function: name, args }) {
     call(param, { body, fail, variant }) {
       const slot = plan.slots.get(param);
       const values = plan.build({ body, fail, slot, variant: plan.variants[variant] });
-      return isClass ? Reflect.construct(fn, values) : Reflect.apply(fn, self, values);
+      if (isClass) return Reflect.construct(fn, values);
+      const result = Reflect.apply(fn, self, values);
+      return plan.hasContext ? require('./context').answer(values[0], result) : result;
     },
   };
 }

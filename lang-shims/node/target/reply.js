@@ -42,14 +42,14 @@ class Reply extends Writable {
   }
 
   /** @param {string} text */
-  #note(text) {
-    if (recorder.holdsMarker(text)) this.#place ??= recorder.stackOf(callSites(this.#note));
+  note(text) {
+    if (recorder.holdsMarker(text)) this.#place ??= recorder.stackOf(callSites(this.note));
   }
 
   /** @type {Writable['_write']} */
   _write(chunk, _encoding, done) {
     this.headersSent = true;
-    this.#note(`${chunk}`);
+    this.note(`${chunk}`);
     this.#body = `${this.#body}${chunk}`.slice(0, MAX_BODY);
     done();
   }
@@ -68,7 +68,7 @@ class Reply extends Writable {
   setHeader(name, value) {
     validateHeaderName(name);
     validateHeaderValue(name, value);
-    this.#note(`${name} ${value}`);
+    this.note(`${name} ${value}`);
     this.#headers.set(name.toLowerCase(), [value].flat());
     return this;
   }
@@ -179,4 +179,4 @@ function newReply(name, others, fail) {
   return reply;
 }
 
-module.exports = { newReply };
+module.exports = { Reply, newReply };

@@ -22,6 +22,9 @@ const { parseExpression } = require('../internals');
  * @property {string[]} [queryKeys] It is a request's URL, and these are read from its query.
  * @property {string[]} [headerGetters] It is a request, and these methods give its headers.
  * @property {boolean} [isReply] It is the response of a request handler.
+ * @property {boolean} [isContext] It is the `ctx` of a Koa handler that answers.
+ * @property {boolean} [assigned] The body sets it.
+ * @property {boolean} [isAbsolute] It is a request's URL that is parsed without a base.
  */
 /** @typedef {'text' | 'bytes' | 'number' | 'flag' | 'list' | 'map' | 'function'} Kind */
 
@@ -250,6 +253,8 @@ const EVIDENCE = {
   ForInStatement: (reader, node) => reader.suggest(node.right, 'map'),
   AssignmentExpression(reader, { left }) {
     if (left.computed) reader.suggest(left.object, 'map');
+    const shape = left.type === 'MemberExpression' && reader.shapeOf(left);
+    if (shape) shape.assigned = true;
   },
   MemberExpression(reader, node) {
     reader.shapeOf(node);
@@ -304,6 +309,7 @@ function parametersOf(fn) {
   const url = REQUEST.test(shapes[0]?.name) && shapes[0].fields.get('url');
   const keys = url ? [...sourceText(fn).matchAll(QUERY_KEY)].map((match) => match[1]) : [];
   if (url && keys.length > 0) url.queryKeys = [...new Set(keys)];
+  if (url) url.isAbsolute = /\bURL\(\s*\w+\.url\s*\)/.test(sourceText(fn));
   const forwards = shapes.every((shape) => shape.rest) && FORWARDING.test(sourceText(fn));
   if (!forwards) return shapes;
   return [0, 1, 2].map((index) => ({ ...newShape(`arg${index}`), optional: index > 0 }));

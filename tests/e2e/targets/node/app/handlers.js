@@ -41,3 +41,23 @@ exports.gateway = async ({ pathParameters }) => ({ // sink
 });
 
 exports.inline = (req) => import(`data:text/javascript,export default ${req.query.sum}`); // sink
+
+exports.koaPage = async (ctx) => {
+  ctx.body = `<h1>${await ctx.query.name}</h1>`; // sink
+};
+
+exports.koaMoved = (ctx) => ctx.redirect(ctx.query.next); // sink
+
+exports.koaText = (ctx) => {
+  ctx.body = `Hello, ${ctx.query.name}`;
+};
+
+exports.koaTypedLate = (ctx) => {
+  ctx.response.body = `<h1>${ctx.query.name}</h1>`;
+  ctx.type = 'text/plain';
+};
+
+exports.fetched = (request) => { // sink
+  const next = new URL(request.url).searchParams.get('next');
+  return Response.redirect(new URL(next, 'https://shop.test'));
+};
