@@ -24,6 +24,7 @@ require __DIR__ . '/shim/target/StandIn.php';
 require __DIR__ . '/shim/target/Scratch.php';
 require __DIR__ . '/shim/target/Swallowed.php';
 require __DIR__ . '/shim/target/Page.php';
+require __DIR__ . '/shim/target/Visit.php';
 require __DIR__ . '/shim/web/Prints.php';
 
 try {

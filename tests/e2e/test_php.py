@@ -44,6 +44,8 @@ ENTRIES = {
     },
     **{f"pages.php:{name}": ("xss", 1) for name in ("heading", "hello", "agent")},
     **{f"pages.php:{name}": ("xss", 0) for name in ("escaped", "terminal", "data", "warns")},
+    **{f"pages.php:{name}": ("xss", 1) for name in ("uploaded", "filtered", "posted")},
+    **{f"pages.php:{name}": ("xss", 0) for name in ("measured", "kept")},
     "faithful.php:check": (COMMAND, 1),
     "src/Service.php:Service.find": (SQL, 1),
     "src/Service.php:App\\Service::bound": (SQL, 0),

@@ -63,6 +63,6 @@ final class Page
 
     private static function readsRequest(): bool
     {
-        return $_GET || $_POST || $_COOKIE || $_REQUEST;
+        return $_GET || $_POST || $_COOKIE || $_REQUEST || $_FILES;
     }
 }

@@ -39,6 +39,9 @@ final class Signature
     /** @var list<string> */
     private array $subscripts;
 
+    private bool $readsBody;
+    private bool $needsVisit = false;
+
     /** @var ?list<array<string, mixed>> */
     private ?array $plans = null;
 
@@ -59,8 +62,13 @@ final class Signature
                 : ($type === 'string' ? $usage->decodedFields($name) : []);
         }
         foreach (self::REQUEST as $name) {
-            $this->fields[$name] = $usage->fields($name);
+            $filtered = $usage->filtered($name);
+            $this->fields[$name] = array_values(array_unique([...$usage->fields($name), ...$filtered]));
+            $this->needsVisit = $this->needsVisit || $filtered;
         }
+        $this->fields['_FILES'] = Visit::uploadFields($usage->fields('_FILES'));
+        $this->readsBody = $usage->readsBody();
+        $this->needsVisit = $this->needsVisit || $this->readsBody || $this->fields['_FILES'];
         $this->fields['_SERVER'] = array_values(preg_grep(self::HEADER, $usage->fields('_SERVER')));
         foreach (array_diff_key($this->fields, $fixed) as $name => $fields) {
             foreach (preg_grep('/\w$/', $fields) as $field) {
@@ -99,7 +107,7 @@ final class Signature
             }
             $places = [...$places, ...array_map(fn (string $field) => "$name.$field", $fields)];
         }
-        return [$places, $others];
+        return [$this->readsBody ? [...$places, Visit::BODY] : $places, $others];
     }
 
     /** @param bool $isBeside The input goes to none of these parameters. */
@@ -132,7 +140,8 @@ final class Signature
             && in_array($this->types[$each->name], ['string', 'int', 'float', 'bool'], true)
             // A folder that is made for a parameter may be removed by the call.
             && !Values::isFolder($each->name);
-        if (($this->types[$place] ?? '') !== 'string' || array_filter($this->fields) || isset($this->fixed[$place])) {
+        $readsFields = $this->needsVisit || array_filter($this->fields);
+        if (($this->types[$place] ?? '') !== 'string' || $readsFields || isset($this->fixed[$place])) {
             return [null, 0];
         }
         return array_filter($this->parameters, $isPlain) === $this->parameters
@@ -173,6 +182,10 @@ final class Signature
                 $given = $name === $taker ? $input : null;
                 $GLOBALS[$name] = $this->fixed[$name] ?? $this->members($name, $field, $given, $chosen);
             }
+        }
+        if ($this->needsVisit && $this->depth === 0) {
+            $body = $taker === Visit::BODY ? $input : null;
+            Visit::send($this->fields['_FILES'], $taker === '_FILES' ? $field : null, $input, $body);
         }
         if ($this->fields['_SERVER'] && $this->depth === 0) {
             // No server lets a line break into a header.

@@ -182,6 +182,18 @@ final class Usage
         return array_values(array_unique($this->below(self::variable($name), 0)));
     }
 
+    /** @return list<string> The names that filter_input is asked for in a global such as `_GET`. */
+    public function filtered(string $global): array
+    {
+        $source = defined("INPUT$global") ? constant("INPUT$global") : 'none';
+        return $this->find("filter_input\\(\\\\?(?:INPUT$global|$source)," . self::LITERAL, '');
+    }
+
+    public function readsBody(): bool
+    {
+        return str_contains($this->source, Visit::BODY);
+    }
+
     public function walksKeys(string $name): bool
     {
         return (bool) $this->find('foreach\(@as\$\w+=>|array_keys\(@\)', self::variable($name));

@@ -81,6 +81,14 @@ final class Server
     /** @param array<string, string> $variables Those of $_SERVER that depend on the script. */
     public static function begin(Request $request, array $variables): void
     {
+        self::receive($request, $variables);
+        http_response_code(200);
+        ob_start(null, self::OUTPUT_BUFFER);
+    }
+
+    /** @param array<string, string> $variables */
+    public static function receive(Request $request, array $variables): void
+    {
         $php = self::$php;
         self::$headers = $request->headers;
         self::$unread = $request->body;
@@ -109,8 +117,6 @@ final class Server
         }
         $paths = array_column($_FILES, 'tmp_name');
         array_walk_recursive($paths, fn (string $path) => self::$uploads[] = $path);
-        http_response_code(200);
-        ob_start(null, self::OUTPUT_BUFFER);
     }
 
     /** @return array{string, int, string} The arguments of a `response` record. */

@@ -40,3 +40,30 @@ function agent(): void
 {
     echo "<p>{$_SERVER['HTTP_USER_AGENT']}</p>"; // sink
 }
+
+function uploaded(): void
+{
+    if (is_uploaded_file($_FILES['photo']['tmp_name'])) {
+        echo 'Saved ', $_FILES['photo']['name']; // sink
+    }
+}
+
+function filtered(): void
+{
+    echo filter_input(INPUT_POST, 'name'); // sink
+}
+
+function posted(): void
+{
+    echo '<p>', json_decode(file_get_contents('php://input'), true)['title'] ?? '', '</p>'; // sink
+}
+
+function measured(): void
+{
+    echo '<p>', $_FILES['photo']['size'], ' bytes in ', $_FILES['photo']['tmp_name'], '</p>';
+}
+
+function kept(): void
+{
+    echo '<p>', filter_input(INPUT_GET, 'name', FILTER_SANITIZE_SPECIAL_CHARS), '</p>';
+}
