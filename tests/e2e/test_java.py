@@ -55,6 +55,8 @@ ENTRIES = {
     "Calls:lazy": (COMMAND, {}),
     "Calls:exits": (COMMAND, {}),
     "Calls:exitsFirst": ([], {}),
+    "Handlers:posted": (["xss"], {"classes": ["xss"]}),
+    "Handlers:plain": ([], {"classes": ["xss"]}),
     "Sinks:split": ([], {}),
     "Sinks:splitOption": (["argument-injection"], {"classes": [*COMMAND, "argument-injection"]}),
     "Sinks:script": (COMMAND, {}),

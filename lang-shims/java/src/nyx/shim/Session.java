@@ -91,6 +91,7 @@ final class Session {
         }
         boolean settled = Pending.settle();
         ResponseStandIn.finishAll();
+        ExchangeStandIn.finishAll();
         Recorder.recording = false;
         String exit = RuntimeHooks.takeExit();
         String swallowed = Swallowed.take();

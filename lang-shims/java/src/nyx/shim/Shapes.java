@@ -90,7 +90,7 @@ final class Shapes {
     /** Whether a value of this type can hold the input. */
     static boolean carries(Type type, int depth) {
         Class<?> raw = raw(type);
-        if (isText(raw) || raw == Properties.class) {
+        if (isText(raw) || raw == Properties.class || ExchangeStandIn.fits(raw)) {
             return true;
         } else if (depth > MOST_DEPTH) {
             return false;
@@ -143,7 +143,8 @@ final class Shapes {
         } else if (type == String[].class) {
             return MOST_WORDS;
         }
-        int most = type == boolean.class || type == Boolean.class || isMap(type) ? 2 : 1;
+        int most = type == boolean.class || type == Boolean.class || isMap(type)
+                || ExchangeStandIn.fits(type) ? 2 : 1;
         for (Field field : type.isPrimitive() || type.isArray() ? List.<Field>of() : fields(type)) {
             most = Math.max(most, isFlag(field.getType()) ? choices(field.getType()) : 1);
         }

@@ -215,6 +215,8 @@ public final class Values {
             return instance(type.getPermittedSubclasses()[0]);
         } else if (type.isInterface()) {
             return StandIn.of(type, this);
+        } else if (ExchangeStandIn.fits(type)) {
+            return ExchangeStandIn.of(type, input != null ? input : new byte[] {'1'}, pick % 2 == 1);
         }
         Exception first = null;
         for (Executable maker : makers(type, input != null || pick > 0 || !guesses.isEmpty())) {
