@@ -5,7 +5,7 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
-LIBRARIES := libcjson libseccomp libdw libgit2 openssl
+LIBRARIES := libcjson libseccomp libdw libgit2 openssl zlib
 PACKAGES := gcc:cc libc6-dev pkg-config:pkg-config libcjson-dev libseccomp-dev libdw-dev \
 	libgit2-dev libssl-dev zlib1g-dev bubblewrap:bwrap python3:python3 nodejs:node
 JOBS = $(shell nproc)

@@ -1,6 +1,5 @@
 # The kernel's half of --tls-trace. Without clang or libbpf's headers the build leaves it out.
 
-LIBRARIES += zlib
 test: TEST_PACKAGES += clang:clang libbpf-dev libnghttp2-dev libssl-dev libgnutls28-dev \
 	bpftool curl:curl wget:wget openssl:openssl
 

@@ -27,7 +27,7 @@ USES: dict[str, list[str]] = {
     "cli": ["fuzz", "verify"],
 }
 
-# By the start of a header's name: the one folder that may include it.
+# By the start of a header's name: the folders that may include it.
 OWNERS = {
     "cjson/": "base",
     "git2": "vcs",
@@ -39,7 +39,7 @@ OWNERS = {
     "libelf.h": "observe",
     "nghttp2/": "observe",
     "openssl/": "observe",
-    "zlib.h": "observe",
+    "zlib.h": "observe and engine",
     "lang-shims/native/": "observe",
 }
 
@@ -66,7 +66,7 @@ def include_fault(folder: str, header: str, is_ours: bool) -> str | None:
         return "an oracle does no I/O, so it may not include"
     for start, owner in OWNERS.items():
         if header.startswith(start):
-            return None if owner == folder else f"only {owner} may include"
+            return None if folder in owner.split(" and ") else f"only {owner} may include"
     if is_ours and (".." in header or header.split("/")[0] not in below(folder)):
         return f"{folder} may not include"
     return None

@@ -56,13 +56,13 @@ size_t form_word_end(span text, size_t at);
 /* Appends the shapes that inputs commonly have. The bare word is not among them. */
 void form_add_shapes(form_list *out, arena *a);
 
-/*
- * Appends what a check of the input's text may want: a file name for each extension that `source`
- * quotes, such as ".pdf", and text that fits each of its regular expressions.
- */
+/* Appends a file name for each extension that `source` quotes, such as ".pdf". */
 void form_add_extensions(form_list *out, span source, arena *a);
 
-/* The regular expressions among those. No form names a host outside .test, or an address. */
+/*
+ * Appends text that fits each regular expression in `source`. No form names a host outside .test,
+ * or an address.
+ */
 void form_add_patterns(form_list *out, span source, arena *a);
 
 /* Appends the host that each regular expression in `source` spells out, if it is all of it. */

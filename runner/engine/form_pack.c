@@ -4,6 +4,7 @@
 #include "base/encoding.h"
 
 #include <string.h>
+#include <zlib.h>
 
 enum { LONGEST_STORED = 0xffff, TAR_BLOCK = 512, TAR_NAME = 100, TAR_SUM_AT = 148 };
 
@@ -19,15 +20,9 @@ static void add_zeros(buf *out, size_t count)
     out->len += count;
 }
 
-static uint32_t crc_of(span data)
+static uLong crc_of(span data)
 {
-    uint32_t crc = UINT32_MAX;
-    for (size_t i = 0; i < data.len; i++) {
-        crc ^= (unsigned char)data.ptr[i];
-        for (int bit = 0; bit < 8; bit++)
-            crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
-    }
-    return ~crc;
+    return crc32_z(0, (const Bytef *)data.ptr, data.len);
 }
 
 static void add_deflate(buf *out, span data)
@@ -40,17 +35,11 @@ static void add_deflate(buf *out, span data)
 
 static void add_zlib(buf *out, span data)
 {
-    enum { MODULUS = 65521 };
-    uint32_t low = 1;
-    uint32_t high = 0;
-    for (size_t i = 0; i < data.len; i++) {
-        low = (low + (unsigned char)data.ptr[i]) % MODULUS;
-        high = (high + low) % MODULUS;
-    }
+    uLong sum = adler32_z(1, (const Bytef *)data.ptr, data.len);
     buf_add(out, SPAN("\x78\x01"));
     add_deflate(out, data);
     for (int shift = 24; shift >= 0; shift -= 8)
-        buf_char(out, (char)((high << 16 | low) >> shift));
+        buf_char(out, (char)(sum >> shift));
 }
 
 static void add_gzip(buf *out, span data)

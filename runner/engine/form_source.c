@@ -28,7 +28,6 @@ void form_add_extensions(form_list *out, span source, arena *a)
             added +=
                 form_add(out, (form){.after = span_slice(source, dot, end), .fallback = true}, a);
     }
-    form_add_patterns(out, source, a);
 }
 
 string_list form_constants(span source, arena *a)

@@ -36,6 +36,7 @@ static form_list gather_forms(const exam *e, const span_list *seeds, arena *a)
     form_add_shapes(&forms, a);
     span source = reach_source(e, a);
     form_add_extensions(&forms, source, a);
+    form_add_patterns(&forms, source, a);
     form_add_keys(&forms, source, a);
     string_list constants = form_constants(source, a);
     form_add_prefixes(&forms, &constants, a);

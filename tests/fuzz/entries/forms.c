@@ -6,6 +6,7 @@ static void parse_forms(span data, arena *a)
 {
     form_list forms = {0};
     form_add_extensions(&forms, data, a);
+    form_add_patterns(&forms, data, a);
     form_add_keys(&forms, data, a);
     string_list constants = form_constants(data, a);
     form_add_prefixes(&forms, &constants, a);
