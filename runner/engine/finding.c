@@ -139,18 +139,48 @@ static int compare_frames(const frame *x, const frame *y)
     return order ? order : (x->line > y->line) - (x->line < y->line);
 }
 
+static int compare_sites(const finding *x, const finding *y)
+{
+    int order = compare_frames(&x->at.place, &y->at.place);
+    for (size_t i = 0; !order && i < x->callers.len && i < y->callers.len; i++)
+        order = compare_frames(&x->callers.items[i], &y->callers.items[i]);
+    return order ? order : (x->callers.len > y->callers.len) - (x->callers.len < y->callers.len);
+}
+
 static int compare_findings(const void *left, const void *right)
 {
     const finding *x = left;
     const finding *y = right;
-    int order = compare_frames(&x->at.place, &y->at.place);
-    for (size_t i = 0; !order && i < x->callers.len && i < y->callers.len; i++)
-        order = compare_frames(&x->callers.items[i], &y->callers.items[i]);
-    order = order ? order : (x->callers.len > y->callers.len) - (x->callers.len < y->callers.len);
+    int order = compare_sites(x, y);
     order = order || !x->route || !y->route ? order : strcmp(x->route, y->route);
     order = order ? order : strcmp(x->parameter, y->parameter);
     order = order ? order : strcmp(x->class_name, y->class_name);
     return order ? order : strcmp(x->at.sink.ptr, y->at.sink.ptr);
+}
+
+/* Whether a later one of the sorted findings shows the same flaw through a field of its parameter.
+ */
+static bool is_shown_by_field(const target_result *result, size_t index)
+{
+    const finding *whole = &result->findings.items[index];
+    const finding *end = result->findings.items + result->findings.len;
+    size_t length = strlen(whole->parameter);
+    for (const finding *f = whole + 1; !whole->route && f < end && !compare_sites(whole, f); f++)
+        if (strncmp(f->parameter, whole->parameter, length) == 0 && f->parameter[length] == '.' &&
+            strcmp(f->class_name, whole->class_name) == 0 && span_eq(f->at.sink, whole->at.sink))
+            return true;
+    return false;
+}
+
+static void sort_findings(target_result *result)
+{
+    if (result->findings.len)
+        qsort(result->findings.items, result->findings.len, sizeof(finding), compare_findings);
+    size_t kept = 0;
+    for (size_t i = 0; i < result->findings.len; i++)
+        if (!is_shown_by_field(result, i))
+            result->findings.items[kept++] = result->findings.items[i];
+    result->findings.len = kept;
 }
 
 /* A frame counts by its file, its function and what its line says, not by the line's number. */
@@ -170,8 +200,7 @@ void finding_finish(exam *e)
     SCOPED_ARENA source = {0};
     site_reader reader = {.scope = &e->scope, .arena = &source};
     target_result *result = e->result;
-    if (result->findings.len)
-        qsort(result->findings.items, result->findings.len, sizeof(finding), compare_findings);
+    sort_findings(result);
     key_set taken = {0};
     for (size_t i = 0; i < result->findings.len; i++) {
         finding *f = &result->findings.items[i];

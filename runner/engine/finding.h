@@ -8,7 +8,7 @@
 void finding_add(exam *e, const attempt *try, const hit *proved, const step *earlier, size_t count,
                  arena *a);
 
-/* Sorts the result's findings by place and gives them their ids. Call it once, at the end. */
+/* Sorts the result's findings by place, drops those that repeat another, and gives them ids. */
 void finding_finish(exam *e);
 
 #endif

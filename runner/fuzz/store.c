@@ -14,8 +14,8 @@ void store_save(finding_store *s, exam *e)
     const target_result *result = e->result;
     if (!s->folder || s->saved == result->findings.len)
         return;
-    s->saved = result->findings.len;
     finding_finish(e);
+    s->saved = result->findings.len;
     for (size_t i = 0; i < result->findings.len; i++) {
         SCOPED_ARENA a = {0};
         const char *name = arena_printf(&a, "%s.json", result->findings.items[i].id);
