@@ -1,4 +1,5 @@
 /* The source that an interpreter or a database client is given in its arguments or its input. */
+#include "base/buf.h"
 #include "oracle/options.h"
 #include "oracle/process.h"
 
@@ -67,6 +68,20 @@ static bool is_listed(const inline_program_list *list, const interpreter *row, s
     return false;
 }
 
+/* These read the values of several options as the lines of one program. */
+static void join_lines(span_list *sources, const interpreter *row, arena *a)
+{
+    if (sources->len < 2 || !word_among(span_of(row->grammar), "awk perl ruby sed"))
+        return;
+    buf lines = buf_new(a);
+    for (size_t i = 0; i < sources->len; i++) {
+        buf_text(&lines, i ? "\n" : "");
+        buf_add(&lines, sources->items[i]);
+    }
+    sources->items[0] = buf_span(&lines);
+    sources->len = 1;
+}
+
 static void add_programs(inline_program_list *out, const interpreter *row, invocation call,
                          arena *a)
 {
@@ -76,6 +91,7 @@ static void add_programs(inline_program_list *out, const interpreter *row, invoc
     for (size_t i = 0; i < args.options.len; i++)
         if (word_among(args.options.items[i].name, row->source_options))
             VEC_PUSH(a, &sources, args.options.items[i].value);
+    join_lines(&sources, row, a);
     for (size_t i = 1; row->operands_are_source && i < args.operands.len; i++)
         VEC_PUSH(a, &sources, argv.items[args.operands.items[i]]);
 

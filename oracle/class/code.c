@@ -79,6 +79,9 @@ static bool judge_as(evidence *out, const code_grammar *grammar, span text, cons
     span twin_text = program_of(twin, a).text;
     token_list tokens = grammar->lex(text, a);
     if (!tokens_balanced(text, &tokens, a)) {
+        /* Of a program in another process, nothing says that it compiled. */
+        if (attack->probe->kind != SINK_CODE)
+            return false;
         /* Unless the lexer misreads the target's own text too, this did not compile. */
         token_list twin_tokens = grammar->lex(twin_text, a);
         if (!twin || twin->probe->failed || tokens_balanced(twin_text, &twin_tokens, a))

@@ -26,6 +26,29 @@ const code_grammar *code_grammar_named(span name)
     return NULL;
 }
 
+bool code_steps(span source, const token *t)
+{
+    span head = span_slice(source, 0, t->end);
+    return span_ends(head, SPAN("++")) || span_ends(head, SPAN("--"));
+}
+
+void code_scan_bracket(scanner *s, bool backslash_escapes)
+{
+    scan_skip(s, 1);
+    scan_take(s, SPAN("^"));
+    scan_take(s, SPAN("]"));
+    char named = 0; /* the byte that comes before the bracket that ends `[:`, `[.` or `[=` */
+    while (scan_more(s) && scan_peek(s, 0) != '\n' && (named || !scan_take(s, SPAN("]")))) {
+        char c = scan_peek(s, 0);
+        char next = scan_peek(s, 1);
+        bool opens = !named && c == '[' && byte_among(next, ":.=");
+        bool closes = named && c == named && next == ']';
+        if (opens || closes)
+            named = (char)(opens ? next : 0);
+        scan_skip(s, opens || closes || (backslash_escapes && c == '\\') ? 2 : 1);
+    }
+}
+
 bool code_follows(const code_place *place, const char *words)
 {
     const token *before = token_before(place->tokens, place->index);

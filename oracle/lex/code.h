@@ -31,6 +31,12 @@ extern const code_grammar grammar_awk, grammar_perl, grammar_sed;
 /* NULL if no grammar has that name. */
 const code_grammar *code_grammar_named(span name);
 
+/* Whether `t` ends `++` or `--`. */
+bool code_steps(span source, const token *t);
+
+/* Moves past a POSIX bracket expression such as `[^]/[:digit:]]`, or to the end of its line. */
+void code_scan_bracket(scanner *s, bool backslash_escapes);
+
 /* Whether the token before the place is one of the space-separated `words`. */
 bool code_follows(const code_place *place, const char *words);
 

@@ -9,11 +9,15 @@ static void emit_byte(scanner *s, token_kind kind, bool invalid)
 }
 
 /* Up to and with the delimiter. A line break is an error unless it is escaped. */
-static void lex_part(scanner *s, token_kind kind, size_t start, span delimiter)
+static void lex_part(scanner *s, token_kind kind, size_t start, span delimiter, bool brackets)
 {
     bool closed = false;
-    while (scan_more(s) && scan_peek(s, 0) != '\n' && !(closed = scan_take(s, delimiter)))
-        scan_skip(s, scan_peek(s, 0) == '\\' ? 2 : 1);
+    while (scan_more(s) && scan_peek(s, 0) != '\n' && !(closed = scan_take(s, delimiter))) {
+        if (brackets && scan_peek(s, 0) == '[')
+            code_scan_bracket(s, false);
+        else
+            scan_skip(s, scan_peek(s, 0) == '\\' ? 2 : 1);
+    }
     if (s->at > start)
         scan_emit(s, (token){kind, start, .closer = delimiter, .unclosed = !closed});
     else
@@ -24,14 +28,14 @@ static void lex_delimited(scanner *s, size_t start, bool replaces)
 {
     span delimiter = span_slice(s->text, s->at, s->at + 1);
     scan_skip(s, 1);
-    lex_part(s, TOKEN_REGEX, start, delimiter);
+    lex_part(s, TOKEN_REGEX, start, delimiter, s->text.ptr[start] != 'y');
     if (!replaces)
         return;
     /* The replacement takes the middle delimiter, so that it begins before its text does. */
     token *pattern = &s->tokens.items[s->tokens.len - 1];
     pattern->has_fields = true;
     if (!pattern->unclosed)
-        lex_part(s, TOKEN_QUOTED, --pattern->end, delimiter);
+        lex_part(s, TOKEN_QUOTED, --pattern->end, delimiter, false);
 }
 
 static void lex_line(scanner *s, token_kind kind, size_t start, bool continues)
@@ -69,7 +73,7 @@ static void lex_next(scanner *s)
         lex_line(s, c == '#' ? TOKEN_COMMENT : TOKEN_QUOTED, start, c != '#');
     } else if (c == 'e') {
         emit_byte(s, TOKEN_KEYWORD, false);
-        lex_line(s, TOKEN_WORD, s->at, false);
+        lex_line(s, TOKEN_WORD, s->at, true);
     } else if (byte_among(c, "rRwW")) {
         emit_byte(s, TOKEN_KEYWORD, false);
         lex_line(s, TOKEN_QUOTED, s->at, false);
@@ -103,8 +107,10 @@ static void escapes(span_list *out, const code_place *place, arena *a)
     }
     /* A pattern that a replacement follows is marked as having fields. */
     const char *rest = t->has_fields ? end : "";
-    const char *joint = t->kind == TOKEN_QUOTED && *end != '\n' ? ";" : *rest ? ";" : "";
+    const char *joint = *rest || (t->kind == TOKEN_QUOTED && *end != '\n') ? ";" : "";
     attack_add(out, a, "x%s%s%se echo {marker} #", end, rest, joint);
+    if (t->kind == TOKEN_REGEX)
+        attack_add(out, a, "x]%s%s%se echo {marker} #", end, rest, joint);
     /* For code that escapes the delimiter but not the backslash. */
     attack_add(out, a, "x\\%s%s%s%se echo {marker} #", end, *rest ? "\\" : "", rest, joint);
 }

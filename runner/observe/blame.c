@@ -224,8 +224,7 @@ bool blame_target(const lineage *l, const call_facts *facts, probe *p)
     if (!by)
         return false;
     p->child = by->steered || !by->own;
-    /* A shell that has the input from a variable shows what it makes of it only by what it starts.
-     */
+    /* What a shell makes of input from a variable shows only in what it starts. */
     if (p->kind == SINK_ARGV && by->shell)
         return !by->steered && holds_marker(l->scene, p);
     if (p->kind == SINK_ARGV)

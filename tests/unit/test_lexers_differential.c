@@ -1,5 +1,5 @@
 /*
- * The lexers against SQLite, Python and Node themselves, on seeded random text in the sandbox.
+ * The lexers against the real parsers, on seeded random text in the sandbox.
  * Each text holds one sentinel. Where the real parser accepts the text, the lexer must agree on
  * whether the sentinel is syntax or lies inside a literal or a comment. Nothing parsed is run but
  * a SELECT of constants.
@@ -12,7 +12,7 @@
 #include "tests/unit/support/judging.h"
 #include "tests/unit/support/unit.h"
 
-enum { CASES = 20000, FEWEST_OF_EACH_ANSWER = 300 };
+enum { CASES = 20000, CASES_WITH_A_PROCESS_EACH = 2500, CASES_FOR_EACH_ANSWER = 66 };
 
 #define SENTINEL "?777"
 #define NAME "sentinel"
@@ -55,13 +55,13 @@ static span random_text(const language *l, uint64_t *seed, arena *a)
     return buf_span(&text);
 }
 
-static void compare(const language *l)
+static void compare_on(size_t cases, const language *l)
 {
     SCOPED_ARENA a = {0};
     uint64_t seed = 1;
     span_list texts = {0};
     buf input = buf_new(&a);
-    for (size_t i = 0; i < CASES; i++) {
+    for (size_t i = 0; i < cases; i++) {
         VEC_PUSH(&a, &texts, random_text(l, &seed, &a));
         buf_add(&input, texts.items[i]);
         buf_char(&input, '\0');
@@ -69,10 +69,10 @@ static void compare(const language *l)
     confined *box = confined_open();
     span answers = confined_run(box, l->argv, buf_span(&input), &a);
     confined_close(box);
-    assert_int_equal(answers.len, CASES);
+    assert_int_equal(answers.len, cases);
 
     size_t seen[2] = {0};
-    for (size_t i = 0; i < CASES; i++) {
+    for (size_t i = 0; i < cases; i++) {
         span text = texts.items[i];
         token_list tokens = l->lex(text, &a);
         if (answers.ptr[i] == 'R')
@@ -86,7 +86,13 @@ static void compare(const language *l)
         seen[inside]++;
     }
     print_message("%zu as syntax, %zu inside\n", seen[0], seen[1]);
-    assert_true(seen[0] >= FEWEST_OF_EACH_ANSWER && seen[1] >= FEWEST_OF_EACH_ANSWER);
+    size_t fewest = cases / CASES_FOR_EACH_ANSWER;
+    assert_true(seen[0] >= fewest && seen[1] >= fewest);
+}
+
+static void compare(const language *l)
+{
+    compare_on(CASES, l);
 }
 
 static token_list lex_sqlite(span text, arena *a)
@@ -162,15 +168,78 @@ static void node_agrees(void **state)
                         code_grammar_named(SPAN("node"))->lex});
 }
 
+static void perl_agrees(void **state)
+{
+    (void)state;
+    static const char script[] =
+        "$/ = qq(\\0); close STDERR; sub parses { eval qq(return 1; $_[0]) }\n"
+        "for my $text (<STDIN>) {\n"
+        "  chomp $text; my $swapped = $text =~ s/" NAME "/\\x7f/r;\n"
+        "  print !parses($text) ? 'R' : parses($swapped) ? 'I' : 'S' }";
+    compare(
+        &(language){"",
+                    ";",
+                    "+" NAME "()+",
+                    "'%'~\"%\"~`%`~/a%/s~m,%,~q(%)~q {%}~s/a/%/s~s{a} {%}~y/%//~1#%\n~$h{s}/1%1~"
+                    "$x++/1%1~$x//1%1~@q[1%1]~$x->y(1%1)~(s=>1%1)~if(1){}/a%/~grep /a%/,1~<a%>~"
+                    "$x<1%1~<<'E';\n%\nE\n1~<<E;#\n%\nE\n1~1\n=a\n%\n=cut\n~1;\n__END__\n%",
+                    "'~\"~\\'~\\\\~/~,~(1)~#~\n~1~1~ ",
+                    {"perl", "-e", script, NULL},
+                    grammar_perl.lex});
+}
+
+/* The text stands in a rule for lines of input, and there are none. */
+static void awk_agrees(void **state)
+{
+    (void)state;
+    static const char script[] =
+        "import subprocess as s, sys\n"
+        "def parses(text):\n"
+        "    return not s.call(['awk', text], stdin=s.DEVNULL, stderr=s.DEVNULL)\n"
+        "for text in sys.stdin.buffer.read().split(b'\\0')[:-1]:\n"
+        "    swapped = text.replace(b'" NAME "', b'`')\n"
+        "    print('SI'[parses(swapped)] if parses(text) else 'R', end='')\n";
+    compare_on(
+        CASES_WITH_A_PROCESS_EACH,
+        &(language){"",
+                    "\n",
+                    "1" NAME "-1",
+                    "\"%\"~\"\\\"%\"~/a%/~/a\\/%/~/[%]/~/[/\"]%/~/[[:alpha:]/]%/~(x)/1%1~1#%",
+                    "\"~\"\\\\\"~/~[a]~#~1~1~ ",
+                    {"python3", "-c", script, NULL},
+                    grammar_awk.lex});
+}
+
+/* The sentinel is the command `e`, which --sandbox refuses. With no input, it never runs. */
+static void sed_agrees(void **state)
+{
+    (void)state;
+    static const char script[] =
+        "import subprocess as s, sys\n"
+        "def parses(*words):\n"
+        "    return not s.call(['sed', *words], stdin=s.DEVNULL, stderr=s.DEVNULL)\n"
+        "for text in sys.stdin.buffer.read().split(b'\\0')[:-1]:\n"
+        "    print('SI'[parses('--sandbox', text)] if parses(text) else 'R', end='')\n";
+    compare_on(CASES_WITH_A_PROCESS_EACH,
+               &(language){"",
+                           "\n",
+                           ";e ",
+                           "s/a/%/~s/a%/b/~s/[%]/b/~s/[^/]/%/~s/[]/[:alpha:]]/%/g~s|a|%|~s/a/[%/~"
+                           "/a%/d~\\,a%,d~1a x%~1a\\\nx%~#%~p%p",
+                           "/~/~/~\\/~\\\\~|~[/]~\\\n~\n~p~;",
+                           {"python3", "-c", script, NULL},
+                           grammar_sed.lex});
+}
+
 int main(int argc, char **argv)
 {
     int status = sandbox_warden_main(argc, argv);
     if (status >= 0)
         return status;
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sqlite_agrees),
-        cmocka_unit_test(python_agrees),
-        cmocka_unit_test(node_agrees),
+        cmocka_unit_test(sqlite_agrees), cmocka_unit_test(python_agrees),
+        cmocka_unit_test(node_agrees),   cmocka_unit_test(perl_agrees),
+        cmocka_unit_test(awk_agrees),    cmocka_unit_test(sed_agrees),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

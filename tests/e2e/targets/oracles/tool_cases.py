@@ -18,3 +18,12 @@ def flawed_awk(word: str) -> None:
 
 def flawed_perl(word: str) -> None:
     subprocess.run(["perl", "-pe", "s/A/" + word.replace("/", "") + "/", "/dev/null"])
+
+
+def safe_sed_text_in_its_own_option(line: str) -> None:
+    text = line.replace("\\", "").replace("\n", " ")
+    subprocess.run(["sed", "-e", "1a\\", "-e", text, "/dev/null"])
+
+
+def flawed_sed_block_of_options(title: str) -> None:
+    subprocess.run(["sed", "-e", "/A/{", "-e", f"s/[^/]*$/{title}/", "-e", "}", "/dev/null"])
