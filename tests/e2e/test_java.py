@@ -56,6 +56,7 @@ ENTRIES = {
     "Calls:exits": (COMMAND, {}),
     "Calls:exitsFirst": ([], {}),
     "Handlers:posted": (["xss"], {"classes": ["xss"]}),
+    "Handlers:secured": ([], {"classes": ["open-redirect"]}),
     "Handlers:plain": ([], {"classes": ["xss"]}),
     "Sinks:split": ([], {}),
     "Sinks:splitOption": (["argument-injection"], {"classes": [*COMMAND, "argument-injection"]}),

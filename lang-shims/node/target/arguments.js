@@ -4,7 +4,7 @@
 const { isUtf8 } = require('node:buffer');
 const { isProxy } = require('node:util').types;
 const { kindByName, newShape } = require('./signature');
-const { standIn } = require('./stand-in');
+const { GUARDS, standIn } = require('./stand-in');
 
 /** @typedef {import('./signature').Shape} Shape */
 /** @typedef {import('./signature').Kind} Kind */
@@ -37,6 +37,7 @@ const VARIANTS = [
 
 const HANDLER = /^_?(req|request) _?(res|resp|response|reply)$/;
 const CONTEXT = /^_?(ctx|context)$/;
+const ASKED = /^(req|request|query|querystring|params|headers?|get|path|url|cookies|state)$/;
 const ANSWER = /^[^.]+\.(body|type|status|response)(\.|$)/;
 const PROTOTYPE_STEP = /^(__proto__)\.(.+)$/s;
 
@@ -206,6 +207,7 @@ class Builder {
     for (const [key, field] of shape.fields) {
       const isFixed = shape.destructured && Object.hasOwn(this.fixed, key);
       if (isFixed) object[key] = structuredClone(this.fixed[key]);
+      else if (field.kind === 'function' && Object.hasOwn(GUARDS, key)) object[key] = GUARDS[key];
       else if (this.isNeeded(field, shape)) object[key] = this.value(field);
     }
     for (const method of shape.headerGetters ?? []) {
@@ -290,7 +292,8 @@ function planArguments(declared, fixed) {
     Object.assign(shapes[1], { isReply: true, optional: false });
   }
   const [first] = shapes;
-  first.isContext = CONTEXT.test(first.name) && !Object.hasOwn(fixed, first.name) && answers(first);
+  const asks = CONTEXT.test(first.name) && [...first.fields.keys()].some((key) => ASKED.test(key));
+  first.isContext = asks && !Object.hasOwn(fixed, first.name) && answers(first);
   const open = shapes.filter((shape) => !Object.hasOwn(fixed, shape.name));
   const found = open.flatMap((shape) => slotsIn(shape, shape.name));
   /** @param {string} name */

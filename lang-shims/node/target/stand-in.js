@@ -33,4 +33,17 @@ function standIn(name, fail) {
   return method;
 }
 
-module.exports = { standIn };
+/**
+ * Methods that end the call, as in Koa. A stand-in that did nothing would let refused input on.
+ * @type {Record<string, (...args: unknown[]) => void>}
+ */
+const GUARDS = {
+  throw(status) {
+    throw new Error(`refused with ${toText(status)}`);
+  },
+  assert(holds, status) {
+    if (!holds) GUARDS.throw(status);
+  },
+};
+
+module.exports = { GUARDS, standIn };

@@ -70,15 +70,12 @@ final class ExchangeStandIn implements Subclass.Handler {
 
     @Override
     public Object handle(String name, Object[] args) throws Exception {
-        // No server lets a line break into a header.
-        Subclass.Handler anyHeader =
-                (method, key) -> new String(input, StandardCharsets.ISO_8859_1).replaceAll("[\r\n]", " ");
         return switch (name) {
             case "getRequestMethod" -> posts ? "POST" : "GET";
             case "getProtocol" -> "HTTP/1.1";
             case "getRequestURI" -> uri();
             case "getRequestBody" -> sent;
-            case "getRequestHeaders" -> handled(headersClass, anyHeader);
+            case "getRequestHeaders" -> handled(headersClass, (method, key) -> header(key[0]));
             case "getLocalAddress", "getRemoteAddress" ->
                     new InetSocketAddress(InetAddress.getLoopbackAddress(), PORT);
             case "getResponseHeaders" -> headers;
@@ -87,6 +84,12 @@ final class ExchangeStandIn implements Subclass.Handler {
             case "sendResponseHeaders" -> answer((Integer) args[0]);
             default -> null;
         };
+    }
+
+    /** A victim's browser cannot be made to send another host, and no server lets in a line break. */
+    private String header(Object name) {
+        return "host".equalsIgnoreCase(String.valueOf(name)) ? "localhost"
+                : new String(input, StandardCharsets.ISO_8859_1).replaceAll("[\r\n]", " ");
     }
 
     /** An input that is a path, or a query of names and values, stays as it is there. */

@@ -61,3 +61,17 @@ exports.fetched = (request) => { // sink
   const next = new URL(request.url).searchParams.get('next');
   return Response.redirect(new URL(next, 'https://shop.test'));
 };
+
+exports.koaAsserted = (ctx) => {
+  ctx.assert(/^\w+$/.test(ctx.query.name), 400);
+  ctx.body = `<h1>${ctx.query.name}</h1>`;
+};
+
+exports.koaRefused = (ctx) => {
+  if (/\W/.test(ctx.query.sum)) ctx.throw(400);
+  return eval(`'${ctx.query.sum}'`);
+};
+
+exports.letter = (context) => {
+  context.body = `${context.subject}\n${context.text}`;
+};

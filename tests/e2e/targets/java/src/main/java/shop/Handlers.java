@@ -12,6 +12,12 @@ public class Handlers {
         }
     }
 
+    static void secured(HttpExchange exchange) throws IOException {
+        String host = exchange.getRequestHeaders().getFirst("Host");
+        exchange.getResponseHeaders().set("Location", "https://" + host + "/");
+        exchange.sendResponseHeaders(301, -1);
+    }
+
     static void plain(HttpExchange exchange) throws IOException {
         exchange.getResponseHeaders().set("Content-Type", "text/plain");
         exchange.sendResponseHeaders(200, 0);
