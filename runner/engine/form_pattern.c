@@ -274,6 +274,15 @@ static sample sample_of(span pattern, arena *a)
     return s;
 }
 
+/* As in the version v0.0-a0: no number but zero, and nothing that a real domain ends in. */
+static bool is_zero_label(span label)
+{
+    for (size_t i = 0; i < label.len; i++)
+        if (byte_among(label.ptr[i], "123456789xX"))
+            return false;
+    return span_starts(label, SPAN("0")) || span_ends(label, SPAN("0"));
+}
+
 /* Whether every name with a dot, and the host of a URL, is one that cannot be anyone's. */
 static bool names_no_host(span text, arena *a)
 {
@@ -290,8 +299,7 @@ static bool names_no_host(span text, arena *a)
         bool zeros = true;
         while (name.len) {
             label = span_cut(&name, '.');
-            zeros &= label.len && label.ptr[label.len - 1] == '0' &&
-                     !byte_among(label.ptr[0], "123456789") && label.len <= 2;
+            zeros &= is_zero_label(label);
         }
         if (!zeros && !word_among(label, is_host ? "test" : endings))
             return false;

@@ -53,14 +53,17 @@ string_list form_constants(span source, arena *a)
 
 void form_add_prefixes(form_list *out, const string_list *constants, arena *a)
 {
-    static const char *const joints[] = {"", " ", "://example.test/"};
+    static const char *const joints[] = {"", " ", "://example.test/", "="};
+    bool splits_pairs = false;
+    for (size_t i = 0; i < constants->len; i++)
+        splits_pairs |= span_is(SPAN("="), constants->items[i]);
     for (size_t i = 0, used = 0; i < constants->len && used < MAX_PREFIXES; i++) {
         span word = span_of(constants->items[i]);
         /* One with a dot may be a real host's name, which no input may hold. */
         if (word.len > LONGEST_PREFIX || span_has(word, SPAN(".")))
             continue;
         used++;
-        size_t count = form_word_end(word, 0) == word.len ? COUNT_OF(joints) : 1;
+        size_t count = form_word_end(word, 0) == word.len ? COUNT_OF(joints) - !splits_pairs : 1;
         for (size_t j = 0; j < count; j++)
             form_add(out,
                      (form){.before = span_of(arena_printf(a, "%s%s", word.ptr, joints[j])),

@@ -9,6 +9,7 @@ typedef struct {
     exam *exam;
     lead_list leads;
     key_set sites;
+    bool arrived; /* at a sink that is more than a parser on the way to others */
     arena *arena;
 } search;
 
@@ -74,8 +75,11 @@ static bool walk(exam *e, lead *l, step *harmless, observation *seen, arena *a)
 /* Keeps the lead if it reaches anything, or if it is to be attacked blind. */
 static void keep(search *s, lead *l, bool blind)
 {
-    for (size_t i = 0; i < l->flows.len; i++)
+    for (size_t i = 0; i < l->flows.len; i++) {
+        sink_kind kind = l->flows.items[i].seen.probe->kind;
         l->novel |= set_add(s->arena, &s->sites, l->flows.items[i].site);
+        s->arrived |= kind != SINK_XML && kind != SINK_DECODE;
+    }
     if (l->flows.len || blind)
         VEC_PUSH(s->arena, &s->leads, *l);
 }
@@ -167,7 +171,7 @@ static void try_forms(search *s, lead base, const form_list *forms)
         if (guessed && stuck && reached && f->slot != SLOT_RAW)
             s->leads.items[s->leads.len - 1].novel = true;
         if (!guessed)
-            stuck = s->sites.count == 0;
+            stuck = !s->arrived;
     }
 }
 

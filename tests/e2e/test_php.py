@@ -46,6 +46,7 @@ ENTRIES = {
     **{f"pages.php:{name}": ("xss", 0) for name in ("escaped", "terminal", "data", "warns")},
     **{f"pages.php:{name}": ("xss", 1) for name in ("uploaded", "filtered", "posted")},
     **{f"pages.php:{name}": ("xss", 0) for name in ("measured", "kept")},
+    "pages.php:parsed": (COMMAND, 1),
     "faithful.php:check": (COMMAND, 1),
     "src/Service.php:Service.find": (SQL, 1),
     "src/Service.php:App\\Service::bound": (SQL, 0),

@@ -68,6 +68,7 @@ static void patterns_become_shapes(void **state)
     assert_span_equal(fitted("compile(\"^(?:INV|PO)-\\\\d{3}\")", &a), SPAN("INV-000X|"));
     assert_span_equal(fitted("preg_match('~^git@[^:]+:(.+)\\.git\\z~i', $u)", &a),
                       SPAN("git@X:a.git|git@example.test:X.git|"));
+    assert_span_equal(fitted("/^v\\d+\\.\\d+-(.+)\\z/", &a), SPAN("v0.0-X|"));
     assert_span_equal(fitted("x = a[1]+b / c[2]*d / 2", &a), SPAN(""));
 }
 
@@ -78,6 +79,7 @@ static void patterns_give_no_real_host_or_address(void **state)
     assert_span_equal(fitted("r'^https://shop\\.example\\.com/(.+)'", &a), SPAN(""));
     assert_span_equal(fitted("r'^http://intranet/(.+)'", &a), SPAN(""));
     assert_span_equal(fitted("r'^10\\.\\d+\\.\\d+\\.\\d+'", &a), SPAN(""));
+    assert_span_equal(fitted("r'^0xa\\.0\\.0\\.0/(.+)'", &a), SPAN(""));
     assert_span_equal(fitted("r'^[1-9]+(\\.\\d+){3}'", &a), SPAN(""));
 }
 

@@ -2,6 +2,7 @@
 
 import base64
 import configparser
+import csv
 import json
 import re
 import sqlite3
@@ -82,3 +83,15 @@ def safe_compressed(cookie: str) -> None:
 
 def flawed_entities_decoded_late(text: str) -> None:
     _find(text.replace("'", "''").replace("&#39;", "'"))
+
+
+def flawed_second_column(table: str) -> None:
+    for row in csv.reader(table.splitlines()):
+        if len(row) == 3:
+            _find(row[1])
+
+
+def flawed_pair_split_by_hand(query: str) -> None:
+    name, _, value = query.partition("=")
+    if name == "owner":
+        _find(value)

@@ -67,3 +67,8 @@ function kept(): void
 {
     echo '<p>', filter_input(INPUT_GET, 'name', FILTER_SANITIZE_SPECIAL_CHARS), '</p>';
 }
+
+function parsed(string $document): void
+{
+    shell_exec('echo ' . simplexml_load_string($document)->host); // sink
+}
