@@ -238,7 +238,6 @@ static const struct {
     packing pack;
     bool binary; /* so it may also come in base64 */
 } KEYLESS[] = {
-    {"csv|\",\"|','", ",1", PACK_NONE, false},
     {"fromhex|unhex|hex2bin|parseHex|decodeHex|'hex'|\"hex\"|H*", "", PACK_HEX, false},
     {"inflate|zlib", "", PACK_DEFLATE, true},
     {"inflate|zlib|gzuncompress", "", PACK_ZLIB, true},
@@ -261,14 +260,6 @@ static void add_keyless(form_list *out, span source, formats read, arena *a)
     }
 }
 
-/* Each of three columns. */
-static void add_columns(form_list *out, arena *a)
-{
-    static const char row[] = "1,1,1";
-    for (size_t at = 0; at < sizeof row; at += 2)
-        form_add(out, (form){{row, at}, span_of(row + at + 1), SLOT_FIELD, .fallback = true}, a);
-}
-
 void form_add_keys(form_list *out, span source, arena *a)
 {
     const key_list keys = looked_up_keys(source, a);
@@ -287,6 +278,4 @@ void form_add_keys(form_list *out, span source, arena *a)
             add_rarer(out, (key_path){&keys, chain, i}, read, a);
     }
     add_keyless(out, source, read, a);
-    if (mentions(source, "csv"))
-        add_columns(out, a);
 }

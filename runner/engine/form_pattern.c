@@ -53,6 +53,13 @@ static span unquoted(span text, arena *a)
     return span_replace(a, text, SPAN("\\\\"), SPAN("\\"));
 }
 
+/* Of a slash: after an operator, or as in `when /a/`, which no division is spaced like. */
+static bool opens_literal(span source, size_t at, char previous)
+{
+    return byte_among(previous, "(=,!~&|:?\n") ||
+           (source.ptr[at - 1] == ' ' && !span_starts(span_from(source, at), SPAN("/ ")));
+}
+
 /* The first patterns and the last, since the source is turned to begin with the function. */
 static span_list patterns_in(span source, arena *a)
 {
@@ -62,7 +69,7 @@ static span_list patterns_in(span source, arena *a)
         char c = source.ptr[at];
         bool string = c == '"' || c == '\'';
         span text = {0};
-        if (string || (c == '/' && byte_among(previous, "(=,!~&|:?\n")))
+        if (string || (c == '/' && opens_literal(source, at, previous)))
             text = delimited(source, at + 1, c);
         else if (c == '{' && span_ends(span_slice(source, 0, at), SPAN("%r")))
             text = delimited(source, at + 1, '}');

@@ -2,11 +2,15 @@
 #include "engine/form.h"
 
 #include "base/buf.h"
+#include "oracle/lex/token.h"
+
+#include <string.h>
 
 enum {
     MAX_EXTENSIONS = 6,
     MAX_CONSTANTS = 128,
     MAX_PREFIXES = 12,
+    MAX_SEPARATORS = 3,
     LONGEST_PREFIX = 24,
     LONGEST_EXTENSION = 8,
 };
@@ -51,23 +55,72 @@ string_list form_constants(span source, arena *a)
     return found;
 }
 
-void form_add_prefixes(form_list *out, const string_list *constants, arena *a)
+/* The byte that a call such as `split("|")` or `explode(';', $x)` cuts at, or NUL. */
+static char separator_at(span rest)
 {
-    static const char *const joints[] = {"", " ", "://example.test/", "="};
-    bool splits_pairs = false;
-    for (size_t i = 0; i < constants->len; i++)
-        splits_pairs |= span_is(SPAN("="), constants->items[i]);
+    static const char *const calls[] = {"split(", "partition(", "explode(", "Split("};
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        if (rest.ptr[0] != calls[i][0] || !span_starts(rest, span_of(calls[i])))
+            continue;
+        scanner in = {.text = rest, .at = strlen(calls[i])};
+        char quote = scan_peek(&in, 0);
+        scan_skip(&in, 1);
+        scan_any(&in, "\\");
+        char c = scan_peek(&in, 0);
+        if (byte_among(quote, "\"'/") && scan_peek(&in, 1) == quote && byte_among(c, " ,;:|=#!~t"))
+            return (char)(c == 't' ? '\t' : c);
+    }
+    return '\0';
+}
+
+const char *form_separators(span source, arena *a)
+{
+    buf found = buf_new(a);
+    if (span_has_fold(source, SPAN("csv")))
+        buf_char(&found, ',');
+    for (size_t at = 0; at < source.len && found.len < MAX_SEPARATORS; at++) {
+        char c = separator_at(span_from(source, at));
+        if (c && !span_has(buf_span(&found), (span){&c, 1}))
+            buf_char(&found, c);
+    }
+    return buf_string(&found);
+}
+
+void form_add_columns(form_list *out, const char *separators, arena *a)
+{
+    for (const char *c = separators; *c; c++) {
+        span longest = span_of(arena_printf(a, "1%c1%c1", *c, *c));
+        for (size_t length = 3; length <= longest.len; length += 2)
+            for (size_t at = 0; at < length; at += 2)
+                form_add(out,
+                         (form){span_slice(longest, 0, at), span_slice(longest, at + 1, length),
+                                SLOT_FIELD, .fallback = true},
+                         a);
+    }
+}
+
+static void add_prefix(form_list *out, span word, span joint, arena *a)
+{
+    span before = span_of(arena_printf(a, "%.*s%.*s", SPAN_FMT(word), SPAN_FMT(joint)));
+    form_add(out, (form){.before = before, .fallback = true}, a);
+}
+
+void form_add_prefixes(form_list *out, const string_list *constants, const char *separators,
+                       arena *a)
+{
     for (size_t i = 0, used = 0; i < constants->len && used < MAX_PREFIXES; i++) {
         span word = span_of(constants->items[i]);
         /* One with a dot may be a real host's name, which no input may hold. */
         if (word.len > LONGEST_PREFIX || span_has(word, SPAN(".")))
             continue;
         used++;
-        size_t count = form_word_end(word, 0) == word.len ? COUNT_OF(joints) - !splits_pairs : 1;
-        for (size_t j = 0; j < count; j++)
-            form_add(out,
-                     (form){.before = span_of(arena_printf(a, "%s%s", word.ptr, joints[j])),
-                            .fallback = true},
-                     a);
+        add_prefix(out, word, SPAN(""), a);
+        if (!byte_in_word(word.ptr[word.len - 1]))
+            continue;
+        add_prefix(out, word, SPAN(" "), a);
+        if (form_word_end(word, 0) == word.len)
+            add_prefix(out, word, SPAN("://example.test/"), a);
+        for (const char *c = separators; *c; c++)
+            add_prefix(out, word, (span){c, 1}, a);
     }
 }

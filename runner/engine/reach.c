@@ -40,7 +40,9 @@ static form_list gather_forms(const exam *e, const span_list *seeds, arena *a)
     form_add_patterns(&forms, source, a);
     form_add_keys(&forms, source, a);
     string_list constants = form_constants(source, a);
-    form_add_prefixes(&forms, &constants, a);
+    const char *separators = form_separators(source, a);
+    form_add_columns(&forms, separators, a);
+    form_add_prefixes(&forms, &constants, separators, a);
     return forms;
 }
 

@@ -44,7 +44,7 @@ ENTRIES = {
     },
     **{f"pages.php:{name}": ("xss", 1) for name in ("heading", "hello", "agent")},
     **{f"pages.php:{name}": ("xss", 0) for name in ("escaped", "terminal", "data", "warns")},
-    **{f"pages.php:{name}": ("xss", 1) for name in ("uploaded", "filtered", "posted")},
+    **{f"pages.php:{name}": ("xss", 1) for name in ("uploaded", "filtered", "posted", "pictured")},
     **{f"pages.php:{name}": ("xss", 0) for name in ("measured", "kept")},
     "pages.php:parsed": (COMMAND, 1),
     "faithful.php:check": (COMMAND, 1),

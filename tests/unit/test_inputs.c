@@ -69,6 +69,7 @@ static void patterns_become_shapes(void **state)
     assert_span_equal(fitted("preg_match('~^git@[^:]+:(.+)\\.git\\z~i', $u)", &a),
                       SPAN("git@X:a.git|git@example.test:X.git|"));
     assert_span_equal(fitted("/^v\\d+\\.\\d+-(.+)\\z/", &a), SPAN("v0.0-X|"));
+    assert_span_equal(fitted("when /\\Ago (.+)\\z/ then", &a), SPAN("go X|"));
     assert_span_equal(fitted("x = a[1]+b / c[2]*d / 2", &a), SPAN(""));
 }
 

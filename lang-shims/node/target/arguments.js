@@ -58,11 +58,22 @@ const isMethod = (field) => field.kind === 'function' || isBehaviour(field);
 
 /**
  * @param {Shape} shape
+ * @returns {Shape | undefined} Its element, if it is a list of objects whose fields are read.
+ */
+function recordIn({ item, kind }) {
+  const isRecord = item && hasFields(item) && !isBehaviour(item);
+  return isRecord && (kind ?? 'list') === 'list' ? item : undefined;
+}
+
+/**
+ * @param {Shape} shape
  * @param {string} name
  * @returns {[string, Shape][]} The places in a parameter that can take the input, by name.
  */
 function slotsIn(shape, name) {
   if (shape.isReply || isBehaviour(shape)) return [];
+  const record = recordIn(shape);
+  if (record) return [[name, shape], ...slotsIn(record, `${name}.0`)];
   if (!hasFields(shape)) return [[name, shape]];
   const inner = [...shape.fields]
     .filter(([, field]) => !isMethod(field))
@@ -131,7 +142,8 @@ function anything(text) {
  * @returns {boolean}
  */
 function contains(shape, slot) {
-  return shape === slot || [...shape.fields.values()].some((field) => contains(field, slot));
+  const parts = [...shape.fields.values(), shape.item];
+  return shape === slot || parts.some((part) => part && contains(part, slot));
 }
 
 /** Builds the arguments of one call. */
@@ -161,8 +173,9 @@ class Builder {
     const kind = shape.kind ?? guess;
     // A function that insists on a number is given one at least once, so that it runs.
     if (kind === 'number' && this.variant.others === 'number') return parseFloat(text) || 1;
-    if (shape.parsed && hasFields(shape.parsed) && this.variant.eager && !parseStructure(text)) {
-      return JSON.stringify(this.spread(shape.parsed));
+    const read = this.variant.eager && shape.parsed;
+    if (read && (hasFields(read) || recordIn(read)) && !parseStructure(text)) {
+      return JSON.stringify(this.spread(read));
     }
     if (kind === 'bytes') return request.body;
     if (kind === 'anything' || (kind === 'map' && guess === 'anything')) return anything(text);
@@ -179,6 +192,8 @@ class Builder {
    * @returns {unknown} Data of that shape, with the input in every field that is not a choice.
    */
   spread(shape) {
+    const record = recordIn(shape);
+    if (record) return [this.spread(record)];
     if (!hasFields(shape))
       return shape.choices[0] ?? (shape.kind === 'list' ? [this.text] : this.text);
     return Object.fromEntries([...shape.fields].map(([key, field]) => [key, this.spread(field)]));
@@ -226,6 +241,8 @@ class Builder {
     if (shape.isContext) return require('./context').newContext(this.object(shape));
     if (shape === slot) return this.input(shape);
     if (shape.kind === 'function' && !isBehaviour(shape)) return standIn(shape.name, fail);
+    const record = recordIn(shape);
+    if (record) return [this.value(record)];
     if (hasFields(shape)) {
       // A seed can spell out the whole object.
       const whole = contains(shape, slot) && parseStructure(this.text);

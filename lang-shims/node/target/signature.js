@@ -17,6 +17,7 @@ const { parseExpression } = require('../internals');
  * @property {boolean} [merged] It is laid over defaults, so any field can be left out.
  * @property {boolean} [printed] It is put into a string, so it is no object or list.
  * @property {Shape} [parsed] What the body expects of it after JSON.parse.
+ * @property {Shape} [item] What the body expects of each of its elements.
  * @property {boolean} [rest]
  * @property {boolean} [isSent] A client sent it, so it is data whatever it is called.
  * @property {string[]} [queryKeys] It is a request's URL, and these are read from its query.
@@ -70,6 +71,9 @@ const KIND_BY_TYPE = {
   FunctionExpression: 'function',
 };
 
+const VISITS = /^(map|forEach|filter|some|every|find|flatMap)$/;
+const KEEPS_ITEMS = /^(filter|slice|sort|reverse)$/;
+const INDEX = /^(\d+|[ij]|idx|index)$/;
 const REQUEST = /^_?(req|request)$/;
 const SENT = /^(query|body|params|headers|cookies|queryStringParameters|pathParameters)$/;
 const QUERY_KEY = /(?:[pP]arams\.get\(\s*['"]|\bquery\.)([\w-]+)/g;
@@ -101,6 +105,20 @@ function fieldOf(shape, name) {
   field.isSent = shape.isSent || SENT.test(shape.name);
   shape.fields.set(name, field);
   return field;
+}
+
+/** @param {Shape | undefined} list */
+const itemOf = (list) => (list && !list.rest ? (list.item ??= newShape('0')) : undefined);
+
+/**
+ * @param {any} node
+ * @returns {[any, any] | []} What a loop or a callback calls each element, and the list.
+ */
+function visitOf({ type, left, right, callee, arguments: args }) {
+  if (type === 'ForOfStatement') return [left.declarations?.[0].id, right];
+  const method = callee?.property?.name ?? '';
+  const at = method === 'reduce' ? 1 : 0;
+  return at || VISITS.test(method) ? [args[0]?.params?.[at], callee.object] : [];
 }
 
 /**
@@ -168,9 +186,20 @@ class Reader {
     const owner = node?.type === 'MemberExpression' ? this.shapeOf(node.object) : undefined;
     if (!owner) return undefined;
 
+    if (node.computed && INDEX.test(node.property.name ?? node.property.raw)) return itemOf(owner);
     const name = node.computed ? node.property.value : node.property.name;
     if (typeof name !== 'string') return undefined;
     return name === 'length' ? undefined : fieldOf(owner, name);
+  }
+
+  /**
+   * @param {any} node
+   * @returns {Shape | undefined} The same, or the list that it holds some elements of.
+   */
+  listOf(node) {
+    const { callee } = node;
+    if (KEEPS_ITEMS.test(callee?.property?.name)) return this.listOf(callee.object);
+    return this.shapeOf(node);
   }
 
   /**
@@ -220,9 +249,18 @@ class Reader {
       const shape = this.shapeOf(node.init);
       if (shape) this.bind(node.id, shape);
     }
+    const [pattern, list] = visitOf(node);
+    const item = pattern && itemOf(this.listOf(list));
+    const outer = this.variables;
+    if (item) {
+      this.variables = new Map(outer);
+      this.variables.delete(pattern.name);
+      this.bind(pattern, item);
+    }
     for (const child of Object.values(node).flat()) {
       if (typeof child?.type === 'string') this.read(child);
     }
+    this.variables = outer;
     EVIDENCE[node.type]?.(this, node);
   }
 

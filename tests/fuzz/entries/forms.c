@@ -9,7 +9,9 @@ static void parse_forms(span data, arena *a)
     form_add_patterns(&forms, data, a);
     form_add_keys(&forms, data, a);
     string_list constants = form_constants(data, a);
-    form_add_prefixes(&forms, &constants, a);
+    const char *separators = form_separators(data, a);
+    form_add_columns(&forms, separators, a);
+    form_add_prefixes(&forms, &constants, separators, a);
     span filled;
     for (size_t i = 0; i < forms.len; i++)
         if (form_fill(&filled, &forms.items[i], span_slice(data, 0, 110), a))
@@ -21,7 +23,7 @@ static void seed_forms(span_list *out, arena *a)
     FUZZ_SEED(out, a,
               "nyx = /^(?<a>[^b-d\\d]{2,5}|\\w+?)(?!e)(.+)\\.git$/ or '~f(?:g.*){3}~i' %r{^h.i}");
     FUZZ_SEED(out, a, "nyx JSON.parse(a).b['c'][:d].dig('e', :f) $g->h xml configparser b64 jwt");
-    FUZZ_SEED(out, a, "nyx csv fromhex zlib gzip zipfile tarfile base64 'Basic '");
+    FUZZ_SEED(out, a, "nyx csv fromhex zlib gzip zipfile tarfile base64 'Basic ' split('|')");
 }
 
 FUZZ_ENTRY(forms)

@@ -12,7 +12,7 @@ final class Page
 {
     /** Elements of a layout. */
     private const MARKUP = '~</(a|b|body|button|div|em|form|h[1-6]|html|label|li|option|p|pre|span|strong|td)>'
-        . '|<(br|hr) ?/?>|<input\s~i';
+        . '|<(br|hr) ?/?>|<input\s|<(a|div|form|iframe|img|link|meta|span)\s[\w-]+=["\']~i';
     private const SHOWN_ERROR = '/^\n(Warning|Notice|Deprecated|Fatal error): .* on line \d+\n$/sD';
     private const LONGEST_BODY = 1 << 18;
 

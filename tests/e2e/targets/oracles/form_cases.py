@@ -95,3 +95,15 @@ def flawed_pair_split_by_hand(query: str) -> None:
     name, _, value = query.partition("=")
     if name == "owner":
         _find(value)
+
+
+def flawed_chat_command(message: str) -> None:
+    command, _, rest = message.partition(" ")
+    if command == "!find":
+        _find(rest)
+
+
+def flawed_middle_of_three(row: str) -> None:
+    parts = row.split("|")
+    if len(parts) == 3:
+        _find(parts[1])

@@ -117,4 +117,16 @@ function hidden(name) {
   return execSync(`echo ${name}`); // sink
 }
 
+exports.records = (jobs) => {
+  jobs.filter((job) => job.enabled).forEach(({ host }) => execSync(`echo ${host}`)); // sink
+};
+
+exports.lines = (order) => {
+  for (const line of order.lines) execSync(`echo ${Number(line.count)} ${line.sku}`); // sink
+};
+
+exports.indexed = (files) => {
+  for (let i = 0; i < files.length; i++) execSync(`echo ${Number(files[i].size)}`);
+};
+
 exports.Archive = Archive;

@@ -72,3 +72,8 @@ function parsed(string $document): void
 {
     shell_exec('echo ' . simplexml_load_string($document)->host); // sink
 }
+
+function pictured(string $title): void
+{
+    echo "<img alt='" . htmlspecialchars($title, ENT_COMPAT) . "'>"; // sink
+}
