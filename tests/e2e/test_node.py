@@ -17,6 +17,7 @@ ENTRIES = {
     "shapes.js:list": [COMMAND],
     "shapes.js:records": [COMMAND],
     "shapes.js:lines": [COMMAND],
+    "shapes.js:pairs": [COMMAND],
     "shapes.js:indexed": [],
     "shapes.js:typed": [COMMAND],
     "shapes.js:chosen": [PATH],

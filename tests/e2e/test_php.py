@@ -18,7 +18,7 @@ SHAPES = {
         "variable indirect mapped first_class aliased named replaced piped forked child generated "
         "dies guarded fatal redeclares nested once defines options listed request value flagged "
         "by_enum by_mode by_reference Job.start rows nested_key passed_on last_byte in_folder "
-        "later Tool.run",
+        "later Tool.run mapped_rows",
         "piped_data listed_safely number",
     ),
     PATH: (

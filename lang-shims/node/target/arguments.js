@@ -65,6 +65,9 @@ function recordIn({ item, kind }) {
   return isRecord && (kind ?? 'list') === 'list' ? item : undefined;
 }
 
+/** @param {Shape} shape */
+const holdsPairs = ({ item, kind }) => item?.kind === 'list' && (kind ?? 'list') === 'list';
+
 /**
  * @param {Shape} shape
  * @param {string} name
@@ -178,6 +181,7 @@ class Builder {
       return JSON.stringify(this.spread(read));
     }
     if (kind === 'bytes') return request.body;
+    if (holdsPairs(shape) && !parseStructure(text)) return [[text, text]];
     if (kind === 'anything' || (kind === 'map' && guess === 'anything')) return anything(text);
     if (kind !== 'list' && kind !== 'map') return text;
     const parsed = parseStructure(text);

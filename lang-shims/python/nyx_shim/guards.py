@@ -87,7 +87,9 @@ def note(shape: Shape, uses: list[Any]) -> None:
         parent: Any = node.parent
         call: Any = getattr(parent, "parent", None) if type(parent) is ast.Attribute else parent
         action = flow.called_name(call) if node is not getattr(call, "func", None) else ""
-        if isinstance(parent, ast.Compare):
+        if type(node).__name__ == "MatchValue":
+            _choose(shape, values_of(node.value))
+        elif isinstance(parent, ast.Compare):
             _compared(shape, node, parent, affixes)
         elif isinstance(parent, ast.Subscript) and parent.value is not node:
             _choose(shape, values_of(parent.value))

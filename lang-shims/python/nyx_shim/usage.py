@@ -31,6 +31,7 @@ ATTRIBUTES = {
 # What being an argument of these functions says.
 CONSUMERS = {
     **dict.fromkeys(("range", "sleep", "round"), "int"),
+    **dict.fromkeys(("int", "float"), "converted"),
     **dict.fromkeys(("join", "extend"), "list"),
     **dict.fromkeys(("BytesIO", "decompress"), "bytes"),
     **dict.fromkeys(("quote", "match", "fullmatch", "search", "loads", "eval", "exec"), "text"),
@@ -70,6 +71,19 @@ def _filled(node: Any) -> list[str]:
     if flow.called_name(call) == ("format" if is_spread else "format_map"):
         return _template_fields(getattr(call.func, "value", None), "{", "}:!")
     return []
+
+
+def _matched(match: Any) -> list[tuple[str, list[Any]]]:
+    """Each key in the mapping patterns of a `match` statement, and the uses of its value."""
+    cases = match.cases if type(match).__name__ == "Match" else []
+    return [
+        (constant(key), flow.uses_of(case, getattr(value, "name", None) or "") or [value])
+        for case in cases
+        for key, value in zip(
+            getattr(case.pattern, "keys", ()), getattr(case.pattern, "patterns", ())
+        )
+        if isinstance(constant(key), str)
+    ]
 
 
 def _is_character(name: str, items: list[Any]) -> bool:
@@ -121,6 +135,8 @@ def _shape(uses: list[Any], name: str, depth: int) -> Shape:
     parts: dict[str, dict[Any, list[Any]]] = {}
     guards.note(shape, uses)
     kinds = {_read(node, shape, parts) for node in uses}
+    if depth and kinds - {"bool"} == {"converted"}:
+        kinds = {"int"}  # The input in this field would be refused before the others are used.
     if "shown" in kinds:
         kinds.discard("list")  # Text can be looped over too.
     if shape.choices or kinds != {"bool"}:
@@ -152,6 +168,8 @@ def _read(node: Any, shape: Shape, parts: dict[str, dict[Any, list[Any]]]) -> st
     parent = node.parent
     if keys := _filled(node):
         return [part("dict", key, []) for key in keys][-1]
+    if cases := _matched(parent):
+        return [part("dict", key, uses) for key, uses in cases][-1]
     if isinstance(parent, ast.Attribute):
         call: Any = parent.parent  # type: ignore[attr-defined]
         first = call.args[0] if getattr(call, "func", None) is parent and call.args else None

@@ -35,6 +35,11 @@ final class Usage
         'callable' => '@\(|call_user_func\w*\(@[,)]',
     ];
 
+    /** The variable that a loop or a callback gives each item. */
+    private const EACH_ITEM = '(?|foreach\(@as(?:\$\w+=>)?&?\$(\w+)\)'
+        . '|array_map\((?:static)?(?:fn|function)\(\w*\$(\w+)\)(?=.*?,@\))'
+        . '|array_(?:filter|walk)\(@,(?:static)?(?:fn|function)\(\w*&?\$(\w+))';
+
     /** The body, without comments and space. */
     private string $source = '';
 
@@ -258,7 +263,7 @@ final class Usage
                 ?: ($this->find(self::AS_LIST, $member) ? ['0'] : []);
             array_push($paths, ...($inner ? preg_replace('/^/', "$key.", $inner) : [$key]));
         }
-        foreach ($this->find('foreach\(@as(?:\$\w+=>)?&?\$(\w+)\)', $value) as $item) {
+        foreach ($this->find(self::EACH_ITEM, $value) as $item) {
             array_push($paths, ...preg_replace('/^/', '0.', $this->below(self::variable($item), $depth + 1)));
         }
         $copies = '\$(\w+)=(?:@(?:;|\?\?|\+)|array_(?:merge|replace)\([^;]*?@[,)])';

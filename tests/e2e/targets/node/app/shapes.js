@@ -125,6 +125,10 @@ exports.lines = (order) => {
   for (const line of order.lines) execSync(`echo ${Number(line.count)} ${line.sku}`); // sink
 };
 
+exports.pairs = (moves) => {
+  for (const [from, to] of moves) execSync(`echo ${from.length} ${to}`); // sink
+};
+
 exports.indexed = (files) => {
   for (let i = 0; i < files.length; i++) execSync(`echo ${Number(files[i].size)}`);
 };

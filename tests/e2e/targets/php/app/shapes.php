@@ -93,6 +93,7 @@ function by_enum(string $text, Format $format) { $format === Format::Raw && syst
 function by_mode($mode, $text) { switch ($mode) { case 'a': break; case 'b': system("echo $text"); } } // sink
 function by_reference(string $text, ?array &$lines) { exec("echo $text", $lines); } // sink
 function rows(array $rows) { foreach ($rows as $row) { system("echo {$row['name']}"); } } // sink
+function mapped_rows(array $rows) { system('echo ' . implode(array_map(fn ($row) => $row['id'], $rows))); } // sink
 function nested_key($request) { system("echo {$request['query']['name']}"); } // sink
 function passed_on(array $job) { say_host($job); }
 function say_host($options) { system('echo ' . $options['host']); } // sink
