@@ -3,6 +3,7 @@
 #define NYX_ENGINE_FORM_H
 
 #include "base/arena.h"
+#include "model/probe.h"
 
 typedef enum {
     SLOT_RAW,
@@ -46,6 +47,9 @@ bool form_pack(span *out, packing how, span text, arena *a);
 
 /* `input`, or what it encodes if only that holds the marker. */
 span form_decoded(span input, span marker, arena *a);
+
+/* `input`, with its percent, JSON or XML escapes undone if more of it then shows in the call. */
+span form_unescaped(span input, span marker, const probe *p, arena *a);
 
 /* Appends `f`, unless it is the bare word or is there already. Says whether it did. */
 bool form_add(form_list *out, form f, arena *a);

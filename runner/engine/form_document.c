@@ -2,6 +2,7 @@
 #include "engine/form.h"
 
 #include "base/buf.h"
+#include "oracle/lex/token.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -34,6 +35,9 @@ static const struct {
 /* Calls whose result has the document's fields as members. */
 static const char *const PARSERS[] = {"JSON.parse(", "json_decode(", "simplexml_load_",
                                       "SimpleXMLElement("};
+
+/* Members that are the language's own, though no parenthesis follows. */
+static const char BUILT_IN[] = "each map select first last length size to_s to_i strip";
 
 static bool is_at(span source, size_t at, const char *any)
 {
@@ -71,7 +75,7 @@ static span member_at(size_t *end, span source, size_t at)
         at + (span_starts(span_from(source, at), SPAN("->")) ? 2 : source.ptr[at] == '.');
     size_t stop = form_word_end(source, start);
     if (start == at || stop == start || !isalpha((unsigned char)source.ptr[start]) ||
-        is_at(source, stop, "("))
+        is_at(source, stop, "(") || word_among(span_slice(source, start, stop), BUILT_IN))
         return (span){0};
     *end = stop;
     return span_slice(source, start, stop);
@@ -166,6 +170,17 @@ static form json_form(key_path p, arena *a)
     return (form){buf_span(&before), buf_span(&after), SLOT_JSON_STRING, .fallback = true};
 }
 
+/* The object with the last key is the one element of an array. */
+static form listed_form(key_path p, arena *a)
+{
+    form f = json_form((key_path){p.keys, p.last, p.last}, a);
+    bool inner = p.first < p.last;
+    const char *owner = inner ? arena_printf(a, "{\"%s\":", p.keys->items[p.last - 1].name) : "";
+    f.before = span_of(arena_printf(a, "%s[%.*s", owner, SPAN_FMT(f.before)));
+    f.after = span_of(inner ? "\"}]}" : "\"}]");
+    return f;
+}
+
 /* The last key is an element, or else an attribute of the one before it, or of the root. */
 static form xml_form(key_path p, bool attribute, arena *a)
 {
@@ -187,19 +202,31 @@ static form xml_form(key_path p, bool attribute, arena *a)
     return (form){buf_span(&before), buf_span(&after), SLOT_XML, .fallback = true};
 }
 
-static form ini_form(key_path p, arena *a)
+/* INI, or TOML if the values are `quoted`. Any key before the last names the section. */
+static form settings_form(key_path p, bool quoted, arena *a)
 {
+    const char *quote = quoted ? "\"" : "";
     buf text = buf_new(a);
-    buf_printf(&text, "[%s]\n", p.keys->items[p.first].name);
+    for (size_t i = p.first; i < p.last; i++)
+        buf_printf(&text, "%c%s", i == p.first ? '[' : '.', p.keys->items[i].name);
+    buf_text(&text, text.len ? "]\n" : "");
     for (size_t i = 0; i < p.keys->len; i++)
         if (is_beside(p, i))
-            buf_printf(&text, "%s=1\n", p.keys->items[i].name);
-    buf_printf(&text, "%s=", p.keys->items[p.last].name);
-    return (form){buf_span(&text), SPAN("\n"), SLOT_FIELD, .fallback = true};
+            buf_printf(&text, "%s=%s1%s\n", p.keys->items[i].name, quote, quote);
+    buf_printf(&text, "%s=%s", p.keys->items[p.last].name, quote);
+    return (form){buf_span(&text), span_of(quoted ? "\"\n" : "\n"),
+                  quoted ? SLOT_JSON_STRING : SLOT_FIELD, .fallback = true};
+}
+
+static form url_form(key_path p, arena *a)
+{
+    form f = query_form(p, a);
+    f.before = span_of(arena_printf(a, "http://example.test/?%.*s", SPAN_FMT(f.before)));
+    return f;
 }
 
 typedef struct {
-    bool json, xml, ini, base64, token;
+    bool json, xml, ini, toml, url, base64, token;
 } formats;
 
 static formats formats_of(span source)
@@ -209,6 +236,8 @@ static formats formats_of(span source)
         .json = mentions(source, "json|yaml"),
         .xml = mentions(source, "xml|DOMDocument|DOMParser|Nokogiri"),
         .ini = mentions(source, "configparser|parse_ini|ini.parse"),
+        .toml = mentions(source, "toml"),
+        .url = mentions(source, "parse_url|urlparse|urlsplit|URI.parse|URI(|new URL(|url.parse"),
         .base64 = base64,
         .token = mentions(source, "jwt") || (base64 && mentions(source, "(\".\"|('.'|(\"\\\\.\"")),
     };
@@ -219,6 +248,8 @@ static void add_rarer(form_list *out, key_path p, formats read, arena *a)
     form object = json_form(p, a);
     if (read.json)
         form_add(out, object, a);
+    if (read.json && p.first + 1 >= p.last)
+        form_add(out, listed_form(p, a), a);
     object.base64 = true;
     if (read.json && read.base64)
         form_add(out, object, a);
@@ -229,7 +260,11 @@ static void add_rarer(form_list *out, key_path p, formats read, arena *a)
     for (int attribute = 0; read.xml && attribute < 2; attribute++)
         form_add(out, xml_form(p, attribute, a), a);
     if (read.ini && p.first + 1 == p.last)
-        form_add(out, ini_form(p, a), a);
+        form_add(out, settings_form(p, false, a), a);
+    if (read.toml)
+        form_add(out, settings_form(p, true, a), a);
+    if (read.url && p.first == p.last)
+        form_add(out, url_form(p, a), a);
 }
 
 /* Forms that need no key, each with the words that suggest it. */

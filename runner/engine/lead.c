@@ -26,7 +26,8 @@ bool lead_step(step *out, exam *e, const lead *l, span text, const char *id, are
 sighting lead_sighting(const probe *p, const step *what, arena *a)
 {
     span marker = what->input.marker;
-    return (sighting){p, form_decoded(what->input.input, marker, a), marker};
+    span decoded = form_decoded(what->input.input, marker, a);
+    return (sighting){p, form_unescaped(decoded, marker, p, a), marker};
 }
 
 static size_t flows_at(const lead *l, uint64_t site)

@@ -12,6 +12,8 @@ static void parse_forms(span data, arena *a)
     const char *separators = form_separators(data, a);
     form_add_columns(&forms, separators, a);
     form_add_prefixes(&forms, &constants, separators, a);
+    probe call = {.stdin_text = span_from(data, data.len / 2)};
+    fuzz_touch(form_unescaped(data, SPAN("nyx"), &call, a));
     span filled;
     for (size_t i = 0; i < forms.len; i++)
         if (form_fill(&filled, &forms.items[i], span_slice(data, 0, 110), a))

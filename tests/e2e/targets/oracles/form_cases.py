@@ -6,8 +6,10 @@ import csv
 import json
 import re
 import sqlite3
+import tomllib
 import zlib
 from contextlib import suppress
+from urllib.parse import parse_qs, urlsplit
 from xml.etree import ElementTree
 
 DB = sqlite3.connect(":memory:", check_same_thread=False)
@@ -107,3 +109,43 @@ def flawed_middle_of_three(row: str) -> None:
     parts = row.split("|")
     if len(parts) == 3:
         _find(parts[1])
+
+
+def flawed_json_array(body: str) -> None:
+    with suppress(ValueError, LookupError, TypeError):
+        for line in json.loads(body)["lines"]:
+            _find(line["article"])
+
+
+def flawed_url_parameter(link: str) -> None:
+    with suppress(ValueError, KeyError):
+        _find(parse_qs(urlsplit(link).query)["video"][0])
+
+
+def flawed_toml_value(text: str) -> None:
+    with suppress(ValueError, KeyError):
+        _find(tomllib.loads(text)["tool"]["hook"])
+
+
+def flawed_beside_a_number(rows) -> None:
+    for row in rows:
+        _find(f"{int(row['age'])} {row['name']}")
+
+
+def flawed_matched_mapping(message) -> None:
+    match message:
+        case {"action": "search", "term": term}:
+            _find(term)
+
+
+def flawed_query_string(query: str) -> None:
+    _find(parse_qs(query).get("term", [""])[0])
+
+
+def safe_query_string(query: str) -> None:
+    _find(parse_qs(query).get("term", [""])[0].replace("'", "''"))
+
+
+def flawed_double_quotes_in_json(body: str) -> None:
+    with suppress(ValueError, LookupError, TypeError):
+        DB.execute(f'select 1 as "{json.loads(body)["label"]}"')
