@@ -5,6 +5,7 @@ const { readSync, writeSync } = require('node:fs');
 
 const [FROM_RUNNER, TO_RUNNER] = [3, 4];
 const PREFIX = 8;
+const SHORT = 128; // So few bytes are copied faster without a call into the runtime.
 const MOST_HELD = 30000;
 const { parse, stringify } = JSON;
 
@@ -45,16 +46,17 @@ function receive() {
   const header = parse(buffer.toString('utf8', taken + PREFIX, bodyStart));
   const body = Buffer.allocUnsafe(bodySize);
   taken = bodyStart + bodySize;
-  buffer.copy(body, 0, bodyStart, taken);
+  if (bodySize > SHORT) buffer.copy(body, 0, bodyStart, taken);
+  else for (let i = 0; i < bodySize; i++) body[i] = buffer[bodyStart + i];
   return { header, body };
 }
 
 /**
  * @param {object} header
  * @param {Uint8Array} [body]
- * @returns {Buffer} The message, after those that are held. It lasts until the next one is made.
+ * @returns {number} The size of the message, which is put after those that are held.
  */
-function encode(header, body) {
+function put(header, body) {
   const text = stringify(header);
   const bodyLength = body?.length ?? 0;
   const most = held + PREFIX + 3 * text.length + bodyLength;
@@ -63,7 +65,16 @@ function encode(header, body) {
   outgoing.writeUInt32LE(length, held);
   outgoing.writeUInt32LE(bodyLength, held + 4);
   if (body) outgoing.set(body, held + PREFIX + length);
-  return outgoing.subarray(held, held + PREFIX + length + bodyLength);
+  return PREFIX + length + bodyLength;
+}
+
+/**
+ * @param {object} header
+ * @returns {Buffer} The message. It lasts until the next one is made.
+ */
+function encode(header) {
+  const size = put(header);
+  return outgoing.subarray(held, held + size);
 }
 
 /**
@@ -72,7 +83,7 @@ function encode(header, body) {
  * @param {Uint8Array} [body]
  */
 function hold(header, body) {
-  held += encode(header, body).length;
+  held += put(header, body);
   if (held > MOST_HELD) flush();
 }
 

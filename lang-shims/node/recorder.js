@@ -96,6 +96,19 @@ function stackOf(sites) {
 }
 
 /**
+ * @param {Details} details
+ * @returns {string} Its members as JSON text, each after a comma.
+ */
+function encodeDetails(details) {
+  let fields = '';
+  for (const [name, value] of Object.entries(details)) {
+    if (value === undefined) continue;
+    fields += `,"${name}":${name === 'stdin' ? encodeArgument(value) : JSON.stringify(value)}`;
+  }
+  return fields;
+}
+
+/**
  * Write a record, even if recording has stopped.
  * @param {string} callee
  * @param {unknown[]} args
@@ -107,11 +120,8 @@ function write(callee, args, stack, details) {
     listener(callee, args, stack);
     return;
   }
-  let fields = `,"stack":${JSON.stringify(stack)}`;
-  for (const [name, value] of details ? Object.entries(details) : []) {
-    if (value === undefined) continue;
-    fields += `,"${name}":${name === 'stdin' ? encodeArgument(value) : JSON.stringify(value)}`;
-  }
+  let fields = `,"stack":${stack.length > 0 ? JSON.stringify(stack) : '[]'}`;
+  if (details) fields += encodeDetails(details);
   markerSeen ||= args.some((value) => typeof value === 'string' && holdsMarker(value));
   if (cells[CHILD]) fields += ',"child":true';
   if (writeRecord(callee, args, input().id, fields)) Atomics.add(cells, COUNT, 1);

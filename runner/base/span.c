@@ -82,6 +82,16 @@ size_t span_find(span s, span needle, size_t from)
         return SPAN_NONE;
     if (needle.len == 0)
         return from;
+    /* memmem first fills a table, which takes longer than a search of so few bytes. */
+    enum { SHORT = 128 };
+    if (s.len - from <= SHORT) {
+        const char *end = s.ptr + s.len - needle.len + 1;
+        for (const char *at = s.ptr + from; (at = memchr(at, *needle.ptr, (size_t)(end - at)));
+             at++)
+            if (memcmp(at, needle.ptr, needle.len) == 0)
+                return (size_t)(at - s.ptr);
+        return SPAN_NONE;
+    }
     const char *hit = memmem(s.ptr + from, s.len - from, needle.ptr, needle.len);
     return hit ? (size_t)(hit - s.ptr) : SPAN_NONE;
 }

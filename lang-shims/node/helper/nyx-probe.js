@@ -12,6 +12,12 @@ const destination = process.env.NYX_PROBE_PATH;
 let descriptor;
 
 /**
+ * Most text needs no escape, and this test costs less than JSON.stringify does.
+ * @param {string} text
+ */
+const quoteText = (text) => (/^[ !#-[\]-~]*$/.test(text) ? `"${text}"` : quote(text));
+
+/**
  * Any value as text, without throwing.
  * @param {unknown} value
  * @returns {string}
@@ -40,7 +46,7 @@ function encodeArgument(value) {
     const bytes = new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
     return `{"kind":"Bytes","value":[${bytes.join(',')}]}`;
   }
-  return `{"kind":"String","value":${quote(toText(value))}}`;
+  return `{"kind":"String","value":${quoteText(toText(value))}}`;
 }
 
 /**
@@ -54,12 +60,13 @@ function encodeArgument(value) {
 function writeRecord(callee, args, id, fields = '') {
   if (!destination) return false;
   try {
-    const line = Buffer.from(
-      `{"sink_callee":${quote(String(callee))},"args":[${args.map(encodeArgument).join(',')}],` +
-        `"captured_at_ns":${Date.now()}000000,"payload_id":${quote(id)}${fields}}\n`,
-    );
+    let encoded = '';
+    for (let i = 0; i < args.length; i++) encoded += (i ? ',' : '') + encodeArgument(args[i]);
+    const line =
+      `{"sink_callee":${quoteText(String(callee))},"args":[${encoded}],` +
+      `"captured_at_ns":${Date.now()}000000,"payload_id":${quoteText(id)}${fields}}\n`;
     descriptor ??= openSync(destination, 'a');
-    return writeSync(descriptor, line) === line.length;
+    return writeSync(descriptor, line) === Buffer.byteLength(line);
   } catch {
     return false;
   }

@@ -1,7 +1,6 @@
 // Builds a call's arguments: the input for one parameter and harmless values for the others.
 'use strict';
 
-const { isUtf8 } = require('node:buffer');
 const { isProxy } = require('node:util').types;
 const { kindByName, newShape } = require('./signature');
 const { GUARDS, standIn } = require('./stand-in');
@@ -113,7 +112,8 @@ function parseStructure(text) {
  * @param {Buffer} body
  */
 function decode(body) {
-  if (!body.includes(0xed) || isUtf8?.(body)) return body.toString();
+  const text = body.toString();
+  if (!text.includes('\ufffd')) return text;
   return body
     .toString('latin1')
     .split(/(\xed[\xa0-\xbf][\x80-\xbf])/)
