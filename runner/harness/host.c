@@ -18,21 +18,49 @@ static bool unpack(host *h, const asset *file, error *err)
            error_errno(err, "cannot write %s", path);
 }
 
+static bool is_language(const host *h, span folder)
+{
+    for (size_t i = 0; i < h->languages->names.len; i++)
+        if (span_is(folder, h->languages->names.items[i]))
+            return true;
+    return false;
+}
+
+/* One language's folder or, given NULL, those that belong to none. */
+static bool unpack_folder(host *h, const char *name, error *err)
+{
+    /* The sandbox may run under another uid, which must be able to read them. */
+    mode_t mask = umask(022);
+    bool ok = true;
+    for (const asset *file = assets; ok && file->name; file++) {
+        span rest = span_of(file->name);
+        if (!span_is(span_cut(&rest, '/'), "lang-shims"))
+            continue;
+        span folder = span_cut(&rest, '/');
+        if (name ? span_is(folder, name) : !is_language(h, folder))
+            ok = unpack(h, file, err);
+    }
+    umask(mask);
+    return ok;
+}
+
+bool host_unpack(host *h, const language *lang, error *err)
+{
+    if (string_list_has(&h->unpacked, lang->name))
+        return true;
+    if (!unpack_folder(h, lang->name, err))
+        return false;
+    string_list_add(&h->arena, &h->unpacked, lang->name);
+    return true;
+}
+
 bool host_open(host *out, const language_set *languages, sandbox_mode mode, error *err)
 {
     *out = (host){.languages = languages, .mode = mode};
     if (!scratch_open(&out->scratch, err))
         return false;
     out->shims = path_join(&out->arena, scratch_path(out->scratch), "lang-shims");
-
-    /* The sandbox may run under another uid, which must be able to read them. */
-    mode_t mask = umask(022);
-    bool ok = true;
-    for (const asset *file = assets; ok && file->name; file++)
-        if (span_starts(span_of(file->name), SPAN("lang-shims/")))
-            ok = unpack(out, file, err);
-    umask(mask);
-    return ok && sandbox_choose(&out->mode, out->scratch, err);
+    return unpack_folder(out, NULL, err) && sandbox_choose(&out->mode, out->scratch, err);
 }
 
 tls_tracer *host_tracer(host *h)

@@ -14,6 +14,7 @@ typedef struct {
     string_list warned;
     scratch *scratch;
     const char *shims;
+    string_list unpacked; /* the languages that are there */
     runtime_cache runtimes;
     arena arena;
 } host;
@@ -21,6 +22,9 @@ typedef struct {
 /* Fails if no sandbox of `mode` starts. Call host_close even then. */
 bool host_open(host *out, const language_set *languages, sandbox_mode mode, error *err);
 void host_close(host *h);
+
+/* Puts the language's shim in place, once. Writing them all would slow every run's start. */
+bool host_unpack(host *h, const language *lang, error *err);
 
 /* The run's tracer, which the first call opens. NULL unless it is wanted and possible. */
 tls_tracer *host_tracer(host *h);

@@ -261,6 +261,15 @@ static void plan_network(launch *plan, host *h)
     }
 }
 
+/* A harness may use the helper of any language. */
+static bool unpack_shims(host *h, const target *t, error *err)
+{
+    for (size_t i = 0; t->kind == TARGET_HARNESS && i < h->languages->languages.len; i++)
+        if (!host_unpack(h, &h->languages->languages.items[i], err))
+            return false;
+    return !t->language || host_unpack(h, t->language, err);
+}
+
 bool launch_plan(launch *out, host *h, const target *t, unsigned timeout_ms, error *err)
 {
     arena *a = &h->arena;
@@ -278,6 +287,9 @@ bool launch_plan(launch *out, host *h, const target *t, unsigned timeout_ms, err
         .records = {&h->languages->sinks, span_of(lang ? lang->name : NULL), t->returns},
         .timeout_ms = t->timeout_ms ? t->timeout_ms : timeout_ms,
     };
+
+    if (!unpack_shims(h, t, err))
+        return false;
 
     const char *interpreter = NULL;
     if (!target_is_warm(t)) {
