@@ -161,13 +161,15 @@ static void try_forms(search *s, lead base, const form_list *forms)
     /* Guessed forms are for when no other gets through, or when an input costs next to nothing. */
     bool cheap = base.variant == 0 && !s->leads.items[0].spawns && !e->cold &&
                  e->plan->target->kind == TARGET_ENTRY;
+    /* The bare word has just run. If it got to a process, one variant's guesses are enough. */
+    bool futile = base.variant && s->leads.items[s->leads.len - 1].spawns;
     bool stuck = true;
     for (size_t i = 0; i < forms->len && !e->stopped; i++) {
         const form *f = &forms->items[i];
         bool guessed = f->fallback && !f->seeded;
         if (exam_troubled(e) && s->sites.count)
             return;
-        if (guessed ? stuck || cheap : !f->fallback || !reached)
+        if (guessed ? (stuck && !futile) || cheap : !f->fallback || !reached)
             reached = try_form(s, base, f, f->seeded && base.variant == 0);
         /* Guesses that get through differ in which field takes the input, so each counts. */
         if (guessed && stuck && reached && f->slot != SLOT_RAW)

@@ -85,7 +85,7 @@ def app(tmp_path_factory):
     project = shutil.copytree(TARGETS / "app", tmp_path_factory.mktemp("node") / "app")
     targets = [{"name": entry, "entry": entry} for entry in ENTRIES]
     targets += [{"name": name, "language": "node", **OTHERS[name][0]} for name in OTHERS]
-    return project, run_targets(write_project(project, PACKAGE, targets))
+    return project, run_targets(write_project(project, PACKAGE, targets), timeout=300)
 
 
 @pytest.mark.parametrize("name", [*ENTRIES, *OTHERS])
