@@ -19,11 +19,16 @@ uint64_t features_context(const sighting *seen, arena *a)
 void features_add_sinks(observation *seen, const exam *e, const step *what, arena *a)
 {
     key_set added = {0};
+    bool measured = seen->edges.len > 0;
     for (size_t i = 0; i < seen->probes.len && i < MAX_CALLS; i++) {
         const probe *p = &seen->probes.items[i];
+        bool marked = probe_holds(p, what->input.marker);
+        /* A library looks for its settings once in each process, which would pass for news. */
+        if (measured && !marked && p->kind == SINK_EXISTS)
+            continue;
         uint64_t site = site_key(&e->scope, p, a);
         uint64_t places[] = {site, site, site};
-        if (probe_holds(p, what->input.marker)) {
+        if (marked) {
             sighting call = lead_sighting(p, what, a);
             places[1] += 1;
             places[2] += 2 + features_context(&call, a) % CONTEXTS_AT_SITE;

@@ -75,6 +75,14 @@ def test_safe_twins_are_reached_and_not_confirmed(tmp_path):
     assert all(float(statistic(instance, "stability")) >= 98 for instance in instances)
 
 
+def test_a_library_s_one_search_for_its_settings_is_no_coverage(tmp_path):
+    shutil.copy(SAMPLES / "Guarded.java", tmp_path)
+    [target] = fuzz(tmp_path, "Guarded.java:numbers_safe", "--out", "out", seconds=6)
+    assert target["status"] == "not_confirmed"
+    [instance] = tmp_path.glob("out/**/main")
+    assert float(statistic(instance, "stability")) >= 98
+
+
 @pytest.mark.parametrize("entry", ["py:xml", "py:ini", "js:url", "js:pattern", "java:properties"])
 def test_a_library_s_format_is_written_with_the_keys_that_the_code_asks_for(project, entry):
     write_project(project, {}, [{"entry": f"formats.{entry}", "classes": ["command-injection"]}])
