@@ -111,7 +111,7 @@ void form_add_prefixes(form_list *out, const string_list *constants, const char 
     for (size_t i = 0, used = 0; i < constants->len && used < MAX_PREFIXES; i++) {
         span word = span_of(constants->items[i]);
         /* One with a dot may be a real host's name, which no input may hold. */
-        if (word.len > LONGEST_PREFIX || span_has(word, SPAN(".")))
+        if (word.len == 0 || word.len > LONGEST_PREFIX || span_has(word, SPAN(".")))
             continue;
         used++;
         add_prefix(out, word, SPAN(""), a);

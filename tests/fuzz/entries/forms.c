@@ -25,6 +25,7 @@ static void seed_forms(span_list *out, arena *a)
     FUZZ_SEED(out, a,
               "nyx = /^(?<a>[^b-d\\d]{2,5}|\\w+?)(?!e)(.+)\\.git$/ or '~f(?:g.*){3}~i' %r{^h.i}");
     FUZZ_SEED(out, a, "nyx JSON.parse(a).b['c'][:d].dig('e', :f) $g->h xml configparser b64 jwt");
+    FUZZ_SEED(out, a, "nyx '\0a' urlparse toml ['b'] %27\\u0027&#39;nyx");
     FUZZ_SEED(out, a, "nyx csv fromhex zlib gzip zipfile tarfile base64 'Basic ' split('|')");
 }
 
