@@ -79,8 +79,7 @@ def test_a_library_s_one_search_for_its_settings_is_no_coverage(tmp_path):
     shutil.copy(SAMPLES / "Guarded.java", tmp_path)
     [target] = fuzz(tmp_path, "Guarded.java:numbers_safe", "--out", "out", seconds=6)
     assert target["status"] == "not_confirmed"
-    [instance] = tmp_path.glob("out/**/main")
-    assert float(statistic(instance, "stability")) >= 98
+    assert float(statistic(tmp_path / "out" / "main", "stability")) >= 98
 
 
 @pytest.mark.parametrize("entry", ["py:xml", "py:ini", "js:url", "js:pattern", "java:properties"])
