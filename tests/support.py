@@ -13,7 +13,7 @@ TOOLS = ROOT / "build" / "tools"
 JAVAC = ["javac", "-J-XX:TieredStopAtLevel=1", "-g", "-proc:none", "-XDstringConcat=inline"]
 
 
-def nyx(*args, cwd, timeout=120, **options):
+def nyx(*args, cwd, timeout=300, **options):
     """Run the program and return the finished process, with its output as text."""
     command = [str(PROGRAM), *map(str, args)]
     return subprocess.run(

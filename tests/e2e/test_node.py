@@ -15,9 +15,9 @@ ENTRIES = {
     "shapes.js:destructured": [COMMAND],
     "shapes.js:handler": [COMMAND, "xss"],
     "shapes.js:list": [COMMAND],
-    "shapes.js:records": [COMMAND],
-    "shapes.js:lines": [COMMAND],
-    "shapes.js:pairs": [COMMAND],
+    "shapes.js:records": [CODE],
+    "shapes.js:lines": [CODE],
+    "shapes.js:pairs": [CODE],
     "shapes.js:indexed": [],
     "shapes.js:typed": [COMMAND],
     "shapes.js:chosen": [PATH],
@@ -85,7 +85,7 @@ def app(tmp_path_factory):
     project = shutil.copytree(TARGETS / "app", tmp_path_factory.mktemp("node") / "app")
     targets = [{"name": entry, "entry": entry} for entry in ENTRIES]
     targets += [{"name": name, "language": "node", **OTHERS[name][0]} for name in OTHERS]
-    return project, run_targets(write_project(project, PACKAGE, targets), timeout=300)
+    return project, run_targets(write_project(project, PACKAGE, targets))
 
 
 @pytest.mark.parametrize("name", [*ENTRIES, *OTHERS])

@@ -118,19 +118,19 @@ function hidden(name) {
 }
 
 exports.records = (jobs) => {
-  jobs.filter((job) => job.enabled).forEach(({ host }) => execSync(`echo ${host}`)); // sink
+  jobs.filter((job) => job.enabled).forEach(({ sum }) => eval(`${sum}`)); // sink
 };
 
 exports.lines = (order) => {
-  for (const line of order.lines) execSync(`echo ${Number(line.count)} ${line.sku}`); // sink
+  for (const line of order.lines) eval(`${Number(line.count)} * ${line.price}`); // sink
 };
 
 exports.pairs = (moves) => {
-  for (const [from, to] of moves) execSync(`echo ${from.length} ${to}`); // sink
+  for (const [from, to] of moves) eval(`${from.length} - ${to}`); // sink
 };
 
 exports.indexed = (files) => {
-  for (let i = 0; i < files.length; i++) execSync(`echo ${Number(files[i].size)}`);
+  for (let i = 0; i < files.length; i++) eval(`${Number(files[i].size)}`);
 };
 
 exports.Archive = Archive;
