@@ -18,13 +18,8 @@ static void lex_quoted(scanner *s, token_kind kind)
 {
     size_t start = s->at++;
     span closer = span_slice(s->text, start, s->at);
-    bool closed = false;
-    while (scan_more(s) && scan_peek(s, 0) != '\n' && !(closed = scan_take(s, closer))) {
-        if (kind == TOKEN_REGEX && scan_peek(s, 0) == '[')
-            code_scan_bracket(s, true);
-        else
-            scan_skip(s, scan_peek(s, 0) == '\\' ? 2 : 1);
-    }
+    bracket_rule brackets = kind == TOKEN_REGEX ? BRACKETS_WITH_ESCAPES : BRACKETS_NONE;
+    bool closed = code_scan_delimited(s, closer, brackets);
     scan_emit(s, (token){kind, start, .closer = closer, .unclosed = !closed});
 }
 
@@ -53,10 +48,7 @@ static void lex_next(scanner *s)
 
 static token_list lex(span source, arena *a)
 {
-    scanner s = {.text = source, .arena = a};
-    while (scan_more(&s))
-        lex_next(&s);
-    return s.tokens;
+    return scan_tokens(source, lex_next, a);
 }
 
 static void escapes(span_list *out, const code_place *place, arena *a)

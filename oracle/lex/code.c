@@ -32,7 +32,8 @@ bool code_steps(span source, const token *t)
     return span_ends(head, SPAN("++")) || span_ends(head, SPAN("--"));
 }
 
-void code_scan_bracket(scanner *s, bool backslash_escapes)
+/* Moves past one such as `[^]/[:digit:]]`, or to the end of its line. */
+static void scan_bracket(scanner *s, bool backslash_escapes)
 {
     scan_skip(s, 1);
     scan_take(s, SPAN("^"));
@@ -47,6 +48,19 @@ void code_scan_bracket(scanner *s, bool backslash_escapes)
             named = (char)(opens ? next : 0);
         scan_skip(s, opens || closes || (backslash_escapes && c == '\\') ? 2 : 1);
     }
+}
+
+bool code_scan_delimited(scanner *s, span closer, bracket_rule brackets)
+{
+    while (scan_more(s) && scan_peek(s, 0) != '\n') {
+        if (scan_take(s, closer))
+            return true;
+        if (brackets != BRACKETS_NONE && scan_peek(s, 0) == '[')
+            scan_bracket(s, brackets == BRACKETS_WITH_ESCAPES);
+        else
+            scan_skip(s, scan_peek(s, 0) == '\\' ? 2 : 1);
+    }
+    return false;
 }
 
 bool code_follows(const code_place *place, const char *words)

@@ -34,8 +34,11 @@ const code_grammar *code_grammar_named(span name);
 /* Whether `t` ends `++` or `--`. */
 bool code_steps(span source, const token *t);
 
-/* Moves past a POSIX bracket expression such as `[^]/[:digit:]]`, or to the end of its line. */
-void code_scan_bracket(scanner *s, bool backslash_escapes);
+/* Whether `[` opens a POSIX bracket expression, and whether a backslash escapes inside one. */
+typedef enum { BRACKETS_NONE, BRACKETS_PLAIN, BRACKETS_WITH_ESCAPES } bracket_rule;
+
+/* Moves past `closer`. False if the text, or a line break that is not escaped, comes first. */
+bool code_scan_delimited(scanner *s, span closer, bracket_rule brackets);
 
 /* Whether the token before the place is one of the space-separated `words`. */
 bool code_follows(const code_place *place, const char *words);

@@ -9,15 +9,10 @@ static void emit_byte(scanner *s, token_kind kind, bool invalid)
 }
 
 /* Up to and with the delimiter. A line break is an error unless it is escaped. */
-static void lex_part(scanner *s, token_kind kind, size_t start, span delimiter, bool brackets)
+static void lex_part(scanner *s, token_kind kind, size_t start, span delimiter,
+                     bracket_rule brackets)
 {
-    bool closed = false;
-    while (scan_more(s) && scan_peek(s, 0) != '\n' && !(closed = scan_take(s, delimiter))) {
-        if (brackets && scan_peek(s, 0) == '[')
-            code_scan_bracket(s, false);
-        else
-            scan_skip(s, scan_peek(s, 0) == '\\' ? 2 : 1);
-    }
+    bool closed = code_scan_delimited(s, delimiter, brackets);
     if (s->at > start)
         scan_emit(s, (token){kind, start, .closer = delimiter, .unclosed = !closed});
     else
@@ -28,14 +23,15 @@ static void lex_delimited(scanner *s, size_t start, bool replaces)
 {
     span delimiter = span_slice(s->text, s->at, s->at + 1);
     scan_skip(s, 1);
-    lex_part(s, TOKEN_REGEX, start, delimiter, s->text.ptr[start] != 'y');
+    lex_part(s, TOKEN_REGEX, start, delimiter,
+             s->text.ptr[start] == 'y' ? BRACKETS_NONE : BRACKETS_PLAIN);
     if (!replaces)
         return;
     /* The replacement takes the middle delimiter, so that it begins before its text does. */
     token *pattern = &s->tokens.items[s->tokens.len - 1];
     pattern->has_fields = true;
     if (!pattern->unclosed)
-        lex_part(s, TOKEN_QUOTED, --pattern->end, delimiter, false);
+        lex_part(s, TOKEN_QUOTED, --pattern->end, delimiter, BRACKETS_NONE);
 }
 
 static void lex_line(scanner *s, token_kind kind, size_t start, bool continues)
@@ -90,10 +86,7 @@ static void lex_next(scanner *s)
 
 static token_list lex(span source, arena *a)
 {
-    scanner s = {.text = source, .arena = a};
-    while (scan_more(&s))
-        lex_next(&s);
-    return s.tokens;
+    return scan_tokens(source, lex_next, a);
 }
 
 /* The command `e` takes the rest of its line, which the shell then reads as a comment. */

@@ -121,6 +121,14 @@ void scan_line(scanner *s, const char *breaks)
     scan_skip(s, 1);
 }
 
+token_list scan_tokens(span text, void (*next)(scanner *s), arena *a)
+{
+    scanner s = {.text = text, .arena = a};
+    while (scan_more(&s))
+        next(&s);
+    return s.tokens;
+}
+
 void scan_emit(scanner *s, token t)
 {
     t.end = s->at;

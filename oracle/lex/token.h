@@ -95,6 +95,8 @@ bool scan_past(scanner *s, span closer);
 void scan_line(scanner *s, const char *breaks);
 /* Whether a `(` is next, after a word or one of the punctuation in `callee_ends`. */
 bool scan_at_call(const scanner *s, const char *callee_ends);
+/* The tokens of `text`, for a lexer that keeps no state: `next` must move the cursor on. */
+token_list scan_tokens(span text, void (*next)(scanner *s), arena *a);
 /* Adds `t`, ending at the cursor. */
 void scan_emit(scanner *s, token t);
 

@@ -188,17 +188,20 @@ static void perl_agrees(void **state)
                     grammar_perl.lex});
 }
 
+/* The start of a script that gives each text to a process of its own, with no input. */
+#define EACH_IN_A_PROCESS                                                                          \
+    "import subprocess as s, sys\n"                                                                \
+    "def parses(*words):\n"                                                                        \
+    "    return not s.call(words, stdin=s.DEVNULL, stderr=s.DEVNULL)\n"                            \
+    "for text in sys.stdin.buffer.read().split(b'\\0')[:-1]:\n"
+
 /* The text stands in a rule for lines of input, and there are none. */
 static void awk_agrees(void **state)
 {
     (void)state;
-    static const char script[] =
-        "import subprocess as s, sys\n"
-        "def parses(text):\n"
-        "    return not s.call(['awk', text], stdin=s.DEVNULL, stderr=s.DEVNULL)\n"
-        "for text in sys.stdin.buffer.read().split(b'\\0')[:-1]:\n"
+    static const char script[] = EACH_IN_A_PROCESS
         "    swapped = text.replace(b'" NAME "', b'`')\n"
-        "    print('SI'[parses(swapped)] if parses(text) else 'R', end='')\n";
+        "    print('SI'[parses('awk', swapped)] if parses('awk', text) else 'R', end='')\n";
     compare_on(
         CASES_WITH_A_PROCESS_EACH,
         &(language){"",
@@ -215,11 +218,8 @@ static void sed_agrees(void **state)
 {
     (void)state;
     static const char script[] =
-        "import subprocess as s, sys\n"
-        "def parses(*words):\n"
-        "    return not s.call(['sed', *words], stdin=s.DEVNULL, stderr=s.DEVNULL)\n"
-        "for text in sys.stdin.buffer.read().split(b'\\0')[:-1]:\n"
-        "    print('SI'[parses('--sandbox', text)] if parses(text) else 'R', end='')\n";
+        EACH_IN_A_PROCESS "    print('SI'[parses('sed', '--sandbox', text)] if parses('sed', text) "
+                          "else 'R', end='')\n";
     compare_on(CASES_WITH_A_PROCESS_EACH,
                &(language){"",
                            "\n",
