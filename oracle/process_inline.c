@@ -11,6 +11,7 @@ typedef struct {
     const char *other_source;   /* with one of these, standard input is only data */
     bool operands_are_source;   /* those after the first */
     bool first_is_source;       /* the first operand, unless an option gives the source */
+    bool joins;                 /* the values of several options are the lines of one program */
 } interpreter;
 
 static sink_kind kind_of(const interpreter *row)
@@ -26,20 +27,27 @@ static const interpreter interpreters[] = {
      "-e -p -pe --eval --print",
      .other_source = "-c --check"},
     {"php", "php", {"-cdfrBRE", .last_operand = 1}, "-r -B -R -E", .other_source = "-f -l"},
-    {"ruby", "ruby", {"-eCEIr", .last_operand = 1}, "-e", .other_source = "-c"},
-    {"perl", "perl", {"-eE", 1, .attached = "0CdDFiImMx"}, "-e -E", .other_source = "-c"},
+    {"ruby", "ruby", {"-eCEIr", .last_operand = 1}, "-e", .other_source = "-c", .joins = true},
+    {"perl",
+     "perl",
+     {"-eE", 1, .attached = "0CdDFiImMx"},
+     "-e -E",
+     .other_source = "-c",
+     .joins = true},
     {"awk gawk mawk nawk",
      "awk",
      {"-eEfFilvW --assign --field-separator --file --source", .last_operand = 1},
      "-e --source",
      "-f -E --file",
-     .first_is_source = true},
+     .first_is_source = true,
+     .joins = true},
     {"sed gsed",
      "sed",
      {.valued = "-efl --expression --file --line-length", .attached = "i"},
      "-e --expression",
      "-f --file",
-     .first_is_source = true},
+     .first_is_source = true,
+     .joins = true},
     {"sqlite",
      "sqlite",
      {"-cmd -init -separator -newline -nullvalue -vfs", .whole_words = true},
@@ -68,11 +76,8 @@ static bool is_listed(const inline_program_list *list, const interpreter *row, s
     return false;
 }
 
-/* These read the values of several options as the lines of one program. */
-static void join_lines(span_list *sources, const interpreter *row, arena *a)
+static void join_lines(span_list *sources, arena *a)
 {
-    if (sources->len < 2 || !word_among(span_of(row->grammar), "awk perl ruby sed"))
-        return;
     buf lines = buf_new(a);
     for (size_t i = 0; i < sources->len; i++) {
         buf_text(&lines, i ? "\n" : "");
@@ -91,7 +96,8 @@ static void add_programs(inline_program_list *out, const interpreter *row, invoc
     for (size_t i = 0; i < args.options.len; i++)
         if (word_among(args.options.items[i].name, row->source_options))
             VEC_PUSH(a, &sources, args.options.items[i].value);
-    join_lines(&sources, row, a);
+    if (row->joins && sources.len > 1)
+        join_lines(&sources, a);
     for (size_t i = 1; row->operands_are_source && i < args.operands.len; i++)
         VEC_PUSH(a, &sources, argv.items[args.operands.items[i]]);
 
