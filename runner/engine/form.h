@@ -81,15 +81,8 @@ void form_add_keys(form_list *out, span source, arena *a);
 /* The strings of one word that `source` quotes, and the hosts in its regular expressions. */
 string_list form_constants(span source, arena *a);
 
-/* The first few bytes that `source` splits text at. */
-const char *form_separators(span source, arena *a);
-
-/* Appends each column of two and of three, for each of the `separators`. */
-void form_add_columns(form_list *out, const char *separators, arena *a);
-
-/* Appends forms that begin with the first few constants, as a check of the start would want. */
-void form_add_prefixes(form_list *out, const string_list *constants, const char *separators,
-                       arena *a);
+/* Appends every form that `source` suggests: those above, its columns and its prefixes. */
+void form_add_source(form_list *out, span source, arena *a);
 
 /* Appends a form for each part of `seed`. They point into it. */
 void form_add_seed(form_list *out, span seed, arena *a);

@@ -73,7 +73,8 @@ static char separator_at(span rest)
     return '\0';
 }
 
-const char *form_separators(span source, arena *a)
+/* The first few bytes that `source` splits text at. */
+static const char *separators_in(span source, arena *a)
 {
     buf found = buf_new(a);
     if (span_has_fold(source, SPAN("csv")))
@@ -86,7 +87,8 @@ const char *form_separators(span source, arena *a)
     return buf_string(&found);
 }
 
-void form_add_columns(form_list *out, const char *separators, arena *a)
+/* Each column of two and of three, for each of the `separators`. */
+static void add_columns(form_list *out, const char *separators, arena *a)
 {
     for (const char *c = separators; *c; c++) {
         span longest = span_of(arena_printf(a, "1%c1%c1", *c, *c));
@@ -105,8 +107,9 @@ static void add_prefix(form_list *out, span word, span joint, arena *a)
     form_add(out, (form){.before = before, .fallback = true}, a);
 }
 
-void form_add_prefixes(form_list *out, const string_list *constants, const char *separators,
-                       arena *a)
+/* Forms that begin with the first few constants, as a check of the start would want. */
+static void add_prefixes(form_list *out, const string_list *constants, const char *separators,
+                         arena *a)
 {
     for (size_t i = 0, used = 0; i < constants->len && used < MAX_PREFIXES; i++) {
         span word = span_of(constants->items[i]);
@@ -123,4 +126,15 @@ void form_add_prefixes(form_list *out, const string_list *constants, const char 
         for (const char *c = separators; *c; c++)
             add_prefix(out, word, (span){c, 1}, a);
     }
+}
+
+void form_add_source(form_list *out, span source, arena *a)
+{
+    form_add_extensions(out, source, a);
+    form_add_patterns(out, source, a);
+    form_add_keys(out, source, a);
+    string_list constants = form_constants(source, a);
+    const char *separators = separators_in(source, a);
+    add_columns(out, separators, a);
+    add_prefixes(out, &constants, separators, a);
 }

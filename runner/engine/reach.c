@@ -35,14 +35,7 @@ static form_list gather_forms(const exam *e, const span_list *seeds, arena *a)
     for (size_t i = 0; i < seeds->len; i++)
         form_add_seed(&forms, seeds->items[i], a);
     form_add_shapes(&forms, a);
-    span source = reach_source(e, a);
-    form_add_extensions(&forms, source, a);
-    form_add_patterns(&forms, source, a);
-    form_add_keys(&forms, source, a);
-    string_list constants = form_constants(source, a);
-    const char *separators = form_separators(source, a);
-    form_add_columns(&forms, separators, a);
-    form_add_prefixes(&forms, &constants, separators, a);
+    form_add_source(&forms, reach_source(e, a), a);
     return forms;
 }
 

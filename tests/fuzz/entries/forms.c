@@ -5,13 +5,7 @@
 static void parse_forms(span data, arena *a)
 {
     form_list forms = {0};
-    form_add_extensions(&forms, data, a);
-    form_add_patterns(&forms, data, a);
-    form_add_keys(&forms, data, a);
-    string_list constants = form_constants(data, a);
-    const char *separators = form_separators(data, a);
-    form_add_columns(&forms, separators, a);
-    form_add_prefixes(&forms, &constants, separators, a);
+    form_add_source(&forms, data, a);
     probe call = {.stdin_text = span_from(data, data.len / 2)};
     fuzz_touch(form_unescaped(data, SPAN("nyx"), &call, a));
     span filled;
