@@ -113,7 +113,7 @@ function parseStructure(text) {
  */
 function decode(body) {
   const text = body.toString();
-  if (!text.includes('\ufffd')) return text;
+  if (!text.includes('\ufffd') || !body.includes(0xed)) return text;
   return body
     .toString('latin1')
     .split(/(\xed[\xa0-\xbf][\x80-\xbf])/)
