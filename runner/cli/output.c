@@ -89,16 +89,15 @@ bool output_check(const outputs *o, arena *a, error *err)
 
 static int exit_status(const run_result *result, bool allow_inconclusive)
 {
-    int status = EXIT_CLEAN;
+    bool untested = gaps_fail(&result->gaps);
     for (size_t i = 0; i < result->count; i++) {
         const target_result *t = &result->targets[i];
         for (size_t j = 0; j < t->findings.len; j++)
             if (finding_fails(&t->findings.items[j]))
                 return EXIT_CONFIRMED;
-        if (result_in_doubt(t) && !allow_inconclusive)
-            status = EXIT_INCONCLUSIVE;
+        untested |= result_in_doubt(t) || gaps_fail(&t->gaps);
     }
-    return status;
+    return untested && !allow_inconclusive ? EXIT_INCONCLUSIVE : EXIT_CLEAN;
 }
 
 typedef struct {

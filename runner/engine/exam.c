@@ -1,12 +1,10 @@
 #include "engine/exam.h"
 
-#include "base/buf.h"
 #include "base/cancel.h"
 #include "base/clock.h"
 #include "base/path.h"
 #include "engine/exfiltration.h"
 #include "engine/holding.h"
-#include "model/secret.h"
 
 #include <ctype.h>
 
@@ -28,44 +26,6 @@ static const char *const OBSERVERS[] = {[OBSERVER_PROBE] = "probe",
                                         [OBSERVER_SYSCALL] = "syscall",
                                         [OBSERVER_LISTENER] = "listener",
                                         [OBSERVER_TLS] = "tls"};
-
-span exam_keep(exam *e, span text)
-{
-    arena *a = &e->result->arena;
-    span folder = span_of(scratch_path(e->plan->sandbox.scratch));
-    text = secret_redact(e->plan->target, text, a);
-    if (!span_has(text, folder))
-        return arena_copy(a, text);
-    /* Below the scratch folder, each sandbox has one of its own. */
-    buf out = buf_new(a);
-    size_t from = 0;
-    for (size_t at; (at = span_find(text, folder, from)) != SPAN_NONE;) {
-        buf_add(&out, span_slice(text, from, at));
-        buf_text(&out, "/sandbox");
-        from = at + folder.len;
-        from += span_starts(span_from(text, from), SPAN("/"));
-        while (from < text.len && (isalnum((unsigned char)text.ptr[from]) ||
-                                   text.ptr[from] == '.' || text.ptr[from] == '-'))
-            from++;
-    }
-    buf_add(&out, span_from(text, from));
-    return (span){buf_string(&out), out.len};
-}
-
-frame exam_keep_frame(exam *e, const frame *place)
-{
-    return (frame){exam_keep(e, place->file), exam_keep(e, place->function), place->line};
-}
-
-static const char *keep_text(const char *text, void *e)
-{
-    return exam_keep(e, span_of(text)).ptr;
-}
-
-const execution *exam_keep_record(exam *e, const execution *record)
-{
-    return record ? execution_copy(record, keep_text, e, &e->result->arena) : NULL;
-}
 
 /* Random inputs hang or end sound programs too, which casts no doubt on the others. */
 static bool is_passing(const exam *e, span reason)
@@ -111,6 +71,30 @@ static void note_all(exam *e, const string_list *notes)
         exam_note(e, "%s", notes->items[i]);
 }
 
+static const char *keep_optional(exam *e, const char *text)
+{
+    return text ? exam_keep(e, span_of(text)).ptr : NULL;
+}
+
+void exam_gap(exam *e, gap found)
+{
+    uint64_t key =
+        span_hash(span_hash(2 + found.kind, span_of(found.route)), span_of(found.subject));
+    if (!set_add(&e->arena, &e->listed, key))
+        return;
+    const char **texts[] = {&found.subject, &found.route, &found.file, &found.reason,
+                            &found.remedy};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = keep_optional(e, *texts[i]);
+    gap_add(&e->result->gaps, &found, e->plan->target->name, &e->result->arena);
+}
+
+static void add_gaps(exam *e, const gap_list *gaps)
+{
+    for (size_t i = 0; i < gaps->len; i++)
+        exam_gap(e, gaps->items[i]);
+}
+
 static bool stop_if_cancelled(exam *e)
 {
     if (cancel_signal()) {
@@ -140,12 +124,14 @@ void exam_begin(exam *out, const launch *plan, const run_options *options, targe
         .markers = marker_source_new(options->seed, plan->target->name),
     };
     note_all(out, &plan->limitations);
+    add_gaps(out, &plan->gaps);
     failure fail;
     if (stop_if_cancelled(out))
         return;
     if (!session_describe(&out->loaded, &out->warm, &out->arena, &fail))
         give_up(out, &fail);
     note_all(out, &out->loaded.limitations);
+    add_gaps(out, &out->loaded.gaps);
 }
 
 void exam_end(exam *e)
@@ -236,6 +222,7 @@ static void count(exam *e, const stimulus *input, const observation *seen, bool 
     if (seen->end != END_RETURNED && !t->first_error && !input->brief)
         t->first_error = arena_string(&e->arena, span_of(seen->error));
     note_all(e, &seen->limitations);
+    add_gaps(e, &seen->gaps);
 
     if (seen->end == END_TIMEOUT)
         e->trouble += reached && input->linger_ms ? 1 : FULL_TIMEOUT;

@@ -120,6 +120,9 @@ void exam_forgive(exam *e);
 /* Adds a sentence to the result's limitations, once. */
 void exam_note(exam *e, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Adds a copy to the result's gaps, once. */
+void exam_gap(exam *e, gap found);
+
 /* A copy for the result, with what differs from run to run taken out. */
 span exam_keep(exam *e, span text);
 frame exam_keep_frame(exam *e, const frame *place);

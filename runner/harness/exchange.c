@@ -38,6 +38,7 @@ static uint64_t read_done(observation *out, worker *w, const room *r, const json
     out->reads = fields_read(json_get(done, "reads"), a);
     out->unsettled = json_true(json_get(done, "unsettled"));
     out->limitations = worker_texts(r, json_get(done, "limitations"), a);
+    out->gaps = worker_gaps(r, done, a);
     out->lost |= json_true(json_get(done, "lost"));
     w->spent |= json_true(json_get(done, "restart"));
     if (r->plan->fuzzing)

@@ -26,6 +26,7 @@ typedef struct {
     bool fuzzing;            /* coverage is measured, and processes are held back */
     const char *unavailable; /* why it cannot run on this machine, or NULL */
     string_list limitations;
+    gap_list gaps; /* known before it runs; with no ids yet */
     carryover *prepared;
     tls_tracer *tracer; /* NULL without --tls-trace */
 } launch;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/json_writer.h"
+#include "base/path.h"
 #include "harness/message.h"
 #include "model/secret.h"
 
@@ -143,12 +144,40 @@ string_list worker_texts(const room *r, const json *list, arena *a)
     return texts;
 }
 
+static const char *optional_text(const room *r, const json *value, arena *a)
+{
+    return json_string(value).len ? worker_text(r, value, a) : NULL;
+}
+
+static unsigned line_of(const json *object)
+{
+    uint64_t line = 0;
+    return json_uint64(&line, json_get(object, "line")) && line <= INT_MAX ? (unsigned)line : 0;
+}
+
+gap_list worker_gaps(const room *r, const json *message, arena *a)
+{
+    gap_list gaps = {0};
+    JSON_EACH (item, json_get(message, "gaps")) {
+        gap found = {.subject = worker_text(r, json_get(item, "subject"), a),
+                     .route = optional_text(r, json_get(item, "route"), a),
+                     .file = optional_text(r, json_get(item, "file"), a),
+                     .line = line_of(item),
+                     .reason = worker_text(r, json_get(item, "reason"), a),
+                     .remedy = worker_text(r, json_get(item, "remedy"), a)};
+        if (!gap_kind_named(&found.kind, json_string(json_get(item, "kind"))))
+            found.kind = GAP_UNOBSERVED;
+        if (found.file)
+            found.file = path_relative(span_of(found.file), span_of(r->plan->target->project)).ptr;
+        VEC_PUSH(a, &gaps, found);
+    }
+    return gaps;
+}
+
 static signature read_signature(const room *r, const json *loaded, arena *a)
 {
     uint64_t variants = 1;
-    uint64_t line = 0;
     json_uint64(&variants, json_get(loaded, "variants"));
-    json_uint64(&line, json_get(loaded, "line"));
     route_list routes = routes_read(json_get(loaded, "routes"), a);
     for (size_t i = 0; i < routes.len; i++)
         routes.items[i].handler.file = room_outward(r, routes.items[i].handler.file, a);
@@ -160,8 +189,9 @@ static signature read_signature(const room *r, const json *loaded, arena *a)
                                                    : 1,
         .home = room_outward(r, json_string(json_get(loaded, "home")), a),
         .place = {room_outward(r, json_string(json_get(loaded, "file")), a),
-                  span_of(r->plan->target->function), line <= INT_MAX ? (unsigned)line : 0},
+                  span_of(r->plan->target->function), line_of(loaded)},
         .limitations = worker_texts(r, json_get(loaded, "limitations"), a),
+        .gaps = worker_gaps(r, loaded, a),
     };
 }
 

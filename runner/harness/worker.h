@@ -16,6 +16,7 @@ typedef struct {
     span home;   /* an installed package whose code counts as the target's own */
     frame place; /* of the function */
     string_list limitations;
+    gap_list gaps; /* with no ids yet */
 } signature;
 
 /* Start from `{.to = -1, .from = -1}`. */
@@ -49,6 +50,9 @@ void worker_stop(observation *out, worker *w, room *r, wait_result why, arena *a
  * paths. */
 const char *worker_text(const room *r, const json *value, arena *a);
 string_list worker_texts(const room *r, const json *list, arena *a);
+
+/* The "gaps" of a message, with no ids yet. */
+gap_list worker_gaps(const room *r, const json *message, arena *a);
 
 /* Closes our ends of its pipes. */
 void worker_release(worker *w);

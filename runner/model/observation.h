@@ -4,6 +4,7 @@
 
 #include "base/set.h"
 #include "model/execution.h"
+#include "model/gap.h"
 #include "model/route.h"
 
 /* The processes that an input may start in a campaign. */
@@ -75,6 +76,7 @@ typedef struct {
     bool at_limit;   /* it was ended for passing a limit of the sandbox */
     bool quiet;      /* a warm worker finished it, and nothing was seen but its own records */
     string_list limitations;
+    gap_list gaps;           /* with no ids yet */
     const execution *record; /* NULL unless it was asked for */
     unsigned status;         /* of an application's response, or 0 */
     field_list reads;        /* the inputs that it asked for */

@@ -21,11 +21,6 @@ bool result_out_of_scope(const target_result *t)
     return t->alert && t->alert->out_of_scope;
 }
 
-bool suppression_applies(const suppression *s)
-{
-    return s->reason && !s->expired;
-}
-
 bool finding_fails(const finding *f)
 {
     return f->is_new && !suppression_applies(&f->suppression);

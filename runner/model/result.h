@@ -7,6 +7,7 @@
 #define NYX_MODEL_RESULT_H
 
 #include "model/execution.h"
+#include "model/gap.h"
 #include "model/target.h"
 
 typedef struct {
@@ -15,13 +16,6 @@ typedef struct {
     frame place; /* the innermost frame in the target's own code; its file is empty if unknown */
     span host;   /* if it was seen on the wire */
 } reached_sink;
-
-/* The manifest's leave for a finding, or an inconclusive target, not to fail the run. */
-typedef struct {
-    const char *reason;  /* NULL if there is no suppression */
-    const char *expires; /* its last day as YYYY-MM-DD, or NULL */
-    bool expired;        /* so it no longer applies */
-} suppression;
 
 /* The commit that last changed a line. All are NULL if that is unknown or not committed yet. */
 typedef struct {
@@ -110,6 +104,7 @@ typedef struct {
     VEC(reached_sink) sinks;
     VEC(finding) findings;
     VEC(route_result) routes;
+    gap_list gaps;
     string_list limitations;
 } target_result;
 
@@ -132,6 +127,8 @@ typedef struct {
     bool of_alerts; /* it is verify's, and so may have no targets */
     target_result *targets;
     size_t count;
+    gap_list gaps;      /* of the project, and of no one target */
+    const char *folder; /* that project, as in a target_result */
 } run_result;
 
 /* The status as the JSON report spells it. */
@@ -142,8 +139,6 @@ const char *result_name(const target_result *t);
 
 /* Whether it is an alert with nothing to prove. */
 bool result_out_of_scope(const target_result *t);
-
-bool suppression_applies(const suppression *s);
 
 /* Whether it makes the run exit 1: it is new and not suppressed. */
 bool finding_fails(const finding *f);

@@ -1,0 +1,45 @@
+/* Copies for a result, without secrets and without what differs from run to run. */
+#include "engine/exam.h"
+
+#include "base/buf.h"
+#include "model/secret.h"
+
+#include <ctype.h>
+
+span exam_keep(exam *e, span text)
+{
+    arena *a = &e->result->arena;
+    span folder = span_of(scratch_path(e->plan->sandbox.scratch));
+    text = secret_redact(e->plan->target, text, a);
+    if (!span_has(text, folder))
+        return arena_copy(a, text);
+    /* Below the scratch folder, each sandbox has one of its own. */
+    buf out = buf_new(a);
+    size_t from = 0;
+    for (size_t at; (at = span_find(text, folder, from)) != SPAN_NONE;) {
+        buf_add(&out, span_slice(text, from, at));
+        buf_text(&out, "/sandbox");
+        from = at + folder.len;
+        from += span_starts(span_from(text, from), SPAN("/"));
+        while (from < text.len && (isalnum((unsigned char)text.ptr[from]) ||
+                                   text.ptr[from] == '.' || text.ptr[from] == '-'))
+            from++;
+    }
+    buf_add(&out, span_from(text, from));
+    return (span){buf_string(&out), out.len};
+}
+
+frame exam_keep_frame(exam *e, const frame *place)
+{
+    return (frame){exam_keep(e, place->file), exam_keep(e, place->function), place->line};
+}
+
+static const char *keep_text(const char *text, void *e)
+{
+    return exam_keep(e, span_of(text)).ptr;
+}
+
+const execution *exam_keep_record(exam *e, const execution *record)
+{
+    return record ? execution_copy(record, keep_text, e, &e->result->arena) : NULL;
+}
