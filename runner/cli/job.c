@@ -113,17 +113,17 @@ static void add_gaps(run_result *run, const selection *chosen, const gate_reques
     for (size_t i = 0; i < gaps; i++) {
         if (part->count && part->targets++ % part->count != part->index - 1)
             continue;
-        const discover_gap *gap = &chosen->found.gaps.items[i];
+        const discover_gap *missing = &chosen->found.gaps.items[i];
         target *missed = ARENA_NEW(a, target, 1);
-        *missed = (target){.name = gap->subject,
+        *missed = (target){.name = missing->subject,
                            .kind = TARGET_MODULE,
                            .project = chosen->targets.items[0].project};
-        all[run->count] =
-            (target_result){.target = missed,
-                            .status = STATUS_INCONCLUSIVE,
-                            .reason = gap->reason,
-                            .detail = arena_printf(a, "its targets are not known: %s", gap->detail),
-                            .remedy = gap->remedy};
+        all[run->count] = (target_result){
+            .target = missed,
+            .status = STATUS_INCONCLUSIVE,
+            .reason = missing->reason,
+            .detail = arena_printf(a, "its targets are not known: %s", missing->detail),
+            .remedy = missing->remedy};
         suppressions_apply(&request->suppressions, &all[run->count++]);
     }
 }

@@ -34,10 +34,10 @@ void select_tell(const discover_result *found)
     for (size_t i = 0; i < found->notes.len; i++)
         select_say("note", found->notes.items[i]);
     for (size_t i = 0; i < found->gaps.len; i++) {
-        const discover_gap *gap = &found->gaps.items[i];
-        select_say("warning",
-                   arena_printf(&a, "%s could not be searched: %s%s%s", gap->subject, gap->detail,
-                                gap->remedy ? "\n" : "", gap->remedy ? gap->remedy : ""));
+        const discover_gap *missing = &found->gaps.items[i];
+        select_say("warning", arena_printf(&a, "%s could not be searched: %s%s%s", missing->subject,
+                                           missing->detail, missing->remedy ? "\n" : "",
+                                           missing->remedy ? missing->remedy : ""));
     }
 }
 

@@ -237,9 +237,9 @@ void hints_solve(span_list *out, span input, span number, const comparison_list 
         const comparison *now = was->test == TEST_NUMBER ? counterpart(before, i, after) : NULL;
         if (!now)
             continue;
-        double gap = value_of(was->want) - value_of(was->have);
-        double rate = gap - (value_of(now->want) - value_of(now->have));
-        double steps = rate != 0 ? gap / rate : farthest;
+        double distance = value_of(was->want) - value_of(was->have);
+        double rate = distance - (value_of(now->want) - value_of(now->have));
+        double steps = rate != 0 ? distance / rate : farthest;
         for (int extra = -1; extra <= 1 && steps > -farthest && steps < farthest; extra++)
             VEC_PUSH(a, out, hints_shift(input, number, steps + extra, a));
     }

@@ -107,9 +107,9 @@ static obstacle why_unsought(const discover_result *found, const question *q, si
 {
     const language *written_in = language_of_file(languages, q->spot.file.ptr);
     for (size_t i = 0; written_in && i < found->gaps.len; i++) {
-        const discover_gap *gap = &found->gaps.items[i];
-        if (span_is(span_of(gap->subject), written_in->name))
-            return (obstacle){gap->reason, gap->detail, gap->remedy, false};
+        const discover_gap *missing = &found->gaps.items[i];
+        if (span_is(span_of(missing->subject), written_in->name))
+            return (obstacle){missing->reason, missing->detail, missing->remedy, false};
     }
     const char *unsearched = found->unsearched ? found->unsearched[index] : NULL;
     return (obstacle){"no_entry_point",
