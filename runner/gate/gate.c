@@ -155,6 +155,9 @@ bool gate_run(run_result *out, const gate_request *request, arena *a, error *err
     history past;
     bool ok = open_history(&past, request, a, err) && run_affected(out, request, &past, a, err);
     if (ok) {
+        out->folder = history_inside(&past, request->run.targets->items[0].project);
+        for (size_t i = 0; i < request->gaps.len; i++)
+            VEC_PUSH(a, &out->gaps, request->gaps.items[i]);
         if (request->baseline)
             compare_with_baseline(out, request->baseline);
         if (past.base)

@@ -14,6 +14,12 @@ typedef struct {
     const json *manifest;
     suppression_list suppressions;
 
+    gap_list gaps; /* of the project, from the search for its targets */
+    /* Searches another copy of the project as this one was, for its gaps. NULL if none was. */
+    bool (*search)(gap_list *out, const char *project, const char *manifest, void *context,
+                   arena *a, error *err);
+    void *search_context;
+
     const char *since;          /* a Git revision, or NULL */
     const run_result *baseline; /* or NULL */
     shard shard;                /* only its index and count */
