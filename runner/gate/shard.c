@@ -57,12 +57,26 @@ shard shard_describe(const gate_request *request, const run_result *run)
     for (size_t i = 0; request->baseline && i < request->baseline->count; i++)
         for (size_t j = 0; j < request->baseline->targets[i].findings.len; j++)
             hash = span_hash(hash, span_of(request->baseline->targets[i].findings.items[j].id));
+    SCOPED_ARENA a = {0};
+    owned_gap_list known =
+        request->baseline ? result_gaps(request->baseline, &a) : (owned_gap_list){0};
+    for (size_t i = 0; i < known.len; i++)
+        hash = span_hash(hash, span_of(known.items[i].gap->id));
     return (shard){request->shard.index, request->shard.count, targets->len, hash};
 }
 
 static bool same_text(const char *x, const char *y)
 {
     return span_eq(span_of(x), span_of(y));
+}
+
+/* Each shard searches the whole project, and so has all of its gaps. */
+static bool same_gaps(const gap_list *x, const gap_list *y)
+{
+    for (size_t i = 0; i < x->len && i < y->len; i++)
+        if (!same_text(x->items[i].id, y->items[i].id))
+            return false;
+    return x->len == y->len;
 }
 
 /* What shows that they are not of one run, or NULL. */
@@ -78,6 +92,7 @@ static const char *difference(const run_result *x, const run_result *y)
         {same_text(x->sandbox, y->sandbox), "sandbox"},
         {same_text(x->commit, y->commit), "commit"},
         {same_text(x->base, y->base), "base"},
+        {same_gaps(&x->gaps, &y->gaps), "source that was not searched"},
         {x->shard.run == y->shard.run && x->shard.targets == y->shard.targets,
          "targets, their code, the corpus or the options"},
     };

@@ -18,6 +18,7 @@ typedef struct {
     span input;
     span marker;
     bool unmarked;       /* the payload has no place for the marker */
+    bool attack;         /* it is a payload's attack, and no control or harmless input */
     const char *id;      /* of the payload */
     const char *param;   /* which parameter takes the input */
     unsigned variant;    /* how the others are filled */

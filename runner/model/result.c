@@ -32,9 +32,68 @@ bool result_in_doubt(const target_result *t)
            !suppression_applies(&t->suppression);
 }
 
+static void list_gaps(owned_gap_list *out, const gap_list *gaps, const target_result *owner,
+                      const char *folder, arena *a)
+{
+    for (size_t i = 0; i < gaps->len; i++)
+        VEC_PUSH(a, out, (owned_gap){&gaps->items[i], owner, folder});
+}
+
+owned_gap_list result_gaps(const run_result *run, arena *a)
+{
+    owned_gap_list all = {0};
+    list_gaps(&all, &run->gaps, NULL, run->folder, a);
+    for (size_t i = 0; i < run->count; i++)
+        list_gaps(&all, &run->targets[i].gaps, &run->targets[i], run->targets[i].folder, a);
+    return all;
+}
+
+route_coverage result_coverage(const run_result *run)
+{
+    route_coverage sum = {0};
+    for (size_t i = 0; i < run->count; i++) {
+        const target_result *t = &run->targets[i];
+        sum.routes += t->routes.len;
+        for (size_t j = 0; j < t->routes.len; j++)
+            sum.exercised += t->routes.items[j].exercised;
+    }
+    return sum;
+}
+
+bool result_incomplete(const run_result *run)
+{
+    for (size_t i = 0; i < run->count; i++)
+        if (result_in_doubt(&run->targets[i]) || gaps_fail(&run->targets[i].gaps))
+            return true;
+    return gaps_fail(&run->gaps);
+}
+
+bool result_tested_nothing(const run_result *run)
+{
+    size_t due = run->gaps.len;
+    for (size_t i = 0; i < run->count; i++) {
+        const target_result *t = &run->targets[i];
+        bool unchanged = run->base && t->status == STATUS_SKIPPED && !t->selected;
+        if (unchanged || (t->status != STATUS_INCONCLUSIVE && (t->executions || t->alert)))
+            return false;
+        due += !result_out_of_scope(t);
+    }
+    return due && run->shard.count == 0;
+}
+
+static span from_top(const char *folder, span file, arena *a)
+{
+    if (!folder || !*folder || file.len == 0 || span_starts(file, SPAN("/")))
+        return file;
+    return span_of(arena_printf(a, "%s/%.*s", folder, SPAN_FMT(file)));
+}
+
 span result_path(const target_result *t, span file, arena *a)
 {
-    if (!t->folder || !*t->folder || file.len == 0 || span_starts(file, SPAN("/")))
-        return file;
-    return span_of(arena_printf(a, "%s/%.*s", t->folder, SPAN_FMT(file)));
+    return from_top(t->folder, file, a);
+}
+
+span result_gap_path(owned_gap item, arena *a)
+{
+    return from_top(item.folder, span_of(item.gap->file), a);
 }

@@ -24,6 +24,8 @@ typedef struct {
 
 typedef struct {
     const char *id, *class_name;
+    string_list
+        former_ids; /* in other spellings of its target and on other runtimes; in no report */
     int cwe;
     reached_sink at;
     frame_list callers;     /* the target's own frames above `at.place`, innermost first */
@@ -53,6 +55,14 @@ typedef struct {
     suppression suppression;
     blame blame;
 } finding;
+
+typedef VEC(finding) finding_list;
+
+/* A parameter whose findings were withdrawn, since passing it on is the function's job. */
+typedef struct {
+    const char *parameter, *role;
+    finding_list findings; /* empty if it was read from a report */
+} trusted_parameter;
 
 typedef struct {
     const char *route;
@@ -102,7 +112,8 @@ typedef struct {
     suppression suppression; /* only if it is inconclusive or unfinished */
     size_t executions, skipped_records;
     VEC(reached_sink) sinks;
-    VEC(finding) findings;
+    finding_list findings;
+    VEC(trusted_parameter) trusted;
     VEC(route_result) routes;
     gap_list gaps;
     string_list limitations;
@@ -147,7 +158,32 @@ bool finding_fails(const finding *f);
  */
 bool result_in_doubt(const target_result *t);
 
+/* A gap with what it belongs to. */
+typedef struct {
+    const gap *gap;
+    const target_result *owner; /* NULL for one of the project's */
+    const char *folder;         /* as in a target_result */
+} owned_gap;
+
+typedef VEC(owned_gap) owned_gap_list;
+
+/* The project's gaps, then each target's. */
+owned_gap_list result_gaps(const run_result *run, arena *a);
+
+typedef struct {
+    size_t routes, exercised;
+} route_coverage;
+
+route_coverage result_coverage(const run_result *run);
+
+/* Whether a target gave no verdict, or something was not tested, and that is not accepted. */
+bool result_incomplete(const run_result *run);
+
+/* Whether it had code to answer for, and came to a verdict on none. A shard is only a part. */
+bool result_tested_nothing(const run_result *run);
+
 /* A frame's file from the top of the repository. One that is absolute or empty stays as it is. */
 span result_path(const target_result *t, span file, arena *a);
+span result_gap_path(owned_gap item, arena *a);
 
 #endif

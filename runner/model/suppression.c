@@ -31,14 +31,14 @@ static suppression_rule read_rule(document *doc, const json *object, time_t now)
                   .expires = document_text(doc, json_get(object, "expires"))},
     };
     if (!rule.id == !rule.target)
-        document_fail(
-            doc, object,
-            "a suppression needs either a finding's \"id\" or an inconclusive \"target\"");
+        document_fail(doc, object,
+                      "a suppression needs either the \"id\" of a finding or a gap, or an "
+                      "inconclusive \"target\"");
     if (rule.id &&
         (strlen(rule.id) != ID_DIGITS || strspn(rule.id, "0123456789abcdef") != ID_DIGITS))
         document_fail(doc, json_get(object, "id"),
-                      "\"%s\" is no finding's id; copy its %d digits from the report", rule.id,
-                      ID_DIGITS);
+                      "\"%s\" is no finding's or gap's id; copy its %d digits from the report",
+                      rule.id, ID_DIGITS);
     if (rule.target && !outline_target(doc->root, rule.target))
         document_fail(doc, json_get(object, "target"), "no target is named \"%s\"", rule.target);
     if (span_trim(span_of(rule.terms.reason)).len == 0)
@@ -60,8 +60,21 @@ suppression_list suppressions_read(document *manifest, time_t now)
     return rules;
 }
 
+void suppressions_apply_gaps(const suppression_list *rules, gap_list *gaps)
+{
+    for (size_t i = 0; i < rules->len; i++) {
+        const suppression_rule *rule = &rules->items[i];
+        for (size_t j = 0; rule->id && j < gaps->len; j++) {
+            gap *g = &gaps->items[j];
+            if (strcmp(rule->id, g->id) == 0 && !suppression_applies(&g->suppression))
+                g->suppression = rule->terms;
+        }
+    }
+}
+
 void suppressions_apply(const suppression_list *rules, target_result *t)
 {
+    suppressions_apply_gaps(rules, &t->gaps);
     for (size_t i = 0; i < rules->len; i++) {
         const suppression_rule *rule = &rules->items[i];
         if (rule->target && (t->status == STATUS_INCONCLUSIVE || t->unfinished) &&
@@ -69,7 +82,8 @@ void suppressions_apply(const suppression_list *rules, target_result *t)
             t->suppression = rule->terms;
         for (size_t j = 0; rule->id && j < t->findings.len; j++) {
             finding *f = &t->findings.items[j];
-            if (strcmp(rule->id, f->id) == 0 && !suppression_applies(&f->suppression))
+            bool named = strcmp(rule->id, f->id) == 0 || string_list_has(&f->former_ids, rule->id);
+            if (named && !suppression_applies(&f->suppression))
                 f->suppression = rule->terms;
         }
     }

@@ -8,7 +8,8 @@
 #include <time.h>
 
 typedef struct {
-    const char *id, *target; /* one is set: a finding's id, or an inconclusive target's name */
+    const char *id,
+        *target; /* one is set: the id of a finding or a gap, or an inconclusive target's name */
     suppression terms;
 } suppression_rule;
 
@@ -19,5 +20,6 @@ suppression_list suppressions_read(document *manifest, time_t now);
 
 /* The result then points into the rules' arena. */
 void suppressions_apply(const suppression_list *rules, target_result *t);
+void suppressions_apply_gaps(const suppression_list *rules, gap_list *gaps);
 
 #endif

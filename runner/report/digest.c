@@ -6,11 +6,16 @@
 
 enum { LONGEST_WORDS = 1000, LONGEST_DATA = 300, MOST_LISTED = 8, SHORT_COMMIT = 12 };
 
+static finding_group group_of(bool is_new, const suppression *leave)
+{
+    if (suppression_applies(leave))
+        return GROUP_SUPPRESSED;
+    return is_new ? GROUP_NEW : GROUP_OLD;
+}
+
 finding_group digest_group(const finding *f)
 {
-    if (suppression_applies(&f->suppression))
-        return GROUP_SUPPRESSED;
-    return finding_fails(f) ? GROUP_NEW : GROUP_OLD;
+    return group_of(f->is_new, &f->suppression);
 }
 
 target_ending digest_ending(const target_result *t)
@@ -45,6 +50,12 @@ digest digest_of(const run_result *run, arena *a)
             finding_group group = digest_group(f);
             VEC_PUSH(a, &d.groups[group], (listed_finding){t, f});
         }
+    }
+    owned_gap_list gaps = result_gaps(run, a);
+    for (size_t i = 0; i < gaps.len; i++) {
+        const gap *g = gaps.items[i].gap;
+        finding_group group = group_of(g->is_new, &g->suppression);
+        VEC_PUSH(a, &d.gaps[group], gaps.items[i]);
     }
     return d;
 }
@@ -113,11 +124,29 @@ const char *digest_headline(const digest *d)
     size_t doubts = d->endings[ENDING_INCONCLUSIVE] + d->unfinished;
     size_t fresh = d->groups[GROUP_NEW].len;
     const char *found = fresh ? counted(d, fresh, "new finding") : "no new finding";
-    if (doubts == 0)
-        return found;
-    return arena_printf(
-        d->arena, "%s, %s %s", found, fresh ? "and" : "but",
-        counted(d, doubts, d->run->of_alerts ? "inconclusive alert" : "inconclusive target"));
+    size_t gaps = d->gaps[GROUP_NEW].len;
+    if (doubts + gaps == 0)
+        return result_tested_nothing(d->run) ? "nothing was tested" : found;
+    const char *noun = d->run->of_alerts ? "inconclusive alert" : "inconclusive target";
+    return arena_printf(d->arena, "%s, %s %s%s%s", found, fresh ? "and" : "but",
+                        doubts ? counted(d, doubts, noun) : "", doubts && gaps ? " and " : "",
+                        gaps ? counted(d, gaps, "new gap") : "");
+}
+
+const char *digest_coverage(const digest *d)
+{
+    buf out = buf_new(d->arena);
+    route_coverage covered = result_coverage(d->run);
+    size_t fresh = d->gaps[GROUP_NEW].len;
+    size_t old = d->gaps[GROUP_OLD].len;
+    size_t suppressed = d->gaps[GROUP_SUPPRESSED].len;
+    if (covered.routes)
+        buf_printf(&out, "%zu of %s exercised, ", covered.exercised,
+                   counted(d, covered.routes, "route"));
+    buf_text(&out, counted(d, fresh + old + suppressed, "gap"));
+    if (old + suppressed)
+        buf_printf(&out, " (%zu new, %zu old, %zu suppressed)", fresh, old, suppressed);
+    return buf_string(&out);
 }
 
 const char *digest_totals(const digest *d)
@@ -127,11 +156,11 @@ const char *digest_totals(const digest *d)
     return arena_printf(
         d->arena,
         "%s: %zu confirmed, %zu not confirmed, %zu inconclusive, %zu skipped. "
-        "Findings: %zu new, %zu old, %zu suppressed.%s",
+        "Findings: %zu new, %zu old, %zu suppressed. %s.%s",
         counted(d, d->run->count, d->run->of_alerts ? "alert" : "target"), ended[ENDING_CONFIRMED],
         ended[ENDING_CLEAN], ended[ENDING_INCONCLUSIVE] + ended[ENDING_EXCUSED],
         ended[ENDING_SKIPPED], d->groups[GROUP_NEW].len, d->groups[GROUP_OLD].len,
-        d->groups[GROUP_SUPPRESSED].len,
+        d->groups[GROUP_SUPPRESSED].len, digest_coverage(d),
         part->count ? arena_printf(d->arena, " This is shard %u of %u.", part->index, part->count)
                     : "");
 }
@@ -189,6 +218,33 @@ span digest_reason(const digest *d, const target_result *t)
         if (t->suppression.reason)
             add_sentence(&out, d, " Suppression:", describe_suppression(d, &t->suppression));
     }
+    return buf_span(&out);
+}
+
+span digest_gap_name(const digest *d, owned_gap item)
+{
+    const gap *g = item.gap;
+    buf out = buf_new(d->arena);
+    buf_add(&out, result_gap_path(item, d->arena));
+    if (out.len && g->line)
+        buf_printf(&out, ":%u", g->line);
+    if (g->route)
+        buf_printf(&out, "%s%s", out.len ? ", " : "", g->route);
+    if (item.owner)
+        buf_printf(&out, "%s%s", out.len ? " in " : "", result_name(item.owner));
+    return out.len ? digest_visible(d, buf_span(&out), LONGEST_WORDS) : SPAN("the project");
+}
+
+span digest_gap_reason(const digest *d, owned_gap item)
+{
+    const gap *g = item.gap;
+    buf out = buf_new(d->arena);
+    buf_printf(&out, "Gap %s (%s)", digest_words(d, g->id).ptr, gap_kind_name(g->kind));
+    add_sentence(&out, d, ":", g->reason);
+    add_sentence(&out, d, " Help:", g->remedy);
+    add_sentence(&out, d, g->is_new ? " New:" : " Old:", g->comparison);
+    if (g->suppression.reason)
+        add_sentence(&out, d, " Suppression:", describe_suppression(d, &g->suppression));
     return buf_span(&out);
 }
 

@@ -30,6 +30,7 @@ typedef struct {
     const run_result *run;
     arena *arena;
     VEC(listed_finding) groups[GROUP_COUNT];
+    owned_gap_list gaps[GROUP_COUNT];
     size_t endings[ENDING_COUNT];
     size_t unfinished; /* targets for which digest_unfinished holds */
     size_t executions;
@@ -67,6 +68,14 @@ excerpt digest_excerpt(const digest *d, span text, size_t start, size_t end, siz
 /* Visible "file:line" from the top of the repository, or the target's name where the place is
  * unknown. */
 span digest_place(const digest *d, const target_result *t, const frame *place);
+
+/* Visible text: where a gap lies and what it is of, such as "web.py:12, GET /a in shop". */
+span digest_gap_name(const digest *d, owned_gap item);
+/* Visible sentences: what was not tested, what to do, and how the gap stands. */
+span digest_gap_reason(const digest *d, owned_gap item);
+
+/* Such as "3 of 8 routes exercised, 5 gaps". */
+const char *digest_coverage(const digest *d);
 
 /* The outcome in a few words, such as "2 new findings", and the counts behind it. */
 const char *digest_headline(const digest *d);

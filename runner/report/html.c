@@ -41,11 +41,12 @@ static void add_summary(buf *out, const digest *d)
 {
     const run_result *run = d->run;
     const size_t *ended = d->endings;
-    const char *calm = ended[ENDING_INCONCLUSIVE] + d->unfinished ? "warn" : "good";
+    const char *calm = result_incomplete(run) || result_tested_nothing(run) ? "warn" : "good";
     buf_printf(out, "<header class=\"%s\">\n<p class=\"brand\">nyx-dyn</p>\n<h1>%s</h1>\n",
                d->groups[GROUP_NEW].len ? "bad" : calm, digest_headline(d));
     buf_printf(out, "<p class=\"soft\">Targets: %zu &#183; Executions: %zu", run->count,
                d->executions);
+    buf_printf(out, " &#183; %s", digest_coverage(d));
     if (run->shard.count)
         buf_printf(out, " &#183; Shard %u of %u", run->shard.index, run->shard.count);
     if (run->commit)
@@ -55,6 +56,7 @@ static void add_summary(buf *out, const digest *d)
     buf_text(out, "</p>\n<ul class=\"tiles\">\n");
     for (size_t i = 0; i < GROUP_COUNT; i++)
         add_tile(out, d->groups[i].len, GROUPS[i].look.tone, GROUPS[i].heading);
+    add_tile(out, d->gaps[GROUP_NEW].len, "warn", "New gaps");
     add_tile(out, ended[ENDING_INCONCLUSIVE] + ended[ENDING_EXCUSED], "warn", "Inconclusive");
     add_tile(out, ended[ENDING_CLEAN], "good", "Not confirmed");
     add_tile(out, ended[ENDING_SKIPPED], "quiet", "Skipped");
@@ -161,9 +163,9 @@ static digest lend(const digest *d, arena *scratch)
     return lent;
 }
 
-static void add_row(buf *rows, const digest *d, const char *name, look how, span text)
+static void add_row(buf *rows, span name, look how, span text)
 {
-    MARKUP(rows, "<tr><td><code>%</code></td><td>", digest_words(d, name));
+    MARKUP(rows, "<tr><td><code>%</code></td><td>", name);
     add_badge(rows, how);
     MARKUP(rows, "</td><td>%</td></tr>\n", text);
 }
@@ -175,7 +177,8 @@ static void add_ending(buf *rows, const digest *d, target_ending ending)
         const target_result *t = &d->run->targets[i];
         digest row = lend(d, &scratch);
         if (digest_ending(t) == ending)
-            add_row(rows, &row, result_name(t), ENDINGS[ending], digest_reason(&row, t));
+            add_row(rows, digest_words(&row, result_name(t)), ENDINGS[ending],
+                    digest_reason(&row, t));
     }
 }
 
@@ -188,15 +191,29 @@ static void add_limitations(buf *rows, const digest *d)
         digest row = lend(d, &scratch);
         span_list notes = digest_notes(&row, &run->targets[i]);
         for (size_t j = 0; j < notes.len; j++)
-            add_row(rows, &row, result_name(&run->targets[i]), limited, notes.items[j]);
+            add_row(rows, digest_words(&row, result_name(&run->targets[i])), limited,
+                    notes.items[j]);
     }
     for (size_t i = 0; i < run->sandbox_limitations.len; i++)
-        add_row(rows, d, "all", limited, digest_words(d, run->sandbox_limitations.items[i]));
+        add_row(rows, SPAN("all"), limited, digest_words(d, run->sandbox_limitations.items[i]));
+}
+
+static void add_gaps(buf *rows, const digest *d, finding_group group, look how)
+{
+    SCOPED_ARENA scratch = {0};
+    for (size_t i = 0; i < d->gaps[group].len; i++) {
+        digest row = lend(d, &scratch);
+        owned_gap item = d->gaps[group].items[i];
+        add_row(rows, digest_gap_name(&row, item), how, digest_gap_reason(&row, item));
+    }
 }
 
 static void add_missed(buf *rows, const digest *d)
 {
     add_ending(rows, d, ENDING_INCONCLUSIVE);
+    add_gaps(rows, d, GROUP_NEW, (look){"warn", "new gap"});
+    add_gaps(rows, d, GROUP_OLD, (look){"quiet", "old gap"});
+    add_gaps(rows, d, GROUP_SUPPRESSED, (look){"quiet", "suppressed gap"});
     add_ending(rows, d, ENDING_EXCUSED);
     add_limitations(rows, d);
     add_ending(rows, d, ENDING_SKIPPED);
@@ -246,7 +263,7 @@ void report_html(buf *out, const run_result *run)
         }
     }
     add_table(out, &d, "What was not exercised", add_missed,
-              "Every target ran, with no limitation noted.");
+              "Every target ran, with no gap or limitation noted.");
     add_table(out, &d, "Targets with a verdict", add_judged, "None.");
     MARKUP(out,
            "</main>\n<footer class=\"soft\">&#8220;Not confirmed&#8221; means that no input tried "

@@ -150,6 +150,10 @@ static target_result read_target(document *doc, const json *object, const run_re
         VEC_PUSH(doc->arena, &t.sinks, read_sink(doc, item));
     JSON_EACH (item, document_typed(doc, document_require(doc, object, "findings"), JSON_ARRAY))
         VEC_PUSH(doc->arena, &t.findings, read_finding(doc, item));
+    JSON_EACH (item, list_at(doc, object, "trusted"))
+        VEC_PUSH(doc->arena, &t.trusted,
+                 (trusted_parameter){exact_require_text(doc, item, "parameter"),
+                                     .role = text_or_empty(doc, item, "role")});
     JSON_EACH (item, list_at(doc, object, "routes"))
         VEC_PUSH(doc->arena, &t.routes, read_route(doc, item));
     if ((t.status == STATUS_CONFIRMED) != (t.findings.len > 0))
@@ -159,6 +163,45 @@ static target_result read_target(document *doc, const json *object, const run_re
     if (t.limitations.len >= run->sandbox_limitations.len)
         t.limitations.len -= run->sandbox_limitations.len;
     return t;
+}
+
+static gap read_gap(document *doc, const json *object)
+{
+    gap g = {.id = exact_require_text(doc, object, "id")};
+    const char *kind = exact_require_text(doc, object, "kind");
+    if (!gap_kind_named(&g.kind, span_of(kind)))
+        document_fail(doc, object, "\"%s\" is no kind of gap", kind);
+    g.route = exact_get_text(doc, object, "route");
+    g.file = exact_get_text(doc, object, "file");
+    g.line = (unsigned)exact_get_count(doc, object, "line", UINT_MAX);
+    g.reason = text_or_empty(doc, object, "reason");
+    g.remedy = text_or_empty(doc, object, "remedy");
+    g.is_new = !exact_member(object, "new") || exact_get_flag(doc, object, "new");
+    g.comparison = exact_get_text(doc, object, "comparison");
+    g.suppression = read_suppression(doc, object);
+    return g;
+}
+
+/* Gaps are written in their targets' order, so the search for an owner starts at the last one. */
+static void read_gaps(run_result *run, document *doc)
+{
+    size_t at = 0;
+    run->folder = exact_get_text(doc, doc->root, "folder");
+    JSON_EACH (object, list_at(doc, doc->root, "gaps")) {
+        const char *name = exact_get_text(doc, object, "target");
+        gap_list *list = name ? NULL : &run->gaps;
+        for (size_t tried = 0; !list && tried < run->count; tried++) {
+            if (strcmp(name, result_name(&run->targets[at])) == 0)
+                list = &run->targets[at].gaps;
+            else
+                at = (at + 1) % run->count;
+        }
+        if (!list) {
+            document_fail(doc, object, "a gap names \"%s\", which is none of its targets", name);
+            return;
+        }
+        VEC_PUSH(doc->arena, list, read_gap(doc, object));
+    }
 }
 
 static shard read_shard(document *doc, const json *object)
@@ -196,7 +239,8 @@ static void read_run(run_result *out, document *doc)
         VEC_PUSH(doc->arena, &all, read_target(doc, object, out));
     out->targets = all.items;
     out->count = all.len;
-    if (all.len == 0 && out->shard.count == 0 && !out->of_alerts)
+    read_gaps(out, doc);
+    if (all.len + out->gaps.len == 0 && out->shard.count == 0 && !out->of_alerts)
         document_fail(doc, top, "it has no targets");
 }
 

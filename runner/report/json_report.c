@@ -155,6 +155,18 @@ static void put_findings(json_writer *w, const target_result *t)
     json_close(w, ']');
 }
 
+static void put_trusted(json_writer *w, const target_result *t)
+{
+    json_open(w, "trusted", '[');
+    for (size_t i = 0; i < t->trusted.len; i++) {
+        json_open(w, NULL, '{');
+        exact_put_text(w, "parameter", t->trusted.items[i].parameter);
+        exact_put_text(w, "role", t->trusted.items[i].role);
+        json_close(w, '}');
+    }
+    json_close(w, ']');
+}
+
 static void put_target(json_writer *w, const target_result *t, const run_result *run)
 {
     json_open(w, NULL, '{');
@@ -182,10 +194,50 @@ static void put_target(json_writer *w, const target_result *t, const run_result 
     json_close(w, ']');
 
     put_findings(w, t);
+    if (t->trusted.len)
+        put_trusted(w, t);
     if (t->routes.len)
         put_routes(w, t);
     put_limitations(w, t, run);
     json_close(w, '}');
+}
+
+static void put_gap(json_writer *w, owned_gap item)
+{
+    const gap *g = item.gap;
+    json_open(w, NULL, '{');
+    json_put_text(w, "id", g->id);
+    json_put_text(w, "kind", gap_kind_name(g->kind));
+    exact_put_text(w, "target", item.owner ? result_name(item.owner) : NULL);
+    exact_put_text(w, "route", g->route);
+    exact_put_text(w, "file", g->file);
+    if (g->line)
+        json_put_count(w, "line", g->line);
+    else
+        json_put_text(w, "line", NULL);
+    exact_put_text(w, "reason", g->reason);
+    exact_put_text(w, "remedy", g->remedy);
+    json_put_bool(w, "new", g->is_new);
+    exact_put_text(w, "comparison", g->comparison);
+    put_suppression(w, &g->suppression);
+    json_close(w, '}');
+}
+
+static void put_coverage(json_writer *w, const run_result *run)
+{
+    route_coverage covered = result_coverage(run);
+    json_open(w, "coverage", '{');
+    json_put_count(w, "routes", covered.routes);
+    json_put_count(w, "exercised", covered.exercised);
+    json_close(w, '}');
+
+    owned_gap_list gaps = result_gaps(run, w->out->arena);
+    if (run->gaps.len)
+        exact_put(w, "folder", span_of(run->folder));
+    json_open(w, "gaps", '[');
+    for (size_t i = 0; i < gaps.len; i++)
+        put_gap(w, gaps.items[i]);
+    json_close(w, ']');
 }
 
 void report_verdict(buf *out, const target_result *t, const run_result *run)
@@ -243,6 +295,7 @@ void report_json(buf *out, const run_result *run)
     }
     if (run->of_alerts)
         json_put_text(&w, "command", "verify");
+    put_coverage(&w, run);
     json_open(&w, "targets", '[');
     SCOPED_ARENA scratch = {0};
     for (size_t i = 0; i < run->count; i++, arena_reset(&scratch)) {

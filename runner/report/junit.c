@@ -1,4 +1,4 @@
-/* JUnit XML: one test case for each target. */
+/* JUnit XML: one test case for each target, and one for each gap. */
 #include "report/formats.h"
 
 #include "report/digest.h"
@@ -74,6 +74,18 @@ static void add_case(buf *out, const digest *d, const target_result *t)
     buf_text(out, "    </testcase>\n");
 }
 
+static void add_gap(buf *out, const digest *d, owned_gap item)
+{
+    MARKUP(out, "    <testcase classname=\"nyx-dyn.gaps\" name=\"% (%)\">\n",
+           digest_gap_name(d, item), digest_words(d, item.gap->id));
+    if (gap_fails(item.gap))
+        MARKUP(out, "      <error type=\"%\" message=\"not tested\">%</error>\n",
+               span_of(gap_kind_name(item.gap->kind)), digest_gap_reason(d, item));
+    else
+        MARKUP(out, "      <skipped message=\"%\"/>\n", digest_gap_reason(d, item));
+    buf_text(out, "    </testcase>\n");
+}
+
 static void add_property(buf *out, const digest *d, const char *name, const char *value)
 {
     if (value)
@@ -85,7 +97,8 @@ void report_junit(buf *out, const run_result *run)
 {
     digest d = digest_of(run, out->arena);
     size_t failures = 0;
-    size_t errors = d.unfinished;
+    size_t errors = d.unfinished + d.gaps[GROUP_NEW].len;
+    size_t known_gaps = d.gaps[GROUP_OLD].len + d.gaps[GROUP_SUPPRESSED].len;
     for (size_t i = 0; i < run->count; i++) {
         if (count_new(&run->targets[i]))
             failures++;
@@ -94,11 +107,11 @@ void report_junit(buf *out, const run_result *run)
     }
     const char *counts =
         arena_printf(d.arena, "name=\"nyx-dyn\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"",
-                     run->count, failures, errors);
+                     run->count + d.gaps[GROUP_NEW].len + known_gaps, failures, errors);
     buf_printf(out,
                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n"
                "  <testsuite %s skipped=\"%zu\">\n    <properties>\n",
-               counts, counts, d.endings[ENDING_SKIPPED] + d.endings[ENDING_EXCUSED]);
+               counts, counts, d.endings[ENDING_SKIPPED] + d.endings[ENDING_EXCUSED] + known_gaps);
     add_property(out, &d, "commit", run->commit);
     add_property(out, &d, "sandbox", run->sandbox);
     for (size_t i = 0; i < run->sandbox_limitations.len; i++)
@@ -108,5 +121,8 @@ void report_junit(buf *out, const run_result *run)
     d.arena = &scratch;
     for (size_t i = 0; i < run->count; i++, arena_reset(&scratch))
         add_case(out, &d, &run->targets[i]);
+    for (size_t group = 0; group < GROUP_COUNT; group++)
+        for (size_t i = 0; i < d.gaps[group].len; i++, arena_reset(&scratch))
+            add_gap(out, &d, d.gaps[group].items[i]);
     buf_text(out, "  </testsuite>\n</testsuites>\n");
 }

@@ -14,7 +14,8 @@
  * A GitHub comment holds 65,536 characters. Each section may fill the text up to its own mark, so
  * that a flood of findings leaves room for the targets that gave no verdict.
  */
-enum { UP_TO_NEW = 40000, UP_TO_DOUBTS = 50000, UP_TO_OLD = 55000, UP_TO_NOTES = 60000 };
+enum { UP_TO_NEW = 35000, UP_TO_DOUBTS = 43000, UP_TO_GAPS = 51000 };
+enum { UP_TO_OLD = 55000, UP_TO_OLD_GAPS = 58000, UP_TO_NOTES = 61000 };
 
 typedef struct {
     buf *out;
@@ -104,11 +105,11 @@ static span brief_finding(const digest *d, listed_finding item)
     return buf_span(&out);
 }
 
-static span bullet(const digest *d, const char *name, span text)
+static span bullet(const digest *d, span name, span text)
 {
     buf out = buf_new(d->arena);
     buf_text(&out, "- ");
-    add_code(&out, digest_words(d, name));
+    add_code(&out, name);
     buf_text(&out, ": ");
     add_prose(&out, text);
     buf_char(&out, '\n');
@@ -146,7 +147,18 @@ static void list_ending(section *out, const digest *d, target_ending ending)
     for (size_t i = 0; i < d->run->count; i++) {
         const target_result *t = &d->run->targets[i];
         if (digest_ending(t) == ending && takes_more(out))
-            VEC_PUSH(d->arena, &out->items, bullet(d, result_name(t), digest_reason(d, t)));
+            VEC_PUSH(d->arena, &out->items,
+                     bullet(d, digest_words(d, result_name(t)), digest_reason(d, t)));
+    }
+}
+
+static void list_gaps(section *out, const digest *d, finding_group group)
+{
+    for (size_t i = 0; i < d->gaps[group].len; i++) {
+        owned_gap item = d->gaps[group].items[i];
+        if (takes_more(out))
+            VEC_PUSH(d->arena, &out->items,
+                     bullet(d, digest_gap_name(d, item), digest_gap_reason(d, item)));
     }
 }
 
@@ -156,13 +168,14 @@ static section list_notes(const digest *d)
     section all = {0};
     for (size_t i = 0; i < run->sandbox_limitations.len; i++)
         VEC_PUSH(d->arena, &all.items,
-                 bullet(d, run->sandbox, digest_words(d, run->sandbox_limitations.items[i])));
+                 bullet(d, digest_words(d, run->sandbox),
+                        digest_words(d, run->sandbox_limitations.items[i])));
     for (size_t i = 0; i < run->count; i++) {
         span_list notes = digest_notes(d, &run->targets[i]);
         for (size_t j = 0; j < notes.len; j++)
             if (takes_more(&all))
                 VEC_PUSH(d->arena, &all.items,
-                         bullet(d, result_name(&run->targets[i]), notes.items[j]));
+                         bullet(d, digest_words(d, result_name(&run->targets[i])), notes.items[j]));
     }
     return all;
 }
@@ -182,14 +195,21 @@ void report_markdown(buf *out, const run_result *run)
     section fresh = {0};
     section doubts = {0};
     section known = {0};
+    section gaps = {0};
+    section known_gaps = {0};
     section notes = list_notes(&d);
     list_group(&fresh, &d, GROUP_NEW);
     list_ending(&doubts, &d, ENDING_INCONCLUSIVE);
     list_ending(&doubts, &d, ENDING_EXCUSED);
     list_group(&known, &d, GROUP_OLD);
     list_group(&known, &d, GROUP_SUPPRESSED);
+    list_gaps(&gaps, &d, GROUP_NEW);
+    list_gaps(&known_gaps, &d, GROUP_OLD);
+    list_gaps(&known_gaps, &d, GROUP_SUPPRESSED);
     add_section(&w, "New findings", &fresh, UP_TO_NEW);
     add_section(&w, "Inconclusive targets", &doubts, UP_TO_DOUBTS);
+    add_section(&w, "New gaps: what was not tested", &gaps, UP_TO_GAPS);
     add_section(&w, "Known findings, which do not fail this run", &known, UP_TO_OLD);
+    add_section(&w, "Known gaps, which do not fail this run", &known_gaps, UP_TO_OLD_GAPS);
     add_section(&w, "Limitations", &notes, UP_TO_NOTES);
 }

@@ -25,8 +25,16 @@ typedef struct {
     json_writer json;
     digest digest;
     VEC(rule) rules;
+    size_t gap_rules[GAP_KINDS]; /* the index of each that is in use */
     size_t start;
 } writer;
+
+static const char *const GAP_TITLES[GAP_KINDS] = {
+    [GAP_ROUTE] = "Route not tested",
+    [GAP_FILE] = "Source not tested",
+    [GAP_UNOBSERVED] = "Calls not observed",
+    [GAP_LIMIT] = "Testing cut short",
+};
 
 /* Whether a viewer that renders Markdown could start a link, a tag or a mention at `text[at]`. */
 static bool is_live(span text, size_t at)
@@ -107,6 +115,42 @@ static void put_rule(writer *w, const rule *r)
     json_close(j, '}');
 }
 
+static const char *gap_rule_name(const writer *w, gap_kind kind)
+{
+    return arena_printf(w->digest.arena, "gap/%s", gap_kind_name(kind));
+}
+
+/* A severity of 0 keeps a gap from being ranked among the flaws. */
+static void put_gap_rule(writer *w, gap_kind kind)
+{
+    json_writer *j = &w->json;
+    json_open(j, NULL, '{');
+    json_put_text(j, "id", gap_rule_name(w, kind));
+    put_message(w, "shortDescription", span_of(GAP_TITLES[kind]));
+    put_message(w, "fullDescription",
+                SPAN("This should have been tested and was not, so a flaw in it would be missed."));
+    put_message(w, "help",
+                SPAN("Follow the result's advice, or accept it with a baseline or a suppression."));
+    json_open(j, "properties", '{');
+    json_put_text(j, "security-severity", "0.0");
+    json_close(j, '}');
+    json_close(j, '}');
+}
+
+static void put_gap_rules(writer *w)
+{
+    size_t next = w->rules.len;
+    for (size_t group = 0; group < GROUP_SUPPRESSED; group++) {
+        for (size_t i = 0; i < w->digest.gaps[group].len; i++) {
+            gap_kind kind = w->digest.gaps[group].items[i].gap->kind;
+            if (!w->gap_rules[kind]) {
+                w->gap_rules[kind] = next++;
+                put_gap_rule(w, kind);
+            }
+        }
+    }
+}
+
 static void put_tool(writer *w)
 {
     json_writer *j = &w->json;
@@ -123,18 +167,23 @@ static void put_tool(writer *w)
     json_open(j, "rules", '[');
     for (size_t i = 0; i < w->rules.len; i++)
         put_rule(w, &w->rules.items[i]);
+    put_gap_rules(w);
     json_close(j, ']');
     json_close(j, '}');
     json_close(j, '}');
 }
 
+static bool is_in_repository(span file)
+{
+    return file.len && !span_starts(file, SPAN("/")) && !span_starts(file, SPAN("../")) &&
+           !span_is(file, ".");
+}
+
 /* `place` from the repository's root; its file is empty if that is not possible. */
 static frame in_repository(const writer *w, const target_result *t, frame place)
 {
-    if (place.file.len)
-        place.file = result_path(t, place.file, w->digest.arena);
-    if (span_starts(place.file, SPAN("/")) || span_starts(place.file, SPAN("../")) ||
-        span_is(place.file, "."))
+    place.file = result_path(t, place.file, w->digest.arena);
+    if (!is_in_repository(place.file))
         place.file = (span){0};
     return place;
 }
@@ -237,6 +286,18 @@ static span describe(const digest *d, listed_finding item)
         SPAN_FMT(got.after), SPAN_FMT(digest_words(d, f->advice))));
 }
 
+static void put_identity(writer *w, const char *id, bool is_new)
+{
+    json_writer *j = &w->json;
+    json_put_text(j, "baselineState", is_new ? "new" : "unchanged");
+
+    /* GitHub reads only the first. An id already survives its line moving. */
+    json_open(j, "partialFingerprints", '{');
+    json_put_text(j, "primaryLocationLineHash", arena_printf(w->digest.arena, "%s:1", id));
+    json_put_text(j, "nyxDynFindingId/v1", id);
+    json_close(j, '}');
+}
+
 static void put_result(writer *w, listed_finding item)
 {
     json_writer *j = &w->json;
@@ -249,14 +310,7 @@ static void put_result(writer *w, listed_finding item)
     put_message(w, "message", describe(&w->digest, item));
     put_locations(w, &frames.items[0]);
     put_code_flow(w, f, &frames);
-    json_put_text(j, "baselineState", digest_group(f) == GROUP_NEW ? "new" : "unchanged");
-
-    /* GitHub reads only the first. An id already survives its line moving. */
-    json_open(j, "partialFingerprints", '{');
-    json_put_text(j, "primaryLocationLineHash", arena_printf(w->digest.arena, "%s:1", f->id));
-    json_put_text(j, "nyxDynFindingId/v1", f->id);
-    json_close(j, '}');
-
+    put_identity(w, f->id, f->is_new);
     json_open(j, "properties", '{');
     json_put_text(j, "target", item.owner->target->name);
     json_put_text(j, "parameter", f->parameter);
@@ -266,17 +320,40 @@ static void put_result(writer *w, listed_finding item)
     json_close(j, '}');
 }
 
+static void put_gap(writer *w, owned_gap item)
+{
+    json_writer *j = &w->json;
+    const digest *d = &w->digest;
+    frame place = {.file = result_gap_path(item, d->arena), .line = item.gap->line};
+    if (!is_in_repository(place.file))
+        place = place_of_target(w, &(target_result){.folder = item.folder});
+    json_open(j, NULL, '{');
+    json_put_text(j, "ruleId", gap_rule_name(w, item.gap->kind));
+    json_put_count(j, "ruleIndex", w->gap_rules[item.gap->kind]);
+    json_put_text(j, "level", "warning");
+    put_message(w, "message",
+                span_of(arena_printf(d->arena, "%.*s\n%.*s", SPAN_FMT(digest_gap_name(d, item)),
+                                     SPAN_FMT(digest_gap_reason(d, item)))));
+    put_locations(w, &place);
+    put_identity(w, item.gap->id, item.gap->is_new);
+    json_close(j, '}');
+}
+
 /* Returns how many did not fit. GitHub ignores `suppressions`, so suppressed ones are not here. */
 static size_t put_results(writer *w)
 {
+    const digest *d = &w->digest;
     size_t left_out = 0;
     json_open(&w->json, "results", '[');
     for (size_t group = 0; group < GROUP_SUPPRESSED; group++) {
-        for (size_t i = 0; i < w->digest.groups[group].len; i++) {
-            if (has_room(w, UP_TO_RESULTS))
-                put_result(w, w->digest.groups[group].items[i]);
-            else
+        size_t findings = d->groups[group].len;
+        for (size_t i = 0; i < findings + d->gaps[group].len; i++) {
+            if (!has_room(w, UP_TO_RESULTS))
                 left_out++;
+            else if (i < findings)
+                put_result(w, d->groups[group].items[i]);
+            else
+                put_gap(w, d->gaps[group].items[i - findings]);
         }
     }
     json_close(&w->json, ']');
@@ -320,7 +397,7 @@ static void put_invocation(writer *w, size_t left_out)
     json_open(j, "toolExecutionNotifications", '[');
     if (left_out)
         put_notice(w, "warning", NULL,
-                   span_of(arena_printf(d->arena, "%zu more findings did not fit.", left_out)));
+                   span_of(arena_printf(d->arena, "%zu more results did not fit.", left_out)));
     put_ending(w, ENDING_INCONCLUSIVE, "warning");
     put_ending(w, ENDING_EXCUSED, "note");
     for (size_t i = 0; i < d->run->sandbox_limitations.len; i++)

@@ -2,10 +2,15 @@
 
 #include "base/encoding.h"
 #include "base/path.h"
+#include "report/digest.h"
 #include "report/execution.h"
+
+#include <string.h>
 
 /* Bytes shown on each side of the injected part, of that part, and of a source line. */
 enum { CONTEXT = 100, LONGEST = 300, MOST_LISTED = 4, MOST_ROUTES = 20, LONGEST_EXCHANGE = 4000 };
+
+enum { MOST_GAPS = 100 };
 
 typedef struct {
     page *out;
@@ -225,7 +230,7 @@ static void add_routes(const writer *w, const target_result *t)
     size_t count = 0;
     for (size_t i = 0; i < t->routes.len; i++) {
         const route_result *r = &t->routes.items[i];
-        if (r->reason && count++ < MOST_ROUTES)
+        if (r->reason && strcmp(r->reason, "not_exercised") != 0 && count++ < MOST_ROUTES)
             add_data_row(
                 w, "unjudged:", span_of(arena_printf(w->arena, "%s: %s", r->route, r->detail)));
     }
@@ -253,6 +258,54 @@ static void add_target(const writer *w, const target_result *t)
                                      t->skipped_records)));
 }
 
+static span gap_name(const writer *w, const run_result *run, owned_gap item)
+{
+    const gap *g = item.gap;
+    target project = {.project = path_join(w->arena, run->root, item.folder ? item.folder : "")};
+    writer within = *w;
+    within.target = item.owner ? item.owner->target : &project;
+    if (g->file)
+        return place_name(&within, &(frame){.file = span_of(g->file), .line = g->line});
+    return span_of(item.owner ? result_name(item.owner) : "the project");
+}
+
+/* Advice that the gap before had too is not repeated. */
+static void add_gap(const writer *w, const run_result *run, owned_gap item, const gap *before)
+{
+    const gap *g = item.gap;
+    terminal_styled(w->out, STYLE_BOLD, gap_name(w, run, item));
+    add(w, ": ");
+    terminal_styled(w->out, STYLE_YELLOW, SPAN("not tested"));
+    buf_printf(&w->out->text, " (%s gap)", gap_kind_name(g->kind));
+    if (g->route) {
+        add(w, ": ");
+        add_escaped(w, head(w, span_of(g->route), LONGEST));
+    }
+    add(w, "\n");
+    if (item.owner && g->file)
+        add_data_row(w, "target:", span_of(result_name(item.owner)));
+    add_row(w, "cause:", span_of(g->reason));
+    if (!before || strcmp(before->remedy, g->remedy) != 0)
+        add_row(w, "help:", span_of(g->remedy));
+    if (g->comparison)
+        add_row(w, "new:", span_of(g->comparison));
+    add_suppression(w, &g->suppression);
+    add_row(w, "id:", span_of(g->id));
+}
+
+/* Those that do not fail the run are only counted, as they may be hundreds. */
+static void add_gaps(const writer *w, const digest *d)
+{
+    const owned_gap_list *gaps = &d->gaps[GROUP_NEW];
+    for (size_t i = 0; i < gaps->len && i < MOST_GAPS; i++) {
+        add(w, w->out->text.len ? "\n" : "");
+        add_gap(w, d->run, gaps->items[i], i ? gaps->items[i - 1].gap : NULL);
+    }
+    if (gaps->len > MOST_GAPS)
+        buf_printf(&w->out->text, "\n%zu more gaps are in the JSON report.\n",
+                   gaps->len - MOST_GAPS);
+}
+
 static const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";
@@ -260,7 +313,7 @@ static const char *plural(size_t count)
 
 typedef struct {
     size_t targets[STATUS_SKIPPED + 1];
-    size_t findings, failing, old, doubts, executions, out_of_scope;
+    size_t findings, failing, old, executions, out_of_scope;
 } totals;
 
 static totals count_up(const run_result *run)
@@ -270,7 +323,6 @@ static totals count_up(const run_result *run)
         const target_result *t = &run->targets[i];
         sum.targets[t->status]++;
         sum.out_of_scope += result_out_of_scope(t);
-        sum.doubts += result_in_doubt(t);
         sum.executions += t->executions;
         sum.findings += t->findings.len;
         for (size_t j = 0; j < t->findings.len; j++) {
@@ -281,18 +333,19 @@ static totals count_up(const run_result *run)
     return sum;
 }
 
-static style tone_of(const totals *sum)
+static style tone_of(const totals *sum, const run_result *run)
 {
     if (sum->failing)
         return STYLE_RED;
-    return sum->doubts ? STYLE_YELLOW : STYLE_GREEN;
+    return result_incomplete(run) || result_tested_nothing(run) ? STYLE_YELLOW : STYLE_GREEN;
 }
 
 /* Alerts share their runs, so executions are not summed. */
-static void add_alert_summary(const writer *w, const run_result *run)
+static void add_alert_summary(const writer *w, const digest *d)
 {
+    const run_result *run = d->run;
     totals sum = count_up(run);
-    terminal_styled(w->out, tone_of(&sum),
+    terminal_styled(w->out, tone_of(&sum, run),
                     span_of(arena_printf(w->arena, "%zu alert%s", run->count, plural(run->count))));
     buf_printf(&w->out->text,
                ": %zu confirmed, %zu not confirmed, %zu inconclusive, %zu out of scope (sandbox: ",
@@ -311,12 +364,13 @@ static void add_out_of_scope(const writer *w, const target_result *t)
     add(w, ")\n");
 }
 
-static void add_summary(const writer *w, const run_result *run)
+static void add_summary(const writer *w, const digest *d)
 {
+    const run_result *run = d->run;
     buf *out = &w->out->text;
     totals sum = count_up(run);
     terminal_styled(
-        w->out, tone_of(&sum),
+        w->out, tone_of(&sum, run),
         span_of(arena_printf(w->arena, "%zu finding%s", sum.findings, plural(sum.findings))));
     if (sum.failing < sum.findings)
         buf_printf(out, " (%zu new, %zu old, %zu suppressed)", sum.failing, sum.old,
@@ -324,11 +378,12 @@ static void add_summary(const writer *w, const run_result *run)
     buf_printf(out, " in %zu target%s: %zu confirmed, %zu not confirmed, %zu inconclusive",
                run->count, plural(run->count), sum.targets[STATUS_CONFIRMED],
                sum.targets[STATUS_NOT_CONFIRMED], sum.targets[STATUS_INCONCLUSIVE]);
-    if (run->base)
-        buf_printf(out, ", %zu skipped", sum.targets[STATUS_SKIPPED]);
+    buf_printf(out, ", %zu skipped; %s", sum.targets[STATUS_SKIPPED], digest_coverage(d));
     buf_printf(out, " (%zu execution%s, sandbox: ", sum.executions, plural(sum.executions));
     add_escaped(w, span_of(run->sandbox));
     add(w, ")\n");
+    if (result_tested_nothing(run))
+        add_row(w, "note:", SPAN("Nothing was tested, so the run cannot pass."));
     if (run->base)
         add_row(w, "commit:",
                 span_of(arena_printf(w->arena, "%.12s, against the base %.12s",
@@ -358,7 +413,10 @@ void report_text(page *out, const run_result *run, const char *here)
 {
     SCOPED_ARENA scratch = {0};
     writer w = {.out = out, .arena = &scratch, .here = here};
+    digest d = digest_of(run, out->text.arena);
     for (int rank = 0; rank < RANK_UNLISTED; rank++) {
+        if (rank == RANK_FAILING)
+            add_gaps(&w, &d);
         for (size_t i = 0; i < run->count; i++) {
             if (rank_of(&run->targets[i]) != rank)
                 continue;
@@ -370,5 +428,5 @@ void report_text(page *out, const run_result *run, const char *here)
         }
     }
     add(&w, out->text.len ? "\n" : "");
-    (run->of_alerts ? add_alert_summary : add_summary)(&w, run);
+    (run->of_alerts ? add_alert_summary : add_summary)(&w, &d);
 }
