@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "base/cancel.h"
+#include "base/clock.h"
 #include "base/suggest.h"
 #include "cli/live.h"
 #include "gate/shard.h"
@@ -44,6 +45,7 @@ static const struct {
     const char *name, *value, *help;
 } OPTIONS[] = {
     {OPT_TIME, FOR_FUZZ, "time", "SECONDS", "for the whole campaign (default: 60 for each target)"},
+    {OPT_TIME, FOR_RUN, "time", "SECONDS", "for the whole run; what is left then is a gap"},
     {OPT_OUT, FOR_FUZZ, "out", "DIR", "keep the campaign there, to resume it or share it"},
     {OPT_STOP, FOR_FUZZ, "stop-on-first", NULL, "end at the first finding"},
     {OPT_SAVE, FOR_FUZZ, "save-corpus", "DIR", "write the findings there, for run --corpus"},
@@ -63,13 +65,14 @@ static const struct {
     {OPT_TRACE, FOR_RUNNING, "trace", NULL, "print each sink call on standard error"},
     {OPT_TLS_TRACE, FOR_RUNNING, "tls-trace", NULL, "also see inside TLS, with eBPF; needs root"},
     {OPT_SINCE, FOR_RUN, "since", "REF",
-     "run what changed since Git's REF, and fail only on new findings"},
+     "run what changed since Git's REF, and fail only on what is new"},
     {OPT_BASELINE, FOR_RUN | FOR_FUZZ, "baseline", "REPORT",
-     "fail only on findings that this JSON report lacks"},
+     "fail only on findings and gaps that this JSON report lacks"},
     {OPT_BUNDLES, FOR_RUN | FOR_FUZZING, "bundles", "DIR",
      "write a bundle for each finding, for nyx-dyn repro"},
     {OPT_SHARD, FOR_RUN, "shard", "I/N", "run the Ith of N parts, for nyx-dyn merge"},
-    {OPT_ALLOW, FOR_ALL, "allow-inconclusive", NULL, "exit 0 in place of 3"},
+    {OPT_ALLOW, FOR_ALL, "allow-inconclusive", NULL,
+     "exit 0 in place of 3, unless nothing was tested"},
     {'h', FOR_ALL, "help", NULL, "show this"},
 };
 
@@ -177,6 +180,8 @@ bool settings_parse(settings *out, command_bit command, int argc, char **argv, a
             return false;
     for (int i = optind; i < argc; i++)
         VEC_PUSH(a, &out->words, argv[i]);
+    if (command == FOR_RUN && out->seconds)
+        out->deadline_ms = clock_ms() + (int64_t)out->seconds * 1000;
     if (out->command.len && (out->words.len || out->config))
         return error_set(err, "a program after -- goes with no TARGET and no --config");
     if (command & FOR_FUZZING && out->sandbox == SANDBOX_NONE)
@@ -212,7 +217,9 @@ bool settings_prepare(run_request *out, const settings *s, const target_list *ta
         .tls_trace = s->tls_trace,
         .languages = &c->languages,
         .targets = targets,
-        .options = {.seed = s->seed, .trace = s->trace ? live_trace : NULL},
+        .options = {.seed = s->seed,
+                    .trace = s->trace ? live_trace : NULL,
+                    .deadline_ms = s->deadline_ms},
         .sandbox = (sandbox_mode)s->sandbox,
         .jobs = (unsigned)s->jobs,
         .timeout_ms = (unsigned)s->timeout_ms,

@@ -23,6 +23,7 @@ typedef struct {
     shard shard;
     size_t sandbox;
     uint64_t jobs, seed, timeout_ms, seconds;
+    int64_t deadline_ms; /* of run --time, on clock_ms(); or 0 */
     bool trace, tls_trace, allow_inconclusive, stop_on_first, help;
 } settings;
 

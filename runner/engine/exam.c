@@ -89,6 +89,18 @@ void exam_gap(exam *e, gap found)
     gap_add(&e->result->gaps, &found, e->plan->target->name, &e->result->arena);
 }
 
+void exam_gap_here(exam *e, gap found)
+{
+    SCOPED_ARENA a = {0};
+    const frame *place = &e->loaded.place;
+    span file = place->file.len ? place->file : span_of(e->plan->target->file);
+    found.route = e->route;
+    found.file =
+        file.len ? arena_string(&a, path_relative(file, span_of(e->plan->target->project))) : NULL;
+    found.line = place->line;
+    exam_gap(e, found);
+}
+
 static void add_gaps(exam *e, const gap_list *gaps)
 {
     for (size_t i = 0; i < gaps->len; i++)
@@ -112,6 +124,19 @@ static bool give_up(exam *e, const failure *fail)
     return false;
 }
 
+/* A campaign and verify share out their time themselves. */
+static bool stop_if_late(exam *e)
+{
+    budget_state state =
+        e->deadline || e->plan->fuzzing ? BUDGET_LEFT : budget_check(&e->budget, e->tally.slow_ms);
+    if (state == BUDGET_LEFT)
+        return false;
+    exam_gap_here(e, budget_gap(&e->budget, state, &e->arena));
+    e->cut = state;
+    e->lost_for_good |= state == BUDGET_RUN_OVER;
+    return e->stopped = true;
+}
+
 void exam_begin(exam *out, const launch *plan, const run_options *options, target_result *result)
 {
     *out = (exam){
@@ -120,13 +145,14 @@ void exam_begin(exam *out, const launch *plan, const run_options *options, targe
         .result = result,
         .warm = session_new(plan),
         .replayer = session_new(plan),
+        .budget = budget_new(options, plan->timeout_ms),
         .scope = {plan, &out->loaded},
         .markers = marker_source_new(options->seed, plan->target->name),
     };
     note_all(out, &plan->limitations);
     add_gaps(out, &plan->gaps);
     failure fail;
-    if (stop_if_cancelled(out))
+    if (stop_if_cancelled(out) || stop_if_late(out))
         return;
     if (!session_describe(&out->loaded, &out->warm, &out->arena, &fail))
         give_up(out, &fail);
@@ -146,7 +172,7 @@ void exam_end(exam *e)
 
 bool exam_troubled(const exam *e)
 {
-    return e->trouble >= SOME_TROUBLE;
+    return e->trouble >= SOME_TROUBLE || budget_is_tight(&e->budget, e->tally.slow_ms);
 }
 
 reached_sink exam_list_sink(exam *e, const probe *p, arena *a)
@@ -309,23 +335,20 @@ static bool run_one(observation *out, bool *blank, exam *e, session *s, const st
     e->stopped |= e->overruns >= MAX_OVERRUNS;
     if (stop_if_cancelled(e))
         return false;
+    int64_t started = clock_ms();
     if (what->ahead && s == &e->warm)
         *out = *what->ahead;
     else if (!observe(out, e, s, &input, &what->plants, a))
         return false;
+    if (s == &e->warm)
+        e->tally.slow_ms += budget_charge(&e->budget, clock_ms() - started);
     bool reached = take_in(out, e, &input, a);
     *blank = out->end == END_TIMEOUT && !reached && !input.timeout_ms;
     return !e->stopped;
 }
 
-static void remember(exam *e, const step *what)
+static step step_copy(const step *what, arena *a)
 {
-    arena *a = &e->history_arena;
-    if (e->history.len == MAX_HISTORY) {
-        arena_reset(a);
-        e->history.items = NULL;
-        e->history.len = 0;
-    }
     step kept = {.input = what->input, .twice = what->twice};
     kept.input.input = arena_copy(a, what->input.input);
     kept.input.marker = arena_copy(a, what->input.marker);
@@ -333,7 +356,22 @@ static void remember(exam *e, const step *what)
     kept.input.id = "earlier";
     for (size_t i = 0; i < what->plants.len; i++)
         VEC_PUSH(a, &kept.plants, arena_copy(a, what->plants.items[i]));
-    VEC_PUSH(a, &e->history, kept);
+    return kept;
+}
+
+/* Keeps at least the last MAX_HISTORY steps. The older half goes in one move, when it is full. */
+static void remember(exam *e, const step *what)
+{
+    arena *a = &e->history_arena;
+    if (e->history.len == (size_t)2 * MAX_HISTORY) {
+        SCOPED_ARENA old = *a;
+        const step *latest = e->history.items + MAX_HISTORY;
+        *a = (arena){0};
+        e->history = (step_list){0};
+        for (size_t i = 0; i < MAX_HISTORY; i++)
+            VEC_PUSH(a, &e->history, step_copy(&latest[i], a));
+    }
+    VEC_PUSH(a, &e->history, step_copy(what, a));
 }
 
 static bool starts_with_digit(span text)
@@ -364,6 +402,8 @@ bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a)
                 exam_doubt(e, "out_of_time", "the time was up before any input was fuzzed");
             e->stopped = e->lost_for_good = true;
         }
+        if (!e->stopped)
+            stop_if_late(e);
         remember(e, what);
     }
     if (e->cold && !e->large)

@@ -3,8 +3,8 @@
 #define NYX_ENGINE_EXAM_H
 
 #include "base/set.h"
+#include "engine/budget.h"
 #include "engine/marker.h"
-#include "engine/options.h"
 #include "engine/site.h"
 #include "harness/session.h"
 #include "observe/origin.h"
@@ -19,11 +19,14 @@ typedef struct {
     const observation *ahead; /* if not NULL, what exam_run_ahead has already seen of it */
 } step;
 
+typedef VEC(step) step_list;
+
 typedef struct {
     size_t returned, raised;  /* these two are the inputs that completed */
     size_t reached, finished; /* inputs that got to a sink, and those of them that completed */
     size_t stalled;           /* inputs that got to a sink and timed out */
     size_t records;
+    int64_t slow_ms; /* as budget_charge counts */
     bool refused, unsettled;
     bool answered;    /* a route gave a status that is no refusal */
     unsigned refusal; /* the last that is */
@@ -54,6 +57,9 @@ typedef struct {
 
     bool waits_on_numbers; /* a harmless number has timed out, where other inputs returned */
     tally tally;
+    const char *route; /* that the tally is of, or NULL */
+    budget budget;
+    budget_state cut;
     unsigned trouble;   /* time spent on hangs and floods, in rough units */
     unsigned overruns;  /* inputs that were ended at a limit of the sandbox */
     bool lost_for_good; /* it does not start, or the run is interrupted */
@@ -71,7 +77,7 @@ typedef struct {
     const atomic_llong *deadline; /* on clock_ms(); may be NULL */
 
     /* The latest inputs of the warm session, for a finding that needs a sequence. */
-    VEC(step) history;
+    step_list history;
     arena history_arena;
 } exam;
 
@@ -122,6 +128,9 @@ void exam_note(exam *e, const char *format, ...) __attribute__((format(printf, 2
 
 /* Adds a copy to the result's gaps, once. */
 void exam_gap(exam *e, gap found);
+
+/* The same, for a gap of the function or the route that is being examined. */
+void exam_gap_here(exam *e, gap found);
 
 /* A copy for the result, with what differs from run to run taken out. */
 span exam_keep(exam *e, span text);

@@ -21,6 +21,10 @@ typedef struct {
     payload_list custom;  /* replayed as written */
     void (*trace)(const trace_event *event); /* may be NULL; called from any thread */
     bool calls_only; /* `trace` needs no record of an execution, which costs a survey of files */
+    int64_t deadline_ms; /* on clock_ms(); if not 0, it replaces each target's budget */
+    unsigned budget_ms;  /* see engine/budget.h; 0 for one that follows the target's timeout */
+    void (*give_way)(void *queue); /* set by run_targets: runs the targets that are waiting */
+    void *queue;
 } run_options;
 
 #endif

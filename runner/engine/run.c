@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <pthread.h>
 
-enum { PROGRESS_MS = 50 };
+enum { PROGRESS_MS = 50, MOST_PAUSED = 4 };
 
 typedef struct {
     const run_request *request;
@@ -22,28 +22,36 @@ typedef struct {
     run_progress progress;
 } queue;
 
-static void examine(const queue *q, size_t index)
+/* One thread's place in the queue. */
+typedef struct {
+    queue *queue;
+    run_options options;
+    unsigned paused; /* targets that wait on its stack, each with its sandbox */
+} job_slot;
+
+static void examine(const job_slot *slot, size_t index)
 {
+    const queue *q = slot->queue;
     target_result *result = &q->result->targets[index];
     const run_request *request = q->request;
     if (result->reason)
         return;
     if (request->recipes)
-        replay_target(result, &q->plans[index], &request->options, &request->recipes[index]);
+        replay_target(result, &q->plans[index], &slot->options, &request->recipes[index]);
     else if (request->examine)
-        request->examine(result, &q->plans[index], &request->options, request->context);
+        request->examine(result, &q->plans[index], &slot->options, request->context);
     else
-        assess_target(result, &q->plans[index], &request->options);
+        assess_target(result, &q->plans[index], &slot->options);
 }
 
-static void *work(void *shared)
+static void drain(const job_slot *slot)
 {
-    queue *q = shared;
+    queue *q = slot->queue;
     pthread_mutex_lock(&q->lock);
     while (q->next < q->progress.total) {
         size_t mine = q->next++;
         pthread_mutex_unlock(&q->lock);
-        examine(q, mine);
+        examine(slot, mine);
         pthread_mutex_lock(&q->lock);
         q->finished[mine] = true;
         q->progress.findings += q->result->targets[mine].findings.len;
@@ -51,6 +59,25 @@ static void *work(void *shared)
             pthread_cond_signal(&q->all_done);
     }
     pthread_mutex_unlock(&q->lock);
+}
+
+static void give_way(void *own)
+{
+    job_slot *slot = own;
+    if (slot->paused == MOST_PAUSED)
+        return;
+    slot->paused++;
+    drain(slot);
+    slot->paused--;
+}
+
+static void *work(void *shared)
+{
+    job_slot slot = {.queue = shared};
+    slot.options = slot.queue->request->options;
+    slot.options.give_way = give_way;
+    slot.options.queue = &slot;
+    drain(&slot);
     return NULL;
 }
 

@@ -80,7 +80,12 @@ static void note_from_tally(exam *e)
 void verdict_decide(exam *e)
 {
     target_result *result = e->result;
-    if (!result->reason && result->routes.len == 0)
+    if (e->cut && !result->reason && result->executions == 0) {
+        result->status = STATUS_SKIPPED;
+        result->detail = "the time was up before its turn came";
+        return;
+    }
+    if (!result->reason && !e->cut && result->routes.len == 0)
         doubt_from_tally(e);
     note_from_tally(e);
 
