@@ -137,6 +137,33 @@ static void add_mounts(launch *plan, host *h)
         mount_ancestors(plan, a, &t->language->ancestor_mounts);
 }
 
+/* A place may start with "~" or "$NAME". NULL unless it is a folder that a target may see. */
+static const char *cache_at(span place, arena *a)
+{
+    span first = span_cut(&place, '/');
+    const char *start = getenv(span_is(first, "~") ? "HOME" : arena_string(a, span_from(first, 1)));
+    if (!start || !*start)
+        return NULL;
+    const char *folder = target_real_path(a, arena_printf(a, "%s/%.*s/", start, SPAN_FMT(place)));
+    return folder && !target_exposes_home(folder) ? folder : NULL;
+}
+
+/* Shows the folders where a build tool keeps packages, and names each in a variable. */
+static void add_caches(launch *plan, arena *a, const json *caches)
+{
+    JSON_EACH (cache, caches) {
+        const char *folder = cache_at(span_of(arena_printf(a, "$%s", json_key(cache))), a);
+        JSON_EACH (place, cache)
+            folder = folder ? folder : cache_at(json_string(place), a);
+        if (!folder)
+            continue;
+        mount(plan, a, folder);
+        const char *assignment = arena_printf(a, "%s=%s", json_key(cache), folder);
+        env_set(a, &plan->env, assignment, false);
+        env_set(a, &plan->build_env, assignment, false);
+    }
+}
+
 static bool leads_to(const char *folder, const char *path)
 {
     return path && path_within(span_of(path), span_of(folder));
@@ -316,9 +343,11 @@ bool launch_plan(launch *out, host *h, const target *t, unsigned timeout_ms, err
             VEC_PUSH(a, &out->argv, with_shim(h, lang, lang->worker.items[i]));
     }
 
+    out->interpreter = interpreter;
     out->env = environment(h, t, interpreter, true);
     out->build_env = environment(h, t, interpreter, false);
     add_mounts(out, h);
+    add_caches(out, a, lang ? lang->caches : NULL);
     if (target_exposes_home(t->project))
         narrow_project(out, h);
     plan_network(out, h);

@@ -19,6 +19,7 @@ typedef struct {
     const language_set *languages;
     const char *shims; /* the unpacked folder */
     sandbox_spec sandbox;
+    const char *interpreter; /* the runtime of its language, or NULL */
     string_list argv, env;
     string_list build_env; /* `env` without the shim's own variables */
     record_context records;

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "model/document.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static string_list texts(document *doc, const char *key)
@@ -21,6 +22,7 @@ static void add_language(language_set *set, document *doc)
         .project_runtimes = texts(doc, "project_runtimes"),
         .locate = texts(doc, "locate"),
         .version = texts(doc, "version"),
+        .tested = texts(doc, "tested"),
         .worker = texts(doc, "worker"),
         .env = document_environment(doc, json_get(doc->root, "env")),
         .harness_env = document_environment(doc, json_get(doc->root, "harness_env")),
@@ -29,6 +31,7 @@ static void add_language(language_set *set, document *doc)
         .mounts = texts(doc, "mounts"),
         .built = texts(doc, "built"),
         .serves_in_copy = json_true(json_get(doc->root, "serves_in_copy")),
+        .caches = document_typed(doc, json_get(doc->root, "caches"), JSON_OBJECT),
         .advice = document_typed(doc, json_get(doc->root, "advice"), JSON_OBJECT),
     };
     if (read.programs.len == 0)
@@ -61,6 +64,19 @@ bool languages_load(language_set *out, arena *a, error *err)
             return false;
     }
     return true;
+}
+
+bool language_is_tested(const language *lang, span text)
+{
+    while (text.len && !isdigit((unsigned char)text.ptr[0]))
+        text = span_from(text, 1);
+    for (size_t i = 0; i < lang->tested.len; i++) {
+        span known = span_of(lang->tested.items[i]);
+        if (span_starts(text, known) &&
+            (text.len == known.len || !isdigit((unsigned char)text.ptr[known.len])))
+            return true;
+    }
+    return false;
 }
 
 const language *language_named(const language_set *set, const char *name)

@@ -11,10 +11,11 @@ typedef struct {
     const char *name, *install;
     string_list extensions, programs, project_runtimes;
     string_list locate, version, worker;
+    string_list tested;
     string_list env, harness_env;
     string_list dependency_dirs, ancestor_mounts, mounts, built;
     bool serves_in_copy;
-    const json *advice;
+    const json *caches, *advice;
 } language;
 
 typedef struct {
@@ -26,6 +27,9 @@ typedef struct {
 
 /* Reads the descriptors that are compiled in. Everything lives in `a`. */
 bool languages_load(language_set *out, arena *a, error *err);
+
+/* Whether the shim was tested with the version that `text` names, as in "v20.11.1". */
+bool language_is_tested(const language *lang, span text);
 
 /* Each gives NULL if there is none. */
 const language *language_named(const language_set *set, const char *name);
