@@ -5,7 +5,7 @@ JAVAC ?= javac
 ASM_JAR ?= /usr/share/java/asm.jar
 ASM_COMMONS_JAR ?= $(dir $(ASM_JAR))asm-commons.jar
 
-JAVA_SOURCES := $(sort $(shell find lang-shims/java -name '*.java'))
+JAVA_SOURCES := $(sort $(shell find lang-shims/java -name '*.java' -not -path '*/targets/*'))
 JAVA_LIBRARIES := $(ASM_JAR):$(ASM_COMMONS_JAR)
 JAVA_CLASSES := $(BUILD)/obj/lang-shims/java
 JAVA_AGENT := $(BUILD)/lang-shims/java/nyx.jar

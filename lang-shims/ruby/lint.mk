@@ -6,5 +6,5 @@ TEST_PACKAGES += ruby-sinatra ruby-nokogiri ruby-net-ldap ruby-erubi
 .PHONY: lint-ruby
 lint-ruby:
 	rubocop --cache false --format quiet --config lang-shims/ruby/src/rubocop.yml lang-shims/ruby
-	@for file in $$(find lang-shims/ruby -name '*.rb'); do \
+	@for file in $$(find lang-shims/ruby -name '*.rb' -not -path '*/targets/*'); do \
 		! ruby --disable-gems -wc $$file 2>&1 | grep -v '^Syntax OK' || exit 1; done

@@ -41,7 +41,7 @@ final class Worker
         self::requireExtensions();
         Native::open();
         self::$pipes = new Pipes();
-        self::$pipes->send(['type' => 'hello', 'protocol' => 1]);
+        self::$pipes->send(['type' => 'hello', 'protocol' => 1, 'runtime' => PHP_VERSION]);
         Recorder::$owner = (int) getmypid();
         self::$request = self::$pipes->receive()[0] ?? Native::$c->_exit(0);
         if (self::$request['type'] === 'discover') {
@@ -185,7 +185,7 @@ final class Worker
         $missing = array_filter(['ffi', 'tokenizer'], fn (string $name) => !extension_loaded($name));
         if ($missing) {
             $error = 'nyx-dyn cannot observe this PHP without these extensions: ' . implode(', ', $missing);
-            $hello = Pipes::frame(['type' => 'hello', 'protocol' => 1]);
+            $hello = Pipes::frame(['type' => 'hello', 'protocol' => 1, 'runtime' => PHP_VERSION]);
             file_put_contents('php://fd/4', $hello . Pipes::frame(['type' => 'failed', 'error' => $error]));
             file_get_contents('php://fd/3');
             exit(0);

@@ -17,7 +17,7 @@ module NyxShim
 
     def initialize
       @channel = Channel.new
-      @channel.reply(type: 'hello', protocol: 1)
+      @channel.reply(type: 'hello', protocol: 1, runtime: RUBY_VERSION)
       Recorder.open_probes
       Hooks.install
       follow_children

@@ -1,5 +1,6 @@
 AllCops:
   TargetRubyVersion: 3.0
+  Exclude: ['**/targets/**/*']
   NewCops: enable
   SuggestExtensions: false
 

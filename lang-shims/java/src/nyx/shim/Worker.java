@@ -46,7 +46,7 @@ public final class Worker {
     }
 
     private void serve() throws IOException {
-        send(Json.object("type", "hello", "protocol", 1));
+        send(Json.object("type", "hello", "protocol", 1, "runtime", System.getProperty("java.version")));
         Message load = receive();
         Session session;
         String loaded;
