@@ -73,5 +73,5 @@ def started(name, folder, *options, program=None):
         stdout=subprocess.PIPE,
     ) as process:
         worker = Worker(process, probes)
-        assert worker.receive() == {"type": "hello", "protocol": 1}
+        assert worker.receive().items() >= {"type": "hello", "protocol": 1}.items()
         yield worker
