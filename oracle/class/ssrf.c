@@ -18,7 +18,7 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
 {
     destination target = destination_of(attack);
     /* A bare name is only looked up, as code does in order to refuse an internal address. */
-    if (!span_has(target.text, SPAN(":")) ||
+    if (!span_has(target.text, SPAN(":")) || attack->probe->unsent ||
         !destination_picked(out, target, destination_of(twin), URL_CLIENT, a))
         return false;
     out->effect = "picks the host of a request";

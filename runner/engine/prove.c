@@ -1,6 +1,7 @@
 #include "engine/prove.h"
 
 #include "engine/finding.h"
+#include "engine/public_file.h"
 
 enum { MAX_FAILED_REPLAYS = 3 };
 
@@ -102,8 +103,9 @@ void prove_hits(exam *e, const attempt *try, const hit_list *hits, arena *a)
 {
     proof p = {.exam = e, .try = try, .arena = a};
     for (size_t i = 0; i < hits->len; i++)
-        VEC_PUSH(a, &p.open, hits->items[i]);
-    if (!replay_with_control(&p))
+        if (!public_file(e, try, &hits->items[i], a))
+            VEC_PUSH(a, &p.open, hits->items[i]);
+    if (p.open.len == 0 || !replay_with_control(&p))
         return;
 
     if (p.open.len && e->large)

@@ -66,6 +66,7 @@ typedef struct {
     bool failed;      /* code that did not compile, and so never ran */
     bool directory;   /* SINK_EXISTS asks for a directory */
     bool child;       /* from a process that the target started */
+    bool unsent;      /* a request that the client gave up before it turned to the network */
     frame_list stack; /* innermost first */
     built_list built;
     VEC(frame_list)

@@ -3,6 +3,7 @@
 #include "base/buf.h"
 #include "base/path.h"
 #include "observe/blame.h"
+#include "observe/outbound.h"
 #include "observe/overlap.h"
 
 enum { MAX_UNMARKED = 2000, MAX_MARKED = 4000 };
@@ -128,6 +129,7 @@ static void read_call(reading *r, const system_call *call)
 void syscalls_observe(observation *seen, const call_log *log, const scene *s, arena *a)
 {
     seen->lost |= log->flooded;
+    outbound_check_calls(seen, log, s, a);
     if (log->list.len == 0)
         return;
     reading r = {.scene = s, .seen = seen, .arena = a, .lineage = blame_begin(s, a)};

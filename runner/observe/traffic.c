@@ -5,6 +5,7 @@
 #include "observe/canary.h"
 #include "observe/http.h"
 #include "observe/leaks.h"
+#include "observe/outbound.h"
 #include "oracle/lex/url.h"
 
 enum { MAX_SHOWN = 4096, MAX_BODY = 64 << 10, MAX_RECORDS = 256, HTTP_PORT = 80, HTTPS_PORT = 443 };
@@ -154,6 +155,7 @@ void traffic_observe(observation *seen, const arrival_log *log, const tls_messag
 {
     bool decoys = s->target->network.decoys.len;
     seen->lost |= log->dropped;
+    outbound_check_arrivals(seen, log, s);
     if (log->list.len == 0 && !decoys)
         return;
     reading r = {.seen = seen, .scene = s, .arena = a};

@@ -1,0 +1,51 @@
+"""A guard that acts after the hook has seen the call is still a guard."""
+
+import re
+
+import pytest
+from support import ROOT, TOOLS, classes, run_targets, write_project
+
+SAMPLES = ROOT / "tests/e2e/targets/guards"
+# Without a resolver, a look-up that would have led to a refusal looks like any other.
+NEED_A_RESOLVER = {"safe_address"}
+
+
+def entries(sandbox):
+    for file in sorted(SAMPLES.glob("[Hh]ooks.*")):
+        for name in re.findall(r"\b(?:safe|open)_\w+", file.read_text()):
+            if sandbox == "namespaces" or name not in NEED_A_RESOLVER:
+                yield f"{file.name}:{'Hooks.' if file.suffix == '.java' else ''}{name}"
+
+
+@pytest.mark.parametrize("sandbox", ["namespaces", "landlock"])
+def test_ssrf_needs_a_request_that_the_client_really_tried(tmp_path, sandbox):
+    targets = [
+        {"name": entry, "entry": entry, "classes": ["ssrf"]}
+        | ({"runtime": str(TOOLS / "venv/bin/python")} if ".py:" in entry else {})
+        for entry in entries(sandbox)
+    ]
+    files = {file.name: file.read_text() for file in SAMPLES.glob("[Hh]ooks.*")}
+    found = run_targets(write_project(tmp_path, files, targets), "--sandbox", sandbox)
+    assert {name: (classes(t), bool(t["sinks"])) for name, t in found.items()} == {
+        name: (["ssrf"] if "open_" in name else [], True) for name in entries(sandbox)
+    }
+
+
+def test_a_climb_that_stays_in_a_static_root_is_no_traversal(tmp_path):
+    app = """
+        const express = require('express');
+        const fs = require('fs');
+        const app = express();
+        app.use('/assets', express.static('public'));
+        app.get('/assets/:album/covers/:name', (req, res) => res.json({}));
+        app.get('/assets/docs/:name', (req, res) => res.json({}));
+        app.get('/mail/:name', (req, res) => res.end(fs.readFileSync('mail/' + req.params.name)));
+        module.exports = app;
+    """
+    modules = TOOLS / "node_modules"
+    target = {"name": "a", "app": "a.js", "classes": ["path-traversal"], "mounts": [str(modules)]}
+    write_project(tmp_path, {"a.js": app, "public/docs/a.txt": "a"}, [target])
+    (tmp_path / "node_modules").symlink_to(modules)
+    result = run_targets(tmp_path)["a"]
+    assert [finding["line"] for finding in result["findings"]] == [7]
+    assert "fs.createReadStream" in str(result["sinks"])
