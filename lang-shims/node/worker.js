@@ -6,9 +6,9 @@ require('./preload');
 const calls = require('./calls');
 const channel = require('./channel');
 const { describe, describeWithPlace } = require('./errors');
+const { addGap, takeGaps } = require('./gaps');
 const code = require('./hooks/code');
 const prototypes = require('./hooks/prototypes');
-const { esmLoader } = require('./internals');
 const pending = require('./pending');
 const recorder = require('./recorder');
 const sockets = require('./sockets');
@@ -100,7 +100,7 @@ async function reportWrites(writes, body, repeat) {
  * @param {{id: string, marker?: string, starts?: number}} header
  * @param {Buffer} body
  * @param {() => Outcome | Promise<Outcome>} attempt Makes the call, and can again.
- * @param {(stuck: boolean) => unknown} conclude Gives the message's `reads`, if it has any.
+ * @param {(stuck: boolean) => unknown} conclude Gives further fields of the message, if any.
  * @returns {ReturnType<Runner>}
  */
 function observe({ id, marker = '', starts }, body, attempt, conclude) {
@@ -108,8 +108,8 @@ function observe({ id, marker = '', starts }, body, attempt, conclude) {
   const refusals = sockets.refusals();
   recorder.begin(id, marker, false, starts);
 
-  /** @type {(outcome: Outcome, reads: unknown) => ReturnType<Runner>} */
-  const cleanUp = ({ unsettled, stuck }, reads) => {
+  /** @type {(outcome: Outcome, fields: any) => ReturnType<Runner>} */
+  const cleanUp = ({ unsettled, stuck }, fields) => {
     recorder.stop();
     const writes = prototypes.collect(REACHES_PROTOTYPE.test(body.toString('latin1')));
     const { failed, error } = latestCall();
@@ -130,12 +130,14 @@ function observe({ id, marker = '', starts }, body, attempt, conclude) {
         lost: lost || undefined,
         unsettled: unsettled || undefined,
         restart: restart || undefined,
-        reads,
+        reads: fields?.reads,
+        entered: fields?.entered,
+        gaps: takeGaps(),
       };
     });
   };
   return andThen(attempt(), (outcome) =>
-    andThen(conclude(outcome.stuck), (reads) => cleanUp(outcome, reads)),
+    andThen(conclude(outcome.stuck), (fields) => cleanUp(outcome, fields)),
   );
 }
 
@@ -194,12 +196,12 @@ function runRequest(site, { timeout_ms: budget }, header, request) {
     );
   };
   return observe(header, request, attempt, () => {
-    const { response, stack, error, reads } = site.finish();
+    const { response, stack, error, ...fields } = site.finish();
     learn = false;
     if (error) fail(error);
     if (response) recorder.write('http.response', response, stack);
     else fail(new Error('the request was never answered'));
-    return reads;
+    return fields;
   });
 }
 
@@ -236,27 +238,38 @@ async function start(settings) {
   refusedAtLoad = sockets.refusals() > 0;
   const limitations = coverage?.limitations() ?? [];
   if (!code.startDebugger()) {
-    limitations.push(
-      'This build of Node has no inspector, so eval and Function were not observed.',
-    );
+    const reason = 'eval and Function are not observed, since this Node has no inspector';
+    addGap({
+      kind: 'unobserved',
+      subject: 'eval',
+      reason,
+      remedy: 'Use an official build of Node.',
+    });
   }
-  if (!esmLoader()) limitations.push('import() could not be observed in this version of Node.');
   prototypes.snapshot();
   const { home, file } = target;
   if (home) setHome(home);
   if ('serve' in target) {
-    const { routes, limitations: more } = target.describe();
-    limitations.push(...more);
-    channel.send({ type: 'loaded', routes, home, file, line: 1, limitations });
+    const routes = target.describe();
+    channel.send({ type: 'loaded', routes, home, file, line: 1, limitations, gaps: takeGaps() });
     return (header, body) => runRequest(target, settings, header, body);
   }
   const { params, variants, line } = target;
-  channel.send({ type: 'loaded', params, variants, home, file, line, limitations });
+  channel.send({
+    type: 'loaded',
+    params,
+    variants,
+    home,
+    file,
+    line,
+    limitations,
+    gaps: takeGaps(),
+  });
   return (header, body) => runFunction(target, settings, header, body);
 }
 
 async function serve() {
-  channel.send({ type: 'hello', protocol: 1 });
+  channel.send({ type: 'hello', protocol: 1, runtime: process.versions.node });
   // From here on, a Node process that the target starts records too.
   process.env.NYX_PAYLOAD_ID = '';
   const settings = channel.receive()?.header;

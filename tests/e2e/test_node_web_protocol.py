@@ -150,7 +150,7 @@ PLAIN = """
 def test_unknown_handler_that_listens_late(tmp_path):
     with site(tmp_path, PLAIN) as app:
         assert {route["path"] for route in app.routes.values()} == {"/", "/save", "/{0}"}
-        assert "no route table" in app.loaded["limitations"][0]
+        assert "gaps" not in app.loaded
         assert serve(app, "GET /")[1][:2] == ["home", 200]
         assert reads(app, "GET /") == ["query page"]
         assert {"body", "json title"} <= set(reads(app, "POST /save"))

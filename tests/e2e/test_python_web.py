@@ -17,6 +17,7 @@ APPS = {
     "asgi": ("bare.py:asgi", [XSS]),
     "failing": ("bare.py:failing", [XSS]),
 }
+BARE = {route: [(XSS, "name")] for route in ("GET /", "POST /", "GET /*", "POST /*")}
 # By application and route: the class and parameter of each finding.
 ROUTES = {
     "flask": {
@@ -55,8 +56,8 @@ ROUTES = {
         "POST /v1/orders/{number}/photo": [(SQL, "file")],
         "POST /plain/greeting": [(XSS, "name")],
     },
-    "wsgi": {"GET /": [(XSS, "name")], "POST /": [(XSS, "name")]},
-    "asgi": {"GET /": [(XSS, "name")], "POST /": [(XSS, "name")]},
+    "wsgi": BARE,
+    "asgi": BARE,
 }
 
 
@@ -89,10 +90,6 @@ def test_the_frameworks_own_work_is_no_finding(results):
     target = results["own work"]
     assert (target["status"], len(target["routes"])) == ("not_confirmed", 3), target
     assert target["sinks"]
-
-
-def test_an_unknown_framework_is_a_limitation(results):
-    assert any("cannot be listed" in each for each in results["wsgi"]["limitations"])
 
 
 def test_a_models_examples_name_no_real_host_and_still_pass_it(tmp_path):

@@ -12,6 +12,8 @@ const { callSites, callerOf, fileOf, sourceOf } = require('../stack');
 const { hook } = require('./wrap');
 
 const { Script, compileFunction } = vm;
+/** The `sourceURL` of code that the shim has the inspector run during a call. */
+const OWN_SCRIPT = 'nyx-dyn:own';
 const RUN_METHODS = ['runInContext', 'runInNewContext', 'runInThisContext'];
 
 /** @type {WeakMap<object, string>} */
@@ -119,6 +121,7 @@ function isSyntaxCheck(site) {
  * @param {boolean} failed
  */
 function onScript(script, failed) {
+  if (script.url === OWN_SCRIPT) return;
   if (script.url !== '') scriptUrls.set(script.scriptId, script.url);
   if (!recorder.isRecording() || (script.url !== '' && !script.hasSourceURL)) return;
   const all = callSites(onScript).filter((site) => fileOf(site) !== 'node:internal/async_hooks');
@@ -167,6 +170,7 @@ function startDebugger() {
 }
 
 module.exports = {
+  OWN_SCRIPT,
   explainCode,
   inspect,
   install,

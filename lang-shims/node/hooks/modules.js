@@ -6,6 +6,7 @@ const Module = require('node:module');
 const path = require('node:path');
 const { unescape } = require('node:querystring');
 const { fileURLToPath } = require('node:url');
+const { addGap } = require('../gaps');
 const { esmLoader } = require('../internals');
 const { holdsMarker, isRecording, record } = require('../recorder');
 const { SHIM, callSites, sourceOf } = require('../stack');
@@ -88,7 +89,11 @@ function install() {
   });
 
   const loader = esmLoader();
-  if (!loader) return;
+  if (!loader) {
+    const reason = 'import() cannot be observed in this version of Node';
+    addGap({ kind: 'unobserved', subject: 'import', reason, remedy: 'Upgrade nyx-dyn.' });
+    return;
+  }
   const owner = Object.getPrototypeOf(loader);
   const importModule = owner.import;
   owner.import = function (/** @type {unknown} */ specifier, /** @type {unknown} */ parent) {

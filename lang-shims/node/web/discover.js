@@ -9,7 +9,7 @@ const { UsageError, rootsOf } = require('../target/load');
 const { parametersOf } = require('../target/signature');
 const { interceptListening } = require('./connection');
 const { watchUploads } = require('./framework');
-const { constantsOf } = require('./handlers');
+const { addRouteGap } = require('./mounts');
 const reads = require('./reads');
 
 /** @typedef {import('./framework').Route} Route */
@@ -23,7 +23,7 @@ const REQUEST = /^_?(req|request)?$/;
 const PLUGIN_HOST = /^(fastify|instance|app|server)$/;
 const LISTEN_WAIT_MS = 3000;
 
-/** @type {Server[]} Those that were told to listen. */
+/** @type {Server[]} Those that were told to listen, or that the target names. */
 const servers = [];
 let onListening = () => {};
 
@@ -62,9 +62,11 @@ const frameworkOf = (value) => FRAMEWORKS.find(({ applications }) => application
  * @returns {Application}
  */
 function behind(handler) {
+  /** @param {Route[]} listed */
+  const size = (listed) => listed.filter(({ mounted }) => !mounted).length;
   const routes = () =>
     FRAMEWORKS.flatMap((framework) => [...framework.applications].map(framework.routes)).reduce(
-      (most, each) => (each.length >= most.length ? each : most),
+      (most, each) => (size(each) >= size(most) ? each : most),
       [],
     );
   return { handler, routes };
@@ -81,16 +83,14 @@ async function recognise(value) {
     return { handler: await framework.start(value), routes: () => framework.routes(value) };
   }
   if (value instanceof Server) {
+    if (!servers.includes(value)) servers.push(value);
     const [first, ...others] = value.listeners('request');
     const owner = FRAMEWORKS.flatMap((each) => [...each.applications]).find(
       (app) => app.server === value && app.routing,
     );
     if (owner || (others.length === 0 && frameworkOf(first))) return recognise(owner ?? first);
-    return behind(
-      others.length === 0 && first
-        ? first.bind(value)
-        : /** @type {any} */ (value).emit.bind(value, 'request'),
-    );
+    const emit = /** @type {any} */ (value).emit.bind(value, 'request');
+    return behind(others.length === 0 && first ? first.bind(value) : emit);
   }
   const held = [
     ...FRAMEWORKS.map(({ adopt }) => adopt?.(value)),
@@ -155,14 +155,13 @@ async function findApplication(file, name, imported) {
   );
 }
 
-/**
- * @param {Function} handler One whose routes are not in any table.
- * @returns {Route[]} The root, any path below it, and the paths that its source spells out.
- */
-function guessRoutes(handler) {
-  const spelt = constantsOf([handler]).filter((text) => /^\/[\w./-]+$/.test(text));
-  const paths = ['/', ...spelt.map((path) => path.replace(/\/$/, '/*')), '/*'];
-  return paths.map((path) => ({ methods: ['GET', 'POST'], patterns: [path], handlers: [handler] }));
+/** Report the WebSocket handlers on the application's servers, which get no request. */
+function noteUpgrades() {
+  const fastifys = FRAMEWORKS.flatMap((each) => [...each.applications]).map((app) => app.server);
+  const all = [...servers, ...fastifys].filter((server) => server instanceof Server);
+  if (all.some((server) => server.listenerCount('upgrade') > 0)) {
+    addRouteGap('(WebSocket)', 'WebSocket handlers are not run');
+  }
 }
 
-module.exports = { findApplication, guessRoutes, importApplication };
+module.exports = { findApplication, importApplication, noteUpgrades };

@@ -63,6 +63,8 @@ function exampleOf(source, capture = (text) => text) {
       if (/^\(\?<?[=!]/.test(atom)) text = '';
       if (captures && !captured) text = capture(text, /\w+/.exec(atom)?.[0]);
       const [, sign, count = 1] = take(QUANTIFIER) ?? [];
+      // A handler can read what a wildcard matched from the request, though it has no group.
+      if (atom === '.' && /[*+]/.test(sign) && !captured) text = capture(text);
       choices[choices.length - 1] += text.repeat(sign === '?' ? 0 : Number(count));
     }
     return choices[0];

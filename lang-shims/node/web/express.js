@@ -4,6 +4,7 @@
 
 const { whenLoaded } = require('../hooks/libraries');
 const { after } = require('../hooks/wrap');
+const { withDoor } = require('./entrance');
 const { thrown, uploads } = require('./framework');
 
 /** @typedef {import('./framework').Route} Route */
@@ -94,6 +95,12 @@ function withParsers(middleware, route) {
   };
 }
 
+/** @type {(layer: any) => Function} */
+function doorOf(layer) {
+  layer.handle = withDoor(layer.handle);
+  return layer.handle;
+}
+
 /**
  * @param {any} route
  * @param {(string | RegExp)[]} prefixes
@@ -109,7 +116,7 @@ function routesOfLayer(route, prefixes) {
       patterns: [...prefixes, path],
       handlers: /** @type {any[]} */ (route.stack)
         .filter((layer) => (layer.method ?? method) === method && layer.handle.length < 4)
-        .map((layer) => layer.handle),
+        .map((layer, index, all) => (index === all.length - 1 ? doorOf(layer) : layer.handle)),
     })),
   );
 }
@@ -134,15 +141,29 @@ function routesIn(layers, prefixes, inherited, above) {
       const patterns = [...prefixes, each];
       if (above.includes(inner)) return [];
       if (inner) return routesIn(inner, patterns, parsers, [...above, inner]);
-      // Middleware that takes no `next` is a handler. Without a prefix, it is the 404 page.
-      if (mounted.length !== 2 || each === '/') return [];
-      return [withParsers(parsers, { methods: ['GET', 'POST'], patterns, handlers: [mounted] })];
+      if (mounted.length > 3) return []; // It handles errors.
+      const kind = mounted.length === 2 ? 'handler' : 'middleware';
+      return [
+        withParsers(parsers, { methods: [], patterns, handlers: [doorOf(layer)], mounted: kind }),
+      ];
     });
   });
 }
 
-/** @type {import('./framework').Framework} */
+/**
+ * @param {string} prefix
+ * @param {Function} fn A router, or middleware, that another framework has taken in.
+ * @returns {Route[]}
+ */
+function mountedAt(prefix, fn) {
+  // That framework holds the function itself, so nothing can be put in its place.
+  const layer = Object.defineProperty({}, 'handle', { get: () => fn, set() {} });
+  return routesIn([layer], [prefix], [], []);
+}
+
+/** @type {import('./framework').Framework & {mountedAt: typeof mountedAt}} */
 module.exports = {
+  mountedAt,
   install,
   applications,
   adopt: (value) =>

@@ -2,9 +2,14 @@
 'use strict';
 
 const { subscribe } = require('node:diagnostics_channel');
+const { after } = require('../hooks/wrap');
+const { withDoor } = require('./entrance');
 const { leavesOf } = require('./examples');
+const { mountedAt } = require('./express');
 const { thrown } = require('./framework');
 const reads = require('./reads');
+
+/** @typedef {import('./framework').Route} Route */
 
 /** The place of each part of a route's schema. */
 const PLACES = { params: 'path', querystring: 'query', query: 'query', headers: 'header' };
@@ -16,6 +21,9 @@ const applications = new Set();
 /** @type {WeakMap<object, {options: any, url: string, scope: any}[]>} */
 const registered = new WeakMap();
 
+/** @type {WeakMap<object, Route[]>} The pages for a missing address. */
+const unrouted = new WeakMap();
+
 /** @param {any} message */
 function onInstance({ fastify }) {
   /** @type {{options: any, url: string, scope: any}[]} */
@@ -24,6 +32,7 @@ function onInstance({ fastify }) {
   registered.set(fastify, routes);
   /** @type {(this: unknown, options: any) => void} */
   const onRoute = function (options) {
+    options.handler = withDoor(options.handler);
     // Fastify goes on to use the same options for the URL with a slash at its end.
     routes.push({ options, url: options.url, scope: this });
   };
@@ -45,6 +54,34 @@ function onInstance({ fastify }) {
   for (const [name, hook] of Object.entries({ onRoute, onRequest, onError })) {
     fastify.addHook(name, hook);
   }
+  /** @type {Route[]} */
+  const others = [];
+  unrouted.set(fastify, others);
+  after(fastify, 'setNotFoundHandler', (_result, args, scope) => {
+    const handlers = args.filter((each) => typeof each === 'function');
+    if (handlers.length === 0) return;
+    others.push({
+      methods: ['GET', 'POST'],
+      patterns: [scope.prefix, '/*'],
+      handlers,
+      optional: true,
+    });
+  });
+}
+
+/**
+ * @param {any} scope
+ * @returns {Route[]} What its `use` was given, which @fastify/middie and @fastify/express add.
+ */
+function mountsOf(scope) {
+  const key = Object.getOwnPropertySymbols(scope).find(({ description }) =>
+    description?.endsWith('-middlewares'),
+  );
+  return /** @type {any[][]} */ (key ? scope[key] : []).flatMap((args) => {
+    const prefix = typeof args[0] === 'string' ? args[0] : '/';
+    const functions = args.flat().filter((each) => typeof each === 'function');
+    return functions.flatMap((fn) => mountedAt(prefix, fn));
+  });
 }
 
 /**
@@ -74,8 +111,9 @@ module.exports = {
     await app.ready();
     return app.routing;
   },
-  routes: (app) =>
-    (registered.get(app) ?? []).map(({ options, url, scope }) => ({
+  routes: (app) => [
+    ...mountsOf(app),
+    ...(registered.get(app) ?? []).map(({ options, url, scope }) => ({
       methods: [options.method].flat(),
       patterns: [url],
       handlers: [options.preValidation, options.preHandler, options.handler].flat().filter(Boolean),
@@ -83,4 +121,6 @@ module.exports = {
         scope.hasContentTypeParser(FORM) && !options.schema?.body ? ['json', 'form'] : ['json'],
       inputs: inputsOf(options.schema ?? {}, scope),
     })),
+    ...(unrouted.get(app) ?? []),
+  ],
 };

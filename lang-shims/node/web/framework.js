@@ -11,6 +11,9 @@ const { after } = require('../hooks/wrap');
  * @property {Function[]} handlers Its own middleware, then its handler.
  * @property {string[]} [bodies] The places that its parsers fill, if they are known.
  * @property {import('./examples').Input[]} [inputs] Those that a schema declares.
+ * @property {'handler' | 'middleware'} [mounted] It is no route, but a function that gets every
+ *   request under its patterns. Middleware is able to pass one on.
+ * @property {boolean} [optional] The path is a guess, so a refusal means nothing.
  */
 /**
  * @typedef {object} Framework

@@ -2,14 +2,16 @@
 // the strings in its source.
 'use strict';
 
-const { fileURLToPath } = require('node:url');
-const { inspect, scriptUrls } = require('../hooks/code');
 const { isOwn } = require('../stack');
 const { sourceText } = require('../target/signature');
+const { withoutDoor } = require('./entrance');
+const { inspected } = require('./functions');
 
-/** @typedef {{fn: Function, file: string, line: number}} Handler */
+/**
+ * `leadsTo` is the file that the request is passed on to in the end, which may be a package's.
+ * @typedef {{fn: Function, file: string, line: number, leadsTo: string}} Handler
+ */
 
-const SUBJECT = 'nyx-dyn.subject';
 const MAX_WRAPPERS = 3;
 const MAX_WRAPPER_LENGTH = 500;
 const MAX_CONSTANTS = 32;
@@ -22,28 +24,16 @@ const STRING = /\/\/.*|\/\*[^]*?\*\/|(['"`])((?:\\.|(?!\1)[^\\])*)\1/g;
 /** @type {Map<Function, Handler>} */
 const known = new Map();
 
-/** @param {string} objectId */
-const propertiesOf = (objectId) =>
-  inspect('Runtime.getProperties', { objectId, ownProperties: true });
-
-/** @type {(properties: any[] | undefined, name: string) => any} */
-const valueIn = (properties, name) => properties?.find((each) => each.name === name)?.value;
-
 /**
  * @param {Function} fn
- * @param {any[]} internals
- * @returns {string | undefined} The inspector's id for the function that `fn` only passes on to.
+ * @returns {Function | undefined} The function that it only passes the request on to.
  */
-function wrappedBy(fn, internals) {
-  const bound = valueIn(internals, '[[TargetFunction]]');
+function wrappedBy(fn) {
+  const target = inspected(fn).target();
   const source = sourceText(fn);
-  if (bound || source.length > MAX_WRAPPER_LENGTH) return bound?.objectId;
+  if (target || source.length > MAX_WRAPPER_LENGTH) return target;
   const names = [...source.matchAll(FORWARDS)].filter(({ index }) => index > 6);
-  const scopes = names.length === 1 && valueIn(internals, '[[Scopes]]');
-  const scope = scopes && valueIn(propertiesOf(scopes.objectId).result, '0');
-  if (!scope || scope.description === 'Global') return undefined;
-  const inner = valueIn(propertiesOf(scope.objectId).result, names[0][1]);
-  return inner?.type === 'function' ? inner.objectId : undefined;
+  return names.length === 1 ? inspected(fn).enclosed(names[0][1], 1) : undefined;
 }
 
 /**
@@ -51,29 +41,18 @@ function wrappedBy(fn, internals) {
  * @returns {Handler} The function that does the work. Its file is empty if that is unknown.
  */
 function locate(outer) {
-  const found = known.get(outer) ?? { fn: outer, file: '', line: 1 };
+  const found = known.get(outer) ?? { fn: outer, file: '', line: 1, leadsTo: '' };
   if (known.has(outer)) return found;
   known.set(outer, found);
-
-  // The inspector and this code can only hand each other objects through a global.
-  const [shared, key] = [/** @type {any} */ (globalThis), Symbol.for(SUBJECT)];
-  const expression = `globalThis[Symbol.for('${SUBJECT}')]`;
-  shared[key] = outer;
-  let objectId = inspect('Runtime.evaluate', { expression })?.result.objectId;
-  for (let depth = 0; objectId && depth <= MAX_WRAPPERS; depth++) {
-    const internals = propertiesOf(objectId).internalProperties;
-    const place = valueIn(internals, '[[FunctionLocation]]')?.value;
-    const url = scriptUrls.get(place?.scriptId) ?? '';
-    const file = url.startsWith('file:') ? fileURLToPath(url) : url;
+  /** @type {Function | undefined} */
+  let fn = withoutDoor(outer);
+  for (let depth = 0; fn && depth <= MAX_WRAPPERS; depth++, fn = wrappedBy(fn)) {
+    const { file, place } = inspected(fn);
+    if (!place || file[0] !== '/') continue;
+    found.leadsTo = file;
     const leavesOwnCode = found.file && isOwn([found.file, 0, '']) && !isOwn([file, 0, '']);
-    if (file[0] === '/' && !leavesOwnCode) {
-      Object.assign(found, { fn: shared[key], file, line: place.lineNumber + 1 });
-    }
-    objectId = wrappedBy(shared[key], internals);
-    const functionDeclaration = `function () { ${expression} = this; }`;
-    if (objectId) inspect('Runtime.callFunctionOn', { objectId, functionDeclaration });
+    if (!leavesOwnCode) Object.assign(found, { fn, file, line: place.lineNumber + 1 });
   }
-  delete shared[key];
   return found;
 }
 

@@ -5,6 +5,7 @@
 const { errorMonitor } = require('node:events');
 const { whenLoaded } = require('../hooks/libraries');
 const { after } = require('../hooks/wrap');
+const { withDoor } = require('./entrance');
 const { thrown } = require('./framework');
 const reads = require('./reads');
 
@@ -50,11 +51,17 @@ function routesIn(middleware, prefixes) {
   return middleware.flatMap((fn) => {
     const group = groups.get(fn);
     if (group) return routesIn(group.inner, [...prefixes, ...group.prefixes]);
-    return /** @type {any[]} */ (fn.router?.stack ?? []).map((layer) => ({
-      methods: layer.methods,
-      patterns: [...prefixes, layer.path],
-      handlers: layer.stack,
-    }));
+    if (!fn.router) {
+      const mounted = fn.length === 1 ? 'handler' : 'middleware';
+      return [{ methods: [], patterns: ['/', ...prefixes], handlers: [fn], mounted }];
+    }
+    return /** @type {any[]} */ (fn.router.stack).map(({ methods, path, stack }) => {
+      stack.push(withDoor(stack.pop()));
+      // A router's `use` makes a layer with no methods.
+      const mounted = methods.length > 0 ? undefined : 'middleware';
+      const own = mounted && typeof path !== 'string' ? '/' : path;
+      return { methods, patterns: [...prefixes, own], handlers: stack, mounted };
+    });
   });
 }
 

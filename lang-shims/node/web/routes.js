@@ -2,6 +2,7 @@
 'use strict';
 
 const { isOwn } = require('../stack');
+const { watchHandler } = require('./entrance');
 const { readPatterns } = require('./examples');
 const { constantsOf, locate } = require('./handlers');
 
@@ -9,8 +10,9 @@ const { constantsOf, locate } = require('./handlers');
 /**
  * @typedef {object} Entry
  * @property {{route: string, path: string, file: string, line: number, constants: string[],
- *   inputs: import('./examples').Input[]}} listing As the protocol has it.
+ *   inputs: import('./examples').Input[], optional?: boolean}} listing As the protocol has it.
  * @property {string[]} bodies
+ * @property {() => boolean | undefined} wasEntered
  * @property {RegExp} [matcher]
  */
 
@@ -24,7 +26,7 @@ const ANY_METHOD = 6;
  * @returns {Entry}
  */
 function entryOf(
-  { patterns, handlers, bodies = ['json', 'form'], inputs = [] },
+  { patterns, handlers, bodies = ['json', 'form'], inputs = [], optional },
   method,
   entryFile,
 ) {
@@ -44,8 +46,10 @@ function entryOf(
     file: own[0]?.file ?? entryFile,
     line: own[0]?.line ?? 1,
     constants: constantsOf(own.map(({ fn }) => fn)),
+    optional,
   };
-  return { listing, bodies };
+  const last = handlers.at(-1);
+  return { listing, bodies, wasEntered: last ? watchHandler(last) : () => undefined };
 }
 
 class RouteTable {
@@ -80,17 +84,21 @@ class RouteTable {
     const key = `${route.split(' ')[0]} ${path}`;
     if (!path.includes('{')) return void this.#fixed.set(key, entry);
     const literals = key.split(/\{\w+\}/).map((text) => text.replace(/\W/g, '\\$&'));
-    entry.matcher = new RegExp(`^${literals.join(route.includes('*') ? '.*' : '[^/]*')}$`);
+    entry.matcher = new RegExp(`^${literals.join(/[*+]/.test(route) ? '.*' : '[^/]*')}$`);
     this.#variable.push(entry);
   }
 
   /**
    * @param {string} head A request's.
-   * @returns {Entry | undefined}
+   * @returns {Entry[]} Those that it may be for. A guess counts only where no route fits.
    */
   find(head) {
     const key = /^\S+ [^?\s]*/.exec(head)?.[0] ?? '';
-    return this.#fixed.get(key) ?? this.#variable.find(({ matcher }) => matcher?.test(key));
+    const fixed = this.#fixed.get(key);
+    if (fixed) return [fixed];
+    const fitting = this.#variable.filter(({ matcher }) => matcher?.test(key));
+    const sure = fitting.filter(({ listing }) => !listing.optional);
+    return sure.length > 0 ? sure : fitting;
   }
 }
 

@@ -4,24 +4,23 @@
 const { realpathSync } = require('node:fs');
 const { homeOf } = require('../stack');
 const { connector } = require('./connection');
-const { findApplication, guessRoutes, importApplication } = require('./discover');
+const { findApplication, importApplication, noteUpgrades } = require('./discover');
+const { enteredAny, forgetDoors, withDoor } = require('./entrance');
 const { thrown } = require('./framework');
-const { locate } = require('./handlers');
+const { resolveMounts } = require('./mounts');
 const reads = require('./reads');
 const { RouteTable } = require('./routes');
 
 /** @typedef {import('./routes').Entry} Entry */
+/** @typedef {ReturnType<ReturnType<typeof connector>>} Connection */
 /**
  * @typedef {object} Outcome
  * @property {import('./response').ResponseArguments} [response]
  * @property {import('../stack').Frame[]} stack
  * @property {unknown} [error]
+ * @property {boolean} [entered]
  * @property {[string, string][]} [reads]
  */
-
-const NO_TABLE =
-  'The application has no route table that nyx-dyn can read (it reads those of Express, Fastify ' +
-  "and Koa's router), so only the root and the paths named in its handler were tried.";
 
 /** @type {Record<string, [type: string, body: string]>} A body with no fields, by place. */
 const EMPTY_BODIES = {
@@ -60,7 +59,7 @@ class Site {
   /** @type {RouteTable | undefined} */
   #table;
 
-  /** @type {{connection: ReturnType<ReturnType<typeof connector>>, entry?: Entry} | undefined} */
+  /** @type {{connection: Connection, entries: Entry[]} | undefined} */
   #exchange;
 
   #application;
@@ -82,15 +81,16 @@ class Site {
     });
   }
 
-  /** @returns {{routes: object[], limitations: string[]}} Needs the inspector to be on. */
+  /** @returns {object[]} The routes. Needs the inspector to be on. */
   describe() {
     const listed = this.#application.routes();
-    const routes = listed.length > 0 ? listed : guessRoutes(locate(this.#application.handler).fn);
-    this.#table = new RouteTable(routes, this.file);
-    return {
-      routes: [...this.#table.entries.values()].map(({ listing }) => listing),
-      limitations: listed.length > 0 ? [] : [NO_TABLE],
-    };
+    if (listed.length === 0) {
+      const handler = (this.#application.handler = withDoor(this.#application.handler));
+      listed.push({ methods: [], patterns: ['/'], handlers: [handler], mounted: 'handler' });
+    }
+    noteUpgrades();
+    this.#table = new RouteTable(resolveMounts(listed), this.file);
+    return [...this.#table.entries.values()].map(({ listing }) => listing);
   }
 
   /**
@@ -101,20 +101,23 @@ class Site {
   serve(request, learn) {
     this.#exchange?.connection.destroy();
     thrown.error = undefined;
-    const entry = this.#table?.find(request.toString('latin1', 0, request.indexOf('\r\n')));
+    forgetDoors();
+    const entries = this.#table?.find(request.toString('latin1', 0, request.indexOf('\r\n'))) ?? [];
     return new Promise((answered) => {
-      const connection = this.#send(learn ? beginLesson(request, entry) : request, answered);
-      this.#exchange = { connection, entry };
+      const connection = this.#send(learn ? beginLesson(request, entries[0]) : request, answered);
+      this.#exchange = { connection, entries };
     });
   }
 
   /** @returns {Outcome} Of the latest request, whose connection is then closed. */
   finish() {
-    const { connection, entry } = this.#exchange ?? {};
+    const { connection, entries = [] } = this.#exchange ?? {};
+    const entry = entries.find(({ wasEntered }) => wasEntered() !== false) ?? entries[0];
     const response = connection?.response();
     connection?.destroy();
     return {
       response,
+      entered: entry ? entry.wasEntered() : enteredAny(),
       stack: [[entry?.listing.file ?? this.file, entry?.listing.line ?? 1, '']],
       // An error with a lower status is how the application refuses a request.
       error: response && response[1] < 500 ? undefined : thrown.error,

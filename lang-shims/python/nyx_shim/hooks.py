@@ -23,7 +23,7 @@ ATTACHED = {
         *("threading", "concurrent.futures.thread", "concurrent.futures.process"),
         *("multiprocessing.process", "multiprocessing.pool", "aiosqlite.core"),
     ),
-    "loops": ("asyncio.base_events",),
+    "loops": ("asyncio.base_events", "uvloop"),
     "network": ("socket", "asyncio.selector_events", "psycopg2", "psycopg"),
     "clients": (
         *("socket", "asyncio.base_events", "http.client", "urllib3.connectionpool"),
@@ -54,8 +54,9 @@ PROCESS_EVENTS = (
 )
 UNOBSERVED = (
     *("apsw", "duckdb", "mysql.connector", "mariadb", "pg8000", "pyodbc", "pymssql", "oracledb"),
-    *("cx_Oracle", "uvloop"),
+    "cx_Oracle",
 )
+_OBSERVED_DRIVERS = {"sqlite3", "aiosqlite", *(name.partition(".")[0] for name in ATTACHED["sql"])}
 
 _watched = {*UNOBSERVED, *(name for names in ATTACHED.values() for name in names)}
 _handlers: dict[str, Callable[..., object]] = {}
@@ -84,9 +85,21 @@ def _on_find_class(event: str, frame: FrameType | None, *args: Any) -> None:
     _ours("decoders").on_find_class(event, frame, *args)
 
 
+def _is_unobserved_driver(name: str, module: Any) -> bool:
+    """PEP 249 has every database driver define these names."""
+    is_driver = vars(module).keys() >= {"apilevel", "paramstyle", "connect"}
+    return is_driver and name.partition(".")[0] not in _OBSERVED_DRIVERS
+
+
+def _note_unobserved(name: str) -> None:
+    package = name.partition(".")[0]
+    remedy = 'Put a __nyx_probe before them, or test what builds the query, with "returns".'
+    record.gap("unobserved", package, f"calls through {package} are not observed", remedy)
+
+
 def _imported(name: str, module: Any) -> None:
     if name in UNOBSERVED:
-        record.limit(f"Calls through {name} are not observed; put a __nyx_probe before them.")
+        _note_unobserved(name)
     for ours, names in ATTACHED.items():
         if name in names:
             _ours(ours).attach(name, module)
@@ -101,6 +114,8 @@ def _watch_imports() -> None:
         module = real(spec)
         if spec.name in _watched:
             _imported(spec.name, module)
+        elif type(module) is type(sys) and _is_unobserved_driver(spec.name, module):
+            _note_unobserved(spec.name)
         return module
 
     machinery._load_unlocked = load

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from . import frames, patch, settle
-from .record import run
+from .record import gap, run
 from .threads import Errand
 
 TYPE_CHECKING = False
@@ -22,7 +22,7 @@ def complete(awaitable: Any) -> Any:
     global _loop
     asyncio = patch.library("asyncio")
     if _loop is None or _loop.is_closed():
-        _loop = asyncio.new_event_loop()
+        _loop = asyncio.SelectorEventLoop()  # A policy could give one that has no hooks.
     asyncio.set_event_loop(_loop)
     loop = awaitable.get_loop() if asyncio.isfuture(awaitable) else _loop
     return loop.run_until_complete(awaitable)
@@ -99,6 +99,15 @@ HOOKS: dict[str, patch.Hook] = {
 frames.origins["_run"] = _task_origin
 
 
-def attach(_name: str, module: Any) -> None:
+def _run_uvloop(real: Any, _frame: FrameType | None, /, *args: Any, **kw: Any) -> Any:
+    reason = "processes and connections that uvloop starts are not observed"
+    gap("unobserved", "uvloop", reason, "Make the coroutine itself the target.")
+    return real(*args, **kw)
+
+
+def attach(name: str, module: Any) -> None:
+    if name == "uvloop":
+        patch.replace(module, "Loop.run_forever", _run_uvloop)
+        return
     for method, hook in HOOKS.items():
         patch.replace(module, "BaseEventLoop." + method, hook)

@@ -38,6 +38,8 @@ class Run:
         self.moved = False
         self.spoiled = False  # The process is no longer fit for another input.
         self.limitations: list[str] = []
+        self.gaps: list[dict[str, object]] = []
+        self.has_news = False  # There are limitations or gaps that the runner has not heard of.
         # For a record's arguments: its `built` member, if the runner named any places.
         self.built: Callable[[Iterable[object]], str] | None = None
         self.begin("")
@@ -123,12 +125,22 @@ def tell_children(frame: FrameType | None = None) -> None:
         nyx_probe.append(draft, text)
         posix.rename(draft, RUN_FILE)
     except OSError:
-        limit("Sinks in child interpreters are not observed, since the temporary folder is full.")
+        reason = "child interpreters are not observed, since the temporary folder is full"
+        gap("unobserved", "child interpreters", reason, "Have the target remove its files.")
 
 
 def limit(sentence: str) -> None:
     if sentence not in run.limitations:
         run.limitations.append(sentence)
+        run.has_news = True
+
+
+def gap(kind: str, subject: str, reason: str, remedy: str, **where: object) -> None:
+    """Report something that should have been tested and was not. See PROTOCOL.md."""
+    found = {"kind": kind, "subject": subject, "reason": reason, "remedy": remedy, **where}
+    if found not in run.gaps:
+        run.gaps.append(found)
+        run.has_news = True
 
 
 frames.covering.update((_write_from_child.__code__, tell_children.__code__))

@@ -95,7 +95,7 @@ class Session:
         self.patience = request.get("timeout_ms", 2000) / 2000
         self.folder = os.getcwd()
         self.streams = sys.stdin, sys.stdout, sys.stderr
-        self.told = len(run.limitations)
+        self.told = 0, 0
         if _thread._count():
             from . import settle
 
@@ -106,7 +106,7 @@ class Session:
             head, about = f'"routes":{self.target.routes}', {}
         else:
             head, about = f'"params":{to_json(self.target.params)}', self.target.about
-        rest = to_json({"type": "loaded", **about, "limitations": run.limitations})
+        rest = to_json({"type": "loaded", **about, **self._news()})
         return f"{{{head},{rest[1:]}"
 
     def serve(self, pipes: Pipes) -> NoReturn:
@@ -157,13 +157,15 @@ class Session:
             run.recording = False
 
             reply = f'{{"type":"done","records":{run.records}'
+            if is_app:
+                reply += target.entered()
             if run.swallowed and not (run.records or error):
                 error = f"NotObserved: the input went to {run.swallowed}() of a made-up argument"
             if error:
                 reply += ',"error":' + quote(error)
             sys.stdin, sys.stdout, sys.stderr = stdin, stdout, stderr
             try:
-                is_rare = stdout.closed or stderr.closed or len(run.limitations) != self.told
+                is_rare = stdout.closed or stderr.closed or run.has_news
             except (AttributeError, ValueError):  # The target replaced or detached a stream.
                 is_rare = True
             is_rare = is_rare or run.lost or run.refused or run.unsettled
@@ -195,13 +197,17 @@ class Session:
                 return
         record.tell_children()
 
+    def _news(self) -> dict[str, object]:
+        limitations, gaps = self.told
+        self.told, run.has_news = (len(run.limitations), len(run.gaps)), False
+        return {"limitations": run.limitations[limitations:], "gaps": run.gaps[gaps:]}
+
     def _rare_members(self) -> str:
-        news, self.told = run.limitations[self.told :], len(run.limitations)
         members = to_json(
             {
                 "reads": [list(each) for each in run.reads],
                 "restart": not self._restore() or run.spoiled,
-                "limitations": news,
+                **self._news(),
                 **{"lost": run.lost, "refused": run.refused, "unsettled": run.unsettled},
             }
         )[1:-1]

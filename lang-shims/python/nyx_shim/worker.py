@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from . import frames, hooks, load, patch, record
 from .pipes import Pipes, leave, to_json
@@ -35,7 +36,7 @@ def _prepare_for_children() -> None:
 
 def serve() -> NoReturn:
     pipes = Pipes()
-    pipes.send('{"type":"hello","protocol":1}')
+    pipes.send(to_json({"type": "hello", "protocol": 1, "runtime": sys.version.split()[0]}))
     _prepare_for_children()
     hooks.install()
     request, _ = pipes.receive()

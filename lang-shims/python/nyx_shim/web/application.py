@@ -14,9 +14,12 @@ from nyx_probe import quote
 
 from .. import load, responses
 from ..record import run
-from . import json_reads, reads, routes
+from . import entrance, json_reads, reads, routes
 from .exchange import Exchange, Request, current
 from .framework import Framework
+from .functions import function_of, is_own
+from .reads import Watched
+from .routes import Route
 
 # By the module and name of an application's class: our module for it.
 FRAMEWORKS = {
@@ -31,6 +34,9 @@ _INNER = (
     *("other_asgi_app", "__wrapped__", "__self__"),
 )
 _CALL = "__call__"
+# What WSGI and ASGI call an application's first parameter.
+_GATEWAY = {"environ", "env", "scope"}
+_ENTERED = {True: ',"entered":true', False: ',"entered":false', None: ""}
 
 
 def _adapter(app: object) -> str | None:
@@ -57,11 +63,47 @@ def frameworks(outer: Any, prefix: str = "", seen: tuple[int, ...] = ()) -> Iter
     ours = _adapter(outer)
     if ours:
         yield importlib.import_module("." + ours, __package__).adapt(outer, prefix)
-    mounts = getattr(outer, "__dict__", {}).get("mounts")  # Werkzeug's dispatcher.
+    state = getattr(outer, "__dict__", {})
+    if "websocket" in state.get("application_mapping", ()) or "engineio_path" in state:
+        routes.gap(prefix + (state.get("engineio_path") or "/*"), routes.WEBSOCKET)
+    mounts = state.get("mounts")  # Werkzeug's dispatcher.
     for path, mounted in mounts.items() if isinstance(mounts, dict) else ():
-        yield from frameworks(mounted, prefix + path, seen)
+        yield from mounted_at(mounted, prefix + path, seen)
     for inner in [vars(outer).get("wsgi_app")] if ours else _wrapped(outer):
         yield from frameworks(inner, prefix, seen)
+
+
+def _installed(app: Any, seen: tuple[int, ...] = ()) -> Any:
+    """The application of an installed package that `app` is, or passes requests to."""
+    function = function_of(app)
+    if function is None or not is_own(function):
+        return app
+    for inner in (*_wrapped(app), *routes.referenced(function)):
+        code = getattr(function_of(inner), "__code__", None)
+        if code and id(inner) not in seen and _GATEWAY.intersection(code.co_varnames[:2]):
+            found = _installed(inner, (*seen, id(inner)))
+            if found is not None and routes.place(found):  # The standard library has no framework.
+                return found
+    return None
+
+
+class _Unknown:
+    """An application that has no table of routes which can be read."""
+
+    host: str | None = None
+
+    def __init__(self, app: Any, prefix: str) -> None:
+        self.app, self.prefix = app, prefix
+
+    def routes(self) -> Iterator[Route]:
+        return routes.of_unknown(self.app, self.prefix, _installed(self.app))
+
+    def watched(self) -> list[Watched]:
+        return []
+
+
+def mounted_at(app: Any, prefix: str, seen: tuple[int, ...] = ()) -> list[Framework]:
+    return list(frameworks(app, prefix, seen)) or [_Unknown(app, prefix)]
 
 
 def _takes(function: Any, count: int) -> bool:
@@ -119,13 +161,13 @@ class Application:
     def __init__(self, module: Any, name: str, args: dict[str, Any]) -> None:
         app = _find(module, name, args)
         _allow_test_addresses()
-        self.frameworks = list(frameworks(app))
+        self.frameworks = mounted_at(app, "")
         gateway = "asgi" if _is_asgi(app) else "wsgi"
         self.gateway = importlib.import_module("." + gateway, __package__).Gateway(app)
         # Start-up code may add routes, so they are listed after it.
         listed = [route for each in self.frameworks for route in each.routes()]
-        if not self.frameworks:
-            listed = routes.of_unknown(app, "")
+        for route in listed:
+            entrance.watch(route.pop("handler", None))
         self.host = next((each.host for each in self.frameworks if each.host), None)
         unique = {route["route"]: route for route in reversed(listed)}
         self.routes = json.dumps(list(reversed(unique.values())), default=str)
@@ -144,8 +186,12 @@ class Application:
             reads.stop()
         if not exchange.status:
             exchange.status, exchange.headers, exchange.body = 500, [], b""
-        place = routes.place(exchange.handler)
+        place = routes.place(exchange.located or exchange.handler)
         stack = [f"[{quote(place[0])},{place[1]},{quote(place[2])}]"] if place else []
         responses.write("http.response", (exchange.body, exchange.status, exchange.headers), stack)
         if exchange.error:
             raise exchange.error
+
+    def entered(self) -> str:
+        """The member of `done`, after a comma."""
+        return _ENTERED[entrance.entered(current.exchange)]

@@ -12,6 +12,7 @@ from typing import Any
 from .. import patch
 from . import forms, patterns, routes
 from .exchange import current
+from .functions import enclosed, function_of, is_own
 from .reads import Watched
 from .routes import Input, Route
 
@@ -40,9 +41,9 @@ def _template(pattern: Any, first: int) -> tuple[str, list[Input]]:
 def _allowed(view: Any) -> list[str] | None:
     """The list that require_http_methods keeps."""
     while view is not None and hasattr(view, "__code__"):
-        cells = dict(zip(view.__code__.co_freevars, view.__closure__ or ()))
+        cells = enclosed(view)
         if "request_method_list" in cells:
-            return list(cells["request_method_list"].cell_contents)
+            return list(cells["request_method_list"])
         view = getattr(view, "__wrapped__", None)
     return None
 
@@ -61,12 +62,19 @@ def _handlers(view: Any) -> tuple[dict[str, Any], Any]:
     }
     if getattr(found.get("PUT"), "__qualname__", "") == "ProcessFormView.put":
         del found["PUT"]  # It only calls post.
-    for method, handler in found.items():
-        if str(getattr(handler, "__module__", "")).startswith("django."):
-            found[method] = _own_method(owner) or handler
-        elif handler.__name__ == "handler":  # What api_view puts around a function.
-            found[method] = next(routes.referenced(handler), handler)
     return found or dict.fromkeys(routes.ANY_METHOD, owner.dispatch), owner
+
+
+def _working(handler: Any) -> Any:
+    """Django REST framework's api_view puts a method around a function."""
+    function = function_of(handler)
+    is_api_view = function and function.__module__ == "rest_framework.decorators"
+    return enclosed(function).get("func", handler) if function and is_api_view else handler
+
+
+def _located(handler: Any, owner: type | None) -> Any:
+    is_generic = str(getattr(handler, "__module__", "")).startswith("django.")
+    return (owner and is_generic and _own_method(owner)) or handler
 
 
 def _own_method(owner: type) -> Any:
@@ -76,13 +84,25 @@ def _own_method(owner: type) -> Any:
     return None
 
 
+# By the id of a view and a method: the code that runs, and where its response is placed.
+_listed: dict[tuple[int, str], tuple[Any, Any]] = {}
+
+
 def _note_match(real: Any, _frame: Any, /, *args: Any) -> Any:
-    match = real(*args)
-    if not hasattr(match.func, "view_class") and not hasattr(match.func, "cls"):
-        current.exchange.handler = match.func
-    else:
-        current.exchange.handler = _handlers(match.func)[0].get(current.exchange.request.method)
+    match, exchange = real(*args), current.exchange
+    key = id(match.func), exchange.request.method
+    exchange.handler, exchange.located = _listed.get(key, (match.func, None))
     return match
+
+
+def _of_view(view: Any, label: str, path: str, inputs: list[Input]) -> Iterator[Route]:
+    handlers, owner = _handlers(view)
+    for method, handler in handlers.items():
+        working = _working(handler)
+        located = _located(working, owner)
+        _listed[id(view), method] = working, located
+        fields = [*inputs, *forms.declared(method, located, owner)]
+        yield routes.describe(method, label, path, fields, located, owner, working)
 
 
 def _note_error(**_signal: Any) -> None:
@@ -108,21 +128,26 @@ class Django:
         handlers = import_module("django.core.handlers.base")
         patch.replace(handlers, "BaseHandler.resolve_request", _note_match)
 
-    def _walk(self, entries: Any, label: str, path: str, known: list[Input]) -> Iterator[Route]:
+    def _of_entry(
+        self, entry: Any, label: str, path: str, known: list[Input], in_admin: bool
+    ) -> Iterator[Route]:
+        part, declared = _template(entry.pattern, len(known) + 1)
+        path, inputs = path + part, known + declared
+        if hasattr(entry, "url_patterns"):
+            in_admin |= entry.app_name == "admin"
+            yield from self._walk(entry.url_patterns, label, path, inputs, in_admin)
+        elif not in_admin or is_own(entry.callback):  # The admin site's other pages are Django's.
+            yield from _of_view(entry.callback, label, path, inputs)
+
+    def _walk(
+        self, entries: Any, label: str, path: str, known: list[Input], in_admin: bool = False
+    ) -> Iterator[Route]:
         for entry in entries:
-            part, declared = _template(entry.pattern, len(known) + 1)
             text = str(entry.pattern)
             if type(entry.pattern).__name__ == "RegexPattern":
                 text = text.removeprefix("^").removesuffix("$")
-            inputs = known + declared
-            if hasattr(entry, "url_patterns"):
-                if entry.app_name != "admin":  # Django's own pages, all behind its login.
-                    yield from self._walk(entry.url_patterns, label + text, path + part, inputs)
-                continue
-            handlers, owner = _handlers(entry.callback)
-            for method, handler in handlers.items():
-                fields = [*inputs, *forms.declared(method, handler, owner)]
-                yield routes.describe(method, label + text, path + part, fields, handler, owner)
+            listing = self._of_entry(entry, label + text, path, known, in_admin)
+            yield from routes.inspected(label + text, listing, getattr(entry, "callback", None))
 
     def routes(self) -> Iterator[Route]:
         return self._walk(self.patterns, self.prefix + "/", routes.literal(self.prefix) + "/", [])

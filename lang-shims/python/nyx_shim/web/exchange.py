@@ -26,6 +26,8 @@ class Exchange:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.handler: Any = None
+        self.located: Any = None  # Where to place the response, if not at the handler.
+        self.entered: list[Any] = []
         self.error: BaseException | None = None
         self.status = 0
         self.headers: list[tuple[Any, Any]] = []

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from .. import record
 from . import forms, patterns, routes
 from .exchange import current
 from .reads import Watched
@@ -74,27 +73,31 @@ class Flask:
         # The error goes to the runner, and a traceback costs more than the request.
         app.log_exception = lambda *args: None
 
+    def _of_rule(self, rule: Any, view: Any) -> Iterator[Route]:
+        pattern, first = self.prefix + rule.rule, _handler(view, "GET")[0]
+        where = routes.place(first)
+        if where and where[0].startswith(sys.modules["flask"].__path__[0] + "/"):
+            return  # Flask's own static files.
+        if rule.subdomain or rule.host or rule.websocket:
+            routes.gap(pattern, routes.WEBSOCKET if rule.websocket else routes.OTHER_HOST, first)
+            return
+        parts = _VARIABLE.split(pattern)
+        inputs: list[Input] = [("path", n, _example(rule._converters[n])) for n in parts[1::2]]
+        for method in routes.chosen(rule.methods or routes.ANY_METHOD):
+            handler = _handler(view, method)
+            fields = [*inputs, *forms.declared(method, *handler)]
+            yield routes.describe(method, pattern, routes.fill(parts), fields, *handler)
+
     def routes(self) -> Iterator[Route]:
-        own_folder = sys.modules["flask"].__path__[0] + "/"
         for rule in self.app.url_map.iter_rules():
             view = self.app.view_functions.get(rule.endpoint)
-            where = routes.place(_handler(view, "GET")[0])
-            if view is None or (where and where[0].startswith(own_folder)):
-                continue  # Flask's own static files.
-            if rule.subdomain or rule.host:
-                record.limit("Routes for a subdomain or another host are not tested.")
-                continue
-            parts = _VARIABLE.split(self.prefix + rule.rule)
-            names = parts[1::2]
-            inputs: list[Input] = [("path", n, _example(rule._converters[n])) for n in names]
-            for method in routes.chosen(rule.methods or routes.ANY_METHOD):
-                pattern, handler = self.prefix + rule.rule, _handler(view, method)
-                fields = [*inputs, *forms.declared(method, *handler)]
-                yield routes.describe(method, pattern, routes.fill(parts), fields, *handler)
+            if view is not None:
+                yield from routes.inspected(self.prefix + rule.rule, self._of_rule(rule, view))
         # The application's own page for a missing address often shows that address.
         for page in self._missing_pages():
             path = routes.literal(self.prefix) + "/no/such/page/{path}"
-            yield routes.describe("GET", f"{self.prefix}/(no route)", path, [], page)
+            route = routes.describe("GET", f"{self.prefix}/(no route)", path, [], page)
+            yield {**route, "optional": True}
 
     def _missing_pages(self) -> list[Any]:
         return list(self.app.error_handler_spec.get(None, {}).get(404, {}).values())[:1]

@@ -6,7 +6,9 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from .. import record
 from . import models, patterns, routes
+from .functions import function_of
 from .routes import Input
 
 # Values for the fields that refuse "1", by the class of the field or of one of its validators.
@@ -66,8 +68,18 @@ def _is_a(value: Any, module: str, name: str) -> bool:
     return issubclass(value, getattr(sys.modules.get(module), name, ()))
 
 
-def declared(method: str, handler: Any, owner: type | None) -> Iterator[Input]:
-    function = routes.function_of(handler)
+def declared(method: str, handler: Any, owner: type | None) -> list[Input]:
+    """Where a form cannot be read, its fields are still learnt as the handler asks for them."""
+    found: list[Input] = []
+    try:
+        found.extend(_declared(method, handler, owner))
+    except Exception as error:
+        record.limit(f"A form's fields got no values of their own: {type(error).__name__}.")
+    return found
+
+
+def _declared(method: str, handler: Any, owner: type | None) -> Iterator[Input]:
+    function = function_of(handler)
     if function is None:
         return
     words = set(function.__code__.co_names)

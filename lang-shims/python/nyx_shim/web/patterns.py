@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any
+from urllib.parse import unquote
 
 from .routes import Input, literal
 
@@ -35,6 +36,11 @@ def _has(items: Iterable[Any], character: str) -> bool:
     return found != negated
 
 
+def _is_wildcard(most: int, repeated: Any) -> bool:
+    """As `.*` is: the handler can read what it matched from the request, though it has no group."""
+    return most == _parser.MAXREPEAT and [str(kind) for kind, _ in repeated] == ["ANY"]
+
+
 def _spell(tree: Any, stretch: int, on_group: OnGroup | None = None) -> str:
     """`stretch` is how often to take a repeat that allows it."""
     parts = []
@@ -50,6 +56,8 @@ def _spell(tree: Any, stretch: int, on_group: OnGroup | None = None) -> str:
             parts.append(literal(text) if on_group else text)
         elif kind == "BRANCH":
             parts.append(_spell(value[1][0], stretch, on_group))
+        elif kind.endswith("_REPEAT") and on_group and _is_wildcard(*value[1:]):
+            parts.append(on_group(0, _spell(value[2], stretch) * max(value[0], 1)))
         elif kind.endswith("_REPEAT"):
             parts.append(
                 _spell(value[2], stretch, on_group) * min(max(value[0], stretch), value[1])
@@ -83,4 +91,10 @@ def template(pattern: str, first: int) -> tuple[str, list[Input]]:
         inputs.append(("path", name, text))
         return "{" + name + "}"
 
-    return _spell(tree, 1, on_group), inputs
+    path = _spell(tree, 1, on_group)
+    example = re.sub(
+        r"{(\w+)}", lambda name: next(literal(x[2]) for x in inputs if x[1] == name[1]), path
+    )
+    if not re.search(pattern, unquote(example)):
+        raise ValueError("no path could be made that matches its pattern")
+    return path, inputs

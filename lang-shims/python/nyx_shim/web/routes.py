@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -11,6 +10,8 @@ from typing import Any
 from urllib.parse import quote
 
 from .. import frames, record
+from ..session import describe as describe_error
+from .functions import enclosed, function_of, is_own
 
 Route = dict[str, Any]
 Input = tuple[str, str, Any]
@@ -18,25 +19,12 @@ Input = tuple[str, str, Any]
 AUTOMATIC = ("HEAD", "OPTIONS")
 ANY_METHOD = ("GET", "POST")
 BEARER = ("header", "Authorization", "Bearer 1")
+WEBSOCKET = "WebSocket handlers are not run"
+OTHER_HOST = "routes for a subdomain or another host are not requested"
 _MOST_CONSTANTS, _LONGEST_CONSTANT, _MOST_FUNCTIONS = 32, 64, 24
+_CALL_DIRECTLY = "Make targets of the functions behind it, or suppress this gap."
+_PATH = re.compile(r"/[\w./-]+")
 _WORD = re.compile(r"[\w.:/=-]+")
-
-
-def function_of(handler: Any) -> FunctionType | None:
-    """The function that the author wrote, under its decorators."""
-    for _ in range(16):
-        if isinstance(handler, FunctionType):
-            inner = getattr(handler, "__wrapped__", None)
-            if inner is None:
-                return handler
-        elif isinstance(handler, functools.partial):
-            inner = handler.func
-        elif handler is None or isinstance(handler, type):
-            return None
-        else:
-            inner = getattr(handler, "__func__", None) or getattr(type(handler), "__call__", None)  # noqa: B004
-        handler = inner
-    return None
 
 
 def place(handler: Any) -> tuple[str, int, str] | None:
@@ -56,11 +44,7 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 
 def referenced(function: Any) -> Iterator[Any]:
     """What a function can reach by name, in its closure, its module and the modules it names."""
-    for cell in getattr(function, "__closure__", None) or ():
-        try:
-            yield cell.cell_contents
-        except ValueError:
-            continue
+    yield from enclosed(function).values()
     names = [name for code in _codes(function.__code__) for name in code.co_names]
     for name in names:
         value = function.__globals__.get(name)
@@ -78,12 +62,20 @@ def _strings(value: object) -> Iterator[str]:
         yield from (each for _, each in zip(range(8), items) if type(each) is str)
 
 
+def _annotated(model: Any) -> list[str]:
+    """A model's fields. From Python 3.14 they are worked out on request, which may fail."""
+    try:
+        return [*getattr(model, "__annotations__", ())]
+    except Exception:
+        return []
+
+
 def constants(handler: Any, owner: type | None = None) -> list[str]:
     """Short strings of the handler first, then of the application's functions that it names."""
     first = function_of(handler)
     if first is None:
         return []
-    package, found, queue = first.__module__.partition(".")[0], [], [first]
+    package, found, queue = str(first.__module__).partition(".")[0], [], [first]
     for function in queue:
         for code in _codes(function.__code__):
             values = (each for each in code.co_consts if each is not function.__doc__)
@@ -94,7 +86,7 @@ def constants(handler: Any, owner: type | None = None) -> list[str]:
                 if "-packages/" not in str(
                     getattr(sys.modules.get(value.__module__), "__file__", "")
                 ):
-                    found += vars(value).get("__annotations__", ())  # The fields of a model.
+                    found += _annotated(value)
             elif type(value) is not FunctionType:
                 found += _strings(value)
             elif len(queue) < _MOST_FUNCTIONS and (inner := function_of(value)) not in queue:
@@ -132,14 +124,17 @@ def describe(
     inputs: Iterable[Input],
     handler: Any,
     owner: type | None = None,
+    watched: Any = True,
 ) -> Route:
-    """`owner` is the class of a handler that is a method."""
+    """`owner` is a method's class. `watched` is what runs, if that is not the handler."""
     # An input with no value of its own leaves the runner free to try others.
     listed = [each[:2] if each[2] == "1" else each for each in inputs]
     route: Route = {"route": f"{method} {pattern}", "path": path, "inputs": listed}
     words = route["constants"] = constants(handler, owner)
     if "Authorization" in words and any(each.lower().startswith("bearer") for each in words):
         listed.append(BEARER)
+    if watched:
+        route["handler"] = handler if watched is True else watched
     where = place(handler)
     if where:
         route["file"], route["line"] = where[:2]
@@ -157,9 +152,36 @@ def chosen(methods: Iterable[str]) -> list[str]:
     return [each for each in names if each not in AUTOMATIC] or names[:1]
 
 
-def of_unknown(app: Any, prefix: str) -> list[Route]:
-    record.limit(
-        f"The routes of the application at {prefix}/ cannot be listed, since its framework is "
-        "unknown; only that path is tested."
-    )
-    return [describe(each, prefix + "/", literal(prefix) + "/", [], app) for each in ANY_METHOD]
+def gap(pattern: str, why: str, handler: Any = None, remedy: str = _CALL_DIRECTLY) -> None:
+    """Report that what is served at `pattern` is not tested."""
+    file, line, _ = place(handler) or (None, None, None)
+    if not is_own(handler):
+        file = line = None
+    record.gap("route", pattern, why, remedy, route=pattern, file=file, line=line)
+
+
+def inspected(pattern: str, listing: Iterable[Route], handler: Any = None) -> Iterator[Route]:
+    """What a lazy `listing` gives. A fault in it costs only the routes at `pattern`."""
+    try:
+        yield from listing
+    except Exception as error:
+        gap(pattern, f"the route could not be listed ({describe_error(error)})", handler)
+
+
+def of_unknown(app: Any, prefix: str, installed: Any) -> Iterator[Route]:
+    """The root of an application that has no table, the paths that it spells out, and any other.
+
+    `installed` is the application of an installed package that it is or wraps, if there is one.
+    """
+    own = installed is None
+    if not own:
+        kind = installed if isinstance(installed, FunctionType) else type(installed)
+        name = str(kind.__module__).partition(".")[0]
+        gap(prefix + "/*", f"the routes of an application made with {name} cannot be listed")
+    spelt = [each for each in constants(app) if own and _PATH.fullmatch(each)]
+    for path in dict.fromkeys(["/", *(each + "*" * each.endswith("/") for each in spelt), "/*"]):
+        inputs: list[Input] = [("path", "path", "1")] if path.endswith("*") else []
+        filled = literal(prefix) + path.replace("*", "{path}")
+        for method in methods_of(app):
+            route = describe(method, prefix + path, filled, inputs, app, watched=own)
+            yield {**route, "optional": path != "/" or bool(spelt)}

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from .. import record
 from . import models, patterns, routes
 from .reads import Watched
 from .routes import Input, Route
@@ -110,32 +109,34 @@ class Starlette:
             app.debug = False
 
     def _of_mount(self, mount: Any, prefix: str, known: list[Input]) -> Iterator[Route]:
-        from .application import frameworks
+        from .application import mounted_at
 
         if type(mount.app).__module__ == "starlette.staticfiles":
             return
-        found = list(frameworks(mount.app, prefix))
-        for framework in found:
+        for framework in mounted_at(mount.app, prefix):
             for route in framework.routes():
                 yield {**route, "inputs": [*known, *route["inputs"]]}
             self.mounted += framework.watched()
-        if not found:
-            yield from routes.of_unknown(mount.app, prefix)
+
+    def _of_route(self, route: Any, pattern: str) -> Iterator[Route]:
+        if hasattr(route, "host"):
+            routes.gap(route.host + pattern, routes.OTHER_HOST)
+            return
+        known = list(_path_inputs(route, _VARIABLE.findall(route.path)))
+        if hasattr(route, "routes"):
+            yield from self._of_mount(route, pattern, known)
+        elif getattr(getattr(route, "route", route), "methods", False) is not False:
+            yield from _of_endpoint(route, pattern, known)
+        else:
+            routes.gap(pattern, routes.WEBSOCKET, route.endpoint)
 
     def routes(self) -> Iterator[Route]:
         # Later versions of FastAPI keep an included router whole, and flatten it on request.
         flatten = getattr(sys.modules.get("fastapi.routing"), "iter_route_contexts", iter)
         for route in flatten(self.app.routes):
-            if hasattr(route, "host"):
-                record.limit("Routes for a subdomain or another host are not tested.")
-            elif hasattr(route, "param_convertors") and route.path is not None:
-                known = list(_path_inputs(route, _VARIABLE.findall(route.path)))
-                if hasattr(route, "routes"):
-                    yield from self._of_mount(route, self.prefix + route.path, known)
-                elif getattr(getattr(route, "route", route), "methods", False) is not False:
-                    yield from _of_endpoint(route, self.prefix + route.path, known)
-                else:
-                    record.limit("WebSocket routes are not tested.")
+            path = getattr(route, "path", None)
+            pattern = self.prefix + ("/*" if path is None else path)
+            yield from routes.inspected(pattern, self._of_route(route, pattern))
 
     def watched(self) -> list[Watched]:
         return [(sys.modules["starlette.requests"].HTTPConnection, REQUEST), *self.mounted]

@@ -1,0 +1,84 @@
+// What the inspector knows of a function: where it is, and the functions that it holds.
+'use strict';
+
+const { fileURLToPath } = require('node:url');
+const { inspect, scriptUrls } = require('../hooks/code');
+
+// The inspector and this code can only hand each other objects through a global.
+const SUBJECT = 'nyx-dyn.subject';
+const SHARED = `globalThis[Symbol.for('${SUBJECT}')]`;
+const [shared, key] = [/** @type {any} */ (globalThis), Symbol.for(SUBJECT)];
+
+/** @param {string} objectId */
+const propertiesOf = (objectId) =>
+  inspect('Runtime.getProperties', { objectId, ownProperties: true });
+
+/** @type {(properties: any[] | undefined, name: string) => any} */
+const valueIn = (properties, name) => properties?.find((each) => each.name === name)?.value;
+
+/**
+ * @param {any} remote One of the inspector's descriptions of a value.
+ * @returns {Function | undefined}
+ */
+function functionFrom(remote) {
+  if (remote?.type !== 'function') return undefined;
+  const functionDeclaration = `function () { ${SHARED} = this; }`;
+  inspect('Runtime.callFunctionOn', { objectId: remote.objectId, functionDeclaration });
+  const fn = shared[key];
+  delete shared[key];
+  return fn;
+}
+
+class Inspected {
+  #internals;
+
+  /** @param {Function} fn */
+  constructor(fn) {
+    shared[key] = fn;
+    /** @type {string | undefined} Nothing where there is no inspector. */
+    this.objectId = inspect('Runtime.evaluate', { expression: SHARED })?.result.objectId;
+    delete shared[key];
+    this.#internals = this.objectId && propertiesOf(this.objectId).internalProperties;
+    /** @type {{scriptId: string, lineNumber: number, columnNumber: number} | undefined} */
+    this.place = valueIn(this.#internals, '[[FunctionLocation]]')?.value;
+    const url = scriptUrls.get(this.place?.scriptId ?? '') ?? '';
+    this.file = url.startsWith('file:') ? fileURLToPath(url) : url;
+  }
+
+  /** The function behind a bound one or a proxy. */
+  target() {
+    const internals = this.#internals;
+    return functionFrom(
+      valueIn(internals, '[[TargetFunction]]') ?? valueIn(internals, '[[Target]]'),
+    );
+  }
+
+  /**
+   * @param {string} name
+   * @param {number} depth How many of the scopes around it to look in.
+   * @returns {Function | undefined} What that variable holds.
+   */
+  enclosed(name, depth) {
+    const list = valueIn(this.#internals, '[[Scopes]]');
+    const scopes = list ? propertiesOf(list.objectId).result : [];
+    for (let index = 0; index < depth; index++) {
+      const scope = valueIn(scopes, `${index}`);
+      if (!scope || scope.description === 'Global') break;
+      const value = valueIn(propertiesOf(scope.objectId).result, name);
+      if (value) return functionFrom(value);
+    }
+    return undefined;
+  }
+}
+
+/** @type {WeakMap<Function, Inspected>} */
+const known = new WeakMap();
+
+/** @param {Function} fn */
+function inspected(fn) {
+  const found = known.get(fn) ?? new Inspected(fn);
+  known.set(fn, found);
+  return found;
+}
+
+module.exports = { inspected };

@@ -1,0 +1,114 @@
+// Decides what becomes of functions that an application mounts with no route: the project's own
+// are offered as routes, and a package's handler, whose routes cannot be listed, is a gap.
+'use strict';
+
+const { addGap } = require('../gaps');
+const { homeOf, isOwn } = require('../stack');
+const { sourceText } = require('../target/signature');
+const { readPatterns } = require('./examples');
+const { constantsOf, locate } = require('./handlers');
+
+/** @typedef {import('./framework').Route} Route */
+
+/** The frameworks' own file servers, behind which is none of the project's code. */
+const FILE_SERVER = /\/node_modules\/(serve-static|koa-static)\//;
+const REMEDY = 'Make targets of the functions behind it, or suppress this gap.';
+
+/** @type {(route: string, reason: string) => void} */
+const addRouteGap = (route, reason) =>
+  addGap({ kind: 'route', subject: route, route, reason, remedy: REMEDY });
+
+/**
+ * @param {Route} route
+ * @returns {string} Its path up to any wildcard, without the names of variables or a last slash.
+ */
+function prefixOf({ patterns }) {
+  const fixed = patterns.map((part) =>
+    typeof part === 'string' ? part.replace(/(\{?\/?\{?\*|\(\.\*\)).*$/, '') : part,
+  );
+  return readPatterns(fixed)
+    .path.replace(/\{\w+\}/g, '{}')
+    .replace(/\/$/, '');
+}
+
+/** @param {Route} mount */
+function isTheProjects({ handlers }) {
+  const { file } = locate(/** @type {Function} */ (handlers.at(-1)));
+  return file !== '' && isOwn([file, 0, '']);
+}
+
+/**
+ * @param {Route} mount
+ * @param {boolean} answers It is known to answer requests, and not only to pass them on.
+ * @returns {Route[]} Its root, the paths that its source spells out, and any other path.
+ */
+function routesOf(mount, answers) {
+  const handler = /** @type {Function} */ (mount.handlers.at(-1));
+  const spelt = isTheProjects(mount)
+    ? constantsOf([locate(handler).fn]).filter((text) => /^\/[\w./-]+$/.test(text))
+    : [];
+  const isRoot = prefixOf(mount) === '';
+  const named = answers || !isRoot ? [isRoot ? '/' : '', ...spelt] : spelt;
+  const paths = [...named.map((path) => path.replace(/(?<=.)\/$/, '/*')), '/*'];
+  return paths.map((path) => ({
+    ...mount,
+    methods: ['GET', 'POST'],
+    patterns: path ? [...mount.patterns, path] : mount.patterns,
+    optional: path !== '' || spelt.length > 0,
+  }));
+}
+
+/**
+ * @param {Route} mount
+ * @returns {string | undefined} The package whose handler it is, or only passes requests to.
+ */
+function packageBehind({ handlers }) {
+  const home = homeOf(locate(/** @type {Function} */ (handlers.at(-1))).leadsTo);
+  return home?.replace(/^.*\/node_modules\//, '');
+}
+
+/** @type {(path: string, prefix: string) => boolean} */
+const isUnder = (path, prefix) => `${path}/`.startsWith(`${prefix}/`);
+
+/** @param {Route} mount */
+const servesFiles = ({ handlers }) => handlers.some((fn) => FILE_SERVER.test(locate(fn).file));
+
+/**
+ * @param {Route[]} listed A framework's routes and mounts, in the order that it tries them.
+ * @returns {Route[]} The routes, then those that stand for mounts.
+ */
+function resolveMounts(listed) {
+  const all = listed.map((route) => ({ route, prefix: prefixOf(route) }));
+  const [routes, mounts] = [false, true].map((is) =>
+    all.filter(({ route }) => !route.mounted !== is),
+  );
+  const offered = mounts.flatMap(({ route: mount, prefix }, index) => {
+    const beside = mounts.filter((other) => other.prefix === prefix);
+    // Middleware is there for something: routes under it, or what is mounted after it.
+    const leadsOn =
+      routes.some((other) => isUnder(other.prefix, prefix)) ||
+      mounts.slice(index + 1).some((other) => isUnder(other.prefix, prefix));
+    const answers = mount.mounted === 'handler' || !leadsOn;
+    const name = answers && packageBehind(mount);
+    if (!name)
+      return isTheProjects(mount) && (answers || readsPath(mount)) ? routesOf(mount, answers) : [];
+    if (servesFiles(mount) || (prefix !== '' && beside.some(({ route }) => servesFiles(route)))) {
+      return routes.length > 0 ? [] : routesOf(mount, true);
+    }
+    const pattern = prefix ? readPatterns(mount.patterns).pattern : '/*';
+    addRouteGap(pattern, `the routes of a handler from ${name} cannot be listed`);
+    return routesOf(mount, true).map((route) => ({ ...route, optional: true }));
+  });
+  return [...routes.map(({ route }) => route), ...offered];
+}
+
+/**
+ * Middleware that looks at the path may serve some paths itself, as a file server does.
+ * @param {Route} mount
+ */
+function readsPath({ handlers }) {
+  const { fn } = locate(/** @type {Function} */ (handlers.at(-1)));
+  return /\b(url|path|originalUrl|pathname)\b/.test(sourceText(fn));
+}
+
+module.exports = { addRouteGap, resolveMounts };
