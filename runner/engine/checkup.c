@@ -1,8 +1,10 @@
 #include "engine/checkup.h"
 
-#include "base/clock.h"
-#include "harness/room.h"
+#include "base/suggest.h"
+#include "engine/selftest.h"
 #include "observe/tls.h"
+
+#include <string.h>
 
 enum { VERSION_TIMEOUT_MS = 10000 };
 
@@ -18,28 +20,38 @@ static check check_sandbox(const host *machine, sandbox_mode mode, arena *a)
     return result;
 }
 
-/* The first line that the runtime prints of its version, inside the sandbox. */
 static bool ask_version(const char **out, const launch *plan, arena *a, error *err)
 {
-    const language *lang = plan->target->language;
-    string_list argv = {0};
-    VEC_PUSH(a, &argv, plan->argv.items[0]);
-    for (size_t i = 0; i < lang->version.len; i++)
-        VEC_PUSH(a, &argv, lang->version.items[i]);
-
     room r;
     failure fail;
     if (!room_open(&r, plan, &fail))
         return error_set(err, "%s", fail.cause.message);
-    bool ok = process_start(&r.process, r.box, room_command(&r, &argv, &plan->build_env, a), err);
-    if (ok) {
-        observation seen = {0};
-        room_stop(&seen, &r, process_wait(&r.process, -1, 0, clock_ms() + VERSION_TIMEOUT_MS), a);
-        *out = arena_string(a, span_cut(&(span){r.process.tail, r.process.tail_len}, '\n'));
-        ok = seen.end == END_RETURNED || error_set(err, "%s", seen.error);
-    }
+    bool ok = selftest_ask_version(out, &r, a, err);
     room_close(&r);
     return ok;
+}
+
+static void check_shim(check *result, const launch *plan, const char *version, arena *a)
+{
+    const language *lang = plan->target->language;
+    for (selftest_part part = 0; part < SELFTEST_PARTS; part++) {
+        dead_list dead = selftest_run(plan, part, a);
+        string_list names = {0}; /* of those that share a cause */
+        for (size_t i = 0; i < dead.len; i++) {
+            const char *cause = dead.items[i].cause;
+            VEC_PUSH(a, &names, dead.items[i].name);
+            if (i + 1 < dead.len && strcmp(dead.items[i + 1].cause, cause) == 0)
+                continue;
+            VEC_PUSH(a, &result->notes,
+                     arena_printf(a, "Not working: %s (%s).", suggest_all(a, &names), cause));
+            names.len = 0;
+        }
+    }
+    result->faulty = result->notes.len > 0;
+    if (!language_is_tested(lang, span_of(version)))
+        VEC_PUSH(a, &result->notes,
+                 arena_printf(a, "Each run first repeats this self-test. Tested versions: %s.",
+                              suggest_all(a, &lang->tested)));
 }
 
 static check check_language(host *machine, const language *lang, bool sandboxed, arena *a)
@@ -60,10 +72,12 @@ static check check_language(host *machine, const language *lang, bool sandboxed,
     result.detail = result.works ? arena_printf(a, "%s (%s)", version, plan.argv.items[0])
                                  : arena_printf(a, "%s does not start in the sandbox: %s",
                                                 plan.argv.items[0], err.message);
+    if (sandboxed && result.works)
+        check_shim(&result, &plan, version, a);
     return result;
 }
 
-checkup checkup_run(const language_set *languages, arena *a)
+checkup checkup_run(const language_set *languages, const string_list *only, arena *a)
 {
     checkup all = {0};
     host machine;
@@ -73,8 +87,9 @@ checkup checkup_run(const language_set *languages, arena *a)
         VEC_PUSH(a, &all.sandboxes, check_sandbox(&machine, SANDBOX_NAMESPACES, a));
         VEC_PUSH(a, &all.sandboxes, check_sandbox(&machine, SANDBOX_LANDLOCK, a));
         for (size_t i = 0; i < languages->languages.len; i++)
-            VEC_PUSH(a, &all.languages,
-                     check_language(&machine, &languages->languages.items[i], sandboxed, a));
+            if (only->len == 0 || string_list_has(only, languages->names.items[i]))
+                VEC_PUSH(a, &all.languages,
+                         check_language(&machine, &languages->languages.items[i], sandboxed, a));
     } else {
         VEC_PUSH(a, &all.sandboxes,
                  (check){.name = "scratch", .detail = arena_string(a, span_of(err.message))});

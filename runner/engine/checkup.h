@@ -7,6 +7,7 @@
 typedef struct {
     const char *name;
     bool works;
+    bool faulty;        /* it starts, but fails a part of its self-test */
     const char *detail; /* what was found, or what is wrong and how to mend it */
     string_list notes;
 } check;
@@ -15,7 +16,7 @@ typedef struct {
     VEC(check) sandboxes, languages, observers;
 } checkup;
 
-/* Everything lives in `a`. */
-checkup checkup_run(const language_set *languages, arena *a);
+/* `only` names the languages to try; empty means all. Everything lives in `a`. */
+checkup checkup_run(const language_set *languages, const string_list *only, arena *a);
 
 #endif

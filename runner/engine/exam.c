@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "engine/exfiltration.h"
 #include "engine/holding.h"
+#include "engine/runtime_gaps.h"
 
 #include <ctype.h>
 
@@ -156,6 +157,8 @@ void exam_begin(exam *out, const launch *plan, const run_options *options, targe
         return;
     if (!session_describe(&out->loaded, &out->warm, &out->arena, &fail))
         give_up(out, &fail);
+    else
+        runtime_gaps_add(out);
     note_all(out, &out->loaded.limitations);
     add_gaps(out, &out->loaded.gaps);
 }

@@ -10,6 +10,11 @@ static const char *const TESTS[] = {
     [TEST_KEY] = "key",       [TEST_PATTERN] = "pattern",
 };
 
+const char *coverage_test_name(test_kind test)
+{
+    return TESTS[test];
+}
+
 void coverage_add(observation *out, span counters, uint32_t first_edge, arena *a)
 {
     for (size_t at = 0; at < counters.len; at++) {

@@ -20,6 +20,9 @@ typedef struct {
 void coverage_read(observation *out, counter_layout *layout, const json *done, span counters,
                    arena *a);
 
+/* As the protocol spells it. */
+const char *coverage_test_name(test_kind test);
+
 /* Appends an edge for each of `counters` that is not 0. They are numbered from `first_edge`. */
 void coverage_add(observation *out, span counters, uint32_t first_edge, arena *a);
 

@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum {
@@ -78,8 +79,8 @@ void worker_put_places(json_writer *w, const place_list *places)
     json_close(w, ']');
 }
 
-wait_result worker_ask(const json **reply, span *body, const worker *w, room *r, span question,
-                       int64_t deadline, arena *a)
+static wait_result ask(const json **hello, const json **reply, span *body, const worker *w, room *r,
+                       span question, int64_t deadline, arena *a)
 {
     process *p = &r->process;
     span unused;
@@ -92,8 +93,16 @@ wait_result worker_ask(const json **reply, span *body, const worker *w, room *r,
         *reply = NULL;
         return WAIT_READY;
     }
+    *hello = *reply;
     waited = message_send(p, w->to, question, *body, deadline, a);
     return waited == WAIT_READY ? message_receive(reply, body, p, w->from, deadline, a) : waited;
+}
+
+wait_result worker_ask(const json **reply, span *body, const worker *w, room *r, span question,
+                       int64_t deadline, arena *a)
+{
+    const json *hello;
+    return ask(&hello, reply, body, w, r, question, deadline, a);
 }
 
 static span load_message(const room *r, arena *a)
@@ -210,7 +219,10 @@ bool worker_start(worker *out, signature *loaded, room *r, arena *a, failure *fa
     const json *reply = NULL;
     carryover *prepared = r->plan->prepared;
     span body = prepared->bytes;
-    wait_result waited = worker_ask(&reply, &body, out, r, load_message(r, a), deadline, a);
+    const json *hello = NULL;
+    wait_result waited = ask(&hello, &reply, &body, out, r, load_message(r, a), deadline, a);
+    snprintf(out->runtime, sizeof out->runtime, "%s",
+             worker_text(r, json_get(hello, "runtime"), a));
     if (waited == WAIT_READY && message_is(reply, "loaded")) {
         if (body.len && prepared->bytes.len == 0)
             prepared->bytes = arena_copy(&prepared->arena, body);

@@ -22,8 +22,9 @@ typedef struct {
 /* Start from `{.to = -1, .from = -1}`. */
 typedef struct {
     int to, from;
-    size_t capacity; /* of the pipe to it */
-    bool spent;      /* it says that it is unfit for another input */
+    size_t capacity;  /* of the pipe to it */
+    bool spent;       /* it says that it is unfit for another input */
+    char runtime[32]; /* the version that it greeted with */
     counter_layout counters;
 } worker;
 

@@ -12,6 +12,19 @@ static string_list texts(document *doc, const char *key)
     return document_texts(doc, json_get(doc->root, key));
 }
 
+static const json *samples_of(const char *name, document *doc)
+{
+    const char *path = arena_printf(doc->arena, "lang-shims/%s/selftest/checks.json", name);
+    for (const asset *file = assets; file->name; file++) {
+        document checks;
+        if (strcmp(file->name, path) == 0 &&
+            document_parse(&checks, path, asset_content(file), doc->arena, doc->err))
+            return json_get(checks.root, "samples");
+    }
+    document_fail(doc, doc->root, "%s is missing or malformed", path);
+    return NULL;
+}
+
 static void add_language(language_set *set, document *doc)
 {
     language read = {
@@ -34,6 +47,7 @@ static void add_language(language_set *set, document *doc)
         .caches = document_typed(doc, json_get(doc->root, "caches"), JSON_OBJECT),
         .advice = document_typed(doc, json_get(doc->root, "advice"), JSON_OBJECT),
     };
+    read.samples = samples_of(read.name, doc);
     if (read.programs.len == 0)
         document_fail(doc, doc->root, "\"programs\" must name the runtime");
     VEC_PUSH(doc->arena, &set->languages, read);

@@ -16,6 +16,7 @@ typedef struct {
     string_list dependency_dirs, ancestor_mounts, mounts, built;
     bool serves_in_copy;
     const json *caches, *advice;
+    const json *samples; /* of selftest/checks.json */
 } language;
 
 typedef struct {
