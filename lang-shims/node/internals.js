@@ -27,41 +27,6 @@ function esmLoader() {
 }
 
 /**
- * Have the ES module loader add text to the end of modules.
- * @param {(url: string) => string} textFor Asked about everything that is imported.
- */
-function appendToModules(textFor) {
-  changeModules((url, loaded) => {
-    const text = textFor(url);
-    if (!text || loaded.format !== 'module') return loaded;
-    return { ...loaded, source: `${Buffer.from(loaded.source)}${text}` };
-  });
-}
-
-/** @param {(url: string, source: string) => string} rewrite Gives each ES module's new source. */
-function rewriteModules(rewrite) {
-  changeModules((url, loaded) =>
-    loaded.format === 'module'
-      ? { ...loaded, source: rewrite(url, `${Buffer.from(loaded.source)}`) }
-      : loaded,
-  );
-}
-
-/** @param {(url: string, loaded: any) => any} extend Sees what the loader is about to use. */
-function changeModules(extend) {
-  /** @type {(url: string, context: unknown, next: Function) => unknown} */
-  const load = (url, context, next) => extend(url, next(url, context));
-  const loader = esmLoader();
-  const original = loader?.load;
-  if (original) {
-    loader.load = async (/** @type {string} */ url, /** @type {unknown} */ context) =>
-      extend(url, await original.call(loader, url, context));
-  } else if (exposed) {
-    /** @type {any} */ (require('node:module')).registerHooks?.({ load });
-  }
-}
-
-/**
  * @param {string} specifier
  * @param {string} parentURL
  * @returns {Promise<{url: string}>} Where `import` in that parent would look.
@@ -130,7 +95,6 @@ function revealPlace(error) {
 }
 
 module.exports = {
-  appendToModules,
   eachChild,
   esmLoader,
   internal,
@@ -138,5 +102,4 @@ module.exports = {
   parseProgram,
   resolveImport,
   revealPlace,
-  rewriteModules,
 };

@@ -10,6 +10,7 @@ const recorder = require('./recorder');
 Object.defineProperty(globalThis, '__nyx_probe', { value: recorder.probe });
 
 // Every hook is loaded before any is installed, so that the shim keeps the real functions.
+const esModules = require('./es-modules');
 const code = require('./hooks/code');
 const data = require('./hooks/data');
 const files = require('./hooks/files');
@@ -28,6 +29,7 @@ sql.install();
 network.install();
 templates.install();
 data.install();
+esModules.install();
 libraries.install();
 modules.install();
 syncBuiltinESMExports();

@@ -4,7 +4,7 @@
 
 const Module = require('node:module');
 const { fileURLToPath } = require('node:url');
-const { appendToModules } = require('../internals');
+const { rewriteModules, watchImports } = require('../es-modules');
 const { sourceOf } = require('../stack');
 
 /**
@@ -67,7 +67,6 @@ function fileIn(filename, name, files) {
  * @returns {string} Source that hands an ES module's names to its hooks.
  */
 function epilogueOf(url) {
-  noteBuiltIn(url);
   if (!url.startsWith('file:')) return '';
   const filename = fileURLToPath(url);
   const calls = watched.map(([{ name, modules = {} }], index) => {
@@ -99,7 +98,8 @@ function install() {
   /** @type {(index: number, module: any) => void} */
   const value = (index, module) => watched[index][1](module);
   Object.defineProperty(globalThis, Symbol.for(LOADED), { value });
-  appendToModules(epilogueOf);
+  watchImports(noteBuiltIn);
+  rewriteModules((url, source) => source + epilogueOf(url));
 }
 
 module.exports = { install, whenBuiltInLoaded, whenLoaded };

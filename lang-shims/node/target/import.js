@@ -5,8 +5,9 @@ const { existsSync, realpathSync } = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
+const { rewriteModules } = require('../es-modules');
 const { originals } = require('../hooks/wrap');
-const { appendToModules, esmLoader, resolveImport } = require('../internals');
+const { esmLoader, resolveImport } = require('../internals');
 const { homeOf, sourceOf } = require('../stack');
 
 const NEEDS_IMPORT = /^ERR_(REQUIRE_ESM|REQUIRE_ASYNC_MODULE)$/;
@@ -66,7 +67,7 @@ function appendOnLoad(file, text) {
   };
 
   const url = pathToFileURL(file).href;
-  if (isEsm(file)) appendToModules((loading) => (loading === url ? text : ''));
+  rewriteModules((loading, source) => (loading === url ? source + text : source));
 }
 
 /**

@@ -29,11 +29,14 @@ _MOST_HELD = 30000
 class _Plain:
     """The settings that the JSON scanner asks for."""
 
-    strict, object_hook, object_pairs_hook = True, None, None
+    strict = True
     parse_int, parse_float, parse_constant = int, float, float
 
+    def __getattr__(self, _hook: str) -> None:
+        """Each version asks for hooks of its own."""
 
-_scan = make_scanner(_Plain)  # type: ignore[arg-type]
+
+_scan = make_scanner(_Plain())  # type: ignore[arg-type]
 
 
 def to_json(value: object) -> str:

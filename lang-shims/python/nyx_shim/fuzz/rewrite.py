@@ -28,7 +28,10 @@ TESTS = {
     **dict.fromkeys(("find", "rfind", "index", "rindex", "count", "replace"), "part"),
     **dict.fromkeys(("split", "rsplit", "partition", "rpartition"), "split"),
 }
-MATCHERS = {"match", "fullmatch", "search", "findall", "finditer", "split", "sub", "subn"}
+MATCHERS = {
+    *("match", "prefixmatch", "fullmatch", "search", "findall", "finditer"),
+    *("split", "sub", "subn"),
+}
 LOOKUPS = {"get", "getlist", "find", "findall", "findtext", "has_section"}
 _WATCHED_CALLS = {*TESTS, *MATCHERS, *LOOKUPS, "pop", "getattr", "hasattr", "compare_digest"}
 

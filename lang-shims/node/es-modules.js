@@ -1,0 +1,49 @@
+// Changes the source of ES modules as they load.
+'use strict';
+
+const { registerHooks } = /** @type {any} */ (require('node:module'));
+const { addGap } = require('./gaps');
+const { esmLoader } = require('./internals');
+
+/** @typedef {(url: string, source: string) => string} Rewrite */
+
+/** @type {Rewrite[]} */
+const rewrites = [];
+
+/** @type {((url: string) => void)[]} */
+const watchers = [];
+
+/** @type {(url: string, loaded: any) => any} */
+function change(url, loaded) {
+  for (const watch of watchers) watch(url);
+  if (loaded.format !== 'module' && loaded.format !== 'module-typescript') return loaded;
+  let source = `${Buffer.from(loaded.source)}`;
+  for (const rewrite of rewrites) source = rewrite(url, source);
+  return { ...loaded, source };
+}
+
+function install() {
+  if (registerHooks) {
+    /** @type {(url: string, context: unknown, next: Function) => unknown} */
+    const load = (url, context, next) => change(url, next(url, context));
+    return void registerHooks({ load });
+  }
+  // Before Node 22.15, the only public hooks run in another thread.
+  const loader = esmLoader();
+  const original = loader?.load;
+  if (!original) {
+    const reason = 'libraries that are ES modules cannot be observed in this version of Node';
+    return addGap({ kind: 'unobserved', subject: 'ES modules', reason, remedy: 'Upgrade Node.' });
+  }
+  loader.load = async (/** @type {string} */ url, /** @type {unknown} */ context) =>
+    change(url, await original.call(loader, url, context));
+  return undefined;
+}
+
+/** @param {Rewrite} rewrite Gives each ES module's new source. */
+const rewriteModules = (rewrite) => void rewrites.push(rewrite);
+
+/** @param {(url: string) => void} watch Is told of everything that is imported. */
+const watchImports = (watch) => void watchers.push(watch);
+
+module.exports = { install, rewriteModules, watchImports };
