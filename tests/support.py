@@ -21,11 +21,16 @@ def nyx(*args, cwd, timeout=300, **options):
     )
 
 
-def run_targets(cwd, *args, **options):
-    """Run with a JSON report and return its targets by name."""
+def run_report(cwd, *args, **options):
+    """Run with a JSON report and return the exit status and the whole report."""
     done = nyx("run", "--format", "json", *args, cwd=cwd, **options)
     assert done.returncode in (0, 1, 3), done.stderr
-    return {target["name"]: target for target in json.loads(done.stdout)["targets"]}
+    return done.returncode, json.loads(done.stdout)
+
+
+def run_targets(cwd, *args, **options):
+    """The same, and return its targets by name."""
+    return {target["name"]: target for target in run_report(cwd, *args, **options)[1]["targets"]}
 
 
 def write_project(folder, files, targets=None):

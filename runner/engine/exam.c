@@ -8,6 +8,7 @@
 #include "engine/runtime_gaps.h"
 
 #include <ctype.h>
+#include <string.h>
 
 enum {
     /* A full timeout costs FULL_TIMEOUT units of trouble; a shortened one or a flood costs 1. */
@@ -104,8 +105,14 @@ void exam_gap_here(exam *e, gap found)
 
 static void add_gaps(exam *e, const gap_list *gaps)
 {
-    for (size_t i = 0; i < gaps->len; i++)
-        exam_gap(e, gaps->items[i]);
+    SCOPED_ARENA a = {0};
+    for (size_t i = 0; i < gaps->len; i++) {
+        const char *route = gaps->items[i].route;
+        if (route && !strchr(route, ' '))
+            route = arena_printf(&a, "* %s", route);
+        if (!route || app_includes(&e->plan->target->app, route))
+            exam_gap(e, gaps->items[i]);
+    }
 }
 
 static bool stop_if_cancelled(exam *e)
@@ -244,11 +251,10 @@ static void count(exam *e, const stimulus *input, const observation *seen, bool 
     t->stalled += reached && seen->end == END_TIMEOUT;
     for (size_t i = 0; i < seen->probes.len; i++)
         t->records += seen->probes.items[i].seen_by == OBSERVER_PROBE;
-    t->answered |= seen->status && seen->status < HTTP_FIRST_REFUSAL;
-    t->refusal = seen->status >= HTTP_FIRST_REFUSAL ? seen->status : t->refusal;
+    answers_note(&t->answers, e->sending, seen, input->marker, &e->arena);
     t->refused |= seen->refused;
     t->unsettled |= seen->unsettled;
-    if (seen->end != END_RETURNED && !t->first_error && !input->brief)
+    if (seen->end != END_RETURNED && !t->first_error && !input->brief && !seen->unsent)
         t->first_error = arena_string(&e->arena, span_of(seen->error));
     note_all(e, &seen->limitations);
     add_gaps(e, &seen->gaps);
@@ -465,17 +471,26 @@ bool exam_plant(exam *e, step *what, const observation *seen, planting how, aren
 {
     size_t before = what->plants.len;
     /* Last first: a walk down a path asks about its folders before the file in them. */
-    for (size_t i = seen->probes.len; i-- && what->plants.len < MAX_PLANTS;) {
+    for (size_t i = seen->probes.len; i--;) {
         const probe *p = &seen->probes.items[i];
         span asked = probe_text(p, 0);
         bool wanted = p->kind == SINK_EXISTS ||
-                      (how.on_open && p->kind == SINK_PATH && seen->end == END_RAISED);
+                      (how.on_open && p->kind == SINK_PATH &&
+                       (seen->end == END_RAISED || seen->status >= HTTP_FIRST_REFUSAL));
         if (!wanted || what->input.marker.len == 0 || span_has(asked, SPAN("\0")) ||
             span_find_fold(asked, what->input.marker, 0) == SPAN_NONE)
             continue;
         span path = path_resolve(a, p->cwd.len ? p->cwd : span_of(e->plan->target->cwd), asked);
         if (is_planted(what, path))
             continue;
+        if (what->plants.len == MAX_PLANTS) {
+            if (before == MAX_PLANTS && e->tally.reached == 0)
+                exam_gap_here(e, (gap){GAP_LIMIT, "plants",
+                                       .reason = "it asks for more files than are made up for one "
+                                                 "input, and got to no sink",
+                                       .remedy = "Give \"seeds\" that name files which exist."});
+            break;
+        }
         if (p->directory || how.directories)
             path = span_of(arena_printf(a, "%.*s/", SPAN_FMT(path)));
         if (session_plant(&e->warm, path, a))

@@ -3,6 +3,7 @@
 #define NYX_ENGINE_EXAM_H
 
 #include "base/set.h"
+#include "engine/answers.h"
 #include "engine/budget.h"
 #include "engine/marker.h"
 #include "engine/site.h"
@@ -28,8 +29,7 @@ typedef struct {
     size_t records;
     int64_t slow_ms; /* as budget_charge counts */
     bool refused, unsettled;
-    bool answered;    /* a route gave a status that is no refusal */
-    unsigned refusal; /* the last that is */
+    route_answers answers;
     const char *first_error;
 } tally;
 
@@ -58,6 +58,7 @@ typedef struct {
     bool waits_on_numbers; /* a harmless number has timed out, where other inputs returned */
     tally tally;
     const char *route; /* that the tally is of, or NULL */
+    route_sending sending;
     budget budget;
     budget_state cut;
     unsigned trouble;   /* time spent on hangs and floods, in rough units */

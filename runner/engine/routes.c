@@ -1,6 +1,7 @@
 #include "engine/routes.h"
 
 #include "engine/attack.h"
+#include "engine/login.h"
 #include "engine/stored.h"
 #include "engine/verdict.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     survey *surveys;
     tally *tallies;
     route_result *results;
+    bool *finished;    /* it has had all its inputs, or was given up */
     size_t executions; /* the exam's, when the present visit began */
 } tour;
 
@@ -20,6 +22,7 @@ typedef struct {
 static void enter(tour *t, size_t index)
 {
     t->exam->tally = t->tallies[index];
+    t->exam->route = t->results[index].route;
     t->exam->loaded.place = t->routes[index]->handler;
     t->executions = t->exam->result->executions;
 }
@@ -34,8 +37,12 @@ static void leave(tour *t, size_t index)
         result->reason = e->result->reason;
         result->detail = e->result->detail;
     }
-    if (e->stopped)
+    if (e->stopped) {
         t->surveys[index].base.route = NULL;
+        t->finished[index] = true;
+    }
+    e->route = NULL;
+    e->loaded.place = (frame){0};
     exam_forgive(e);
 }
 
@@ -56,7 +63,12 @@ static void attack_slot(const tour *whole, size_t index, const web_field *input,
         VEC_PUSH(&a, &seeds, input->value);
 
     web_slot where = {survey_request(s, input, mode, &a), reader ? *reader : (web_request){0}};
+    e->sending =
+        (route_sending){.credential = input->place == IN_COOKIE || input->place == IN_HEADER,
+                        .bare = mode && !*mode,
+                        .onward = reader};
     attack_parameter(e, slot_write(&where, &a), &seeds, &whole->routes[index]->constants);
+    e->sending = (route_sending){0};
     e->cold = false;
 }
 
@@ -70,6 +82,7 @@ static void attack_route(tour *t, size_t index)
             if (mode == 0 || s->base.fields.len > 1)
                 attack_slot(t, index, &s->slots.items[i], mode ? s->modes.items[mode - 1] : NULL,
                             NULL);
+    t->finished[index] = true;
     leave(t, index);
 }
 
@@ -103,44 +116,87 @@ static void name_parameters(route_result *result, const survey *s, exam *e)
     }
 }
 
+static bool has_finding(const target_result *result, const char *route)
+{
+    for (size_t i = 0; i < result->findings.len; i++)
+        if (span_is(span_of(result->findings.items[i].route), route) ||
+            span_is(span_of(result->findings.items[i].used_by), route))
+            return true;
+    return false;
+}
+
+static route_refusal refusal_of(const tour *t, const answered_route *answered, size_t index)
+{
+    exam *e = t->exam;
+    const char *route = t->results[index].route;
+    const char *login = e->plan->target->app.login.route;
+    bool logs_in = answered[index].is_login && !e->lost_for_good &&
+                   strncmp(route, login, strcspn(login, " ") + 1) == 0;
+    if (logs_in || has_finding(e->result, route))
+        return (route_refusal){0};
+    return answers_judge(answered, t->count, index, &e->arena);
+}
+
+static void add_gaps(const tour *t, size_t index, route_refusal why)
+{
+    exam *e = t->exam;
+    if (e->cut == BUDGET_RUN_OVER && !t->finished[index])
+        exam_gap_here(e, budget_gap(&e->budget, e->cut, &e->arena));
+    else if (why.cause && !t->routes[index]->optional && !e->lost_for_good)
+        exam_gap_here(e, (gap){GAP_ROUTE, "refused", .reason = why.cause, .remedy = why.remedy});
+    else if (!why.cause && t->tallies[index].answers.throttled)
+        exam_gap_here(e, (gap){GAP_ROUTE, "throttled",
+                               .reason = "some of its inputs got a 429, even after a fresh start",
+                               .remedy = ANSWERS_THROTTLED_REMEDY});
+}
+
 /* Returns whether the route's trouble, not only its answers, keeps it from being judged. */
-static bool conclude(tour *t, size_t index)
+static bool conclude(tour *t, const answered_route *answered, size_t index)
 {
     exam *e = t->exam;
     route_result *result = &t->results[index];
     const tally *counts = &t->tallies[index];
+    route_refusal why = refusal_of(t, answered, index);
     enter(t, index);
     if (result->inputs.len && counts->returned + counts->raised > 0)
         verdict_doubt_trouble(e);
+    /* A connection that fails is the cause of the route's gap, and no trouble beyond it. */
+    if (why.cause && span_is(span_of(e->result->reason), "connection_refused"))
+        exam_forgive(e);
+    if (!result->reason && !e->result->reason)
+        add_gaps(t, index, why);
     leave(t, index);
-    result->exercised = counts->answered || counts->reached;
+    result->exercised = !why.cause;
     if (result->reason)
         return true;
-    if (!result->exercised) {
+    if (why.cause) {
         result->reason = "not_exercised";
-        result->detail =
-            exam_keep(e, span_of(arena_printf(&e->arena, "it only ever answered %u%s%s",
-                                              counts->refusal, counts->first_error ? ": " : "",
-                                              counts->first_error ? counts->first_error : "")))
-                .ptr;
+        result->detail = exam_keep(e, span_of(why.cause)).ptr;
     }
     return false;
 }
 
-static void conclude_all(tour *t)
+static void conclude_all(tour *t, arena *a)
 {
     exam *e = t->exam;
+    const char *login = e->plan->target->app.login.path;
+    answered_route *answered = ARENA_NEW(a, answered_route, t->count);
+    for (size_t i = 0; i < t->count; i++) {
+        const char *path = t->routes[i]->request.path;
+        answered[i] =
+            (answered_route){path, &t->tallies[i].answers, login && strcmp(path, login) == 0};
+    }
     const route_result *troubled = NULL;
     size_t exercised = 0;
     for (size_t i = 0; i < t->count; i++) {
-        if (conclude(t, i) && !troubled)
+        if (conclude(t, answered, i) && !troubled)
             troubled = &t->results[i];
         exercised += t->results[i].exercised;
     }
     e->tally = (tally){0};
     if (troubled)
         exam_doubt(e, troubled->reason, "%s: %s", troubled->route, troubled->detail);
-    if (exercised == 0)
+    if (exercised == 0 && !e->cut)
         exam_doubt(e, "all_inputs_rejected", "no route was exercised; %s: %s", t->results[0].route,
                    t->results[0].detail);
 }
@@ -155,6 +211,7 @@ void routes_examine(exam *e)
               ARENA_NEW(&a, survey, all->len),
               ARENA_NEW(&a, tally, all->len),
               ARENA_NEW(&e->result->arena, route_result, all->len),
+              ARENA_NEW(&a, bool, all->len),
               0};
     key_set names = {0};
     for (size_t i = 0; i < all->len; i++) {
@@ -175,6 +232,8 @@ void routes_examine(exam *e)
     }
 
     e->large = t.count > ROUTES_LARGE;
+    if (!login_check(e, t.routes, t.count))
+        return;
     for (size_t i = 0; i < t.count && !e->stopped; i++) {
         enter(&t, i);
         t.surveys[i] = survey_route(e, t.routes[i], &a);
@@ -185,5 +244,5 @@ void routes_examine(exam *e)
     for (size_t i = 0; i < t.count && !e->stopped; i++)
         if (t.surveys[i].base.route)
             attack_route(&t, i);
-    conclude_all(&t);
+    conclude_all(&t, &a);
 }

@@ -1,12 +1,11 @@
 #include "engine/stored.h"
 
-#include "harness/browser.h"
+#include "harness/reply.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Rounds are the inputs of a route that are tried; each costs three requests for every route. */
-enum { MAX_ROUNDS = 8, MAX_FLOWS = 256, MAX_READERS = 4 };
+enum { MAX_FLOWS = 1024, MAX_READERS = 16 };
 
 typedef struct {
     span marker;
@@ -20,6 +19,7 @@ typedef struct {
     size_t count, round;
     VEC(planted_value) values; /* sorted by marker */
     field_list cookies;        /* a value may be kept in a session */
+    web_request *writes;       /* for each route; one with no route has no value in this round */
     stored_list *found;
     arena *kept;
 } sweep;
@@ -38,6 +38,13 @@ static void send_quietly(observation *out, sweep *s, const web_request *r, arena
     exam_forgive(s->exam);
 }
 
+static void add_gap(const sweep *s, size_t route, const char *subject, const char *reason,
+                    const char *remedy)
+{
+    exam_gap(s->exam, (gap){GAP_LIMIT, subject, s->surveys[route].base.route, .reason = reason,
+                            .remedy = remedy});
+}
+
 static void note_markers(sweep *s, size_t reader, span text)
 {
     for (size_t at = 0; (at = span_find_fold(text, MARKER_PREFIX, at)) != SPAN_NONE; at++) {
@@ -46,9 +53,14 @@ static void note_markers(sweep *s, size_t reader, span text)
             key.marker.len == MARKER_LENGTH
                 ? bsearch(&key, s->values.items, s->values.len, sizeof key, by_marker)
                 : NULL;
-        if (!value || value->last_reader == reader || value->readers == MAX_READERS ||
-            s->found->len == MAX_FLOWS)
+        if (!value || value->last_reader == reader)
             continue;
+        if (value->readers == MAX_READERS || s->found->len == MAX_FLOWS) {
+            add_gap(s, value->writer, "readers",
+                    "what it stores is used by more routes than it is followed to",
+                    "Split the application into targets with \"include\", each with this route.");
+            continue;
+        }
         value->readers++;
         value->last_reader = reader;
         VEC_PUSH(
@@ -57,7 +69,26 @@ static void note_markers(sweep *s, size_t reader, span text)
     }
 }
 
-static void read_back(sweep *s, size_t reader, const web_request *rewrite)
+/* False if the application was started afresh midway, and so has forgotten some of them. */
+static bool write_all(sweep *s, arena *a)
+{
+    bool kept = true;
+    bool first = true;
+    for (size_t i = 0; i < s->count && !s->exam->stopped; i++) {
+        if (!s->writes[i].route)
+            continue;
+        SCOPED_ARENA one = {0};
+        observation seen;
+        send_quietly(&seen, s, &s->writes[i], &one);
+        reply_take_cookies(&s->cookies, &seen, a);
+        kept &= first || !seen.restarted;
+        first = false;
+    }
+    return kept;
+}
+
+/* False for the same reason. */
+static bool read_back(sweep *s, size_t reader)
 {
     SCOPED_ARENA a = {0};
     web_request r = request_copy(&s->surveys[reader].base, &a);
@@ -66,48 +97,86 @@ static void read_back(sweep *s, size_t reader, const web_request *rewrite)
             VEC_PUSH(&a, &r.fields, s->cookies.items[i]);
     observation seen;
     send_quietly(&seen, s, &r, &a);
+    if (seen.restarted)
+        return false;
     for (size_t i = 0; i < seen.probes.len; i++)
         for (size_t j = 0;
              seen.probes.items[i].kind != SINK_EXISTS && j < seen.probes.items[i].args.len; j++)
             note_markers(s, reader, probe_text(&seen.probes.items[i], j));
     /* Its plain request may have replaced the value that it stored itself. */
-    if (rewrite->route)
-        send_quietly(&seen, s, rewrite, &a);
+    if (s->writes[reader].route)
+        send_quietly(&seen, s, &s->writes[reader], &a);
+    return !seen.restarted;
 }
 
-static void run_round(sweep *s)
+/* Where a rate limit leaves no room for all the values at once, each is stored alone. */
+static void read_back_singly(sweep *s, size_t reader, arena *a)
 {
-    SCOPED_ARENA a = {0};
-    web_request *writes = ARENA_NEW(&a, web_request, s->count);
+    web_request *all = s->writes;
+    s->writes = ARENA_NEW(a, web_request, s->count);
     for (size_t i = 0; i < s->count && !s->exam->stopped; i++) {
+        if (!all[i].route)
+            continue;
+        s->writes[i] = all[i];
+        bool followed = false;
+        for (int tries = 0; tries < 2 && !followed; tries++)
+            followed = write_all(s, a) && read_back(s, reader);
+        if (!followed)
+            add_gap(s, i, "stored",
+                    "the client was shut out, as by a rate limit, before what it stores was "
+                    "followed to other routes",
+                    ANSWERS_THROTTLED_REMEDY);
+        s->writes[i].route = NULL;
+    }
+    s->writes = all;
+}
+
+static void plan_writes(sweep *s, arena *a)
+{
+    s->writes = ARENA_NEW(a, web_request, s->count);
+    for (size_t i = 0; i < s->count; i++) {
         const survey *route_survey = &s->surveys[i];
         if (!route_survey->base.route || s->round >= route_survey->slots.len)
             continue;
         web_field input = route_survey->slots.items[s->round];
-        if (input.role != ROLE_VALUE)
+        if (input.role != ROLE_VALUE || input.wrap == WRAP_RAW)
             continue;
-        input = (web_field){input.place, input.name, marker_next(&s->exam->markers, &a),
+        input = (web_field){input.place, input.name, marker_next(&s->exam->markers, a),
                             .wrap = input.wrap};
-        writes[i] = survey_request(route_survey, &input, NULL, &a);
-        VEC_PUSH(&a, &s->values,
+        s->writes[i] = survey_request(route_survey, &input, NULL, a);
+        VEC_PUSH(a, &s->values,
                  (planted_value){.marker = input.value, .writer = i, .last_reader = SIZE_MAX});
-        SCOPED_ARENA one = {0};
-        observation seen;
-        send_quietly(&seen, s, &writes[i], &one);
-        browser_take_cookies(&s->cookies, &seen, &a);
     }
+}
+
+/* One input of each route gets a marker, and then every route is asked for. */
+static void run_round(sweep *s)
+{
+    SCOPED_ARENA a = {0};
+    plan_writes(s, &a);
     if (s->values.len == 0)
         return;
     qsort(s->values.items, s->values.len, sizeof *s->values.items, by_marker);
-    for (size_t i = 0; i < s->count && !s->exam->stopped; i++)
-        if (s->surveys[i].base.route)
-            read_back(s, i, &writes[i]);
+    s->exam->tally = (tally){0}; /* so a round has the budget of a route */
+    bool stored = false;
+    for (size_t i = 0; i < s->count && !s->exam->stopped; i++) {
+        if (!s->surveys[i].base.route)
+            continue;
+        bool read = false;
+        for (int tries = 0; tries < 2 && !read; tries++)
+            stored = read = (stored || write_all(s, &a)) && read_back(s, i);
+        if (!read)
+            read_back_singly(s, i, &a);
+    }
 }
 
 stored_list stored_find(exam *e, const survey *surveys, size_t count, arena *a)
 {
     stored_list found = {0};
-    for (size_t round = 0; round < MAX_ROUNDS; round++)
+    size_t rounds = 0;
+    for (size_t i = 0; i < count; i++)
+        rounds = surveys[i].slots.len > rounds ? surveys[i].slots.len : rounds;
+    for (size_t round = 0; round < rounds; round++)
         run_round(&(sweep){e, surveys, count, round, .found = &found, .kept = a});
     return found;
 }

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MAX_ROUNDS = 8, MAX_FIELDS = 64, MAX_MODES = 4, MAX_DEPTH = 4, MAX_GUESSES_KEPT = 4 };
+enum { MAX_FIELDS = 128 };
 
 /* These make the request what it is, so they are the runner's to set. */
 static const char *const OWN_HEADERS[] = {
@@ -27,7 +27,10 @@ bool survey_send(observation *out, exam *e, const web_request *r, span marker, a
                             .param = slot_write(&(web_slot){.first = *r}, a),
                             .learn = true}};
     *out = (observation){0};
-    return exam_run(out, e, &e->warm, &plain, a);
+    e->sending.fields = &r->fields;
+    bool ran = exam_run(out, e, &e->warm, &plain, a);
+    e->sending.fields = NULL;
+    return ran;
 }
 
 web_request survey_request(const survey *s, const web_field *input, const char *mode, arena *a)
@@ -69,8 +72,16 @@ static bool add_field(surveyor *s, web_field f)
         s->enumerated[f.place] = true;
         return false;
     }
-    if (known->len == MAX_FIELDS || field_find(known, f.place, f.name) || !is_sendable(s, &f))
+    if (field_find(known, f.place, f.name) || !is_sendable(s, &f))
         return false;
+    if (known->len == MAX_FIELDS) {
+        exam_gap_here(
+            s->exam,
+            (gap){GAP_LIMIT, "inputs",
+                  .reason = "it has more inputs than are attacked in one route",
+                  .remedy = "Test the functions that take the others as \"entry\" targets."});
+        return false;
+    }
     f.name = arena_string(s->arena, span_of(f.name));
     span_list seeds = app_seeds(&s->exam->plan->target->app, f.name, s->arena);
     if (seeds.len &&
@@ -109,8 +120,7 @@ static bool explore(surveyor *s, const web_request *r)
 static bool explore_mode(surveyor *s, const char *mode)
 {
     int round = 0;
-    for (size_t known = SIZE_MAX; round < MAX_ROUNDS && known != s->found.base.fields.len;
-         round++) {
+    for (size_t known = SIZE_MAX; known != s->found.base.fields.len; round++) {
         SCOPED_ARENA a = {0};
         known = s->found.base.fields.len;
         web_request r = survey_request(&s->found, NULL, mode, &a);
@@ -139,10 +149,7 @@ static void explore_nesting(surveyor *s)
     const field_list *fields = &s->found.base.fields;
     for (size_t i = 0; i < fields->len; i++) {
         web_field leaf = fields->items[i];
-        size_t depth = 0;
-        for (const char *c = leaf.name; *c; c++)
-            depth += *c == '.';
-        if (leaf.place != IN_JSON || (leaf.declared && *leaf.name) || depth >= MAX_DEPTH)
+        if (leaf.place != IN_JSON || (leaf.declared && *leaf.name))
             continue;
         for (size_t j = 0; j < COUNT_OF(shapes) && !has_children(fields, &leaf); j++) {
             SCOPED_ARENA a = {0};
@@ -179,8 +186,16 @@ static void explore_constants(surveyor *s)
         varies |= !s->found.base.fields.items[i].declared;
     if (varies && (explore_mode(s, "") || hides_an_input(s)))
         VEC_PUSH(s->arena, &s->found.modes, "");
+    if (varies && s->route->more_constants)
+        exam_gap_here(
+            s->exam,
+            (gap){GAP_LIMIT, "constants",
+                  .reason =
+                      "its handler has more strings than are tried as values that pick a branch",
+                  .remedy =
+                      "Give the values that matter as \"seeds\", by the names of its inputs."});
     const string_list *constants = &s->route->constants;
-    for (size_t i = 0; varies && i < constants->len && s->found.modes.len < MAX_MODES; i++)
+    for (size_t i = 0; varies && i < constants->len; i++)
         if (explore_mode(s, constants->items[i]))
             VEC_PUSH(s->arena, &s->found.modes, constants->items[i]);
 }
@@ -224,7 +239,7 @@ static void try_guesses(surveyor *s, field_place place, field_role role)
     const string_list *constants = &s->route->constants;
     size_t kept = 0;
     bool any_name = guess_flows(s, made_up);
-    for (size_t i = 0; i < constants->len && kept < MAX_GUESSES_KEPT; i++) {
+    for (size_t i = 0; i < constants->len; i++) {
         const char *word = as_name(constants->items[i], s->arena);
         web_field guess = guess_of(place, role, word);
         if (!word || !is_sendable(s, &guess) ||
@@ -243,8 +258,8 @@ static void try_guesses(surveyor *s, field_place place, field_role role)
         VEC_PUSH(s->arena, &s->found.slots, made_up);
 }
 
-/* Whether the application undoes the escape of a marker's first letter in the field. */
-static bool undoes(surveyor *s, web_field f, const char *opening, const char *closing)
+/* Whether a marker shows whole if it is sent with `opening` in place of its first letter. */
+static bool shows(surveyor *s, web_field f, const char *opening, const char *closing)
 {
     SCOPED_ARENA a = {0};
     span marker = marker_next(&s->exam->markers, &a);
@@ -254,7 +269,20 @@ static bool undoes(surveyor *s, web_field f, const char *opening, const char *cl
     f.literal = false;
     web_request r = survey_request(&s->found, &f, NULL, &a);
     observation seen;
-    return survey_send(&seen, s->exam, &r, marker, &a) && marker_seen(&seen, marker);
+    /* A page for paths that match no route may repeat them too. */
+    return survey_send(&seen, s->exam, &r, marker, &a) &&
+           (f.place != IN_PATH || seen.handler != HANDLER_SKIPPED) && marker_seen(&seen, marker);
+}
+
+/*
+ * Code that takes the path as it came sees "..%2f" as a name, and "../" as a climb. A router that
+ * decodes one segment sees no difference, and needs no second slot.
+ */
+static void add_raw_path(surveyor *s, web_field input)
+{
+    input.wrap = WRAP_RAW;
+    if (shows(s, input, "1/n", "") || (shows(s, input, "n", "") && !shows(s, input, "%6e", "")))
+        VEC_PUSH(s->arena, &s->found.slots, input);
 }
 
 static void list_slots(surveyor *s)
@@ -268,6 +296,8 @@ static void list_slots(surveyor *s)
         if (*input.name && input.literal && has_children(fields, &input))
             continue;
         VEC_PUSH(s->arena, &s->found.slots, input);
+        if (input.place == IN_PATH)
+            add_raw_path(s, input);
         input.role = ROLE_CONTENT;
         if (input.place == IN_FILE)
             VEC_PUSH(s->arena, &s->found.slots, input);
@@ -282,9 +312,9 @@ static void list_slots(surveyor *s)
         web_field *input = &s->found.slots.items[i];
         if (input->role != ROLE_VALUE || (input->place != IN_COOKIE && input->place != IN_HEADER))
             continue;
-        if (undoes(s, *input, "%6e", ""))
+        if (shows(s, *input, "%6e", ""))
             input->wrap = WRAP_PERCENT;
-        else if (input->place == IN_COOKIE && undoes(s, *input, "\"\\156", "\""))
+        else if (input->place == IN_COOKIE && shows(s, *input, "\"\\156", "\""))
             input->wrap = WRAP_QUOTED;
     }
 }

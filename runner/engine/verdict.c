@@ -59,11 +59,6 @@ static void doubt_from_tally(exam *e)
 static void note_from_tally(exam *e)
 {
     const tally *t = &e->tally;
-    size_t missed = 0;
-    for (size_t i = 0; i < e->result->routes.len; i++)
-        missed += !e->result->routes.items[i].exercised;
-    if (missed && missed < e->result->routes.len)
-        exam_note(e, "%zu of %zu routes were not exercised.", missed, e->result->routes.len);
     if (t->reached && !t->returned && t->raised && e->result->findings.len == 0)
         exam_note(e, "Every input raised, so later code may not have run: %s", t->first_error);
     if (t->reached && t->refused)

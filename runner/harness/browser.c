@@ -2,135 +2,225 @@
 
 #include "harness/exchange.h"
 #include "harness/http_request.h"
+#include "harness/reply.h"
 
 #include <string.h>
 
-enum { MAX_COOKIES = 32 };
+static void log_out(browser *b)
+{
+    arena_free(&b->arena);
+    *b = (browser){.earlier = b->earlier, .welcome = b->welcome};
+}
 
 void browser_forget(browser *b)
 {
-    arena_free(&b->arena);
+    log_out(b);
+    arena_free(&b->earlier.arena);
     *b = (browser){0};
 }
 
-static const probe *response_of(const observation *seen)
+static bool is_alive(web_client c)
 {
-    for (size_t i = seen->probes.len; i--;)
-        if (span_is(seen->probes.items[i].callee, "http.response"))
-            return &seen->probes.items[i];
-    return NULL;
+    return c.room->process.box;
 }
 
-static void set_field(field_list *fields, field_place place, span name, span value, arena *a)
-{
-    web_field set = {.place = place, .name = arena_string(a, name), .value = arena_copy(a, value)};
-    web_field *old = field_find(fields, place, set.name);
-    if (old)
-        *old = set;
-    else if (fields->len < MAX_COOKIES)
-        VEC_PUSH(a, fields, set);
-}
-
-static void set_cookie(field_list *jar, span pair, arena *a)
-{
-    span name = span_trim(span_cut(&pair, '='));
-    set_field(jar, IN_COOKIE, name, span_trim(pair), a);
-}
-
-void browser_take_cookies(field_list *jar, const observation *seen, arena *a)
-{
-    const probe *response = response_of(seen);
-    for (span head = response ? probe_text(response, 2) : SPAN(""); head.len;) {
-        span line = span_cut(&head, '\n');
-        if (span_eq_fold(span_cut(&line, ':'), SPAN("Set-Cookie")))
-            set_cookie(jar, span_cut(&line, ';'), a);
-    }
-}
-
-/* False if the worker is gone afterwards. */
-static bool send_request(observation *out, worker *w, room *r, const web_request *what,
+static void send_request(observation *out, web_client c, const web_request *what,
                          const stimulus *input, const field_list *standing, arena *a)
 {
     stimulus sent = *input;
     sent.param = "request";
     *out = (observation){0};
-    if (!http_request_write(&sent.input, what, room_inward(r, input->input, a), standing, a)) {
+    if (!http_request_write(&sent.input, what, room_inward(c.room, input->input, a), standing, a)) {
         out->end = END_RAISED;
+        out->unsent = true;
         out->error = "no client could send that input there";
-        return true;
+        return;
     }
-    room_clear(r);
-    exchange_run(out, w, r, &sent, a);
-    const probe *response = response_of(out);
-    if (response && response->args.len > 1)
-        out->status = (unsigned)response->args.items[1].number;
-    return r->process.box;
+    room_clear(c.room);
+    exchange_run(out, c.worker, c.room, &sent, a);
+    reply_read(out, a);
 }
 
-static void take_headers(browser *b, const field_list *headers)
+static field_list fixed_headers(const app_settings *app, arena *a)
 {
-    for (size_t i = 0; i < headers->len; i++) {
-        span value = headers->items[i].value;
-        if (!span_eq_fold(span_of(headers->items[i].name), SPAN("Cookie")))
-            VEC_PUSH(&b->arena, &b->standing, headers->items[i]);
+    field_list standing = {0};
+    for (size_t i = 0; i < app->headers.len; i++) {
+        span value = app->headers.items[i].value;
+        if (!span_eq_fold(span_of(app->headers.items[i].name), SPAN("Cookie")))
+            VEC_PUSH(a, &standing, app->headers.items[i]);
         else
             while (value.len)
-                set_cookie(&b->standing, span_cut(&value, ';'), &b->arena);
+                field_set_cookie(&standing, span_cut(&value, ';'), a);
     }
+    return standing;
+}
+
+/* As a browser does, it first fetches a form, for its hidden fields and the cookies they need. */
+static void send_login(observation *out, web_client c, web_request login, field_list *standing,
+                       arena *a)
+{
+    const stimulus plain = {.id = "login"};
+    if (login.fields.len && login.fields.items[0].place == IN_FORM) {
+        web_request page = {arena_printf(a, "GET %s", login.path), login.path, {0}};
+        send_request(out, c, &page, &plain, standing, a);
+        if (!is_alive(c))
+            return;
+        reply_take_cookies(standing, out, a);
+        reply_take_hidden(&login.fields, out, a);
+    }
+    send_request(out, c, &login, &plain, standing, a);
+    reply_take_cookies(standing, out, a);
+}
+
+void browser_try_login(observation *out, web_client c, bool wrongly, arena *a)
+{
+    const app_settings *app = &c.room->plan->target->app;
+    web_request login = request_copy(&app->login, a);
+    for (size_t i = 0; wrongly && i < login.fields.len; i++) {
+        web_field *f = &login.fields.items[i];
+        /* Of the same length, so that a page which repeats it keeps its size. */
+        char *wrong = arena_string(a, f->value);
+        for (size_t at = 0; !f->literal && at < f->value.len; at++)
+            if (wrong[at] != '@' && wrong[at] != '.')
+                wrong[at] = 'x';
+        f->value.ptr = wrong;
+    }
+    field_list standing = fixed_headers(app, a);
+    send_login(out, c, login, &standing, a);
 }
 
 static bool take_token(browser *b, const observation *seen, const char *member, arena *a)
 {
-    const probe *response = response_of(seen);
-    const json *value = response ? json_parse(probe_text(response, 0), JSON_STRICT, a, NULL) : NULL;
+    const json *value = json_parse(reply_body(seen), JSON_STRICT, a, NULL);
     for (span rest = span_of(member); rest.len;)
         value = json_get(value, arena_string(a, span_cut(&rest, '.')));
     span token = json_string(value);
     if (token.len)
-        set_field(&b->standing, IN_HEADER, SPAN("Authorization"),
+        field_set(&b->standing, IN_HEADER, SPAN("Authorization"),
                   span_of(arena_printf(a, "Bearer %.*s", SPAN_FMT(token))), &b->arena);
     return token.len > 0;
 }
 
-/* Logs in for each route anew, since the one before may have been the way out. */
-static bool log_in(browser *b, worker *w, room *r, const char *route_name, arena *a, failure *fail)
+static bool open_session(browser *fresh, web_client c, failure *fail)
 {
-    const app_settings *app = &r->plan->target->app;
-    if (b->route && (!app->login.route || strcmp(b->route, route_name) == 0))
-        return true;
-    browser_forget(b);
-    b->route = arena_string(&b->arena, span_of(route_name));
-    take_headers(b, &app->headers);
+    const app_settings *app = &c.room->plan->target->app;
+    arena *a = &fresh->arena;
+    fresh->standing = fixed_headers(app, a);
     if (!app->login.route)
         return true;
 
     observation seen;
-    bool alive =
-        send_request(&seen, w, r, &app->login, &(stimulus){.id = "login"}, &b->standing, a);
-    browser_take_cookies(&b->standing, &seen, &b->arena);
-    if (!alive || seen.status == 0 || seen.status >= HTTP_FIRST_REFUSAL)
+    send_login(&seen, c, request_copy(&app->login, a), &fresh->standing, a);
+    if (!is_alive(c) || seen.status == 0 || seen.status >= HTTP_FIRST_REFUSAL)
         return failure_set(fail, "login_failed", "%s answered %u%s%s", app->login.route,
                            seen.status, seen.error ? ": " : "", seen.error ? seen.error : "");
-    return !app->token || take_token(b, &seen, app->token, a) ||
+    fresh->welcome = reply_outline(&seen, a);
+    if (c.browser->welcome && fresh->welcome != c.browser->welcome)
+        return failure_set(fail, "login_failed", "%s no longer answers as it did",
+                           app->login.route);
+    return !app->token || take_token(fresh, &seen, app->token, a) ||
            failure_set(fail, "login_failed", "the answer to %s has no \"%s\"", app->login.route,
                        app->token);
 }
 
-bool browser_run(observation *out, browser *b, worker *w, room *r, const stimulus *input, arena *a,
-                 failure *fail)
+/*
+ * Logs in for each route anew, since the one before may have been the way out. If that one has
+ * changed the password, the session that it had serves for as long as it is let in.
+ */
+static bool log_in(web_client c, const char *route_name, failure *fail)
 {
-    web_slot where;
-    if (!slot_read(&where, input->param, a))
-        return failure_set(fail, "unknown_parameter", "\"%s\" names no request", input->param);
-    if (!log_in(b, w, r, where.first.route, a, fail))
+    browser *b = c.browser;
+    bool needed = c.room->plan->target->app.login.route && !b->last_session;
+    if (b->route && (!needed || strcmp(b->route, route_name) == 0))
+        return true;
+    browser fresh = {.earlier = b->earlier};
+    if (!open_session(&fresh, c, fail)) {
+        arena_free(&fresh.arena);
+        b->last_session = true;
+        return b->route && is_alive(c);
+    }
+    fresh.route = arena_string(&fresh.arena, span_of(route_name));
+    arena_free(&b->arena);
+    *b = fresh;
+    return true;
+}
+
+static void set_precedent(precedent *p, const web_request *what, span input, uint64_t kind)
+{
+    arena_reset(&p->arena);
+    p->request = request_clone(what, &p->arena);
+    p->input = arena_copy(&p->arena, input);
+    p->kind = kind;
+}
+
+/* False if the answer is a refusal that the precedent now gets too. */
+static bool send_in_session(observation *out, web_client c, const web_request *what,
+                            const stimulus *input, const field_list *standing, arena *a)
+{
+    send_request(out, c, what, input, standing, a);
+    precedent *before = &c.browser->earlier;
+    if (!is_alive(c) || out->status == 0)
+        return true;
+    uint64_t kind = reply_kind(out);
+    bool same_route = span_is(span_of(before->request.route), what->route);
+    /* A redirect to where the input says is the input's doing. */
+    bool doubtful = reply_turns_away(out) &&
+                    !(input->marker.len && span_has_fold(out->location, input->marker));
+    if (doubtful && c.browser->last_session)
         return false;
-    if (!send_request(out, w, r, &where.first, input, &b->standing, a) || !where.then.route)
+    if (doubtful && before->request.route && kind != before->kind) {
+        observation again;
+        send_request(&again, c, &before->request,
+                     &(stimulus){.input = before->input, .id = "again", .held = input->held},
+                     standing, a);
+        if (!is_alive(c) || reply_kind(&again) == kind)
+            return false;
+        /* Another route's request may have been the way out. */
+        if (!same_route)
+            c.browser->route = "";
+    }
+    if (!reply_turns_away(out) || !same_route)
+        set_precedent(before, what, input->input, kind);
+    return true;
+}
+
+static bool send_slot(observation *out, web_client c, const web_slot *where, const stimulus *input,
+                      arena *a)
+{
+    const field_list *own = &c.browser->standing;
+    if (!send_in_session(out, c, &where->first, input, own, a))
+        return false;
+    if (!is_alive(c) || !where->then.route || out->status == HTTP_TOO_MANY)
         return true;
 
-    field_list standing = request_copy(&(web_request){.fields = b->standing}, a).fields;
-    browser_take_cookies(&standing, out, a);
+    field_list standing = request_copy(&(web_request){.fields = *own}, a).fields;
+    reply_take_cookies(&standing, out, a);
     bool lost = out->lost;
-    send_request(out, w, r, &where.then, input, &standing, a);
+    bool in_session = send_in_session(out, c, &where->then, input, &standing, a);
     out->lost |= lost;
-    return true;
+    return in_session;
+}
+
+visit_result browser_run(observation *out, web_client c, const stimulus *input, arena *a,
+                         failure *fail)
+{
+    const app_settings *app = &c.room->plan->target->app;
+    web_slot where;
+    if (!slot_read(&where, input->param, a)) {
+        (void)failure_set(fail, "unknown_parameter", "\"%s\" names no request", input->param);
+        return VISIT_FAILED;
+    }
+    if (input->as_guest) {
+        field_list standing = fixed_headers(app, a);
+        send_request(out, c, &where.first, input, &standing, a);
+        return VISIT_DONE;
+    }
+    for (int tries = app->login.route ? 2 : 1; tries && is_alive(c); tries--) {
+        if (!log_in(c, where.first.route, fail))
+            return VISIT_FAILED;
+        if (send_slot(out, c, &where, input, a))
+            return VISIT_DONE;
+        log_out(c.browser);
+    }
+    return VISIT_SHUT_OUT;
 }

@@ -5,24 +5,49 @@
 
 #include "harness/worker.h"
 
+/* An earlier request. If it now gets the refusal that a later one got, the input is not to blame.
+ */
+typedef struct {
+    arena arena;
+    span input;
+    web_request request; /* its route is NULL if there is none */
+    uint64_t kind;       /* of its answer */
+} precedent;
+
 /* Start from `{0}`. */
 typedef struct {
     arena arena;
     field_list standing; /* the manifest's headers, and what the login gave */
     const char *route;   /* what it last logged in for; NULL for a new worker */
+    uint64_t welcome;    /* the outline of the answer to this worker's first login, or 0 */
+    bool last_session;   /* the login has stopped working */
+    precedent earlier;
 } browser;
+
+/* What a request goes through. Everything is borrowed. */
+typedef struct {
+    browser *browser;
+    worker *worker;
+    room *room;
+} web_client;
+
+typedef enum {
+    VISIT_DONE,
+    VISIT_SHUT_OUT, /* what worked before is now refused, even after a new login */
+    VISIT_FAILED,
+} visit_result;
 
 /* For a new worker, and at the end. */
 void browser_forget(browser *b);
 
 /*
  * Sends the input where its `param`, a slot, says. If the slot has a second request, `out` is that
- * one's observation. False if the login is refused.
+ * one's observation. A session that was lost is renewed. It fails if the login is refused.
  */
-bool browser_run(observation *out, browser *b, worker *w, room *r, const stimulus *input, arena *a,
-                 failure *fail);
+visit_result browser_run(observation *out, web_client c, const stimulus *input, arena *a,
+                         failure *fail);
 
-/* Adds the cookies that the observed response sets, replacing those of the same name. */
-void browser_take_cookies(field_list *jar, const observation *seen, arena *a);
+/* The answer to the manifest's login, or to the same with every value wrong. */
+void browser_try_login(observation *out, web_client c, bool wrongly, arena *a);
 
 #endif

@@ -36,6 +36,9 @@ static uint64_t read_done(observation *out, worker *w, const room *r, const json
     }
     out->refused = json_true(json_get(done, "refused"));
     out->reads = fields_read(json_get(done, "reads"), a);
+    const json *entered = json_get(done, "entered");
+    if (json_type_of(entered) == JSON_BOOL)
+        out->handler = json_true(entered) ? HANDLER_RAN : HANDLER_SKIPPED;
     out->unsettled = json_true(json_get(done, "unsettled"));
     out->limitations = worker_texts(r, json_get(done, "limitations"), a);
     out->gaps = worker_gaps(r, done, a);

@@ -13,14 +13,29 @@ typedef struct {
     field_place place;
     span name, value, content;
     bool literal, marked;
-    bool whole;  /* a whole JSON body, which is sent as it is */
-    bool nested; /* its name is a dotted path */
+    bool whole;   /* a whole JSON body, which is sent as it is */
+    bool escaped; /* its value is ready for a path */
+    bool nested;  /* its name is a dotted path */
 } part;
 
 typedef VEC(part) part_list;
 
+static span escape_in_path(span text, const char *barred, arena *a)
+{
+    buf out = buf_new(a);
+    for (size_t i = 0; i < text.len; i++) {
+        span byte = span_slice(text, i, i + 1);
+        bool plain = isgraph((unsigned char)text.ptr[i]) && !strchr(barred, text.ptr[i]);
+        buf_add(&out, plain ? byte : percent_encode(a, byte));
+    }
+    return buf_span(&out);
+}
+
 static span wrapped(span value, field_wrap wrap, arena *a)
 {
+    /* A page that repeats one of these from its path does no harm, as no link can deliver it. */
+    if (wrap == WRAP_RAW)
+        return escape_in_path(value, "\"#<>?`", a);
     if (wrap != WRAP_QUOTED)
         return wrap == WRAP_PERCENT ? percent_encode(a, value) : value;
     buf out = buf_new(a);
@@ -45,6 +60,7 @@ static part part_of(const web_field *f, span input, arena *a)
         .literal = f->literal && f->role != ROLE_VALUE,
         .marked = f->role != ROLE_NONE,
         .whole = f->place == IN_JSON && !*f->name && f->literal,
+        .escaped = f->wrap == WRAP_RAW,
         .nested = f->role != ROLE_NAME,
     };
 }
@@ -97,16 +113,12 @@ static void add_pairs(buf *out, const part_list *parts, field_place place)
 static void add_target(buf *out, const char *path, const part_list *parts)
 {
     for (span rest = span_of(path); rest.len;) {
-        span fixed = span_cut(&rest, '{');
-        for (size_t i = 0; i < fixed.len; i++) {
-            span byte = span_slice(fixed, i, i + 1);
-            buf_add(out,
-                    isgraph((unsigned char)fixed.ptr[i]) ? byte : percent_encode(out->arena, byte));
-        }
-        if (rest.len) {
-            const part *segment = find(parts, IN_PATH, span_cut(&rest, '}'));
-            buf_add(out, segment ? percent_encode(out->arena, segment->value) : SPAN("1"));
-        }
+        buf_add(out, escape_in_path(span_cut(&rest, '{'), "", out->arena));
+        if (rest.len == 0)
+            break;
+        const part *segment = find(parts, IN_PATH, span_cut(&rest, '}'));
+        span value = segment ? segment->value : SPAN("1");
+        buf_add(out, segment && segment->escaped ? value : percent_encode(out->arena, value));
     }
     if (has(parts, IN_QUERY))
         buf_char(out, strchr(path, '?') ? '&' : '?');

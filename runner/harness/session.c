@@ -67,6 +67,46 @@ static bool make_ready(session *s, const stimulus *input, const span_list *plant
            failure_set(fail, "sandbox_failed", "cannot hold processes back");
 }
 
+static web_client client_of(session *s)
+{
+    return (web_client){&s->browser, &s->worker, &s->room};
+}
+
+/*
+ * A rate limit, a lock-out or a changed password lasts as long as the sandbox does, so the
+ * request is sent again in a new one. A route that says 429 even there is left to say it.
+ */
+static bool visit(observation *out, session *s, const stimulus *input, const span_list *plants,
+                  arena *a, failure *fail)
+{
+    bool worn = s->used;
+    s->used = true;
+    visit_result result = browser_run(out, client_of(s), input, a, fail);
+    uint64_t slot = span_hash(1, slot_identity(input->param));
+    bool throttled = out->status == HTTP_TOO_MANY && s->throttled != slot;
+    if (!worn || (result == VISIT_DONE && !throttled))
+        return result != VISIT_FAILED;
+
+    session_reset(s);
+    if (!make_ready(s, input, plants, a, fail))
+        return false;
+    s->used = true;
+    result = browser_run(out, client_of(s), input, a, fail);
+    out->restarted = true;
+    if (out->status == HTTP_TOO_MANY)
+        s->throttled = slot;
+    return result != VISIT_FAILED;
+}
+
+void session_try_login(observation *out, session *s, bool wrongly, arena *a)
+{
+    failure ignored; /* the next input meets it again */
+    *out = (observation){0};
+    session_reset(s);
+    if (make_ready(s, &(stimulus){0}, &(span_list){0}, a, &ignored))
+        browser_try_login(out, client_of(s), wrongly, a);
+}
+
 static bool run_once(observation *out, session *s, const stimulus *input, const span_list *plants,
                      arena *a, failure *fail)
 {
@@ -75,9 +115,9 @@ static bool run_once(observation *out, session *s, const stimulus *input, const 
     *out = (observation){0};
     if (!target_is_warm(s->plan->target))
         return oneshot_run(out, &s->room, input, a, fail);
-    s->used = true;
     if (s->plan->target->kind == TARGET_APP)
-        return browser_run(out, &s->browser, &s->worker, &s->room, input, a, fail);
+        return visit(out, s, input, plants, a, fail);
+    s->used = true;
     stimulus sent = *input;
     sent.input = room_inward(&s->room, input->input, a);
     exchange_run(out, &s->worker, &s->room, &sent, a);

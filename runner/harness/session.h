@@ -9,7 +9,8 @@ typedef struct {
     room room;
     worker worker;
     browser browser;
-    bool used; /* the worker has had an input */
+    bool used;          /* the worker has had an input */
+    uint64_t throttled; /* the latest slot that got a 429 even in a new sandbox */
 } session;
 
 session session_new(const launch *plan);
@@ -34,6 +35,9 @@ bool session_run(observation *out, session *s, const stimulus *input, const span
 size_t session_run_many(observation *out, session *s, const stimulus *inputs, size_t count,
                         arena *a);
 bool session_takes_many(const session *s);
+
+/* browser_try_login, in a new sandbox. */
+void session_try_login(observation *out, session *s, bool wrongly, arena *a);
 
 /* Whether a worker is there, with all that earlier inputs left in it. */
 bool session_is_running(const session *s);

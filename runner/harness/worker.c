@@ -17,7 +17,7 @@ enum {
     LOAD_FACTOR = 5, /* times the timeout for one input */
     APP_LOAD_FACTOR = 40,
     EXIT_GRACE_MS = 200,
-    MAX_LIST = 64,
+    MAX_LIST = 256,
     MAX_ERROR = 700,
 };
 
@@ -183,6 +183,32 @@ gap_list worker_gaps(const room *r, const json *message, arena *a)
     return gaps;
 }
 
+static size_t length_of(const json *list)
+{
+    size_t count = 0;
+    JSON_EACH (item, list)
+        count++;
+    return count;
+}
+
+static gap_list gaps_at_load(const room *r, const json *loaded, uint64_t variants, arena *a)
+{
+    gap_list gaps = worker_gaps(r, loaded, a);
+    if (length_of(json_get(loaded, "params")) > MAX_LIST)
+        VEC_PUSH(
+            a, &gaps,
+            (gap){GAP_LIMIT, "parameters",
+                  .reason = "it has more parameters and fields than are attacked in one target",
+                  .remedy = "Fix those that take no input with \"args\"."});
+    if (variants > WORKER_MAX_VARIANTS)
+        VEC_PUSH(
+            a, &gaps,
+            (gap){GAP_LIMIT, "variants",
+                  .reason = "its other parameters can be filled in more ways than are tried",
+                  .remedy = "Give their values as \"args\", in a target for each that matters."});
+    return gaps;
+}
+
 static signature read_signature(const room *r, const json *loaded, arena *a)
 {
     uint64_t variants = 1;
@@ -200,7 +226,7 @@ static signature read_signature(const room *r, const json *loaded, arena *a)
         .place = {room_outward(r, json_string(json_get(loaded, "file")), a),
                   span_of(r->plan->target->function), line_of(loaded)},
         .limitations = worker_texts(r, json_get(loaded, "limitations"), a),
-        .gaps = worker_gaps(r, loaded, a),
+        .gaps = gaps_at_load(r, loaded, variants, a),
     };
 }
 

@@ -42,7 +42,7 @@ void gap_add(gap_list *list, const gap *found, const char *owner, arena *a)
     VEC_PUSH(a, list,
              (gap){found->kind, copy_of(found->subject, a), copy_of(found->route, a),
                    copy_of(found->file, a), found->line, copy_of(found->reason, a),
-                   copy_of(found->remedy, a), copy_of(id, a), .is_new = true});
+                   copy_of(found->remedy, a), copy_of(id, a), found->code, .is_new = true});
 }
 
 const gap *gap_find(const gap_list *list, const char *id)

@@ -27,6 +27,7 @@ typedef struct {
     const char *remedy;       /* a sentence */
 
     const char *id;
+    uint64_t code; /* a digest of the source that it leaves untested; 0 if that is unknown */
     bool is_new;
     const char *comparison; /* a sentence on why it is new or not; NULL if it was not compared */
     suppression suppression;

@@ -25,6 +25,8 @@ typedef struct {
     unsigned linger_ms;  /* if not 0, stop waiting this long after the last record */
     bool recorded;       /* the execution's record is wanted */
     bool learn;          /* the target is to say which inputs it reads, and what it compares */
+    bool by_predicates;  /* calls without the marker may be judged too */
+    bool as_guest;       /* a request goes without the login */
     bool brief;          /* the words of an error are not wanted */
     unsigned timeout_ms; /* if not 0, in place of the target's */
     const holding *held; /* NULL outside a campaign */
@@ -64,6 +66,9 @@ typedef enum {
     END_CANCELLED,
 } ending;
 
+/* Whether a route's own handler began to run, behind all guards and middleware. */
+typedef enum { HANDLER_UNKNOWN, HANDLER_RAN, HANDLER_SKIPPED } handler_entry;
+
 /* Its memory belongs to the execution's arena. */
 typedef struct {
     ending end;
@@ -80,8 +85,13 @@ typedef struct {
     gap_list gaps;           /* with no ids yet */
     const execution *record; /* NULL unless it was asked for */
     unsigned status;         /* of an application's response, or 0 */
-    field_list reads;        /* the inputs that it asked for */
-    VEC(edge) edges;         /* these two only in a campaign */
+    handler_entry handler;
+    span location, location_query; /* if it `redirects` */
+    bool redirects, asks_password;
+    bool unsent;      /* no client could send the input there */
+    bool restarted;   /* the application had shut the client out, and was started afresh first */
+    field_list reads; /* the inputs that it asked for */
+    VEC(edge) edges;  /* these two only in a campaign */
     comparison_list compares;
 } observation;
 

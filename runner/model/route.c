@@ -6,14 +6,16 @@
 #include <limits.h>
 #include <string.h>
 
-enum { MAX_FIELDS = 128, MAX_CONSTANTS = 32, LONGEST_NAME = 200 };
+/* More than a survey takes, so that it is the survey which finds them too many. */
+enum { MAX_FIELDS = 1024 };
+enum { LONGEST_CONSTANT = 200 };
 
 static const char *const PLACES[IN_COUNT] = {
     [IN_PATH] = "path",     [IN_QUERY] = "query",   [IN_FORM] = "form", [IN_JSON] = "json",
     [IN_COOKIE] = "cookie", [IN_HEADER] = "header", [IN_FILE] = "file", [IN_BODY] = "body",
 };
 static const char *const ROLES[ROLE_COUNT] = {"", "value", "name", "content"};
-static const char *const WRAPS[WRAP_COUNT] = {"", "percent", "quoted"};
+static const char *const WRAPS[WRAP_COUNT] = {"", "percent", "quoted", "raw"};
 
 const char *field_place_name(field_place place)
 {
@@ -46,6 +48,22 @@ web_field field_new(field_place place, const char *name, const json *value, aren
     return f;
 }
 
+void field_set(field_list *fields, field_place place, span name, span value, arena *a)
+{
+    web_field set = {.place = place, .name = arena_string(a, name), .value = arena_copy(a, value)};
+    web_field *old = field_find(fields, place, set.name);
+    if (old)
+        *old = set;
+    else
+        VEC_PUSH(a, fields, set);
+}
+
+void field_set_cookie(field_list *jar, span pair, arena *a)
+{
+    span name = span_trim(span_cut(&pair, '='));
+    field_set(jar, IN_COOKIE, name, span_trim(pair), a);
+}
+
 /* The index of `value` among `names`, or `count`. */
 static size_t index_of(const json *value, const char *const *names, size_t count)
 {
@@ -63,7 +81,7 @@ field_list fields_read(const json *list, arena *a)
         const json *name = json_next(json_first(item));
         const json *role = json_next(json_next(name));
         span text = json_string(name);
-        if (place == IN_COUNT || !text.ptr || text.len > LONGEST_NAME || fields.len == MAX_FIELDS)
+        if (place == IN_COUNT || !text.ptr || fields.len == MAX_FIELDS)
             continue;
         web_field f = field_new((field_place)place, text.ptr, json_next(name), a);
         f.role = (field_role)(index_of(role, ROLES, ROLE_COUNT) % ROLE_COUNT);
@@ -102,12 +120,16 @@ route_list routes_read(const json *list, arena *a)
         json_uint64(&line, json_get(item, "line"));
         web_route read = {.request = request_read(item, a),
                           .handler = {json_string(json_get(item, "file")), SPAN(""),
-                                      line <= INT_MAX ? (unsigned)line : 0}};
+                                      line <= INT_MAX ? (unsigned)line : 0},
+                          .optional = json_true(json_get(item, "optional"))};
         for (size_t i = 0; i < read.request.fields.len; i++)
             drop_hosts(&read.request.fields.items[i], a);
         JSON_EACH (constant, json_get(item, "constants")) {
             span text = json_string(constant);
-            if (text.len && text.len <= LONGEST_NAME && read.constants.len < MAX_CONSTANTS)
+            if (text.len == 0 || text.len > LONGEST_CONSTANT)
+                continue;
+            read.more_constants |= read.constants.len == ROUTE_MAX_CONSTANTS;
+            if (!read.more_constants)
                 string_list_add(a, &read.constants, arena_string(a, seed_without_hosts(text, a)));
         }
         if (read.request.route)
@@ -121,6 +143,19 @@ web_request request_copy(const web_request *from, arena *a)
     web_request copy = {from->route, from->path, {0}};
     for (size_t i = 0; i < from->fields.len; i++)
         VEC_PUSH(a, &copy.fields, from->fields.items[i]);
+    return copy;
+}
+
+web_request request_clone(const web_request *from, arena *a)
+{
+    web_request copy = request_copy(from, a);
+    copy.route = arena_string(a, span_of(from->route));
+    copy.path = arena_string(a, span_of(from->path));
+    for (size_t i = 0; i < copy.fields.len; i++) {
+        web_field *f = &copy.fields.items[i];
+        f->name = arena_string(a, span_of(f->name));
+        f->value = arena_copy(a, f->value);
+    }
     return copy;
 }
 

@@ -5,7 +5,15 @@
 #include "base/json.h"
 #include "model/probe.h"
 
-enum { HTTP_FIRST_REFUSAL = 400 };
+enum {
+    HTTP_FIRST_REDIRECT = 300,
+    HTTP_FIRST_REFUSAL = 400,
+    HTTP_NOT_FOUND = 404,
+    HTTP_TOO_MANY = 429,
+    HTTP_FIRST_FAILURE = 500,
+};
+
+enum { ROUTE_MAX_CONSTANTS = 256 };
 
 typedef enum {
     IN_PATH,
@@ -22,8 +30,11 @@ typedef enum {
 /* Which part of a field the input is. */
 typedef enum { ROLE_NONE, ROLE_VALUE, ROLE_NAME, ROLE_CONTENT, ROLE_COUNT } field_role;
 
-/* The escapes that the application undoes in a cookie or a header. */
-typedef enum { WRAP_NONE, WRAP_PERCENT, WRAP_QUOTED, WRAP_COUNT } field_wrap;
+/*
+ * The escapes that the application undoes in a cookie or a header. WRAP_RAW is for a path, which
+ * then gets only those that a browser would add.
+ */
+typedef enum { WRAP_NONE, WRAP_PERCENT, WRAP_QUOTED, WRAP_RAW, WRAP_COUNT } field_wrap;
 
 typedef struct {
     field_place place;
@@ -47,6 +58,8 @@ typedef struct {
     web_request request;
     frame handler;
     string_list constants;
+    bool more_constants; /* than ROUTE_MAX_CONSTANTS */
+    bool optional;       /* nothing is lost if it is not exercised; see lang-shims/PROTOCOL.md */
 } web_route;
 
 typedef VEC(web_route) route_list;
@@ -56,12 +69,19 @@ web_field *field_find(const field_list *fields, field_place place, const char *n
 /* A field with `value`, which is any JSON, or with "1" if that is NULL. */
 web_field field_new(field_place place, const char *name, const json *value, arena *a);
 
+/* Adds a copy of the field, in place of one of that name. */
+void field_set(field_list *fields, field_place place, span name, span value, arena *a);
+/* The same for a cookie's NAME=VALUE. */
+void field_set_cookie(field_list *jar, span pair, arena *a);
+
 /* Each reads what a worker sent (lang-shims/PROTOCOL.md), skipping what is malformed. */
 field_list fields_read(const json *list, arena *a);
 route_list routes_read(const json *list, arena *a);
 
 /* A copy whose fields can be changed. */
 web_request request_copy(const web_request *from, arena *a);
+/* One that owns its texts too. */
+web_request request_clone(const web_request *from, arena *a);
 
 /*
  * A slot says where in which request the input goes, and which request then uses it, if another.

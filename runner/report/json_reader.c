@@ -179,6 +179,7 @@ static gap read_gap(document *doc, const json *object)
     g.is_new = !exact_member(object, "new") || exact_get_flag(doc, object, "new");
     g.comparison = exact_get_text(doc, object, "comparison");
     g.suppression = read_suppression(doc, object);
+    g.code = exact_member(object, "code") ? exact_get_hash(doc, object, "code") : 0;
     return g;
 }
 

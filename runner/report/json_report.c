@@ -220,6 +220,8 @@ static void put_gap(json_writer *w, owned_gap item)
     json_put_bool(w, "new", g->is_new);
     exact_put_text(w, "comparison", g->comparison);
     put_suppression(w, &g->suppression);
+    if (g->code)
+        exact_put_hash(w, "code", g->code);
     json_close(w, '}');
 }
 
