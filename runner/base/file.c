@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/buf.h"
+#include "base/cancel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,23 +40,29 @@ static bool too_large(const char *path, size_t limit, error *err)
 
 bool file_read(span *out, const char *path, size_t limit, arena *a, error *err)
 {
-    enum { CHUNK = 8192 };
+    enum { CHUNK = 8192, MAX_STREAM_MIB = 64 };
     SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_errno(err, "cannot read %s", path);
     struct stat found;
-    size_t expected = fstat(fd, &found) == 0 && S_ISREG(found.st_mode) ? (size_t)found.st_size : 0;
+    bool regular = fstat(fd, &found) == 0 && S_ISREG(found.st_mode);
+    size_t expected = regular ? (size_t)found.st_size : 0;
     if (expected > limit)
         return too_large(path, limit, err);
     buf content = buf_new(a);
     buf_reserve(&content, expected + CHUNK);
     for (ssize_t got; (got = read(fd, buf_reserve(&content, CHUNK), CHUNK)) != 0;) {
-        if (got < 0 && errno != EINTR)
+        if (got < 0 && (errno != EINTR || cancel_signal()))
             return error_errno(err, "cannot read %s", path);
         if (got > 0)
             content.len += (size_t)got;
         if (content.len > limit)
             return too_large(path, limit, err);
+        if (!regular && content.len > (size_t)MAX_STREAM_MIB << 20)
+            return error_set(err,
+                             "%s is a pipe or a device, and did not end within %d MiB; save it to "
+                             "a file first",
+                             path, MAX_STREAM_MIB);
     }
     *out = (span){buf_string(&content), content.len};
     return true;

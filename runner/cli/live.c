@@ -65,10 +65,10 @@ static void add_argument(buf *line, const probe_arg *arg, const target *t)
 static void add_call(buf *line, const trace_event *event)
 {
     if (event->place) {
-        terminal_escape(line, secret_redact(event->target, event->place->file, line->arena));
+        terminal_escape(line, secret_redact_path(event->target, event->place->file, line->arena));
         buf_printf(line, ":%u: ", event->place->line);
     }
-    terminal_escape(line, secret_redact(event->target, event->call->callee, line->arena));
+    terminal_escape(line, secret_redact_name(event->target, event->call->callee, line->arena));
     buf_char(line, '(');
     for (size_t i = 0; i < event->call->args.len; i++) {
         buf_text(line, i ? ", " : "");

@@ -89,15 +89,13 @@ bool output_check(const outputs *o, arena *a, error *err)
 
 static int exit_status(const run_result *result, bool allow_inconclusive)
 {
-    bool untested = gaps_fail(&result->gaps);
-    for (size_t i = 0; i < result->count; i++) {
-        const target_result *t = &result->targets[i];
-        for (size_t j = 0; j < t->findings.len; j++)
-            if (finding_fails(&t->findings.items[j]))
+    for (size_t i = 0; i < result->count; i++)
+        for (size_t j = 0; j < result->targets[i].findings.len; j++)
+            if (finding_fails(&result->targets[i].findings.items[j]))
                 return EXIT_CONFIRMED;
-        untested |= result_in_doubt(t) || gaps_fail(&t->gaps);
-    }
-    return untested && !allow_inconclusive ? EXIT_INCONCLUSIVE : EXIT_CLEAN;
+    bool untested =
+        result_tested_nothing(result) || (result_incomplete(result) && !allow_inconclusive);
+    return untested ? EXIT_INCONCLUSIVE : EXIT_CLEAN;
 }
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "base/cancel.h"
 #include "base/clock.h"
+#include "engine/keep.h"
 #include "engine/prove.h"
 #include "engine/reach.h"
 
@@ -29,6 +30,16 @@ typedef struct {
 
 typedef VEC(attempt) batch;
 
+/* A corpus that a campaign saved names the secrets that its inputs need. */
+static const payload *unsealed(exam *e, const payload *stored, arena *a)
+{
+    payload *p = ARENA_NEW(a, payload, 1);
+    *p = *stored;
+    p->attack = exam_unseal(e, p->attack, a);
+    p->control = exam_unseal(e, p->control, a);
+    return p;
+}
+
 /* Up to `most` of the payloads before `end`. */
 static batch take(course *c, size_t most, size_t end, arena *a)
 {
@@ -38,6 +49,7 @@ static batch take(course *c, size_t most, size_t end, arena *a)
         const payload *p = &e->options->custom.items[c->next++];
         if (!attempt_wants(e, p))
             continue;
+        p = unsealed(e, p, a);
         lead *bare = ARENA_NEW(a, lead, 1);
         *bare = (lead){c->param, p->variant < e->loaded.variants ? p->variant : 0,
                        .form.base64 = p->base64};

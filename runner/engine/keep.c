@@ -1,16 +1,14 @@
-/* Copies for a result, without secrets and without what differs from run to run. */
-#include "engine/exam.h"
+#include "engine/keep.h"
 
 #include "base/buf.h"
 #include "model/secret.h"
 
 #include <ctype.h>
 
-span exam_keep(exam *e, span text)
+static span keep_redacted(exam *e, span text)
 {
     arena *a = &e->result->arena;
     span folder = span_of(scratch_path(e->plan->sandbox.scratch));
-    text = secret_redact(e->plan->target, text, a);
     if (!span_has(text, folder))
         return arena_copy(a, text);
     /* Below the scratch folder, each sandbox has one of its own. */
@@ -29,9 +27,43 @@ span exam_keep(exam *e, span text)
     return (span){buf_string(&out), out.len};
 }
 
+span exam_keep(exam *e, span text)
+{
+    SCOPED_ARENA a = {0};
+    return keep_redacted(e, secret_redact(e->plan->target, text, &a));
+}
+
+span exam_keep_name(exam *e, span text)
+{
+    SCOPED_ARENA a = {0};
+    return keep_redacted(e, secret_redact_name(e->plan->target, text, &a));
+}
+
+span exam_keep_path(exam *e, span text)
+{
+    SCOPED_ARENA a = {0};
+    return keep_redacted(e, secret_redact_path(e->plan->target, text, &a));
+}
+
+span exam_keep_sealed(exam *e, span text)
+{
+    SCOPED_ARENA a = {0};
+    return keep_redacted(e, secret_seal(e->plan->target, text, SEAL_FINDING, &a));
+}
+
+span exam_unseal(exam *e, span text, arena *a)
+{
+    const char *missing = NULL;
+    text = secret_unseal(e->plan->target, text, &missing, a);
+    if (missing)
+        exam_doubt(e, "secret_missing", "a stored input holds the secret %s, which is not set here",
+                   missing);
+    return text;
+}
+
 frame exam_keep_frame(exam *e, const frame *place)
 {
-    return (frame){exam_keep(e, place->file), exam_keep(e, place->function), place->line};
+    return (frame){exam_keep_path(e, place->file), exam_keep_path(e, place->function), place->line};
 }
 
 static const char *keep_text(const char *text, void *e)

@@ -168,8 +168,9 @@ bool explorer_try(explorer *x, uint8_t *map, span input)
         renew(x);
     x->inputs++;
 
+    SCOPED_ARENA a = {0};
     size_t count;
-    lane *chosen = lanes_select(&count, &x->lanes, &input);
+    lane *chosen = lanes_select(&count, &x->lanes, e, &input, &a);
     bool crashed = false;
     for (size_t i = 0; i < count && !e->stopped; i++) {
         crashed |= try_lane(x, map, &chosen[i], input, hinted);

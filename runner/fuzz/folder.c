@@ -4,6 +4,7 @@
 #include "base/json_writer.h"
 #include "base/path.h"
 #include "model/document.h"
+#include "model/secret.h"
 #include "sandbox/tree.h"
 
 #include <ctype.h>
@@ -24,6 +25,11 @@ typedef struct {
 
 typedef VEC(entry) entry_list;
 
+static const char *without_secrets(const target *t, const char *text, arena *a)
+{
+    return secret_redact_name(t, span_of(text), a).ptr;
+}
+
 /* What the target runs, the same on every machine and in every checkout. */
 static const char *describe(const target *t, arena *a)
 {
@@ -37,7 +43,7 @@ static const char *describe(const target *t, arena *a)
     for (size_t i = 0; i < t->argv.len; i++)
         buf_printf(&text, "%s%.*s", text.len ? " " : "",
                    SPAN_FMT(path_relative(span_of(t->argv.items[i]), project)));
-    return buf_string(&text);
+    return without_secrets(t, buf_string(&text), a);
 }
 
 static const char *slug(const entry *e, arena *a)
@@ -127,6 +133,8 @@ bool folder_read(folder_plan *plan, const char *out, const target_list *targets,
         return false;
     *plan = (folder_plan){.out = out, .folders = ARENA_NEW(a, const char *, targets->len)};
     size_t before = known.len;
+    for (size_t i = 0; i < before && targets->len; i++)
+        known.items[i].runs = without_secrets(targets->items, known.items[i].runs, a);
     for (size_t i = 0; i < targets->len; i++) {
         entry wanted = {targets->items[i].name, describe(&targets->items[i], a), "."};
         const entry *old = find(&known, &wanted, targets->len == 1);

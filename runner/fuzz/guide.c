@@ -6,6 +6,7 @@
 #include "fuzz/hints.h"
 #include "fuzz/keys.h"
 #include "model/recipe.h"
+#include "model/secret.h"
 
 #include <string.h>
 
@@ -44,16 +45,16 @@ static void add_token(board_tokens *list, span text)
 
 static void add_word(guide *g, span word)
 {
-    if (g->board->words.count < BOARD_TOKENS &&
-        set_add(&g->exam->arena, &g->words, span_hash(0, word)))
-        add_token(&g->board->words, word);
+    arena *a = &g->exam->arena;
+    if (g->board->words.count < BOARD_TOKENS && set_add(a, &g->words, span_hash(0, word)))
+        add_token(&g->board->words, secret_seal(g->exam->plan->target, word, SEAL_QUEUED, a));
 }
 
 typedef enum { GUESS, HINT, URGENT_HINT, RANKS } rank;
 
 static void give(guide *g, const lane *l, span text, rank how, arena *a)
 {
-    span whole = lanes_address(g->lanes, l, text, a);
+    span whole = lanes_address(g->lanes, g->exam, l, text, a);
     if (g->given.count == MAX_GIVEN) {
         arena_free(&g->given_arena);
         g->given = (key_set){0};
@@ -72,7 +73,8 @@ span_list guide_attacks(const exam *e, arena *a)
             const payload *p = &corpora[i]->items[j];
             span text = span_replace(a, p->attack, MARKER_SLOT, SPAN(FUZZ_MARKER));
             if (text.len && text.len <= BOARD_TOKEN_BYTES && attempt_wants(e, p))
-                VEC_PUSH(a, &attacks, text);
+                VEC_PUSH(a, &attacks,
+                         i ? text : secret_seal(e->plan->target, text, SEAL_FINDING, a));
         }
     }
     return attacks;
@@ -294,7 +296,7 @@ void guide_show(guide *g, const finding *f)
         if (strcmp(l->lead.param, attack->param) != 0)
             continue;
         span text = span_replace(&a, attack->input, attack->marker, SPAN(FUZZ_MARKER));
-        span whole = lanes_address(g->lanes, l, text, &a);
+        span whole = lanes_address(g->lanes, g->exam, l, text, &a);
         board_give(&g->board->hints, whole.ptr, (uint32_t)whole.len, true);
         return;
     }

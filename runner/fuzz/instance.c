@@ -80,7 +80,8 @@ static bool open_link(afl_link *out, worksite *w, afl_contact contact, error *er
 static bool begin(worksite *w)
 {
     store_replay(&w->store, &w->exam, true);
-    exam_forgive(&w->exam);
+    if (!span_is(span_of(w->exam.result->reason), "secret_missing"))
+        exam_forgive(&w->exam);
     bool open = explorer_begin(w->explorer, &w->exam, w->fuzzer ? w->fuzzer->board : NULL);
     if (w->exam.result->findings.len)
         w->setup->standing->obvious = true;

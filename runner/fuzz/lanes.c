@@ -3,6 +3,7 @@
 #include "base/buf.h"
 #include "engine/attack.h"
 #include "fuzz/board.h"
+#include "model/secret.h"
 
 #include <stdlib.h>
 
@@ -77,13 +78,14 @@ lane_set lanes_find(exam *e)
 }
 
 /* The lane with the next key, so that stored inputs keep theirs when routes come and go. */
-lane *lanes_select(size_t *count, const lane_set *lanes, span *input)
+lane *lanes_select(size_t *count, const lane_set *lanes, const exam *e, span *input, arena *a)
 {
     *count = lanes->selector ? 1 : lanes->all.len;
     uint32_t key = 0;
     for (size_t i = 0; i < lanes->selector; i++)
         key = key << 8 | (i < input->len ? (unsigned char)input->ptr[i] : 0U);
-    *input = span_from(*input, lanes->selector);
+    *input = secret_unseal(e->plan->target, span_from(*input, lanes->selector), NULL, a);
+    *input = span_slice(*input, 0, CORPUS_MAX_INPUT);
     size_t low = 0;
     for (size_t high = lanes->selector ? lanes->all.len : 0; low < high;) {
         size_t middle = (low + high) / 2;
@@ -95,11 +97,11 @@ lane *lanes_select(size_t *count, const lane_set *lanes, span *input)
     return &lanes->all.items[low < lanes->all.len ? low : 0];
 }
 
-span lanes_address(const lane_set *lanes, const lane *l, span text, arena *a)
+span lanes_address(const lane_set *lanes, const exam *e, const lane *l, span text, arena *a)
 {
     buf whole = buf_new(a);
     for (size_t i = lanes->selector; i--;)
         buf_char(&whole, (char)(l->key >> (8 * i)));
-    buf_add(&whole, text);
+    buf_add(&whole, secret_seal(e->plan->target, text, SEAL_QUEUED, a));
     return buf_span(&whole);
 }

@@ -23,11 +23,12 @@ typedef struct {
 /* From the inlets of an exam that has been through its corpus. They live in its arena. */
 lane_set lanes_find(exam *e);
 
-/* The first of the `count` lanes that `input` is for. Its selector is taken off. */
-lane *lanes_select(size_t *count, const lane_set *lanes, span *input);
+/* The first of the `count` lanes that `input` is for. Its selector is taken off, and its
+ * secrets are filled in. */
+lane *lanes_select(size_t *count, const lane_set *lanes, const exam *e, span *input, arena *a);
 
-/* `text` as a whole input for `l`. */
-span lanes_address(const lane_set *lanes, const lane *l, span text, arena *a);
+/* `text` as a whole input for `l`. afl-fuzz stores what it gets, so secrets are sealed. */
+span lanes_address(const lane_set *lanes, const exam *e, const lane *l, span text, arena *a);
 
 /* The step that sends `text`, which is fuzzed, down the lane. */
 step lane_step(exam *e, const lane *l, span text);

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/json_writer.h"
 #include "model/recipe.h"
+#include "model/secret.h"
 #include "oracle/oracle.h"
 
 /* Whether the marker shows only once the whole input is decoded. */
@@ -14,25 +15,32 @@ static bool is_encoded(const stimulus *input, arena *a)
            span_has(decoded, input->marker);
 }
 
-static span text_of(const stimulus *input, bool encoded, arena *a)
+static stimulus unsealed(stimulus input, const target *t, arena *a)
+{
+    input.input = secret_unseal(t, input.input, NULL, a);
+    return input;
+}
+
+static span text_of(const stimulus *input, bool encoded, const target *t, arena *a)
 {
     span text = input->input;
     if (encoded)
         base64_decode(&text, input->input, a);
-    return span_replace(a, text, input->marker, MARKER_SLOT);
+    return secret_seal(t, span_replace(a, text, input->marker, MARKER_SLOT), SEAL_FINDING, a);
 }
 
-static void put_payload(json_writer *w, const finding *f, const char *target_name, arena *a)
+static void put_payload(json_writer *w, const finding *f, const target *t, arena *a)
 {
     const recipe *r = f->recipe;
-    bool encoded = is_encoded(&r->attack.input, a);
-    span attack = text_of(&r->attack.input, encoded, a);
-    span control = text_of(&r->control.input, encoded, a);
+    stimulus sent[] = {unsealed(r->attack.input, t, a), unsealed(r->control.input, t, a)};
+    bool encoded = is_encoded(&sent[0], a);
+    span attack = text_of(&sent[0], encoded, t, a);
+    span control = text_of(&sent[1], encoded, t, a);
     bool escaped = !utf8_valid(attack) || !utf8_valid(control);
     json_open(w, NULL, '{');
     json_put_text(w, "id", f->id);
     json_put_text(w, "about",
-                  arena_printf(a, "%s: %.*s at %.*s:%u", target_name, SPAN_FMT(f->at.sink),
+                  arena_printf(a, "%s: %.*s at %.*s:%u", t->name, SPAN_FMT(f->at.sink),
                                SPAN_FMT(f->at.place.file), f->at.place.line));
     json_put_span(w, "attack", escaped ? percent_encode(a, attack) : attack);
     json_put_span(w, "control", escaped ? percent_encode(a, control) : control);
@@ -45,7 +53,7 @@ static void put_payload(json_writer *w, const finding *f, const char *target_nam
     json_close(w, '}');
 }
 
-static bool save(const finding *f, const char *target_name, const char *folder, error *err)
+static bool save(const finding *f, const target *t, const char *folder, error *err)
 {
     SCOPED_ARENA a = {0};
     buf text = buf_new(&a);
@@ -54,7 +62,7 @@ static bool save(const finding *f, const char *target_name, const char *folder, 
     json_put_count(&w, "schema", CORPUS_SCHEMA);
     json_put_text(&w, "class", f->class_name);
     json_open(&w, "payloads", '[');
-    put_payload(&w, f, target_name, &a);
+    put_payload(&w, f, t, &a);
     json_close(&w, ']');
     json_close(&w, '}');
     buf_char(&text, '\n');
@@ -74,7 +82,7 @@ bool regression_save(const run_result *run, const char *folder, error *err)
         const target_result *t = &run->targets[i];
         for (size_t j = 0; j < t->findings.len; j++)
             if (is_payload(&t->findings.items[j]) &&
-                !save(&t->findings.items[j], t->target->name, folder, err))
+                !save(&t->findings.items[j], t->target, folder, err))
                 return false;
     }
     return true;

@@ -15,7 +15,7 @@ enum {
 
 static void pass_on(sieve *s, const lane *l, span text, bool urgent)
 {
-    span whole = lanes_address(s->lanes, l, text, &s->input_arena);
+    span whole = lanes_address(s->lanes, s->exam, l, text, &s->input_arena);
     board_give(&s->board->hints, whole.ptr, (uint32_t)whole.len, urgent);
     s->extra_us = 0;
 }
@@ -74,7 +74,7 @@ static bool run_volley(sieve *s, const board_volley *v)
         size_t lanes = 0;
         for (; next < v->count; next++) {
             span text = input_at(v, next);
-            lane *own = lanes_select(&lanes, s->lanes, &text);
+            lane *own = lanes_select(&lanes, s->lanes, s->exam, &text, &s->volley_arena);
             if (chosen && own != chosen)
                 break;
             chosen = own;

@@ -4,6 +4,7 @@
 #include "base/set.h"
 #include "base/suggest.h"
 #include "model/secret.h"
+#include "model/secret_settings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -52,26 +53,36 @@ static void read_classpath(reader *r, target *t, const json *classpath)
                      path_resolve(a, span_of(r->folder), span_cut(&rest, ':')).ptr);
 }
 
-/* A string, or an object that has it under `key` and may mark it secret. */
-static const char *read_markable(bool *secret, document *doc, const json *value, const char *key)
+/* A string, or an object that has it under `key` and may say whether it is secret. */
+static const char *read_markable(const json **mark, document *doc, const json *value,
+                                 const char *key)
 {
-    *secret = false;
+    *mark = NULL;
     if (json_type_of(value) != JSON_OBJECT)
         return document_text(doc, value);
     const char *const keys[] = {key, "secret"};
     document_keys(doc, value, "a variable", STRING_LIST(keys));
-    *secret = json_true(document_typed(doc, json_get(value, "secret"), JSON_BOOL));
+    *mark = document_typed(doc, json_get(value, "secret"), JSON_BOOL);
     return document_text(doc, document_require(doc, value, key));
+}
+
+static void guard_variable(const char *name, const char *value, const json *mark,
+                           secret_policy policy)
+{
+    if (json_true(mark))
+        secret_add_marked(span_of(name), span_of(value));
+    else if (!mark)
+        secret_add(span_of(name), span_of(value), policy);
 }
 
 static void read_variables(document *doc, target *t, const json *object)
 {
     arena *a = doc->arena;
-    bool secret;
+    const json *mark;
     const json *env = document_typed(doc, json_get(object, "env"), JSON_OBJECT);
     JSON_EACH (member, env) {
         const char *name = json_key(member);
-        const char *value = read_markable(&secret, doc, member, "value");
+        const char *value = read_markable(&mark, doc, member, "value");
         if (!*name || strchr(name, '='))
             document_fail(doc, member, "\"%s\" cannot name an environment variable", name);
         if (json_get(env, name) != member)
@@ -79,16 +90,14 @@ static void read_variables(document *doc, target *t, const json *object)
         if (doc->failed)
             return;
         VEC_PUSH(a, &t->env, arena_printf(a, "%s=%s", name, value));
-        if (secret)
-            secret_add(t, value, a);
+        guard_variable(name, value, mark, UNNAMED_IS_POSSIBLE);
     }
     JSON_EACH (item, document_typed(doc, json_get(object, "pass_env"), JSON_ARRAY)) {
-        const char *name = read_markable(&secret, doc, item, "name");
+        const char *name = read_markable(&mark, doc, item, "name");
         if (doc->failed)
             return;
         VEC_PUSH(a, &t->pass_env, name);
-        if (secret)
-            secret_add(t, getenv(name), a);
+        guard_variable(name, getenv(name), mark, UNNAMED_IS_SECRET);
     }
 }
 
@@ -102,7 +111,7 @@ static void read_setting(reader *r, target *t, const json *object)
     t->network = network_read(doc, object);
     /* A decoy is new in each run, and a report must be the same. */
     for (size_t i = 0; i < t->network.decoys.len; i++)
-        secret_add(t, t->network.decoys.items[i].core, doc->arena);
+        secret_add_marked(SPAN("decoy"), span_of(t->network.decoys.items[i].core));
     t->timeout_ms =
         (unsigned)document_count(doc, json_get(object, "timeout_ms"), 1, TARGET_MAX_TIMEOUT_MS);
 
@@ -243,6 +252,13 @@ static target read_target(reader *r, const json *object)
     t.name = document_text(doc, name ? name : document_require(doc, object, "name"));
     if (t.name && !*t.name)
         document_fail(doc, name, "\"name\" is empty");
+    /* Stand-ins come last: they may name this target's variables, and their copy has no lines. */
+    const json *filled = doc->failed ? object : secret_unseal_settings(object, &t, doc->arena);
+    if (filled != object) {
+        t.seeds = (span_list){0};
+        t.classes = (string_list){0};
+        read_inputs(r, &t, filled);
+    }
     return t;
 }
 
@@ -277,6 +293,7 @@ bool manifest_load(target_list *out, const char *path, const language_set *langu
         target t = read_target(&r, object);
         if (r.doc.failed)
             break;
+        secret_add_settings(&t, object);
         if (!set_add(a, &names, span_hash(0, span_of(t.name))))
             document_fail(&r.doc, object, "two targets are named \"%s\"", t.name);
         VEC_PUSH(a, out, t);

@@ -3,6 +3,8 @@
 #include "base/buf.h"
 #include "base/path.h"
 #include "base/suggest.h"
+#include "model/secret.h"
+#include "model/secret_settings.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -180,6 +182,8 @@ bool target_from_command(target *out, const string_list *argv, const language_se
         .cwd = here,
         .argv = *argv,
     };
+    secret_add_words(argv);
+    out->name = secret_redact_name(out, span_of(out->name), a).ptr;
     return true;
 }
 

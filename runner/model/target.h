@@ -54,8 +54,7 @@ typedef struct {
     dialogue dialogue;   /* TARGET_COMMAND */
     app_settings app;    /* TARGET_APP */
     network_settings network;
-
-    span_list secret_forms; /* secret values, plain and encoded; see model/secret.h */
+    span_list secret_forms;
 } target;
 
 typedef VEC(target) target_list;

@@ -1,9 +1,11 @@
 #include "report/bundle_file.h"
 
 #include "base/suggest.h"
+#include "model/secret.h"
 #include "report/bundle_names.h"
 #include "report/exact.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -107,6 +109,12 @@ bool bundle_read(bundle *out, const char *path, const string_list *classes, aren
     document_schema(&doc, BUNDLE_SCHEMA);
     read_target(out, &doc, required(&doc, "target", JSON_OBJECT));
     read_recipe(&out->recipe, &doc, classes);
+    out->file = exact_get(&doc, doc.root, "file");
+    out->line = (unsigned)exact_get_count(&doc, doc.root, "line", UINT_MAX);
+    JSON_EACH (object, document_typed(&doc, exact_member(doc.root, "callers"), JSON_ARRAY))
+        VEC_PUSH(
+            a, &out->callers,
+            (bundle_line){exact_get(&doc, object, "file"), exact_get_hash(&doc, object, "text")});
     JSON_EACH (object, required(&doc, "sites", JSON_ARRAY))
         VEC_PUSH(a, &out->sites, read_site(&doc, object, &out->recipe));
     if (out->sites.len == 0)
@@ -121,14 +129,21 @@ static span localised(span text, const char *project, arena *a)
     return arena_copy(a, span_replace(a, text, SPAN(BUNDLE_HOME), span_of(getenv("HOME"))));
 }
 
+/* An input's secrets are filled in when it is replayed, once the manifest's are known too. */
+static const char *restored(const char *setting, const char *project, arena *a)
+{
+    target owner = {.project = project, .cwd = project};
+    return secret_unseal(&owner, localised(span_of(setting), project, a), NULL, a).ptr;
+}
+
 void bundle_localise(bundle *packed, const char *project, arena *a)
 {
     recipe *r = &packed->recipe;
     packed->target_name = localised(span_of(packed->target_name), project, a).ptr;
     if (packed->call)
-        packed->call = localised(span_of(packed->call), project, a).ptr;
+        packed->call = restored(packed->call, project, a);
     for (size_t i = 0; i < packed->command.len; i++)
-        packed->command.items[i] = localised(span_of(packed->command.items[i]), project, a).ptr;
+        packed->command.items[i] = restored(packed->command.items[i], project, a);
     span *inputs[] = {&r->attack.input.input, &r->control.input.input, &r->harmless.input.input};
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
         *inputs[i] = localised(*inputs[i], project, a);

@@ -11,42 +11,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A shorter value, such as "test", is no secret and would be found in every input. */
-enum { SHORTEST_SECRET = 8 };
-
 typedef struct {
     json_writer json;
-    target guarded; /* with every variable taken for a secret */
+    const target *target;
     arena *arena;
 } writer;
 
-static void guard(target *t, const char *value, arena *a)
-{
-    if (value && strlen(value) >= SHORTEST_SECRET)
-        secret_add(t, value, a);
-}
-
-static target with_variables_guarded(const target *t, arena *a)
-{
-    target guarded = *t;
-    guarded.secret_forms = (span_list){0};
-    for (size_t i = 0; i < t->secret_forms.len; i++)
-        VEC_PUSH(a, &guarded.secret_forms, t->secret_forms.items[i]);
-    for (size_t i = 0; i < t->pass_env.len; i++)
-        guard(&guarded, getenv(t->pass_env.items[i]), a);
-    for (size_t i = 0; i < t->app.headers.len; i++)
-        guard(&guarded, arena_string(a, t->app.headers.items[i].value), a);
-    for (size_t i = 0; i < t->env.len; i++) {
-        span value = span_of(t->env.items[i]);
-        span_cut(&value, '=');
-        guard(&guarded, arena_string(a, value), a);
-    }
-    return guarded;
-}
-
 static span without_paths(const writer *w, span text)
 {
-    const char *const places[][2] = {{w->guarded.project, BUNDLE_PROJECT},
+    const char *const places[][2] = {{w->target->project, BUNDLE_PROJECT},
                                      {getenv("HOME"), BUNDLE_HOME}};
     for (size_t i = 0; i < COUNT_OF(places); i++)
         if (span_of(places[i][0]).len > 1)
@@ -56,7 +29,7 @@ static span without_paths(const writer *w, span text)
 
 static span portable(const writer *w, span text)
 {
-    return secret_redact(&w->guarded, without_paths(w, text), w->arena);
+    return secret_seal(w->target, without_paths(w, text), SEAL_FINDING, w->arena);
 }
 
 static bool has_only(const json *described, const string_list *keys)
@@ -153,20 +126,36 @@ static void put_site(json_writer *j, const finding *f)
     json_close(j, '}');
 }
 
+static void put_file(json_writer *j, span file)
+{
+    exact_put(j, "file", span_starts(file, SPAN("/")) ? path_basename(file) : file);
+}
+
+static void put_callers(json_writer *j, const finding *f)
+{
+    json_open(j, "callers", '[');
+    for (size_t i = 0; i < f->callers.len; i++) {
+        json_open(j, NULL, '{');
+        put_file(j, f->callers.items[i].file);
+        exact_put_hash(j, "text", fingerprint_hash(f->caller_lines.items[i]));
+        json_close(j, '}');
+    }
+    json_close(j, ']');
+}
+
 static void put_bundle(buf *out, const target_result *t, size_t index, const char *manifest_path,
                        const json *manifest)
 {
     const finding *f = &t->findings.items[index];
-    writer w = {
-        {.out = out, .pretty = true}, with_variables_guarded(t->target, out->arena), out->arena};
+    writer w = {{.out = out, .pretty = true}, t->target, out->arena};
     json_open(&w.json, NULL, '{');
     json_put_text(&w.json, "kind", BUNDLE_KIND);
     json_put_count(&w.json, "schema", BUNDLE_SCHEMA);
     json_put_text(&w.json, "id", f->id);
     json_put_text(&w.json, "class", f->class_name);
-    span file = f->at.place.file;
-    exact_put(&w.json, "file", span_starts(file, SPAN("/")) ? path_basename(file) : file);
+    put_file(&w.json, f->at.place.file);
     json_put_count(&w.json, "line", f->at.place.line);
+    put_callers(&w.json, f);
     put_target(&w, t, manifest_path, manifest);
     put_recipe(&w, f->recipe);
 

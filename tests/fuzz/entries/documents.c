@@ -67,6 +67,7 @@ static void parse_manifest(span data, arena *a)
 {
     target_list targets = {0};
     error err = {""};
+    secret_forget_all();
     if (!manifest_load(&targets, fuzz_path(data), fuzz_languages(), fuzz_classes(), a, &err))
         FUZZ_CHECK(*err.message);
     document doc;
