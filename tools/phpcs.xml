@@ -2,6 +2,7 @@
 <ruleset name="nyx-dyn">
   <description>PSR-12, syntax, strict types and dead code.</description>
   <file>../lang-shims/php</file>
+  <exclude-pattern>*/targets/*</exclude-pattern>
   <arg name="extensions" value="php"/>
   <rule ref="PSR12"/>
   <rule ref="Generic.PHP.Syntax"/>

@@ -13,6 +13,7 @@ require __DIR__ . '/shim/observe.php';
 require __DIR__ . '/shim/Pipes.php';
 require __DIR__ . '/shim/Worker.php';
 require __DIR__ . '/shim/Session.php';
+require __DIR__ . '/shim/Body.php';
 require __DIR__ . '/shim/target/Target.php';
 require __DIR__ . '/shim/target/Loader.php';
 require __DIR__ . '/shim/target/Project.php';

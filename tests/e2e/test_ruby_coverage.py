@@ -66,6 +66,7 @@ FILES = {
           note = <<~TEXT.split(',') if text
             #{words.include?'a'},é#{text == 'é' ? 1 : 2}
           TEXT
+          found = [found, text.match?(%r{b/?}i), (text in String)]
           kept = (1..5).select { |each| true if (each == 2)..(each == 3) }
           shape = case { name: text }
                   in { name: 'no' | 'none' } then 0
@@ -74,6 +75,9 @@ FILES = {
           raise JSON.generate([words, label, found, note, kept, shape, pair, defined?(a && b),
                                __LINE__])
         end
+
+        def gone = 1
+        undef gone
 
         def pair
           return -1, 2
@@ -94,7 +98,7 @@ FILES = {
 def started(folder, file="app.rb", **settings):
     with shim_worker.started("ruby", write_project(folder, FILES)) as worker:
         worker.load(folder, file, "run", **settings)
-        assert not any("counted" in sentence for sentence in worker.loaded["limitations"])
+        assert not any(gap["kind"] == "unobserved" for gap in worker.loaded.get("gaps", []))
         yield worker
 
 
@@ -159,7 +163,7 @@ def test_counted_code_behaves_as_before(fuzzed, plain, call):
     expected = plain.run(call)["error"]
     assert expected.startswith("RuntimeError: [")
     done = fuzzed.run(call, learn=True)
-    assert (done["error"], done.get("limitations")) == (expected, None)
+    assert (done["error"], done.get("limitations"), done.get("gaps")) == (expected, None, None)
 
 
 def test_a_gem_is_counted_under_its_own_names(fuzzed):

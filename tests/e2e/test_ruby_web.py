@@ -25,6 +25,7 @@ ROUTES = {
         "POST /shop/users": [(SQL, "user[name]")],
         "POST /shop/photos": [(SQL, "photo")],
         "POST /bare/": [(SQL, "name")],
+        "GET /bare/*": [(SQL, "name")],
     },
     "modular": {"GET /agent": [(SQL, "User-Agent")]},
 }
@@ -58,10 +59,6 @@ def test_sinks(results, name):
 def test_a_handler_that_raises_is_not_exercised(results):
     [failing] = [each for each in results["classic"]["routes"] if not each["exercised"]]
     assert "500: RuntimeError: out of order" in failing["detail"]
-
-
-def test_an_unknown_framework_is_a_limitation(results):
-    assert any("/bare/ cannot be listed" in each for each in results["rackup"]["limitations"])
 
 
 def test_a_wrong_name_fails_to_load(results):

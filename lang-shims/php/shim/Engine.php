@@ -80,6 +80,7 @@ final class Engine
     ];
 
     private const TEXT_HEADER = 24;
+    private const FRAMELESS_AFTER_HANDLER = 2;
 
     private static FFI $zend;
     private static CData $functions;
@@ -112,6 +113,10 @@ final class Engine
         $found = $class !== null && $entry === null ? null : self::find($table, $function);
         if ($found !== null) {
             self::$planned[] = [$found->words, self::$handlerWord, $listener];
+            // Since PHP 8.4 the compiler calls some functions past their handlers, unless this word is empty.
+            if (PHP_VERSION_ID >= 80400) {
+                $found->words[self::$handlerWord + self::FRAMELESS_AFTER_HANDLER] = 0;
+            }
         }
     }
 
@@ -121,14 +126,15 @@ final class Engine
         self::$planned[] = [self::$zend->$name, 0, $listener];
     }
 
-    /** Plans a listener for the function pointer whose address `$getter` gives, if PHP has that library. */
-    public static function beforeLibraryPointer(string $getter, int $listener): void
+    /** Plans a listener for the function pointer whose address `$getter` gives. False if there is no such getter. */
+    public static function beforeLibraryPointer(string $getter, int $listener): bool
     {
         try {
             self::$libraries[] = $library = FFI::cdef("intptr_t *$getter(void);");
             self::$planned[] = [$library->$getter(), 0, $listener];
+            return true;
         } catch (FFI\Exception) {
-            return;
+            return false;
         }
     }
 

@@ -110,7 +110,7 @@ final class Session
             $reply['limitations'] = array_keys(Recorder::$limitations);
             Recorder::$limitations = [];
         }
-        return $reply;
+        return $reply + Gaps::take();
     }
 
     /** Runs the part of a call that its result still holds. */

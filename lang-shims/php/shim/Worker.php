@@ -71,7 +71,7 @@ final class Worker
         self::$session = new Session($target, self::$request);
         self::$copy = Native::shared('int state;');
         // The first copy says so: the runner then counts the processes that belong to the worker.
-        $loaded = ['type' => 'loaded'] + $target->about();
+        $loaded = ['type' => 'loaded'] + $target->about() + Gaps::take();
         $status = Native::$c->new('int');
         self::$campaign?->gather();
         while (($pid = Native::$c->fork()) > 0) {

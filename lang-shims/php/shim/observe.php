@@ -12,6 +12,7 @@ require __DIR__ . '/../helper/nyx_probe.php';
 require __DIR__ . '/Native.php';
 require __DIR__ . '/Engine.php';
 require __DIR__ . '/Recorder.php';
+require __DIR__ . '/Gaps.php';
 require __DIR__ . '/hooks/Call.php';
 require __DIR__ . '/hooks/Hooks.php';
 require __DIR__ . '/hooks/Processes.php';

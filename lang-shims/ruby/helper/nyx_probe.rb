@@ -10,6 +10,8 @@
 # The worker has loaded its own copy already.
 return if defined?(NyxProbe)
 
+using NyxShim::Originals if defined?(NyxShim::Originals)
+
 # The wire format of a record.
 module NyxProbe
   MOST_FRAMES = 32

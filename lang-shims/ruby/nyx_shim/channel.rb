@@ -2,6 +2,8 @@
 
 require_relative 'json'
 
+using NyxShim::Originals
+
 module NyxShim
   # The two pipes to the runner.
   class Channel

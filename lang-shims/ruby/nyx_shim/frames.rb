@@ -2,6 +2,8 @@
 
 require 'rbconfig'
 
+using NyxShim::Originals
+
 module NyxShim
   # Whose code each frame of a stack is.
   module Frames
@@ -32,7 +34,9 @@ module NyxShim
       def visible(places)
         own = places.select { |place| owner(place) == :target && (place.absolute_path || place.path).start_with?('/') }
         # A method written in C has a frame with its caller's file and line.
-        own.reject.with_index(1) { |place, after| own[after]&.lineno == place.lineno && own[after].path == place.path }
+        own.zip(own.drop(1)).filter_map do |place, after|
+          place unless after&.lineno == place.lineno && after.path == place.path
+        end
       end
 
       private

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative 'native'
 require_relative 'wrap'
 require_relative 'hooks/clients'
 require_relative 'hooks/code'
@@ -11,6 +12,8 @@ require_relative 'hooks/processes'
 require_relative 'hooks/responses'
 require_relative 'hooks/sql'
 require_relative 'hooks/templates'
+
+using NyxShim::Originals
 
 module NyxShim
   # Attaches the tables of sinks: the core's at once, and a library's when it has loaded.
@@ -33,6 +36,7 @@ module NyxShim
         Documents.install
         attach(nil)
         $LOADED_FEATURES.dup.each { |feature| loaded(feature) }
+        Originals.guard(Wrap.in_kernel)
       end
 
       # @param library [String] a file's name without its ending

@@ -1,11 +1,17 @@
 # frozen_string_literal: true
 
+require_relative 'originals'
+
+using NyxShim::Originals
+
 module NyxShim
   # The protocol's JSON. Loading the json gem would fix its version before the project's Gemfile
   # could, and would hide a missing `require` in the target.
   module Json
     TOKEN = /"(?:[^"\\]+|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}"]+/
     WORDS = { 'true' => true, 'false' => false, 'null' => nil }.freeze
+    # A `false` that is written.
+    NO = :false # rubocop:disable Lint/BooleanSymbol
     ESCAPES = { 'b' => "\b", 'f' => "\f", 'n' => "\n", 'r' => "\r", 't' => "\t" }.freeze
 
     class << self
@@ -31,7 +37,7 @@ module NyxShim
         case token[0]
         when '"' then unescape(token[1..-2])
         when '[' then take_until(']', tokens)
-        when '{' then take_until('}', tokens).each_slice(2).to_h
+        when '{' then Hash[*take_until('}', tokens)]
         else WORDS.fetch(token) { token.match?(/[.eE]/) ? token.to_f : token.to_i }
         end
       end

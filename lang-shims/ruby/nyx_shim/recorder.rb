@@ -1,14 +1,18 @@
 # frozen_string_literal: true
 
+require_relative 'gaps'
 require_relative '../helper/nyx_probe'
 require_relative 'frames'
 require_relative 'json'
+
+using NyxShim::Originals
 
 module NyxShim
   # The state of the input that is running, and the writing of its records.
   module Recorder
     @limitations = []
     @origin = []
+    @sources = {}.compare_by_identity
     @pid = Process.pid
 
     class << self
@@ -16,6 +20,8 @@ module NyxShim
       attr_accessor :recording, :refused
       # @return [Array<String>] sentences on what cannot be observed
       attr_reader :limitations
+      # @return [Hash{RubyVM::InstructionSequence => String}] what this input has compiled
+      attr_reader :sources
 
       # @return [void]
       def open_probes
@@ -30,6 +36,7 @@ module NyxShim
         @id = id
         @marker = marker.to_s
         @records = 0
+        @sources.clear
         @lost = @refused = false
       end
 

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Reads Ruby's syntax trees, whose types of node differ a little between releases.
   module Tree

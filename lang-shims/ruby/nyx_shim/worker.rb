@@ -4,6 +4,8 @@ require_relative 'channel'
 require_relative 'hooks'
 require_relative 'target/loader'
 
+using NyxShim::Originals
+
 module NyxShim
   # The worker's side of the protocol: load the target, then call it with each input.
   #
@@ -37,12 +39,10 @@ module NyxShim
     private
 
     def follow_children
-      # RUBYOPT has no quoting.
-      if Frames::SHIM.match?(/\s/)
-        Recorder.limitations << "Child interpreters are not observed, since the temporary folder's path has a space."
-      else
-        ENV['RUBYOPT'] = [*ENV.fetch('RUBYOPT', nil), "-r#{Frames::SHIM}child.rb"].join(' ')
-      end
+      # RUBYOPT has no quoting, so a folder with a space in its name goes on the load path.
+      spaced = Frames::SHIM.match?(/\s/)
+      ENV['RUBYLIB'] = [*ENV.fetch('RUBYLIB', nil), Frames::SHIM].join(':') if spaced
+      ENV['RUBYOPT'] = [*ENV.fetch('RUBYOPT', nil), "-r#{spaced ? 'nyx_shim/../' : Frames::SHIM}child.rb"].join(' ')
       Wrap.around(%w[Process._fork]) do |real, _|
         real.call.tap { |pid| pid.zero? ? @channel.close : Pending.add_process(pid) }
       end
@@ -69,7 +69,7 @@ module NyxShim
       @streams = [$stdin, $stdout, $stderr]
       Pending.patience = request.fetch('timeout_ms', 2000) / 2000.0
       Pending.ignore_current
-      { type: 'loaded', **@target.about, limitations: Recorder.limitations.slice!(0..) }
+      { type: 'loaded', **@target.about, limitations: Recorder.limitations.slice!(0..), gaps: Gaps.take }
     rescue Exception => e
       @target = nil
       { type: 'failed', error: e.is_a?(UsageError) ? e.message : describe(e) + position(e) }
@@ -99,7 +99,7 @@ module NyxShim
       error = Swallowed.take || error
       news = Recorder.limitations.slice!(0..)
       { type: 'done', **Recorder.summary, error: error || late_error, unsettled: !settled, restart: !restore,
-        limitations: news.any? && news, **(@serves ? @target.learnt : {}) }
+        limitations: news.any? && news, gaps: Gaps.take, **(@serves ? @target.learnt : {}) }
     end
 
     def attempt

@@ -2,6 +2,8 @@
 
 require_relative 'recorder'
 
+using NyxShim::Originals
+
 module NyxShim
   # One call of a hooked method. A hook may change +args+ and +block+, and sets +after+ to see the result.
   # One that is +held+ would start a process, and is not made.
@@ -33,7 +35,7 @@ module NyxShim
               next Holding.result(call) if call&.held
 
               result = real.bind_call(self, *args, &(call ? call.block : block))
-              call&.after&.call(result)
+              Wrap.conclude(call, result) if call&.after
               result
             end
           end
@@ -61,9 +63,17 @@ module NyxShim
         call = Call.new(name, receiver, args, block, places)
         hook.call(call)
         call
-      rescue StandardError
-        # Arguments that a hook cannot read are the real method's to refuse.
-        nil
+      rescue StandardError => e
+        # Arguments that a hook cannot read are the real method's to refuse. If it takes them, the hook is at fault.
+        Call.new(name, receiver, args, block, places, ->(_) { Kernel.raise e })
+      end
+
+      # Shows a hook the result. Its faults must not reach the target.
+      # @return [void]
+      def conclude(call, result)
+        call.after.call(result)
+      rescue StandardError => e
+        Gaps.add('unobserved', call.name, "a call of #{call.name} was not observed, since its hook raised #{e.class}")
       end
 
       # @param names [Array<String>]
@@ -73,6 +83,9 @@ module NyxShim
       # @param name [String] a hooked method
       # @return [UnboundMethod] the method without its hooks, for the shim's own use
       def original(name) = @originals.fetch(name)
+
+      # @return [Array<Symbol>] the methods of Kernel that have hooks
+      def in_kernel = @originals.each_key.filter_map { |name| name[/\AKernel[.#](.+)/, 1]&.to_sym }
 
       # @return [Object] what the block gives, with warnings off
       def quietly

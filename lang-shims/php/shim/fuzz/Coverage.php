@@ -120,7 +120,7 @@ final class Coverage
             ini_set('include_path', $includePath . ($caller ? PATH_SEPARATOR . dirname($caller) : ''));
             Hooks::unobserved(fn () => self::replace(self::$zend->cast('handle *', $handle)));
         } catch (Throwable $error) {
-            Recorder::$limitations['The edges of a file were not counted: ' . get_class($error) . '.'] = true;
+            Gaps::add('unobserved', 'edges', 'the edges of a file do not guide the campaign: ' . $error::class);
         }
         ini_set('include_path', $includePath);
         ini_set('memory_limit', $limit);
@@ -156,8 +156,13 @@ final class Coverage
             return is_readable($file);
         }
         $isFit = !Recorder::inChild() && !str_starts_with($file, dirname(__DIR__, 2) . '/') && is_file($file)
-            && is_readable($file) && filesize($file) <= self::LONGEST_FILE
+            && is_readable($file)
             && (!Recorder::$on || filemtime($file) <= self::$started || filemtime($file) > time());
+        if ($isFit && filesize($file) > self::LONGEST_FILE) {
+            // Generated tables, such as a class map, are the usual files of that size.
+            Recorder::$limitations['The edges of ' . self::nameOf($file) . ', over 1 MiB, are not counted.'] = true;
+            $isFit = false;
+        }
         clearstatcache();
         return $isFit;
     }
@@ -172,7 +177,8 @@ final class Coverage
         $counted = $rewriter->count ? $rewriter->result() : '';
         $entry = pack('V4', $rewriter->count, crc32($source), strlen($file), strlen($counted)) . $file . $counted;
         if (self::$read + strlen($entry) > self::LOG_BYTES) {
-            Recorder::$limitations['There is too much PHP code to count all of its edges.'] = true;
+            $remedy = 'Run the campaign on a smaller part of the project.';
+            Gaps::add('limit', 'counted code', 'there is too much PHP code to count all of its edges', $remedy);
             return;
         }
         FFI::memcpy(self::$log + self::$read, $entry, strlen($entry));

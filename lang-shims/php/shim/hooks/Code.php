@@ -19,8 +19,6 @@ final class Code
         ['load', 'zend_resolve_path'],
     ];
 
-    private const LONGEST_FILE = 1 << 20;
-
     /** @var ?array{mixed, mixed, string} The place of the latest include, and the file that it leads to. */
     private static ?array $latest = null;
 
@@ -75,7 +73,7 @@ final class Code
         if (Interpreters::isGenerated($call) || !is_file($file) || !is_readable($file)) {
             return;
         }
-        $source = '?>' . file_get_contents($file, length: self::LONGEST_FILE);
+        $source = '?>' . file_get_contents($file);
         clearstatcache();
         if (Recorder::isMarked($source)) {
             $call->record([$source], ['kind' => 'code', 'grammar' => 'php', 'failed' => !self::compiles($source)]);

@@ -22,6 +22,8 @@ final class Files
         ['paths', 'SplFileObject::__construct DirectoryIterator::__construct GlobIterator::__construct', 0],
         ['paths', 'FilesystemIterator::__construct RecursiveDirectoryIterator::__construct finfo::file', 0],
         ['paths', 'DOMDocument::save DOMDocument::saveHTMLFile', 0],
+        ['paths', 'Dom\XMLDocument::saveXmlFile Dom\HTMLDocument::saveXmlFile Dom\HTMLDocument::saveHtmlFile', 0],
+        ['paths', 'Dom\HTMLDocument::createFromFile', 0],
         ['paths', 'SimpleXMLElement::asXML SQLite3::__construct SQLite3::open', 0],
         ['paths', 'ZipArchive::open ZipArchive::addFile ZipArchive::extractTo', 0],
         ['paths', 'Phar::__construct PharData::__construct PharData::addFile PharData::extractTo tempnam', 0],

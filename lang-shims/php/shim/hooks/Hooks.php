@@ -60,7 +60,7 @@ final class Hooks
             $trace = isset($trace[0]['file']) ? $trace : array_slice($trace, 1);
             $listener(new Call($name, $trace, $first), ...$settings);
         } catch (Throwable $error) {
-            Recorder::$limitations["A call of $name was not observed: " . get_class($error) . '.'] = true;
+            Gaps::add('unobserved', $name, "a call of $name was not observed, since its hook threw " . $error::class);
         }
         self::$listening = false;
     }
@@ -86,7 +86,7 @@ final class Hooks
             return;
         }
         if ($name === Xml::OPENER) {
-            Engine::beforeLibraryPointer($name, $number);
+            Xml::$seesEntities = Engine::beforeLibraryPointer($name, $number);
             return;
         }
         Engine::beforeCall($name, $number);

@@ -73,13 +73,13 @@ final class Processes
     public static function input(Call $call): void
     {
         $stream = $call->args[0] ?? null;
-        if (!self::$piped || !is_resource($stream) || strlen(self::$written) > self::LONGEST_INPUT) {
+        if (!self::$piped || !is_resource($stream)) {
             return;
         }
         $about = get_resource_type($stream) === 'stream' ? stream_get_meta_data($stream) : null;
         $pipe = self::$held ? '/dev/null' : null;
         if ($about && $about['stream_type'] === 'STDIO' && ($about['uri'] ?? null) === $pipe) {
-            self::$written .= $call->text(1);
+            self::$written = (strlen(self::$written) > self::LONGEST_INPUT ? '' : self::$written) . $call->text(1);
             if (Recorder::isMarked(self::$written)) {
                 self::record(self::$piped, ['stdin' => __nyx_argument(self::$written)]);
             }

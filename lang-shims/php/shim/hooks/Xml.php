@@ -15,11 +15,14 @@ final class Xml
     /** The setting of `text` is the document's position. */
     public const HOOKS = [
         ['text', 'simplexml_load_string DOMDocument::loadXML XMLReader::XML', 0],
+        ['text', 'Dom\XMLDocument::createFromString XMLReader::fromString', 0],
         ['text', 'xml_parse xml_parse_into_struct', 1],
         ['file', 'simplexml_load_file DOMDocument::load DOMDocument::loadHTMLFile XMLReader::open'],
+        ['file', 'Dom\XMLDocument::createFromFile XMLReader::fromUri'],
         ['either', 'SimpleXMLElement::__construct'],
         ['entity', self::OPENER],
         ['xpath', 'DOMXPath::query DOMXPath::evaluate SimpleXMLElement::xpath'],
+        ['xpath', 'Dom\XPath::query Dom\XPath::evaluate'],
     ];
 
     /**
@@ -30,13 +33,15 @@ final class Xml
 
     private const LONGEST_FILE = 1 << 18;
 
+    public static bool $seesEntities = false;
+
     /** The next thing that libxml opens is the document itself. */
     private static bool $opening = false;
 
     public static function text(Call $call, int $position): void
     {
         self::$opening = false;
-        $call->record([(string) $call->text($position)]);
+        self::parse($call, (string) $call->text($position));
     }
 
     public static function file(Call $call): void
@@ -47,7 +52,7 @@ final class Xml
         $isPlain = $path === 'php://input' || (!str_contains($path, '://') && is_file($path) && is_readable($path));
         $document = $isPlain ? (string) file_get_contents($path, length: self::LONGEST_FILE) : '';
         if (Recorder::isMarked($document)) {
-            $call->record([$document], ['kind' => 'xml']);
+            self::parse($call, $document);
         }
     }
 
@@ -67,6 +72,14 @@ final class Xml
     public static function xpath(Call $call): void
     {
         $call->record([(string) $call->text(0)]);
+    }
+
+    private static function parse(Call $call, string $document): void
+    {
+        $call->record([$document], ['kind' => 'xml']);
+        if (!self::$seesEntities && Recorder::isMarked($document)) {
+            Gaps::add('unobserved', 'libxml', 'the entities that this version of libxml opens are not observed');
+        }
     }
 
     /** The only way to ask is to set it, with a function that is deprecated. */

@@ -14,7 +14,6 @@ final class Page
     private const MARKUP = '~</(a|b|body|button|div|em|form|h[1-6]|html|label|li|option|p|pre|span|strong|td)>'
         . '|<(br|hr) ?/?>|<input\s|<(a|div|form|iframe|img|link|meta|span)\s[\w-]+=["\']~i';
     private const SHOWN_ERROR = '/^\n(Warning|Notice|Deprecated|Fatal error): .* on line \d+\n$/sD';
-    private const LONGEST_BODY = 1 << 18;
 
     public static string $input = '';
     private static string $body = '';
@@ -27,8 +26,8 @@ final class Page
 
     public static function printing(string $text): string
     {
-        if (Recorder::$on && strlen(self::$body) < self::LONGEST_BODY && !preg_match(self::SHOWN_ERROR, $text)) {
-            self::$body .= $text;
+        if (Recorder::$on && !preg_match(self::SHOWN_ERROR, $text)) {
+            Body::append(self::$body, $text);
             Prints::note($text);
         }
         return $text;
@@ -37,7 +36,7 @@ final class Page
     public static function end(): void
     {
         if (self::$body !== '') {
-            $body = substr(self::$body, 0, self::LONGEST_BODY);
+            $body = self::$body;
             $printed = Prints::take($body);
             if (Recorder::isMarked($body) && (self::readsRequest() || self::hasOwnMarkup($body))) {
                 $status = preg_match('/^Location:/mi', Headers::$head) ? 302 : 200;

@@ -214,7 +214,9 @@ final class Signature
         }
         $hasFields = max(array_map('count', $this->fields)) > 1;
         $last = array_filter([count($all) > 1 ? $all : null, $hasFields ? [self::ALONE => true] : null]);
-        return [[], ...array_slice($single, 0, self::MOST_VARIANTS - 1 - count($last)), ...$last];
+        // The runner tries only so many, and says if there were more.
+        array_splice($single, self::MOST_VARIANTS - 1 - count($last), 0, $last);
+        return [[], ...$single];
     }
 
     /** @param array<string, mixed> $chosen */

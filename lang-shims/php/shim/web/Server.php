@@ -46,7 +46,6 @@ final class Server
     private const SETTINGS = ['display_errors' => '0', 'html_errors' => '1', 'implicit_flush' => '0'];
     private const OUTPUT_BUFFER = 4096;
 
-    private const LONGEST_BODY = 1 << 18;
     private const VALUE_AND_TYPE = 12;
     private const FROM_SERVER = 5;
 
@@ -131,8 +130,7 @@ final class Server
 
     public static function write(?CData $bytes, int $size): int
     {
-        $kept = min($size, self::LONGEST_BODY - strlen(self::$written));
-        self::$written .= $kept > 0 ? FFI::string($bytes, $kept) : '';
+        Body::append(self::$written, $size > 0 ? FFI::string($bytes, $size) : '');
         return $size;
     }
 

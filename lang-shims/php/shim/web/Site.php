@@ -13,11 +13,14 @@ use InvalidArgumentException;
 final class Site
 {
     private const READS_PATH = '/(?<!basename\()\$_SERVER\[[\'"]?(PHP_SELF|PATH_INFO)/';
+    private const INDEX = '/index.php';
 
     /** The script of the request that is being served. */
     public static ?string $script = null;
 
     private string $root;
+    private bool $mayRoute = false;
+    private bool $rewritten = false;
     private string $method = 'GET';
     private bool $learn = false;
 
@@ -43,17 +46,26 @@ final class Site
     public function about(): array
     {
         $routes = [];
+        $reaches = array_map([Source::class, 'reach'], $this->scripts);
+        $included = array_merge(...array_map(fn (array $reach) => array_slice($reach[0], 1), array_values($reaches)));
         foreach ($this->scripts as $path => $file) {
-            [$files, $isOpen] = Source::reach($file);
+            [$files, $isOpen] = $reaches[$path];
             $code = implode(';', array_map([Source::class, 'of'], $files));
             $takesBody = $isOpen || (new Reads($code, 'POST'))->takesBody();
             $url = strtr(rawurlencode($path), ['%2F' => '/']);
             $about = [
                 'path' => $url . (preg_match(self::READS_PATH, $code) ? '/{PATH_INFO}' : ''),
                 'file' => $file, 'line' => 1, 'constants' => Source::constants($code),
+                // A part of other scripts is tested through them, and may well refuse to run alone.
+                'optional' => in_array($file, $included, true),
             ];
             foreach ($takesBody ? ['GET', 'POST'] : ['GET'] as $method) {
                 $routes[] = ['route' => "$method $path"] + $about;
+            }
+            // A server's rewrite rules would give it each path that names no script.
+            if ($path === self::INDEX && ($isOpen || str_contains($code, 'REQUEST_URI'))) {
+                $this->mayRoute = true;
+                $routes[] = ['route' => 'GET /*', 'path' => '/{path}', 'optional' => true] + $about;
             }
         }
         return ['routes' => $routes];
@@ -66,6 +78,8 @@ final class Site
         $this->method = $request->method;
         $this->learn = $learn;
         [$name, $rest] = $this->find($request->path());
+        $this->rewritten = $this->mayRoute && !isset($this->scripts[$name]);
+        $name = $this->rewritten ? self::INDEX : $name;
         self::$script = $this->scripts[$name] ?? null;
         Server::begin($request, [
             'DOCUMENT_ROOT' => $this->root, 'SCRIPT_FILENAME' => $this->root . $name,
@@ -92,15 +106,20 @@ final class Site
         $printed = array_filter(['printed' => Prints::take($response[0] . $response[2])]);
         Recorder::write('http.response', $response, [['file' => self::$script ?? $this->root, 'line' => 1]], $printed);
         Recorder::$on = false;
+        if ($this->rewritten && $response[1] === 404) {
+            $reason = 'this script chooses what to do by the path, and the routes behind it cannot be listed';
+            $remedy = 'Name the functions behind them as "entry" targets.';
+            Gaps::add('route', 'front controller', $reason, $remedy, ['file' => self::$script]);
+        }
         if (!$this->learn || self::$script === null) {
-            return [];
+            return ['entered' => self::$script !== null];
         }
         $shim = dirname(__DIR__, 2) . '/';
         $ran = array_filter(get_included_files(), fn (string $file) => !str_starts_with($file, $shim));
         $packages = array_filter($ran, [Source::class, 'isDependency']);
         $own = array_unique([...Source::reach(self::$script)[0], ...array_diff($ran, $packages)]);
         $code = implode(';', array_map([Source::class, 'of'], $own));
-        return ['reads' => (new Reads($code, $this->method, (bool) $packages))->list()];
+        return ['entered' => true, 'reads' => (new Reads($code, $this->method, (bool) $packages))->list()];
     }
 
     /** @return array{string, string} The script's name, and the rest of the path. */
@@ -111,7 +130,7 @@ final class Site
                 return [$name, substr($path, strlen($name))];
             }
         }
-        return [rtrim($path, '/') . '/index.php', ''];
+        return [rtrim($path, '/') . self::INDEX, ''];
     }
 
     /** @return iterable<string> */

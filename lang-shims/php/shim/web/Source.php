@@ -61,14 +61,15 @@ final class Source
         return [$files, $isOpen];
     }
 
-    /** @return list<string> Short strings, with those that something is compared with first. */
+    /** @return list<string> The short strings that something is compared with, and then a few others. */
     public static function constants(string $code): array
     {
         $literal = self::LITERAL;
         preg_match_all("/(?|(?:[=!]=|\\bcase)\\s*$literal|$literal\\s*[=!]=)/", $code, $compared);
         preg_match_all('/\[\s*' . self::LITERAL . '\s*\](*SKIP)(*FAIL)|' . self::LITERAL . '/', $code, $others);
-        $short = preg_grep('~^[\w.:/=-]{1,64}$~D', array_unique([...$compared[1], ...$others[2]]));
-        return array_slice(array_diff($short, ['GET', 'POST']), 0, self::MOST_CONSTANTS);
+        $short = fn (array $all) => array_diff(preg_grep('~^[\w.:/=-]{1,64}$~D', array_unique($all)), ['GET', 'POST']);
+        $room = max(count($short($compared[1])), self::MOST_CONSTANTS);
+        return array_slice($short([...$compared[1], ...$others[2]]), 0, $room);
     }
 
     /** @param list<string> $folders */

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # What the worker adds to each input of a fuzzing campaign.
   module Campaign

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # The tests that counted code makes while an input is watched.
   module Compares

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Puts a counter on each edge of a file's code.
   class Edges
@@ -28,8 +30,9 @@ module NyxShim
       when *BRANCHES then @patch.wrap(parts.first, '(', ") ? (#{count};true) : (#{count};false)") if whole?(parts.first)
       when :AND, :OR then parts.drop(1).each { |operand| enter(operand) }
       when :DEFN, :DEFS, :ITER, :LAMBDA, :FOR, :OP_ASGN_OR, :OP_ASGN_AND then enter(parts.last.children.last)
-      when :WHEN, :IN, :RESBODY then enter(parts[1])
-      when :CASE, :CASE2, :CASE3 then otherwise(node)
+      when :WHEN, :RESBODY then enter(parts[1])
+      when :CASE, :CASE2 then otherwise(node)
+      when :CASE3 then patterns(node)
       end
     end
 
@@ -55,6 +58,15 @@ module NyxShim
       return first_expression(node.children.first) if HOLDERS.include?(node.type)
 
       node unless node.type == :ERRINFO || Tree.node?(node.children.last, :ERRINFO)
+    end
+
+    # `value in pattern` has branches that are not in the source.
+    def patterns(node)
+      return unless @patch.text(node).match?(/\Acase\b/)
+
+      branch = node
+      enter(branch.children[1]) while Tree.node?(branch = branch.children.last, :IN)
+      otherwise(node)
     end
 
     def otherwise(node)

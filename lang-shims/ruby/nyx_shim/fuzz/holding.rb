@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Stands in for a process that an input may not start: it has succeeded, and printed nothing.
   module Holding
@@ -52,7 +54,7 @@ module NyxShim
       end
 
       def setter
-        Loading::REQUIRE.call('fiddle')
+        Native.open
         address = Fiddle::Handle::DEFAULT['rb_last_status_set']
         Fiddle::Function.new(address, [Fiddle::TYPE_INT] * 2, Fiddle::TYPE_VOID, need_gvl: true)
       rescue LoadError, StandardError

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Compiles the files of the target and its gems with counters in them.
   module Instrument
@@ -46,7 +48,7 @@ module NyxShim
         patch = Patch.new(source)
         edges = Edges.new(patch, first)
         tree = Tree.parse(source)
-        walk(tree, [edges, (Operands.new(patch) if watch)].compact)
+        walk(tree, patch, [edges, (Operands.new(patch) if watch)].compact)
         [patch.result, edges.size] if patch.faithful?(tree)
       end
 
@@ -56,11 +58,21 @@ module NyxShim
       def generated?(path) = Recorder.recording && File::Stat.new(path).mtime > Campaign::STARTED
 
       def counted(source, path, real_path = path)
-        # Such code would see the variables that hold operands.
-        ways = source.b.include?('local_variables') ? [false] : [true, false]
-        found = LOCK.synchronize { ways.lazy.filter_map { |watch| attempt(source, path, real_path, watch) }.first }
-        Recorder.limitations << "The edges of #{path.delete_prefix(@project)} are not counted." unless found
-        found
+        LOCK.synchronize do
+          attempt(source, path, real_path, true) ||
+            attempt(source, path, real_path, false).tap { |found| note_loss(found ? 'comparisons' : 'edges', path) }
+        end
+      rescue SyntaxError
+        # Ruby is about to say so itself.
+        nil
+      end
+
+      # Among hundreds of gems' files, one that defeats the parser's positions says little about the project.
+      def note_loss(lost, path)
+        clause = "#{lost} of #{short(path)} do not guide the campaign"
+        return Recorder.limitations << "The #{clause}." unless Loader.own?(File.expand_path(path))
+
+        Gaps.add('unobserved', "#{lost} of #{short(path)}", "the #{clause}", file: File.expand_path(path))
       end
 
       def attempt(source, path, real_path, watch)
@@ -71,20 +83,29 @@ module NyxShim
         Counters.add_region(name(path), size)
         [text, code]
       rescue SyntaxError, SystemStackError, StandardError
+        Wrap.quietly { RubyVM::InstructionSequence.compile(source) }
         nil
       end
 
-      def walk(node, visitors)
+      def walk(node, patch, visitors, active = nil)
         return if !Tree.node?(node) || UNTOUCHED.include?(node.type)
 
-        visitors.each { |visitor| visitor.visit(node) }
+        # Code that lists its variables would see those that hold operands.
+        if active.nil? || Tree.node?(node, :DEFN, :DEFS)
+          active = patch.text(node).include?('local_variables') ? visitors.first(1) : visitors
+        end
+        active.each { |visitor| visitor.visit(node) }
         # A pattern is no expression, though its nodes look like those of one.
-        node.children.drop(node.type == :IN ? 1 : 0).each { |child| walk(child, visitors) }
+        node.children.drop(node.type == :IN ? 1 : 0).each { |child| walk(child, patch, visitors, active) }
+      end
+
+      def short(path)
+        roots = path.start_with?(@project) ? [@project] : $LOAD_PATH.map { |folder| "#{folder}/" }
+        path.delete_prefix(roots.select { |root| path.start_with?(root) }.max_by(&:size).to_s)
       end
 
       def name(path)
-        roots = path.start_with?(@project) ? [@project] : $LOAD_PATH.map { |folder| "#{folder}/" }
-        name = path.delete_prefix(roots.select { |root| path.start_with?(root) }.max_by(&:size).to_s)
+        name = short(path)
         (@names[name] += 1) == 1 ? name : "#{name} (#{@names[name]})"
       end
     end

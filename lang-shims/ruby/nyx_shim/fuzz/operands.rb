@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Makes a file's tests show their operands to Compares while an input is watched.
   #

@@ -1,11 +1,15 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Source with text put around some of its nodes. No line is added, so frames keep their numbers.
   class Patch
     # A method's name, which would take a parenthesis as the start of its arguments.
     NAME_END = /[\w?!\x80-\xff]/n
     GROUPS = %i[BEGIN BLOCK].freeze
+    # In some releases a regular expression's position leaves out its delimiters.
+    BARE_PATTERNS = Tree.parse('/a/').children.last.first_column.positive?
 
     # @param source [String]
     def initialize(source)
@@ -57,6 +61,7 @@ module NyxShim
     end
 
     def outline(node, list = [])
+      return node.reduce(list) { |all, item| outline(item, all) } if node.is_a?(Array)
       return list << node unless Tree.node?(node)
 
       list << node.type unless GROUPS.include?(node.type)
@@ -68,7 +73,12 @@ module NyxShim
       from = @starts[node.first_lineno - 1] + node.first_column
       # A negative number starts after its sign.
       from -= 1 if @bytes[from - 1, 2].match?(/\A-\d/) && Tree.literal(node).to_s.start_with?('-')
-      [from, @starts[node.last_lineno - 1] + node.last_column]
+      to = @starts[node.last_lineno - 1] + node.last_column
+      BARE_PATTERNS && node.type == :REGX ? delimited(from, to) : [from, to]
+    end
+
+    def delimited(from, to)
+      [from - (@bytes[from - 3, 2] == '%r' ? 3 : 1), to + @bytes[to, 8][/\A.[a-z]*/m].size]
     end
   end
 end

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Looks into the target's values with the core's own methods, since its classes may replace any.
   module Peek
@@ -18,9 +20,12 @@ module NyxShim
         case value
         when Array then FIRST.bind_call(value, MOST_MEMBERS)
         when Hash then KEYS.bind_call(value).first(MOST_MEMBERS)
-        else members(FIELD.bind_call(value, :@hash)) if named?(value, 'Set')
+        else members(inside(value)) if named?(value, 'Set')
         end
       end
+
+      # @return [Array, Hash] the members of a set, which before Ruby 4 keeps them in a hash
+      def inside(set) = FIELD.bind_call(set, :@hash) || CLASS.bind_call(set).instance_method(:to_a).bind_call(set)
 
       # @return [Object, nil] what an array or hash holds under a plain key
       def item(holder, key)

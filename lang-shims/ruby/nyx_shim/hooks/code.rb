@@ -1,9 +1,12 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Source that is evaluated. It is traced, since a wrapper would hide the caller's locals from it.
   module Code
     EVALUATORS = %i[eval instance_eval class_eval module_eval].freeze
+    COMPILERS = %w[new compile compile_prism compile_parsey].map { "RubyVM::InstructionSequence.#{_1}" }.freeze
 
     class << self
       # @return [void]
@@ -20,11 +23,13 @@ module NyxShim
 
       # No trace shows such source. It may be compiled only to check it, so it counts when it runs.
       def follow_compiled
-        Wrap.around(%w[RubyVM::InstructionSequence.compile RubyVM::InstructionSequence.new]) do |real, args|
-          real.call.tap { |code| code.instance_variable_set(:@nyx_source, args.first.dup) if args.first.is_a?(String) }
+        Wrap.around(COMPILERS) do |real, args|
+          code = real.call
+          Recorder.sources[code] = args.first.dup if Recorder.recording && args.first.is_a?(String)
+          code
         end
         Wrap.observe(%w[RubyVM::InstructionSequence#eval]) do |call|
-          source = call.receiver.instance_variable_get(:@nyx_source)
+          source = Recorder.sources[call.receiver]
           call.record([source]) if source
         end
       end

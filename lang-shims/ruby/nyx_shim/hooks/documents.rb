@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Hooks on the decoders of objects, the XML parsers and XPath.
   module Documents
@@ -46,18 +48,16 @@ module NyxShim
 
       # libxml offers each URL that it is about to open to its input handlers. Ours declines them all.
       def watch_entities(call)
-        Recorder.recording = false
-        Loading::REQUIRE.call('fiddle')
+        Native.open
         library = Fiddle.dlopen($LOADED_FEATURES.grep(%r{/nokogiri\.so\z}).first)
         offer = Fiddle::Closure::BlockCaller.new(Fiddle::TYPE_INT, [Fiddle::TYPE_VOIDP]) { |url| decline(url) }
         Fiddle::Function.new(library['xmlRegisterInputCallbacks'], [Fiddle::TYPE_VOIDP] * 4, Fiddle::TYPE_INT)
                         .call(offer, nil, nil, nil)
         offer
       rescue LoadError, StandardError => e
-        Recorder.limitations << "The entities that #{call.name} fetches are not observed: #{e.message}"
+        Gaps.add('unobserved', 'libxml', "the entities that #{call.name} fetches are not observed: #{e.message}",
+                 'Install the fiddle gem.')
         false
-      ensure
-        Recorder.recording = true
       end
 
       def decline(url)

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Hooks on require and load. They also tell when a library with sinks of its own has arrived.
   module Loading

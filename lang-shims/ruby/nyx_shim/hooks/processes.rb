@@ -3,6 +3,8 @@
 require_relative '../pending'
 require_relative 'files'
 
+using NyxShim::Originals
+
 module NyxShim
   # Hooks on starting a process, and on what is written to its standard input.
   module Processes

@@ -1,9 +1,13 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Turns a Rack response into the arguments of a `response` record.
   module Responses
     LONGEST_BODY = 1 << 18
+    # A body may never end.
+    LONGEST_READ = 1 << 23
     NAME = /\A[\w!$#%&'*+.^`|~-]+\z/
     CONTROL = /[\x00-\x08\x0a-\x1f]/
 
@@ -25,19 +29,30 @@ module NyxShim
         text = read(body)
         lines = lines(headers)
         text = inflate(text) if lines.match?(/^content-encoding: gzip/i)
-        [text, status.to_i, lines]
+        [cut(text), status.to_i, lines]
       ensure
         body.close if body.respond_to?(:close)
       end
 
       private
 
+      def cut(text)
+        return text if text.bytesize <= LONGEST_BODY
+
+        if Recorder.marked?(text.byteslice(LONGEST_BODY..))
+          Gaps.add('limit', 'response body',
+                   'a response holds the input past its first 256 KiB, where it is not judged',
+                   'Test with less data, so that the page is shorter.')
+        end
+        text.byteslice(0, LONGEST_BODY)
+      end
+
       def read(body)
         return StringIO.new(''.b).tap { |stream| body.call(stream) }.string unless body.respond_to?(:each)
 
         body.enum_for(:each).with_object(''.b) do |piece, text|
           text << piece.to_s.b
-          break text[0, LONGEST_BODY] if text.size >= LONGEST_BODY
+          break text if text.size >= LONGEST_READ
         end
       end
 

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Hooks on the database drivers, which Sequel and Active Record are built on.
   module Sql
@@ -22,8 +24,8 @@ module NyxShim
       def note_driver(library)
         return unless UNHOOKED.include?(library)
 
-        sentence = "Statements that are sent through #{library} are not observed."
-        Recorder.limitations << sentence unless Recorder.limitations.include?(sentence)
+        Gaps.add('unobserved', library, "statements that are sent through #{library} are not observed",
+                 'Put a __nyx_probe before them, or test the method that builds them with "returns".')
       end
 
       private

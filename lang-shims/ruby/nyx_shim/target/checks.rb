@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Reads the checks that code makes on a value, and notes what would pass them.
   class Checks

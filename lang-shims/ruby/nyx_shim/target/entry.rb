@@ -3,10 +3,11 @@
 require_relative 'lookup'
 require_relative 'signature'
 
+using NyxShim::Originals
+
 module NyxShim
   # A manifest's `entry`: a method, and the object to call it on.
   class Entry
-    MOST_VARIANTS = 8
     # Seconds. An object that takes longer to build is kept for later inputs.
     SLOW = 0.02
 
@@ -30,7 +31,7 @@ module NyxShim
       file, line = @found.definition.source_location
       signature = @through_constructor ? @constructor : @signature
       variants = [signature.variants, @constructor&.variants || 1].max
-      { params: signature.inputs, variants: [variants, MOST_VARIANTS].min, file: file, line: line }
+      { params: signature.inputs, variants: variants, file: file, line: line }
     end
 
     # @param param [String, nil]

@@ -4,6 +4,8 @@ require_relative 'checks'
 require_relative 'syntax'
 require_relative 'usage'
 
+using NyxShim::Originals
+
 module NyxShim
   # Follows a parameter through variables and calls, and notes its Usage.
   class Flow

@@ -2,6 +2,8 @@
 
 require_relative 'entry'
 
+using NyxShim::Originals
+
 module NyxShim
   # The manifest names something that is not there.
   UsageError = Class.new(StandardError)
@@ -86,6 +88,7 @@ module NyxShim
       def use_bundle(gemfile)
         before = ENV.to_h
         ENV['BUNDLE_GEMFILE'] ||= gemfile
+        Native.locate
         require_feature('bundler')
         Bundler.ui.silence { Bundler.setup }
       rescue StandardError, ScriptError => e

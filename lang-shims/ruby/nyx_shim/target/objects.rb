@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Real objects of the project's classes, for parameters that a made-up one would not satisfy.
   module Objects

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Decides which kind of value suits a Usage.
   module Shape

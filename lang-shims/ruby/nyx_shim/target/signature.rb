@@ -3,6 +3,8 @@
 require_relative 'flow'
 require_relative 'values'
 
+using NyxShim::Originals
+
 module NyxShim
   # A method's parameters, and the arguments for one call of it.
   class Signature
@@ -95,7 +97,7 @@ module NyxShim
     # An optional argument can be left out only together with those after it.
     def needed(positional, param, variant)
       last = positional.rindex { |each| each.kind != :req && given?(each, param, variant) } || -1
-      positional.select.with_index { |each, index| each.kind == :req || index <= last }
+      positional.first(last + 1) + positional.drop(last + 1).select { |each| each.kind == :req }
     end
 
     def value(parameter, param, variant, input)

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Input that went to a method of a made-up object. The real one might be a sink, so the call has not passed.
   module Swallowed

@@ -2,6 +2,8 @@
 
 require_relative '../tree'
 
+using NyxShim::Originals
+
 module NyxShim
   # The syntax tree of a method, and of the project's methods that it calls.
   class Syntax
@@ -76,6 +78,7 @@ module NyxShim
       when :HASH then Tree.items(node.children.first).each_slice(2).to_h { |key, _| [Tree.literal(key), nil] }
       when :DOT2, :DOT3 then parts(node).map { |side| value(side) }.then { _1.first.._1.last if _1.all?(Integer) }
       when :CALL then value(parts(node).first) if %i[keys freeze to_a].include?(parts(node)[1])
+      when :BLOCK, :BEGIN then value(parts(node).first) if parts(node).one?
       else Tree.literal(node)
       end
     end

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # What a method does with one value, which stands in for the type that Ruby does not declare.
   class Usage

@@ -5,6 +5,8 @@ require_relative 'shape'
 require_relative 'swallowed'
 require_relative 'usage'
 
+using NyxShim::Originals
+
 module NyxShim
   # Makes values that suit a Usage: harmless ones, or ones that carry the input.
   module Values

@@ -2,6 +2,8 @@
 
 require 'stringio'
 
+using NyxShim::Originals
+
 module NyxShim
   # An `app` target: a Rack application, called as a server would call it.
   class Application
@@ -34,19 +36,20 @@ module NyxShim
     # @return [void]
     def serve(message, learn)
       env = environment(message.b)
-      path = env['PATH_INFO'].dup
+      @path = env['PATH_INFO'].dup
       response = ['', 500, '']
+      Routes.entered = nil
       Reads.start(env) if learn
       Recorder.recording = true
       response = Responses.arguments(*@app.call(env))
       Kernel.raise env['sinatra.error'] if env['sinatra.error'] && response[1] >= 500
     ensure
-      Recorder.write('http.response', response, [Place.new(*@routes.handler(env['sinatra.route'], path))])
+      Recorder.write('http.response', response, [Place.new(*@routes.handler(@path))])
       env['rack.tempfiles']&.each(&:close!)
     end
 
     # @return [Hash] further fields of the `done` message
-    def learnt = { reads: Reads.stop }
+    def learnt = { reads: Reads.stop, entered: @routes.entered?(@path) }
 
     private
 

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Learns which inputs an application asks for, by extending the hashes of one request.
   module Reads

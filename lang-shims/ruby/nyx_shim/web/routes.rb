@@ -1,14 +1,30 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # The routes of the Sinatra applications inside a Rack application.
   class Routes
-    MOST_CONSTANTS = 32
     # Where middleware keeps what it wraps.
     INNER = %i[@app @apps @stack @instance].freeze
     GROUP = /\((?:\?<(\w+)>|(?!\?))((?:\\.|\[[^\]]*\]|[^()])*)\)\??/
     PUSHES = %i[putstring putchilledstring putobject].freeze
     SAMPLES = %w[1 a A 11 1111 a.txt 2020-01-01].freeze
+
+    # Sinatra calls this around a route's block, after its filters and conditions.
+    module Entering
+      private
+
+      def route_eval(*)
+        Routes.entered = env['sinatra.route']
+        super
+      end
+    end
+
+    class << self
+      # @return [String, true, nil] the method and pattern of the Sinatra route that began, or true for other handlers
+      attr_accessor :entered
+    end
 
     # @param app [#call]
     # @param file [String] stands for a handler that is not known
@@ -17,16 +33,22 @@ module NyxShim
       @routes = {}
       @handlers = {}
       @seen = {}
+      @unwatched = []
       visit(app, '')
+      Sinatra::Base.prepend(Entering) if defined?(Sinatra::Base)
     end
 
     # @return [Array<Hash>] as in the `loaded` message
     def list = @routes.values
 
-    # @param route [String, nil] the method and the pattern that Sinatra matched
-    # @param path [String]
+    # @param path [String] of the latest request
+    # @return [true, Symbol, nil] whether a handler began to run, if that is known
+    def entered?(path) = Routes.entered ? true : (Json::NO unless path.start_with?(*@unwatched))
+
+    # @param path [String] of the latest request
     # @return [Array(String, Integer, String)]
-    def handler(route, path)
+    def handler(path)
+      route = String.try_convert(Routes.entered)
       mounted = @handlers.fetch(route, {}).select { |prefix, _| path.start_with?(prefix) }
       [*(mounted.max_by { |prefix, _| prefix.size }&.last || [@file, 1]), route || 'call']
     end
@@ -70,13 +92,23 @@ module NyxShim
     end
 
     def add_unknown(app, prefix)
-      Recorder.limitations << "The routes of the Rack application at #{prefix}/ cannot be listed: only that is tested."
       code = app.is_a?(Proc) ? app : app.method(:call)
       file, line = place(code)
       (@handlers[nil] ||= {})[prefix] = [file, line]
-      %w[GET POST].map { |verb| "#{verb} #{prefix}/" }.each do |route|
-        @routes[route] ||= { route: route, path: "#{prefix}/", file: file, line: line, constants: constants(code) }
+      watch(code, prefix)
+      about = { file: file, line: line, constants: constants(code) }
+      { "GET #{prefix}/" => '', "POST #{prefix}/" => '', "GET #{prefix}/*" => '{path}' }.each do |route, rest|
+        @routes[route] ||= { route: route, path: "#{prefix}/#{rest}", optional: true, **about }
       end
+      Gaps.add('route', "#{prefix}/", "the routes of the Rack application at #{prefix}/ cannot be listed",
+               'Name the methods behind them as "entry" targets.', file: file, line: line)
+    end
+
+    def watch(code, prefix)
+      TracePoint.new(code.is_a?(Proc) ? :b_call : :call) { Routes.entered ||= true }.enable(target: code)
+    rescue ArgumentError
+      # It is written in C.
+      @unwatched << prefix
     end
 
     def place(code)
@@ -105,7 +137,7 @@ module NyxShim
     def constants(code)
       words = RubyVM::InstructionSequence.of(code)&.to_a&.flatten || []
       texts = words.each_cons(2).filter_map { |step, text| text if PUSHES.include?(step) }
-      texts.grep(String).select { |text| text.b.match?(%r{\A[\w.:/=-]{1,64}\z}) }.uniq.first(MOST_CONSTANTS)
+      texts.grep(String).select { |text| text.b.match?(%r{\A[\w.:/=-]{1,64}\z}) }.uniq
     end
   end
 end
