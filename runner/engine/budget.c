@@ -5,6 +5,7 @@
 enum {
     QUICK_MS = 50,
     BUDGET_TIMEOUTS = 20,
+    LEAST_BUDGET_MS = 60000,
     TIGHT_SHARE = 10, /* of the budget */
     TURN_SHARE = 4,   /* of what is left of --time */
 };
@@ -12,10 +13,11 @@ enum {
 budget budget_new(const run_options *options, unsigned timeout_ms)
 {
     int64_t now = clock_ms();
+    int64_t usual = (int64_t)timeout_ms * BUDGET_TIMEOUTS;
+    usual = usual > LEAST_BUDGET_MS ? usual : LEAST_BUDGET_MS;
     return (budget){
         .options = options,
-        .allowed_ms =
-            options->budget_ms ? options->budget_ms : (int64_t)timeout_ms * BUDGET_TIMEOUTS,
+        .allowed_ms = options->budget_ms ? options->budget_ms : usual,
         .turn_ends = options->deadline_ms ? now + (options->deadline_ms - now) / TURN_SHARE : 0,
     };
 }

@@ -80,7 +80,7 @@ void verdict_decide(exam *e)
         result->detail = "the time was up before its turn came";
         return;
     }
-    if (!result->reason && !e->cut && result->routes.len == 0)
+    if (!result->reason && e->cut != BUDGET_RUN_OVER && result->routes.len == 0)
         doubt_from_tally(e);
     note_from_tally(e);
 

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 import cmarkgfm
 import pytest
 from cmarkgfm.cmark import Options
-from support import nyx, run_targets, write_project
+from support import TOOLS, nyx, run_report, run_targets, write_project
 
 HOSTILE = (
     '</pre><img src=x>"&amp; ]]> --> ``` `a` | @someone #1 \\[a](http://link.test) {0} '
@@ -79,10 +79,10 @@ TARGETS = [
 FORMATS = ["json", "sarif", "junit", "markdown", "html"]
 
 
-def write_reports(project, folder, *options):
+def write_reports(project, folder, *options, status=None):
     pairs = [word for name in FORMATS for word in ("--format", name, "--output", folder / name)]
     done = nyx("run", *options, *pairs, cwd=project)
-    assert done.returncode in (0, 1), done.stderr
+    assert done.returncode in ([status] if status else [0, 1]), done.stderr
     return SimpleNamespace(**{name: (folder / name).read_bytes().decode() for name in FORMATS})
 
 
@@ -296,3 +296,91 @@ def test_a_clean_run_gives_whole_reports(project, tmp_path):
     assert ElementTree.fromstring(clean.junit.encode()).get("failures") == "0"
     assert clean.markdown.startswith("## nyx-dyn: no new finding\n")
     assert Page(clean.html).inside("h1") == ["no new finding"]
+
+
+SITE = f"""
+    from flask import Flask, request
+    app = Flask(__name__)
+    app.get("/", endpoint="home")(lambda: "home")
+
+    def broken():
+        raise ValueError({HOSTILE + UNPRINTABLE!r} + request.args.get("q", "")[:0])
+
+    for name in ("new", "old", "accepted"):
+        app.get("/" + name, endpoint=name)(broken)
+"""
+
+
+@pytest.fixture(scope="module")
+def gap_project(tmp_path_factory):
+    """Two applications, of which the first has a new, an old and a suppressed gap."""
+    site = {"app": "web.py:app", "runtime": str(TOOLS / "venv/bin/python"), "classes": ["xss"]}
+    targets = [site | {"name": NEW, "exclude": ["/new"]}, site | {"name": "home", "include": ["/"]}]
+    folder = write_project(tmp_path_factory.mktemp("gaps"), {"web.py": SITE}, targets)
+    _, baseline = run_report(folder)
+    accepted = next(gap for gap in baseline["gaps"] if gap["route"] == "GET /accepted")
+    baseline["gaps"].remove(accepted)
+    (folder / "baseline.json").write_text(json.dumps(baseline))
+    del targets[0]["exclude"]
+    manifest = {"targets": targets, "suppressions": [{"id": accepted["id"], "reason": HOSTILE}]}
+    (folder / "nyx-dyn.json").write_text(json.dumps(manifest))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def gap_reports(gap_project, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gap-reports")
+    return write_reports(gap_project, folder, "--baseline", "baseline.json", status=3)
+
+
+def test_json_has_gaps_and_coverage(gap_reports):
+    report = json.loads(gap_reports.json)
+    assert (report["coverage"]["routes"], report["coverage"]["exercised"]) == (5, 2)
+    assert [(gap["route"], gap["new"], "suppression" in gap) for gap in report["gaps"]] == [
+        ("GET /new", True, False),
+        ("GET /old", False, False),
+        ("GET /accepted", True, True),
+    ]
+    assert {(gap["target"], gap["file"], gap["line"]) for gap in report["gaps"]} == {
+        (NEW, "web.py", 5)
+    }
+
+
+def test_sarif_has_gaps_as_warnings(gap_reports):
+    (run,) = json.loads(gap_reports.sarif)["runs"]
+    rules = run["tool"]["driver"]["rules"]
+    assert [
+        (rules[each["ruleIndex"]]["id"], each["ruleId"], each["level"], each["baselineState"])
+        for each in run["results"]
+    ] == [("gap/route", "gap/route", "warning", state) for state in ("new", "unchanged")]
+    assert place(run["results"][0]["locations"][0]) == ("web.py", 5)
+    assert not any(re.search(r"[<@]|://", text) for text in messages(run))
+
+
+def test_junit_has_a_case_for_each_gap(gap_reports):
+    suite = ElementTree.fromstring(gap_reports.junit.encode()).find("testsuite")
+    cases = [case for case in suite.iter("testcase") if case.get("classname") == "nyx-dyn.gaps"]
+    assert [case[0].tag for case in cases] == ["error", "skipped", "skipped"]
+    assert [suite.get(key) for key in ("tests", "errors", "skipped")] == ["5", "1", "2"]
+
+
+def test_pages_show_each_gap_as_text(gap_reports):
+    ids = [gap["id"] for gap in json.loads(gap_reports.json)["gaps"]]
+    markdown = cmarkgfm.markdown_to_html(gap_reports.markdown, options=Options.CMARK_OPT_UNSAFE)
+    for page, heading in ((Page(markdown), "h2"), (Page(gap_reports.html), "h1")):
+        assert page.inside(heading)[0].endswith("no new finding, but 1 new gap")
+        assert not {"img", "a"} & {tag for tag, _ in page.tags}
+        text = "".join(text for _, text in page.texts)
+        assert all(each in text for each in [*ids, "2 of 5 routes exercised"])
+
+
+def test_merged_shards_have_the_gaps_of_the_whole(gap_project, gap_reports, tmp_path):
+    shards = [tmp_path / f"{index}.json" for index in (1, 2)]
+    for index, file in enumerate(shards, 1):
+        options = ["--baseline", "baseline.json", "--shard", f"{index}/2", "--format", "json"]
+        nyx("run", *options, "--output", file, cwd=gap_project)
+    merged = nyx("merge", *shards, "--format", "json", cwd=gap_project)
+    assert (merged.returncode, merged.stdout) == (3, gap_reports.json)
+    text = nyx("merge", *shards, cwd=gap_project).stdout
+    assert "web.py:5: not tested (route gap): GET /new" in text and "\x1b" not in text
+    assert "0 skipped; 2 of 5 routes exercised, 3 gaps (1 new, 1 old, 1 suppressed)" in text
