@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "engine/exfiltration.h"
 #include "engine/holding.h"
+#include "engine/keep.h"
 #include "engine/runtime_gaps.h"
 
 #include <ctype.h>
@@ -73,9 +74,9 @@ static void note_all(exam *e, const string_list *notes)
         exam_note(e, "%s", notes->items[i]);
 }
 
-static const char *keep_optional(exam *e, const char *text)
+static const char *keep_optional(span (*keep)(exam *, span), exam *e, const char *text)
 {
-    return text ? exam_keep(e, span_of(text)).ptr : NULL;
+    return text ? keep(e, span_of(text)).ptr : NULL;
 }
 
 void exam_gap(exam *e, gap found)
@@ -84,10 +85,11 @@ void exam_gap(exam *e, gap found)
         span_hash(span_hash(2 + found.kind, span_of(found.route)), span_of(found.subject));
     if (!set_add(&e->arena, &e->listed, key))
         return;
-    const char **texts[] = {&found.subject, &found.route, &found.file, &found.reason,
-                            &found.remedy};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        *texts[i] = keep_optional(e, *texts[i]);
+    found.subject = keep_optional(exam_keep_name, e, found.subject);
+    found.route = keep_optional(exam_keep_name, e, found.route);
+    found.file = keep_optional(exam_keep_path, e, found.file);
+    found.reason = keep_optional(exam_keep, e, found.reason);
+    found.remedy = keep_optional(exam_keep, e, found.remedy);
     gap_add(&e->result->gaps, &found, e->plan->target->name, &e->result->arena);
 }
 
@@ -196,7 +198,7 @@ reached_sink exam_list_sink(exam *e, const probe *p, arena *a)
         key = span_hash(key, p->host);
     if (e->result->sinks.len == MAX_SINKS || !set_add(&e->arena, &e->listed, key))
         return call;
-    reached_sink kept = {exam_keep(e, p->callee), call.observer, exam_keep_frame(e, &place),
+    reached_sink kept = {exam_keep_name(e, p->callee), call.observer, exam_keep_frame(e, &place),
                          exam_keep(e, p->host)};
     VEC_PUSH(&e->result->arena, &e->result->sinks, kept);
     if (p->kind == SINK_UNKNOWN && e->options->curated.len)

@@ -1,6 +1,7 @@
 #include "engine/routes.h"
 
 #include "engine/attack.h"
+#include "engine/keep.h"
 #include "engine/login.h"
 #include "engine/stored.h"
 #include "engine/verdict.h"
@@ -112,7 +113,7 @@ static void name_parameters(route_result *result, const survey *s, exam *e)
         const web_field *input = &s->slots.items[i];
         const char *name =
             arena_printf(&a, "%s %s", field_place_name(input->place), field_label(input));
-        string_list_add(&e->result->arena, &result->inputs, exam_keep(e, span_of(name)).ptr);
+        string_list_add(&e->result->arena, &result->inputs, exam_keep_name(e, span_of(name)).ptr);
     }
 }
 
@@ -218,7 +219,7 @@ void routes_examine(exam *e)
         span name = span_of(all->items[i].request.route);
         if (app_includes(&e->plan->target->app, name.ptr) &&
             set_add(&a, &names, span_hash(0, name))) {
-            t.results[t.count].route = exam_keep(e, name).ptr;
+            t.results[t.count].route = exam_keep_name(e, name).ptr;
             t.routes[t.count++] = &all->items[i];
         }
     }

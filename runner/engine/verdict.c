@@ -26,9 +26,12 @@ static const struct {
     {"unknown_parameter", "Correct \"params\" in the manifest."},
     {"service_failed", "Correct \"services\" in the manifest; they need the namespaces sandbox."},
     {"no_routes", "Check \"app\", \"include\" and \"exclude\" in the manifest."},
-    {"login_failed", "Correct \"login\" in the manifest."},
+    {"login_failed",
+     "Correct \"login\" in the manifest, and make sure that its user exists in the sandbox."},
     {"out_of_time", "Raise --time, or name fewer targets."},
     {"fuzzer_failed", "Check that the --out folder is writable, and that afl-fuzz is AFL++ 4."},
+    {"secret_missing",
+     "Set that variable as it was set for the run: in a .env file, or through \"pass_env\"."},
     {"no_payloads", "Widen \"classes\", or use a corpus of one of them."},
 };
 

@@ -3,6 +3,7 @@
 #include "harness/exchange.h"
 #include "harness/http_request.h"
 #include "harness/reply.h"
+#include "model/secret.h"
 
 #include <string.h>
 
@@ -39,6 +40,12 @@ static void send_request(observation *out, web_client c, const web_request *what
     room_clear(c.room);
     exchange_run(out, c.worker, c.room, &sent, a);
     reply_read(out, a);
+}
+
+static void hide_session(const field_list *given)
+{
+    for (size_t i = 0; i < given->len; i++)
+        secret_add_session(span_of(given->items[i].name), given->items[i].value);
 }
 
 static field_list fixed_headers(const app_settings *app, arena *a)
@@ -139,6 +146,7 @@ static bool log_in(web_client c, const char *route_name, failure *fail)
         b->last_session = true;
         return b->route && is_alive(c);
     }
+    hide_session(&fresh.standing);
     fresh.route = arena_string(&fresh.arena, span_of(route_name));
     arena_free(&b->arena);
     *b = fresh;

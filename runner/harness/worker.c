@@ -137,25 +137,38 @@ static span load_message(const room *r, arena *a)
     return room_inward(r, buf_span(&text), a);
 }
 
-const char *worker_text(const room *r, const json *value, arena *a)
+typedef span redactor(const target *t, span text, arena *a);
+
+static const char *read_text(redactor *redact, const room *r, const json *value, arena *a)
 {
-    span text = secret_redact(r->plan->target, room_outward(r, json_string(value), a), a);
+    span text = redact(r->plan->target, room_outward(r, json_string(value), a), a);
     span whole = span_replace(a, span_slice(text, 0, MAX_ERROR), SPAN("\0"), SPAN("\\0"));
     return whole.ptr;
 }
 
-string_list worker_texts(const room *r, const json *list, arena *a)
+static string_list read_texts(redactor *redact, const room *r, const json *list, arena *a)
 {
     string_list texts = {0};
     JSON_EACH (item, list)
         if (texts.len < MAX_LIST && json_string(item).len)
-            string_list_add(a, &texts, worker_text(r, item, a));
+            string_list_add(a, &texts, read_text(redact, r, item, a));
     return texts;
 }
 
-static const char *optional_text(const room *r, const json *value, arena *a)
+const char *worker_text(const room *r, const json *value, arena *a)
 {
-    return json_string(value).len ? worker_text(r, value, a) : NULL;
+    return read_text(secret_redact, r, value, a);
+}
+
+string_list worker_texts(const room *r, const json *list, arena *a)
+{
+    return read_texts(secret_redact, r, list, a);
+}
+
+/* Ids rest on it, so a word stays that is also someone's password. NULL if there is none. */
+static const char *read_name(const room *r, const json *value, arena *a)
+{
+    return json_string(value).len ? read_text(secret_redact_path, r, value, a) : NULL;
 }
 
 static unsigned line_of(const json *object)
@@ -168,9 +181,9 @@ gap_list worker_gaps(const room *r, const json *message, arena *a)
 {
     gap_list gaps = {0};
     JSON_EACH (item, json_get(message, "gaps")) {
-        gap found = {.subject = worker_text(r, json_get(item, "subject"), a),
-                     .route = optional_text(r, json_get(item, "route"), a),
-                     .file = optional_text(r, json_get(item, "file"), a),
+        gap found = {.subject = read_name(r, json_get(item, "subject"), a),
+                     .route = read_name(r, json_get(item, "route"), a),
+                     .file = read_name(r, json_get(item, "file"), a),
                      .line = line_of(item),
                      .reason = worker_text(r, json_get(item, "reason"), a),
                      .remedy = worker_text(r, json_get(item, "remedy"), a)};
@@ -218,7 +231,7 @@ static signature read_signature(const room *r, const json *loaded, arena *a)
         routes.items[i].handler.file = room_outward(r, routes.items[i].handler.file, a);
     return (signature){
         .routes = routes,
-        .params = worker_texts(r, json_get(loaded, "params"), a),
+        .params = read_texts(secret_redact_path, r, json_get(loaded, "params"), a),
         .variants = variants > WORKER_MAX_VARIANTS ? WORKER_MAX_VARIANTS
                     : variants                     ? (unsigned)variants
                                                    : 1,
