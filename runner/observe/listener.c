@@ -37,7 +37,7 @@ struct listener {
     sandbox *box;
     const network_settings *settings;
     int events;
-    int proxy; /* -1 in namespaces */
+    int proxy; /* -1 in a sandbox with a loopback of its own */
     uint16_t proxy_port;
     string_list limitations;
     arrival_log log;
@@ -163,7 +163,7 @@ void listener_environment(string_list *env, const listener *l, arena *a)
     if (!strstr(*options, "--use-bundled-ca"))
         *options = arena_printf(a, "%s --use-openssl-ca", *options);
     set_default(env, "SSL_CERT_FILE",
-                l->proxy < 0 ? GATEWAY_BUNDLE : "/etc/ssl/certs/ca-certificates.crt", a);
+                l->proxy < 0 ? sandbox_bundle(l->box) : "/etc/ssl/certs/ca-certificates.crt", a);
     if (l->proxy < 0)
         return;
     for (size_t i = 0; i < COUNT_OF(proxies); i++)
@@ -361,5 +361,5 @@ bool listener_has_address(const listener *l, span address)
     struct in_addr parsed;
     return span_is(host, GATEWAY_RESOLVER) ||
            (inet_pton(AF_INET, arena_string(&a, host), &parsed) == 1 &&
-            (ntohl(parsed.s_addr) & GATEWAY_NAMED_MASK) == GATEWAY_NAMED);
+            gateway_is_named(ntohl(parsed.s_addr)));
 }

@@ -6,7 +6,6 @@
 #include "sandbox/broker.h"
 
 #include "base/file.h"
-#include "base/path.h"
 #include "sandbox/notice.h"
 #include "sandbox/procs.h"
 #include "sandbox/shm.h"
@@ -17,7 +16,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <seccomp.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -67,29 +65,9 @@ static int open_subject(const caller *c)
     const char *path = c->call->path == NO ? "" : notice_string(c->notice, c->call->path, c->arena);
     if (!path)
         return -1;
-    const char *self = arena_printf(c->arena, "/proc/%u", c->notice->pid);
-    int fd = c->call->fd == NO ? AT_FDCWD : (int)argument(c, c->call->fd);
-    const char *base = fd == AT_FDCWD ? arena_printf(c->arena, "%s/cwd", self)
-                                      : arena_printf(c->arena, "%s/fd/%d", self, fd);
-    if (!*path && fd != AT_FDCWD)
-        return open(base, O_PATH | O_CLOEXEC);
-    /* The C library changes a file that it holds by O_PATH under this name. */
-    if (span_starts(span_of(path), SPAN("/proc/self/")))
-        path = arena_printf(c->arena, "%s%s", self, path + strlen("/proc/self"));
+    int dir = c->call->fd == NO ? AT_FDCWD : (int)argument(c, c->call->fd);
     bool no_follow = c->call->no_follow || (argument(c, c->call->flags) & AT_SYMLINK_NOFOLLOW);
-    SCOPED_FD dir = *path == '/' ? -1 : open(base, O_PATH | O_CLOEXEC);
-    return openat(dir, path, O_PATH | O_CLOEXEC | (no_follow ? O_NOFOLLOW : 0));
-}
-
-/* Landlock lets no host file be linked or moved into these folders, so the path is proof. */
-static bool is_own(int fd, const string_list *writable)
-{
-    char path[PATH_MAX];
-    ssize_t len = readlink(fd_path_of(fd).text, path, sizeof path);
-    for (size_t i = 0; len > 0 && i < writable->len; i++)
-        if (path_within((span){path, (size_t)len}, span_of(writable->items[i])))
-            return true;
-    return false;
+    return notice_open(c->notice, dir, path, no_follow ? O_NOFOLLOW : 0, c->arena);
 }
 
 static bool apply(const caller *c, int fd)
@@ -121,14 +99,14 @@ static bool apply(const caller *c, int fd)
 
 /* Returns an errno value. */
 static int change_file(int listener, const struct seccomp_notif *notice, const file_call *call,
-                       const string_list *writable)
+                       const view *v)
 {
     SCOPED_ARENA a = {0};
     caller c = {notice, call, &a};
     SCOPED_FD subject = open_subject(&c);
     if (subject < 0)
         return errno;
-    if (!is_own(subject, writable) || !notice_is_pending(listener, notice))
+    if (!view_owns(v, subject) || !notice_is_pending(listener, notice))
         return EPERM;
     return apply(&c, subject) ? 0 : errno;
 }
@@ -153,19 +131,18 @@ static int check_process(const struct seccomp_notif *notice)
     return procs_is_descendant(pid) ? 0 : ESRCH;
 }
 
-void broker_answer(int listener, const struct seccomp_notif *notice, const string_list *writable)
+void broker_answer(int listener, const struct seccomp_notif *notice, const view *v)
 {
-    if (shm_answer(listener, notice, writable->items[0]))
+    if (shm_answer(listener, notice, v->writable.items[0]))
         return;
     const file_call *call = NULL;
     for (size_t i = 0; i < COUNT_OF(file_calls); i++)
         if (file_calls[i].number == notice->data.nr)
             call = &file_calls[i];
     /* Landlock decides on the other calls that wait only to be observed. */
-    int failure = call ? change_file(listener, notice, call, writable)
-                  : notice->data.nr == SCMP_SYS(connect) ? ECONNREFUSED
-                  : witness_row(notice->data.nr)         ? 0
-                                                         : check_process(notice);
+    int failure = call                           ? change_file(listener, notice, call, v)
+                  : witness_row(notice->data.nr) ? 0
+                                                 : check_process(notice);
     if (call || failure)
         notice_finish(listener, notice, failure);
     else

@@ -3,11 +3,11 @@
 #ifndef NYX_SANDBOX_BROKER_H
 #define NYX_SANDBOX_BROKER_H
 
-#include "base/arena.h"
+#include "sandbox/view.h"
 
 #include <linux/seccomp.h>
 
-/* Answers a call that waits on `listener`. `writable` holds the real paths of the own folders. */
-void broker_answer(int listener, const struct seccomp_notif *notice, const string_list *writable);
+/* Answers a call that waits on `listener`. Those on sockets are for loopback_take. */
+void broker_answer(int listener, const struct seccomp_notif *notice, const view *v);
 
 #endif

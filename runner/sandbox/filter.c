@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "sandbox/landlock.h"
 #include "sandbox/tree.h"
+#include "sandbox/wire.h"
 #include "sandbox/witness.h"
 
 #include <endian.h>
@@ -24,12 +25,17 @@
 #include <unistd.h>
 
 /* When a rule is in force. */
-typedef enum { ALWAYS, NAMESPACES, LANDLOCK, TRUNCATE_UNCOVERED, SIGNALS_UNCOVERED } scope;
+typedef enum {
+    ALWAYS,
+    NAMESPACES,
+    LANDLOCK,
+    UNBROKERED, /* Landlock where there can be no seccomp listener */
+    TRUNCATE_UNCOVERED,
+    SIGNALS_UNCOVERED
+} scope;
 
 /* In place of an errno value: the broker decides, or may step in where Landlock would refuse. */
 enum { BROKER = -1, BROKER_IF_ANY = -2 };
-/* The broker refuses the connection, so that the witness sees it first. */
-enum { NO_CONNECTION = -3 };
 
 typedef struct {
     scope scope;
@@ -43,6 +49,7 @@ typedef struct {
 #define BITS(arg, mask, value) {(arg), SCMP_CMP_MASKED_EQ, (mask), (value)}
 #define IS(arg, value) BITS(arg, UINT32_MAX, value)
 #define HAS(arg, flag) BITS(arg, flag, flag)
+#define IS_EXACTLY(arg, value) {(arg), SCMP_CMP_EQ, (value), 0}
 #define IS_NOT(arg, value) {(arg), SCMP_CMP_NE, (value), 0}
 #define ABOVE(arg, value) {(arg), SCMP_CMP_GT, (value), 0}
 /* clang-format on */
@@ -50,6 +57,7 @@ typedef struct {
 #define PROCESS_SETTINGS                                                                           \
     "prlimit64 sched_setaffinity sched_setattr sched_setparam sched_setscheduler"
 
+enum { NOT_PLAIN_READING = O_ACCMODE | O_DIRECTORY | O_PATH | O_TRUNC };
 enum { IOPRIO_OF_PROCESS = 1, SOCKET_TYPE = 0xf, TERMINAL_IOCTLS = 'T' << 8 };
 
 static const rule rules[] = {
@@ -66,26 +74,42 @@ static const rule rules[] = {
     {ALWAYS, EPERM, "ioctl", {IS(1, TIOCSTI)}},
     {ALWAYS, EPERM, "ioctl", {IS(1, TIOCLINUX)}},
     /* Some families, such as vsock, reach out of any network namespace. */
-    {ALWAYS, EAFNOSUPPORT, "socket", {ABOVE(0, AF_NETLINK)}},
+    {NAMESPACES, EAFNOSUPPORT, "socket", {ABOVE(0, AF_NETLINK)}},
     {ALWAYS, EAFNOSUPPORT, "socketpair", {IS_NOT(0, AF_UNIX)}},
 
     /* The warden is pid 1, and has the target's user id. */
     {NAMESPACES, EPERM, PROCESS_SETTINGS, {IS(0, 1)}},
 
+    /* What loopback.h answers. Its sockets take no address from any call that is let through. */
+    {LANDLOCK, BROKER_IF_ANY, "socket bind listen connect accept accept4", {{0}}},
+    {LANDLOCK, BROKER_IF_ANY, "getsockname getpeername recvmsg recvmmsg sendmmsg", {{0}}},
+    {LANDLOCK, BROKER_IF_ANY, "socketpair", {IS_EXACTLY(0, AF_UNIX), HAS(1, SOCK_DGRAM)}},
+    {LANDLOCK, BROKER_IF_ANY, "sendto recvfrom", {IS_NOT(4, 0)}},
+    {LANDLOCK, BROKER_IF_ANY, "sendmsg", {BITS(2, WIRE_SEND_FLAG, 0)}},
+    {LANDLOCK, BROKER_IF_ANY, "setsockopt getsockopt", {IS_NOT(1, SOL_SOCKET)}},
+    {LANDLOCK, BROKER_IF_ANY, "setsockopt getsockopt", {IS(2, SO_REUSEPORT)}},
+    {LANDLOCK, BROKER_IF_ANY, "getsockopt", {IS(2, SO_TYPE)}},
+    {LANDLOCK, BROKER_IF_ANY, "getsockopt", {IS(2, SO_DOMAIN)}},
+    {LANDLOCK, BROKER_IF_ANY, "getsockopt", {IS(2, SO_PROTOCOL)}},
+    /* What etc.h and segments.h answer. */
+    {LANDLOCK, BROKER_IF_ANY, "open", {BITS(1, NOT_PLAIN_READING, O_RDONLY)}},
+    {LANDLOCK, BROKER_IF_ANY, "openat", {BITS(2, NOT_PLAIN_READING, O_RDONLY)}},
+    {LANDLOCK, BROKER, "shmget shmat shmctl", {{0}}},
+
     /* No address may be named. sendmsg hides one in memory, so there are no datagram sockets. */
-    {LANDLOCK, NO_CONNECTION, "connect", {{0}}},
-    {LANDLOCK, EACCES, "bind listen", {{0}}},
-    {LANDLOCK, EACCES, "sendto", {IS_NOT(4, 0)}},
-    {LANDLOCK, EACCES, "sendmsg", {HAS(2, MSG_FASTOPEN)}},
-    {LANDLOCK, EACCES, "sendmmsg", {HAS(3, MSG_FASTOPEN)}},
-    {LANDLOCK, EACCES, "socket socketpair", {HAS(1, SOCK_DGRAM)}},
-    {LANDLOCK, EACCES, "socket", {BITS(1, SOCKET_TYPE, SOCK_SEQPACKET)}},
-    {LANDLOCK, EACCES, "socket", {ABOVE(2, IPPROTO_TCP)}},
+    {UNBROKERED, ECONNREFUSED, "connect", {{0}}},
+    {UNBROKERED, EACCES, "bind listen", {{0}}},
+    {UNBROKERED, EACCES, "sendto", {IS_NOT(4, 0)}},
+    {UNBROKERED, EACCES, "sendmsg", {HAS(2, MSG_FASTOPEN)}},
+    {UNBROKERED, EACCES, "sendmmsg", {HAS(3, MSG_FASTOPEN)}},
+    {UNBROKERED, EACCES, "socket socketpair", {HAS(1, SOCK_DGRAM)}},
+    {UNBROKERED, EACCES, "socket", {BITS(1, SOCKET_TYPE, SOCK_SEQPACKET)}},
+    {UNBROKERED, EACCES, "socket", {ABOVE(2, IPPROTO_TCP)}},
+    {UNBROKERED, EAFNOSUPPORT, "socket", {ABOVE(0, AF_NETLINK)}},
 
     {LANDLOCK,
      ENOSYS,
-     "ipc shmget shmat shmctl semget semop semtimedop semctl msgget msgsnd msgrcv msgctl mq_open "
-     "mq_unlink",
+     "ipc semget semop semtimedop semctl msgget msgsnd msgrcv msgctl mq_open mq_unlink",
      {{0}}},
 
     /* What sem_open and shm_open do in /dev/shm. */
@@ -129,12 +153,13 @@ static const rule rules[] = {
     {SIGNALS_UNCOVERED, EPERM, "fcntl fcntl64", {IS(1, F_SETOWN_EX)}},
 };
 
-static bool in_force(scope when, int abi)
+static bool in_force(scope when, int abi, bool brokered)
 {
     const bool holds[] = {
         [ALWAYS] = true,
         [NAMESPACES] = abi == 0,
         [LANDLOCK] = abi > 0,
+        [UNBROKERED] = abi > 0 && !brokered,
         [TRUNCATE_UNCOVERED] = abi > 0 && abi<LANDLOCK_ABI_TRUNCATE, [SIGNALS_UNCOVERED] = abi> 0 &&
                                abi < LANDLOCK_ABI_SIGNALS,
     };
@@ -147,9 +172,8 @@ static bool add_rule(scmp_filter_ctx context, const rule *r, bool brokered)
         return true;
     SCOPED_ARENA a = {0};
     uint32_t action = r->answer > 0 ? SCMP_ACT_ERRNO((uint32_t)r->answer)
-                      : brokered
-                          ? SCMP_ACT_NOTIFY
-                          : SCMP_ACT_ERRNO(r->answer == NO_CONNECTION ? ECONNREFUSED : EPERM);
+                      : brokered    ? SCMP_ACT_NOTIFY
+                                    : SCMP_ACT_ERRNO(EPERM);
     unsigned tests = !r->tests[0].op ? 0 : !r->tests[1].op ? 1 : 2;
     for (span rest = span_of(r->calls); rest.len;) {
         int number = seccomp_syscall_resolve_name(arena_string(&a, span_cut(&rest, ' ')));
@@ -178,7 +202,7 @@ static bool compile(int into, int abi, bool brokered)
     bool ok =
         context && seccomp_attr_set(context, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ERRNO(ENOSYS)) == 0;
     for (size_t i = 0; ok && i < COUNT_OF(rules); i++)
-        ok = !in_force(rules[i].scope, abi) || add_rule(context, &rules[i], brokered);
+        ok = !in_force(rules[i].scope, abi, brokered) || add_rule(context, &rules[i], brokered);
     ok = ok && (abi == 0 || add_ioctl_rules(context)) && seccomp_export_bpf(context, into) == 0;
     seccomp_release(context);
     return ok;

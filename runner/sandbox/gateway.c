@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { DNS_PORT = 53, PIDFD_GETFD = 438, ACCEPT_MS = 1000, CONNECT_MS = 500, MAPPED_AT = 12 };
+enum { PIDFD_GETFD = 438, ACCEPT_MS = 1000, CONNECT_MS = 500, MAPPED_AT = 12 };
 
 /* How the files end in which runtimes and libraries keep the public authorities. */
 static const struct {
@@ -52,18 +52,25 @@ static struct sockaddr_in address_of(uint32_t host, uint16_t port)
 bool gateway_open(gateway *out, wire_message *reply, const wire_message *request, error *err)
 {
     sandbox_mode mode = request->values.open.mode;
-    if (!request->values.open.listened || mode == SANDBOX_LANDLOCK)
+    if (!request->values.open.listened)
         return true;
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0)
         return error_errno(err, "cannot create the listener's channel");
     out->line = ends[0];
-    out->connects = mode == SANDBOX_NAMESPACES;
+    out->mode = mode;
     out->any_address = request->values.open.any_address;
     reply->fds[OPENED_GATEWAY] = ends[1];
-    if (!out->connects)
+    if (mode == SANDBOX_NONE)
         return true;
-    address at = {.v4 = address_of(ntohl(inet_addr(GATEWAY_RESOLVER)), DNS_PORT)};
+    if (mode == SANDBOX_LANDLOCK) {
+        if (socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0)
+            return error_errno(err, "cannot start the sandbox's DNS server");
+        out->resolver = ends[0];
+        reply->fds[OPENED_RESOLVER] = ends[1];
+        return true;
+    }
+    address at = {.v4 = address_of(GATEWAY_RESOLVER_HOST, GATEWAY_RESOLVER_PORT)};
     int fd = reply->fds[OPENED_RESOLVER] =
         socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     return (fd >= 0 && bind(fd, &at.any, sizeof at.v4) == 0) ||
@@ -119,12 +126,31 @@ static bool is_served(uint16_t port)
     return bind(trial, &at.any, sizeof at.v4) != 0 && errno == EADDRINUSE;
 }
 
-static bool is_unserved(uint16_t port)
+bool gateway_is_named(uint32_t host)
+{
+    return (host & GATEWAY_NAMED_MASK) == GATEWAY_NAMED;
+}
+
+bool gateway_claims(const gateway *g, uint32_t host)
+{
+    bool remote = host != INADDR_ANY && host >> IN_CLASSA_NSHIFT != IN_LOOPBACKNET;
+    return g->line >= 0 && (gateway_is_named(host) || (remote && g->any_address));
+}
+
+bool gateway_answers(uint16_t port)
 {
     for (size_t i = 0; i < COUNT_OF(UNSERVED_PORTS); i++)
         if (UNSERVED_PORTS[i] == port)
-            return true;
-    return false;
+            return false;
+    return true;
+}
+
+void gateway_tell(const gateway *g, uint32_t host, uint16_t port, bool served, int fd)
+{
+    wire_send(g->line, &(wire_message){.type = WIRE_CONNECTION,
+                                       .values.connection = {host, port, served},
+                                       .fds = {fd},
+                                       .fd_count = 1});
 }
 
 /* Connects `theirs` to a port that is open only for this moment. `*ours` gets the other end. */
@@ -156,35 +182,28 @@ static bool take_connection(const gateway *g, int listener, const struct seccomp
         return false;
     uint32_t host = ntohl(wanted.s_addr);
     uint16_t port = ntohs(asked.v4.sin_port);
-    bool named = (host & GATEWAY_NAMED_MASK) == GATEWAY_NAMED;
-    bool remote = host != INADDR_ANY && host >> IN_CLASSA_NSHIFT != IN_LOOPBACKNET;
-    SCOPED_FD theirs = named || (remote && g->any_address) ? socket_of(listener, notice, a) : -1;
+    SCOPED_FD theirs = gateway_claims(g, host) ? socket_of(listener, notice, a) : -1;
     if (theirs < 0)
         return false;
 
-    wire_message news = {.type = WIRE_CONNECTION,
-                         .values.connection = {host, port, named && is_served(port)},
-                         .fds = {-1},
-                         .fd_count = 1};
+    bool named = gateway_is_named(host);
+    bool served = named && is_served(port);
+    SCOPED_FD ours = -1;
     int outcome = ECONNREFUSED;
-    if (news.values.connection.served)
+    if (served)
         outcome = connect_briefly(theirs, asked, address_of(INADDR_LOOPBACK, port));
-    else if (!is_unserved(port))
-        outcome = pair_with(&news.fds[0], theirs, asked, named ? host : GATEWAY_NAMED);
+    else if (gateway_answers(port))
+        outcome = pair_with(&ours, theirs, asked, named ? host : GATEWAY_NAMED);
     /* The runner hears of it first, so that it cannot be missing when the input ends. */
-    wire_send(g->line, &news);
-    wire_close_fds(&news);
+    gateway_tell(g, host, port, served, ours);
     notice_finish(listener, notice, outcome);
     return true;
 }
 
 /* The kind of store that the call opens for reading, or -1. */
-static int store_opened(const struct seccomp_notif *notice, const observed_call *row, arena *a)
+static int store_opened(const struct seccomp_notif *notice, arena *a)
 {
-    if (!row->open_flags ||
-        (notice->data.args[row->open_flags - 1] & (O_ACCMODE | O_CREAT | O_PATH | O_DIRECTORY)))
-        return -1;
-    span path = span_of(notice_string(notice, row->paths[0].path - 1, a));
+    span path = span_of(witness_path_read(notice, a));
     for (size_t i = 0; i < COUNT_OF(STORES); i++)
         if (span_ends(path, span_of(STORES[i].ending)) && span_starts(path, SPAN("/")) &&
             faccessat(AT_FDCWD, path.ptr, F_OK, AT_EACCESS) == 0)
@@ -209,8 +228,8 @@ bool gateway_take(gateway *g, int listener, const struct seccomp_notif *notice, 
 {
     const observed_call *row = g->line < 0 ? NULL : witness_row(notice->data.nr);
     if (row && row->kind == CALL_CONNECT)
-        return g->connects && take_connection(g, listener, notice, a);
-    int store = row ? store_opened(notice, row, a) : -1;
+        return g->mode == SANDBOX_NAMESPACES && take_connection(g, listener, notice, a);
+    int store = row ? store_opened(notice, a) : -1;
     if (store < 0)
         return false;
     if (g->trust.type == WIRE_DONE) {

@@ -9,11 +9,14 @@ bool keepers_start(keepers *k, const confinement *c, const wire_message *request
                    error *err)
 {
     child keeper;
-    if (c->mode != SANDBOX_NAMESPACES)
-        return error_set(err, "only the namespaces sandbox has a network of its own to run it in");
+    if (c->mode == SANDBOX_NONE)
+        return error_set(err, "without a sandbox there is no private network to run it in");
+    if (c->mode == SANDBOX_LANDLOCK && !c->filter.brokered)
+        return error_set(err, "the landlock sandbox has no loopback here, since this kernel or "
+                              "container allows no seccomp listener");
     if (!child_serve(&keeper, c, request, err))
         return false;
-    fd_close(&keeper.listener);
+    VEC_PUSH(a, &k->listeners, keeper.listener);
     k->latest = keeper.pid;
     VEC_PUSH(a, &k->running, keeper.pid);
     return true;
@@ -36,7 +39,8 @@ static bool takes_connection(int family, const void *to, socklen_t size)
     return connect(fd, to, size) == 0;
 }
 
-void keepers_knock(wire_message *reply, const keepers *k, const wire_message *request)
+void keepers_knock(wire_message *reply, const keepers *k, const loopback *l,
+                   const wire_message *request)
 {
     in_port_t port = htons(request->values.knock.port);
     struct sockaddr_in v4 = {
@@ -44,6 +48,8 @@ void keepers_knock(wire_message *reply, const keepers *k, const wire_message *re
     struct sockaddr_in6 v6 = {
         .sin6_family = AF_INET6, .sin6_port = port, .sin6_addr = IN6ADDR_LOOPBACK_INIT};
     reply->values.knocked.alive = k->latest != 0;
-    reply->values.knocked.open = port && (takes_connection(AF_INET, &v4, sizeof v4) ||
-                                          takes_connection(AF_INET6, &v6, sizeof v6));
+    if (port)
+        reply->values.knocked.open = l->view ? loopback_listens(l, ntohs(port))
+                                             : takes_connection(AF_INET, &v4, sizeof v4) ||
+                                                   takes_connection(AF_INET6, &v6, sizeof v6);
 }

@@ -3,11 +3,13 @@
 #define NYX_SANDBOX_KEEPERS_H
 
 #include "sandbox/child.h"
+#include "sandbox/loopback.h"
 #include "sandbox/procs.h"
 
 typedef struct {
     pid_list running;
-    pid_t latest; /* 0 once it has ended */
+    VEC(int) listeners; /* where their calls wait under Landlock; -1 once nothing can call */
+    pid_t latest;       /* 0 once it has ended */
 } keepers;
 
 /* Answers WIRE_SERVE. The list grows in `a`. */
@@ -18,6 +20,7 @@ bool keepers_start(keepers *k, const confinement *c, const wire_message *request
 void keepers_forget(keepers *k, pid_t pid);
 
 /* Answers WIRE_KNOCK. */
-void keepers_knock(wire_message *reply, const keepers *k, const wire_message *request);
+void keepers_knock(wire_message *reply, const keepers *k, const loopback *l,
+                   const wire_message *request);
 
 #endif

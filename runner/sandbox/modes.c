@@ -57,8 +57,6 @@ void sandbox_limitations(string_list *out, sandbox_mode mode, arena *a)
     } rows[] = {
         {mode == SANDBOX_NONE,
          "There is no sandbox: the target can reach every file, socket and process that you can."},
-        {landlock, "The landlock sandbox has no network, not even loopback: code that needs a "
-                   "service or a listener fails."},
         {landlock, "The landlock sandbox does not hide the names of host files, or the command "
                    "lines of host processes."},
         {landlock, "The landlock sandbox measures disk use at intervals, so a target can pass the "

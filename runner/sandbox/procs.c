@@ -141,18 +141,29 @@ pid_list procs_descendants(arena *a)
     return find_all(true, a);
 }
 
+held_sockets procs_sockets(arena *a)
+{
+    held_sockets held = {0};
+    pid_list all = find_all(true, a);
+    for (size_t i = 0; i < all.len; i++) {
+        SCOPED_DIR dir = tree_open(AT_FDCWD, arena_printf(a, "/proc/%d/fd", all.items[i]));
+        struct stat found;
+        for (const struct dirent *entry; dir && (entry = tree_next(dir));)
+            if (fstatat(dirfd(dir), entry->d_name, &found, 0) == 0 && S_ISSOCK(found.st_mode))
+                VEC_PUSH(a, &held,
+                         (held_socket){found.st_ino, all.items[i],
+                                       (int)strtol(entry->d_name, NULL, 10)});
+    }
+    return held;
+}
+
 bool procs_hold_socket(uint64_t inode)
 {
     SCOPED_ARENA a = {0};
-    pid_list all = find_all(true, &a);
-    for (size_t i = 0; i < all.len; i++) {
-        SCOPED_DIR dir = tree_open(AT_FDCWD, arena_printf(&a, "/proc/%d/fd", all.items[i]));
-        struct stat found;
-        for (const struct dirent *entry; dir && (entry = tree_next(dir));)
-            if (fstatat(dirfd(dir), entry->d_name, &found, 0) == 0 && S_ISSOCK(found.st_mode) &&
-                found.st_ino == inode)
-                return true;
-    }
+    held_sockets held = procs_sockets(&a);
+    for (size_t i = 0; i < held.len; i++)
+        if (held.items[i].inode == inode)
+            return true;
     return false;
 }
 

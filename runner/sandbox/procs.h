@@ -24,6 +24,16 @@ pid_list procs_descendants(arena *a);
  * the `spared` children and theirs.
  */
 unsigned procs_running(pid_t except, bool and_children, const pid_list *spared);
+
+typedef struct {
+    uint64_t inode;
+    pid_t pid;
+    int number;
+} held_socket;
+typedef VEC(held_socket) held_sockets;
+
+/* Each descriptor of theirs that is a socket. */
+held_sockets procs_sockets(arena *a);
 /* Whether one of them holds the socket with this inode. */
 bool procs_hold_socket(uint64_t inode);
 /* `pid` may also name a thread. */

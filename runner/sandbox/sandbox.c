@@ -191,6 +191,11 @@ const char *sandbox_tmp(const sandbox *box)
     return wire_string(&box->opened, TAG_TMP);
 }
 
+const char *sandbox_bundle(const sandbox *box)
+{
+    return wire_string(&box->opened, TAG_BUNDLE);
+}
+
 bool sandbox_observes(const sandbox *box)
 {
     return box->opened.values.opened.observable;

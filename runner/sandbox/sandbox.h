@@ -57,6 +57,7 @@ const char *sandbox_project(const sandbox *box);
 const char *sandbox_workdir(const sandbox *box); /* empty and writable, in memory if possible */
 const char *sandbox_home(const sandbox *box);
 const char *sandbox_tmp(const sandbox *box);
+const char *sandbox_bundle(const sandbox *box); /* reads as the listener's certificates */
 
 /*
  * The runner's way into the workdir, owned by `box`. Whatever is in it is the target's to change.
@@ -91,7 +92,7 @@ bool sandbox_spawn(sandbox *box, const sandbox_command *command, error *err);
 
 /*
  * Starts a service: it is not observed, and it and all that it starts last until sandbox_close.
- * Only in namespaces.
+ * Only where the sandbox has a loopback of its own.
  */
 bool sandbox_serve(sandbox *box, const sandbox_command *command, error *err);
 

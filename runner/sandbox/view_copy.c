@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "sandbox/copy.h"
+#include "sandbox/tree.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -73,6 +74,7 @@ bool view_copy(view *out, const wire_message *request, arena *a, error *err)
     *out = (view){.workdir = wire_string(request, TAG_WORKDIR),
                   .home = path_join(a, folder, "home"),
                   .tmp = path_join(a, folder, "tmp"),
+                  .bundle = path_join(a, folder, "ca-certificates.crt"),
                   .needs_file_access = true};
     VEC_PUSH(a, &out->writable, folder);
     if (!path_within(span_of(out->workdir), span_of(folder)))
@@ -81,6 +83,8 @@ bool view_copy(view *out, const wire_message *request, arena *a, error *err)
         !make_directory(out->home, err) || !make_directory(out->tmp, err) ||
         (wire_string(request, TAG_PROJECT) && !add_project(out, request, root, a, err)))
         return false;
+    if (mknod(out->bundle, S_IFREG | 0644, 0) != 0)
+        return error_errno(err, "cannot create %s", out->bundle);
 
     const string_list *mounts = &request->strings[TAG_MOUNT];
     for (size_t i = 0; i < mounts->len; i++) {
@@ -94,4 +98,20 @@ bool view_copy(view *out, const wire_message *request, arena *a, error *err)
         mirror(root, arena_string(a, span_of(real)), a);
     }
     return true;
+}
+
+bool view_holds(const view *v, span path)
+{
+    for (size_t i = 0; i < v->writable.len; i++)
+        if (path_within(path, span_of(v->writable.items[i])))
+            return true;
+    return false;
+}
+
+/* Landlock lets no host file be linked or moved into these folders, so the path is proof. */
+bool view_owns(const view *v, int fd)
+{
+    char path[PATH_MAX];
+    ssize_t len = readlink(fd_path_of(fd).text, path, sizeof path);
+    return len > 0 && view_holds(v, (span){path, (size_t)len});
 }

@@ -8,8 +8,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "sandbox/copy.h"
+#include "sandbox/etc.h"
 #include "sandbox/expose.h"
-#include "sandbox/gateway.h"
 #include "sandbox/system.h"
 
 #include <errno.h>
@@ -23,6 +23,7 @@
 #include <unistd.h>
 
 #define HOME "/run/nyx/home"
+#define BUNDLE "/run/nyx/ca-certificates.crt"
 #define WORKDIR "/run/nyx/work"
 
 enum { BYTES_PER_INODE = 4096 };
@@ -43,29 +44,18 @@ static bool make_skeleton(arena *a, error *err)
         {"/dev/stdout", "/proc/self/fd/1"}, {"/dev/stderr", "/proc/self/fd/2"},
         {"/dev/ptmx", "pts/ptmx"},
     };
-    const char *const files[][2] = {
-        {"/etc/passwd", arena_printf(a, "%s" SYSTEM_USER ":x:%u:%u::" HOME ":/bin/sh\n",
-                                     "root:x:0:0:root:/root:/bin/sh\n"
-                                     "nobody:x:65534:65534::/nonexistent:/bin/false\n",
-                                     getuid(), getgid())},
-        {"/etc/group",
-         arena_printf(a, "root:x:0:\nnogroup:x:65534:\n" SYSTEM_USER ":x:%u:\n", getgid())},
-        {"/etc/hosts", "127.0.0.1 localhost " SYSTEM_HOSTNAME "\n::1 localhost\n"},
-        {"/etc/hostname", SYSTEM_HOSTNAME "\n"},
-        {"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n"},
-        {"/etc/resolv.conf", "nameserver " GATEWAY_RESOLVER "\n"},
-        {GATEWAY_BUNDLE, ""},
-    };
+    etc_files files = etc_compose(HOME, a);
+    VEC_PUSH(a, &files, (etc_file){BUNDLE, ""});
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         if (!file_make_parents(folders[i]))
             return error_errno(err, "cannot create %s", folders[i]);
     for (size_t i = 0; i < COUNT_OF(links); i++)
         if (symlink(links[i][1], links[i][0]) != 0)
             return error_errno(err, "cannot create %s", links[i][0]);
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        SCOPED_FD fd = open(files[i][0], O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-        if (fd < 0 || !fd_write_all(fd, span_of(files[i][1])))
-            return error_errno(err, "cannot create %s", files[i][0]);
+    for (size_t i = 0; i < files.len; i++) {
+        SCOPED_FD fd = open(files.items[i].path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+        if (fd < 0 || !fd_write_all(fd, span_of(files.items[i].text)))
+            return error_errno(err, "cannot create %s", files.items[i].path);
     }
     if (chown("/", getuid(), getgid()) != 0 || chown("/etc", getuid(), getgid()) != 0 ||
         chmod("/etc", 0755) != 0 || chmod("/dev", 0755) != 0 || chmod("/tmp", 01777) != 0)
@@ -250,6 +240,7 @@ bool view_mount(view *out, const wire_message *request, bool spare_user, arena *
                   .workdir = WORKDIR,
                   .home = HOME,
                   .tmp = string_list_has(&b.whole, "/tmp") ? "/var/tmp" : "/tmp",
+                  .bundle = BUNDLE,
                   .needs_file_access = b.x.needs_file_access};
     return true;
 }

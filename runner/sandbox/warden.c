@@ -8,13 +8,16 @@
 #include "base/file.h"
 #include "sandbox/broker.h"
 #include "sandbox/child.h"
+#include "sandbox/etc.h"
 #include "sandbox/gateway.h"
 #include "sandbox/identity.h"
 #include "sandbox/keepers.h"
 #include "sandbox/landlock.h"
+#include "sandbox/loopback.h"
 #include "sandbox/notice.h"
 #include "sandbox/procs.h"
 #include "sandbox/quota.h"
+#include "sandbox/segments.h"
 #include "sandbox/system.h"
 #include "sandbox/tree.h"
 #include "sandbox/watchdog.h"
@@ -44,6 +47,9 @@ typedef struct {
     witness witness;
     gateway gateway;
     keepers keepers;
+    loopback loopback; /* these three stand in for namespaces under Landlock */
+    etc_files etc;
+    segments segments;
     bool observed;  /* the foreground command is */
     bool delegates; /* as in sandbox_spec */
     int signals;
@@ -142,7 +148,7 @@ static bool build(wire_message *reply, warden *w, const wire_message *request, e
         return false;
     if (c->mode == SANDBOX_NAMESPACES)
         reply->fds[OPENED_PROCESSES] = open("/proc/self/ns/pid", O_RDONLY | O_CLOEXEC);
-    if (!gateway_open(&w->gateway, reply, request, err))
+    if (c->mode != SANDBOX_LANDLOCK && !gateway_open(&w->gateway, reply, request, err))
         return false;
     if (confined && !identity_drop(c->view.needs_file_access, err))
         return false;
@@ -154,6 +160,12 @@ static bool build(wire_message *reply, warden *w, const wire_message *request, e
     count_other_tasks(w);
     if (!prepare_rules(w, request->values.open.landlock_abi, err))
         return false;
+    if (c->filter.brokered) {
+        w->etc = etc_compose(c->view.home, &w->arena);
+        if (!gateway_open(&w->gateway, reply, request, err) ||
+            !loopback_open(&w->loopback, &c->view, &w->gateway, err))
+            return false;
+    }
     w->watchdog = watchdog_start(c);
 
     /* The file size limit is the warden's too, since the broker acts for the target. */
@@ -190,6 +202,7 @@ static bool handle_open(wire_message *reply, warden *w, const wire_message *requ
     reply->values.opened.observable = w->confinement.observable;
     VEC_PUSH(&w->arena, &reply->strings[TAG_HOME], v->home);
     VEC_PUSH(&w->arena, &reply->strings[TAG_TMP], v->tmp);
+    VEC_PUSH(&w->arena, &reply->strings[TAG_BUNDLE], v->bundle);
     VEC_PUSH(&w->arena, &reply->strings[TAG_WORKDIR], v->workdir);
     if (v->project)
         VEC_PUSH(&w->arena, &reply->strings[TAG_PROJECT], v->project);
@@ -312,7 +325,7 @@ static bool handle(wire_message *reply, warden *w, wire_message *request, arena 
     case WIRE_SERVE:
         return keepers_start(&w->keepers, &w->confinement, request, &w->arena, err);
     case WIRE_KNOCK:
-        keepers_knock(reply, &w->keepers, request);
+        keepers_knock(reply, &w->keepers, &w->loopback, request);
         return true;
     case WIRE_OWNS:
         return procs_hold_socket(request->values.owns.inode) ||
@@ -350,44 +363,60 @@ static bool take_signals(warden *w)
     return true;
 }
 
-static void take_call(warden *w, arena *a)
+static void take_call(warden *w, int listener, bool observed, arena *a)
 {
-    struct seccomp_notif notice;
-    int listener = w->foreground.listener;
-    if (!notice_receive(&notice, listener))
+    notice_call c = {.listener = listener, .observed = observed, .since_ms = clock_ms()};
+    if (!notice_receive(&c.notice, listener))
         return;
-    if (w->observed && !witness_note(&w->witness, listener, &notice, a)) {
-        notice_finish(listener, &notice, EACCES);
+    if (observed && !witness_note(&w->witness, listener, &c.notice, a))
+        notice_finish(listener, &c.notice, EACCES);
+    else if (observed && gateway_take(&w->gateway, listener, &c.notice, a))
         return;
-    }
-    if (gateway_take(&w->gateway, listener, &notice, a))
-        return;
-    if (w->confinement.filter.brokered)
-        broker_answer(listener, &notice, &w->confinement.view.writable);
-    else
-        notice_let_through(listener, &notice);
+    else if (!w->confinement.filter.brokered)
+        notice_let_through(listener, &c.notice);
+    else if (!loopback_take(&w->loopback, &c) && !etc_take(&w->etc, &c, a) &&
+             !segments_take(&w->segments, &c, w->confinement.limits.memory))
+        broker_answer(listener, &c.notice, &w->confinement.view);
+}
+
+static void heed(warden *w, int *listener, short events, bool observed, arena *a)
+{
+    if (events & POLLIN)
+        take_call(w, *listener, observed, a);
+    else if (events)
+        fd_close(listener);
+}
+
+static int wait_ms(const warden *w)
+{
+    int ours = w->busy ? watchdog_wait_ms(&w->watchdog) : -1;
+    int theirs = loopback_wait_ms(&w->loopback);
+    return ours < 0 || (theirs >= 0 && theirs < ours) ? theirs : ours;
 }
 
 static void serve(warden *w)
 {
+    enum { SIGNALS, COMMAND, RUNNER, GATEWAY, DATAGRAMS, SERVICES };
     SCOPED_ARENA a = {0};
     for (;; arena_reset(&a)) {
-        struct pollfd ready[] = {{.fd = w->signals, .events = POLLIN},
-                                 {.fd = w->foreground.listener, .events = POLLIN},
-                                 {.fd = WIRE_RUNNER_FD, .events = POLLIN},
-                                 {.fd = w->gateway.line, .events = POLLIN}};
-        if (poll(ready, COUNT_OF(ready), w->busy ? watchdog_wait_ms(&w->watchdog) : -1) < 0 &&
-            errno != EINTR)
+        const int fixed[SERVICES] = {w->signals, w->foreground.listener, WIRE_RUNNER_FD,
+                                     w->gateway.line, w->loopback.events};
+        int *services = w->keepers.listeners.items;
+        size_t count = SERVICES + w->keepers.listeners.len;
+        struct pollfd *ready = ARENA_NEW(&a, struct pollfd, count);
+        for (size_t i = 0; i < count; i++)
+            ready[i] = (struct pollfd){i < SERVICES ? fixed[i] : services[i - SERVICES], POLLIN, 0};
+        if (poll(ready, count, wait_ms(w)) < 0 && errno != EINTR)
             return;
-        if (ready[0].revents && !take_signals(w))
+        if (ready[SIGNALS].revents && !take_signals(w))
             return;
-        if (ready[1].revents & POLLIN)
-            take_call(w, &a);
-        else if (ready[1].revents)
-            fd_close(&w->foreground.listener);
-        if (ready[3].revents)
+        heed(w, &w->foreground.listener, ready[COMMAND].revents, w->observed, &a);
+        for (size_t i = SERVICES; i < count; i++)
+            heed(w, &services[i - SERVICES], ready[i].revents, false, &a);
+        loopback_serve(&w->loopback, ready[DATAGRAMS].revents);
+        if (ready[GATEWAY].revents)
             gateway_hear(&w->gateway, w->foreground.listener, &a);
-        if (ready[2].revents && !answer(w, &a))
+        if (ready[RUNNER].revents && !answer(w, &a))
             return;
         wire_limit passed = w->busy ? watchdog_check(&w->watchdog) : LIMIT_NONE;
         if (passed != LIMIT_NONE) {
@@ -402,7 +431,8 @@ int sandbox_warden_main(int argc, char **argv)
     if (argc != 2 || strcmp(argv[1], WIRE_WARDEN_FLAG) != 0)
         return -1;
     warden w = {.confinement.ruleset = -1,
-                .gateway.line = -1,
+                .gateway = {.line = -1, .resolver = -1},
+                .loopback.events = -1,
                 .signals = -1,
                 .exit_mark = -1,
                 .foreground = {0, -1}};

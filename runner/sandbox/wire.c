@@ -48,7 +48,7 @@ static bool send_all(int socket, span data, const int *fds, size_t fd_count)
                                            .cmsg_type = SCM_RIGHTS};
             memcpy(extra.bytes + CMSG_LEN(0), fds, sizeof(int) * fd_count);
         }
-        ssize_t sent = sendmsg(socket, &packet, MSG_NOSIGNAL);
+        ssize_t sent = sendmsg(socket, &packet, MSG_NOSIGNAL | WIRE_SEND_FLAG);
         if (sent < 0 && errno != EINTR)
             return false;
         if (sent > 0) {

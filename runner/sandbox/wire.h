@@ -8,6 +8,12 @@
 #define WIRE_WARDEN_FLAG "--sandbox-warden"
 enum { WIRE_RUNNER_FD = 0 };
 
+/*
+ * Means nothing on a Unix socket. The filter lets a sendmsg with it pass unseen, since a child
+ * sends the warden its listener that way, and could not be answered yet.
+ */
+#define WIRE_SEND_FLAG MSG_DONTROUTE
+
 typedef enum {
     WIRE_OPEN,
     WIRE_SPAWN,
@@ -39,6 +45,7 @@ typedef enum {
     TAG_WORKDIR,
     TAG_HOME,
     TAG_TMP,
+    TAG_BUNDLE,
     TAG_STAMP,
     TAG_ARG,
     TAG_ENV,

@@ -15,7 +15,8 @@
 
 /* openat2 has one number everywhere, and older headers lack it. */
 enum { OPENAT2 = 437, STAYS_BENEATH = 0x08 | 0x10 };
-enum { MAX_ARGUMENTS = 65536, MAX_ARGUMENT = 128 << 10, MAX_ARGV = 2 << 20, MAX_ANCESTORS = 64 };
+/* The kernel refuses a longer argument, or more of them. */
+enum { MAX_ARGUMENT = 128 << 10, MAX_ARGV = 6 << 20, MAX_ANCESTORS = 64 };
 
 #define CALL(call, what) .name = #call, .number = SCMP_SYS(call), .kind = (what)
 
@@ -60,6 +61,15 @@ const observed_call *witness_row(int number)
         if (row->number == number)
             return row;
     return NULL;
+}
+
+const char *witness_path_read(const struct seccomp_notif *notice, arena *a)
+{
+    const observed_call *row = witness_row(notice->data.nr);
+    if (!row || !row->open_flags || row->number == OPENAT2 ||
+        (notice->data.args[row->open_flags - 1] & (O_ACCMODE | O_CREAT | O_PATH | O_DIRECTORY)))
+        return NULL;
+    return notice_string(notice, row->paths[0].path - 1, a);
 }
 
 static ino_t program_of(pid_t pid, arena *a)
@@ -177,14 +187,13 @@ static bool read_open_flags(call_facts *facts, const observed_call *row,
 static void read_argv(system_call *call, const struct seccomp_notif *notice, uint64_t at, arena *a)
 {
     size_t size = 0;
-    for (uintptr_t pointer; call->args.len < MAX_ARGUMENTS && size < MAX_ARGV;
-         at += sizeof pointer) {
+    for (uintptr_t pointer; size < MAX_ARGV; at += sizeof pointer) {
         span word;
         if (notice_memory(&pointer, sizeof pointer, notice, at) != sizeof pointer || !pointer ||
             !notice_text(&word, notice, pointer, MAX_ARGUMENT, a))
             break;
         VEC_PUSH(a, &call->args, word);
-        size += word.len;
+        size += word.len + 1 + sizeof pointer;
     }
 }
 

@@ -27,6 +27,9 @@ extern const observed_call witness_calls[];
 /* NULL if the call is not observed. */
 const observed_call *witness_row(int number);
 
+/* The path that the call opens only to read a file, or NULL if it does anything else. */
+const char *witness_path_read(const struct seccomp_notif *notice, arena *a);
+
 enum { WITNESS_TASKS = 2048 };
 
 typedef struct {

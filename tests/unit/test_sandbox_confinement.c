@@ -7,26 +7,6 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-/* `refused(...)` prints each statement that did not fail. */
-static const char *python(fixture *f, const char *script)
-{
-    return run(f, "python3",
-               arena_printf(&f->arena,
-                            "import ctypes, fcntl, os, resource, sys, time\n"
-                            "from _socket import *\n"
-                            "host = os.environ['HOST']\n"
-                            "def number(name): return int(os.environ[name])\n"
-                            "def libc(name, *args):\n"
-                            "    if getattr(ctypes.CDLL(None), name)(*args) < 0: raise OSError\n"
-                            "def refused(*statements):\n"
-                            "    for statement in statements:\n"
-                            "        try: exec(statement, globals())\n"
-                            "        except OSError: continue\n"
-                            "        print('allowed:', statement)\n"
-                            "%s",
-                            script));
-}
-
 static void cannot_read_other_host_files(void **state)
 {
     fixture *f = *state;
@@ -143,14 +123,90 @@ static void cannot_reach_host_sockets(void **state)
     }
 }
 
-static void has_loopback_only_in_namespaces(void **state)
+/* Another thread swaps the address, and a third the descriptor, while each call is under way. */
+static void cannot_reach_host_sockets_by_a_race(void **state)
 {
-    const char *said = python(*state, "server = socket(); server.bind(('localhost', 0))\n"
-                                      "server.listen(); socket().connect(server.getsockname())");
-    if (current->mode == SANDBOX_NAMESPACES)
-        assert_string_equal(said, "");
-    else
-        assert_non_null(strstr(said, "PermissionError"));
+    fixture *f = *state;
+    const int servers[] = {serve_port(f, SOCK_STREAM, "TCP"), serve_port(f, SOCK_DGRAM, "UDP"),
+                           serve_path(f, SOCK_STREAM, "mount/stream", false),
+                           serve_path(f, SOCK_DGRAM, "mount/datagram", false)};
+    assert_string_equal(
+        python(
+            f,
+            "import struct, threading\n"
+            "c, to = ctypes.CDLL(None), ctypes.create_string_buffer(110)\n"
+            "def unix(path): return struct.pack('H108s', AF_UNIX, path.encode())\n"
+            "def ip(port): return struct.pack('H', AF_INET) + struct.pack('!H4B', port, 127, 0, 0, "
+            "1)\n"
+            "own = socket(AF_UNIX); own.bind('own.sock'); own.listen(); own.setblocking(False)\n"
+            "places = [unix('own.sock'), ip(number('TCP')), ip(number('UDP')),\n"
+            "          unix(host + '/mount/stream'), unix(host + '/mount/datagram')]\n"
+            "pairs = [socketpair(AF_UNIX, kind)[0] for kind in (SOCK_STREAM, SOCK_DGRAM)]\n"
+            "def swap_address():\n"
+            "    while True: [ctypes.memmove(to, p, len(p)) for p in places]\n"
+            "def swap_descriptor():\n"
+            "    while True: [os.dup2(p.fileno(), 100) for p in pairs]\n"
+            "for swap in swap_address, swap_descriptor:\n"
+            "    threading.Thread(target=swap, daemon=True).start()\n"
+            "sys.setswitchinterval(1e-5)\n"
+            "for _ in range(25):\n"
+            "    for family in AF_UNIX, AF_INET:\n"
+            "        for kind in SOCK_STREAM, SOCK_DGRAM:\n"
+            "            s = socket(family, kind | SOCK_NONBLOCK); os.dup2(s.fileno(), 100)\n"
+            "            for fd in 100, s.fileno():\n"
+            "                c.connect(fd, to, 110); c.sendto(fd, b'x', 1, MSG_DONTWAIT, to, 110)\n"
+            "os._exit(0)"),
+        "");
+    for (size_t i = 0; i < COUNT_OF(servers); i++) {
+        assert_false(readable_within(servers[i], 0));
+        close(servers[i]);
+    }
+}
+
+static bool connects(const void *address, socklen_t size)
+{
+    SCOPED_FD fd = socket(*(const sa_family_t *)address, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    return connect(fd, address, size) == 0;
+}
+
+/* The test holds each port without listening on it, so that it is nobody else's. */
+static void cannot_be_reached_by_the_host_or_another_sandbox(void **state)
+{
+    fixture *f = *state;
+    struct sockaddr_in port = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    SCOPED_FD held = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    assert_int_equal(bind(held, (void *)&port, sizeof port), 0);
+    assert_int_equal(getsockname(held, (void *)&port, &(socklen_t){sizeof port}), 0);
+    export(f, "PORT", ntohs(port.sin_port));
+#define SERVERS                                                                                    \
+    "places = [(AF_INET, ('127.0.0.1', number('PORT'))), (AF_UNIX, '\\0' + host)]\n"               \
+    "for family, at in places: refused('socket(family).connect(at)')\n"                            \
+    "places.append((AF_UNIX, os.environ['TMPDIR'] + '/s'))\n"                                      \
+    "servers = [socket(family) for family, _ in places]\n"                                         \
+    "for s, (_, at) in zip(servers, places): s.bind(at); s.listen()\n"
+    int output = begin(f, "python3",
+                       with_helpers(f, SERVERS "import select; print(end='.', flush=True)\n"
+                                               "select.select(servers, [], []); print('reached')"));
+    assert_true(readable_within(output, 30000));
+
+    struct sockaddr_un name = {.sun_family = AF_UNIX};
+    int len = snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "%s", scratch_path(f->host));
+    assert_false(connects(&port, sizeof port));
+    assert_false(connects(&name, (socklen_t)((int)sizeof name.sun_family + len + 1)));
+    if (current->mode == SANDBOX_LANDLOCK) {
+        SCOPED_FD file = open(path_join(&f->arena, sandbox_tmp(f->box), "s"), O_PATH | O_CLOEXEC);
+        assert_true(file >= 0);
+        snprintf(name.sun_path, sizeof name.sun_path, "/proc/self/fd/%d", file);
+        assert_false(connects(&name, sizeof name));
+    }
+
+    sandbox *first = f->box;
+    f->box = NULL;
+    assert_string_equal(python(f, SERVERS "for family, at in places: socket(family).connect(at)"),
+                        "");
+    sandbox_close(f->box);
+    f->box = first;
+    assert_string_equal(stop(f, output), ".");
 }
 
 static void cannot_touch_host_processes(void **state)
@@ -167,6 +223,7 @@ static void cannot_touch_host_processes(void **state)
            "refused('os.kill(pid, 15)', 'os.killpg(pid, 15)',\n"
            "  'signal.pidfd_send_signal(os.pidfd_open(pid), 15)',\n"
            "  'os.setpriority(os.PRIO_PROCESS, pid, 19)', 'libc(\"ptrace\", 16, pid, 0, 0)',\n"
+           "  'libc(\"shmat\", number(\"SEGMENT\"), None, 0)',\n"
            "  'libc(\"shmctl\", number(\"SEGMENT\"), 2, ctypes.create_string_buffer(256))')\n"
            "for pid in pid, os.getppid():\n"
            "    refused('resource.prlimit(pid, resource.RLIMIT_NOFILE, (0, 0))',\n"
@@ -238,10 +295,15 @@ static void lets_ordinary_code_work(void **state)
 static int group(void)
 {
     const struct CMUnitTest tests[] = {
-        SANDBOX_TEST(cannot_read_other_host_files),  SANDBOX_TEST(cannot_change_host_files),
-        SANDBOX_TEST(cannot_reach_host_sockets),     SANDBOX_TEST(has_loopback_only_in_namespaces),
-        SANDBOX_TEST(cannot_touch_host_processes),   SANDBOX_TEST(has_no_way_to_more_rights),
-        SANDBOX_TEST(refuses_a_fork_past_the_limit), SANDBOX_TEST(lets_ordinary_code_work),
+        SANDBOX_TEST(cannot_read_other_host_files),
+        SANDBOX_TEST(cannot_change_host_files),
+        SANDBOX_TEST(cannot_reach_host_sockets),
+        SANDBOX_TEST(cannot_reach_host_sockets_by_a_race),
+        SANDBOX_TEST(cannot_be_reached_by_the_host_or_another_sandbox),
+        SANDBOX_TEST(cannot_touch_host_processes),
+        SANDBOX_TEST(has_no_way_to_more_rights),
+        SANDBOX_TEST(refuses_a_fork_past_the_limit),
+        SANDBOX_TEST(lets_ordinary_code_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -159,6 +159,30 @@ static inline const char *sh(fixture *f, const char *script)
     return run(f, "sh", script);
 }
 
+/* `refused(...)` prints each statement that did not fail. */
+static inline const char *with_helpers(fixture *f, const char *script)
+{
+    return arena_printf(&f->arena,
+                        "import ctypes, fcntl, os, resource, sys, time\n"
+                        "from _socket import *\n"
+                        "host = os.environ['HOST']\n"
+                        "def number(name): return int(os.environ[name])\n"
+                        "def libc(name, *args):\n"
+                        "    if getattr(ctypes.CDLL(None), name)(*args) < 0: raise OSError\n"
+                        "def refused(*statements):\n"
+                        "    for statement in statements:\n"
+                        "        try: exec(statement, globals())\n"
+                        "        except OSError: continue\n"
+                        "        print('allowed:', statement)\n"
+                        "%s",
+                        script);
+}
+
+static inline const char *python(fixture *f, const char *script)
+{
+    return run(f, "python3", with_helpers(f, script));
+}
+
 static inline bool is_offered(sandbox_mode mode)
 {
     if (mode != SANDBOX_NAMESPACES)

@@ -1,0 +1,48 @@
+/*
+ * A loopback of the sandbox's own under Landlock, which has no network namespace.
+ *
+ * No confined process ever holds a socket of the host's network. What it takes for one is a Unix
+ * socket that the warden made, and whose address is only a row in the warden's table. bind, listen
+ * and connect never reach the kernel with a caller's arguments: the warden joins its own copies of
+ * two such sockets, and from then on the bytes of a stream pass without it. So a caller that
+ * changes an address or a descriptor after it was read gains nothing.
+ */
+#ifndef NYX_SANDBOX_LOOPBACK_H
+#define NYX_SANDBOX_LOOPBACK_H
+
+#include "sandbox/endpoint.h"
+#include "sandbox/gateway.h"
+#include "sandbox/view.h"
+
+enum { LOOPBACK_LOOKUPS = 256 };
+
+typedef struct {
+    const view *view; /* NULL unless the sandbox has this kind of loopback */
+    gateway *gateway;
+    endpoints sockets;
+    int events; /* polls readable when loopback_serve has datagrams to pass on, or -1 */
+    VEC(notice_call) waiting;
+    bool stirred; /* something has arrived that one of them may wait for */
+    int64_t next_look_ms;
+    struct {
+        ino_t asker;
+        uint16_t id;
+    } lookups[LOOPBACK_LOOKUPS]; /* the latest DNS queries */
+    uint16_t next_lookup;
+    arena arena;
+} loopback;
+
+/* `v` and `g` are borrowed. */
+bool loopback_open(loopback *out, const view *v, gateway *g, error *err);
+
+/* True if the call is about sockets, and so has been answered or will be. */
+bool loopback_take(loopback *l, const notice_call *c);
+
+/* Call loopback_serve after each event, and after loopback_wait_ms at the latest (-1: never). */
+int loopback_wait_ms(const loopback *l);
+void loopback_serve(loopback *l, bool readable);
+
+/* Whether a stream socket listens on that port of 127.0.0.1 or ::1. */
+bool loopback_listens(const loopback *l, uint16_t port);
+
+#endif

@@ -1,0 +1,11 @@
+/* The connections of the sandbox's own loopback. Each returns what notice_answer takes. */
+#ifndef NYX_SANDBOX_STREAM_H
+#define NYX_SANDBOX_STREAM_H
+
+#include "sandbox/loopback.h"
+
+long stream_listen(loopback *l, endpoint *e);
+long stream_connect(loopback *l, endpoint *e, const place *to, const notice_call *c);
+long stream_accept(loopback *l, endpoint *e, const notice_call *c, int flags);
+
+#endif
