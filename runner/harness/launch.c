@@ -269,10 +269,6 @@ static void plan_network(launch *plan, host *h)
     const network_settings *n = &plan->target->network;
     plan->sandbox.listened = true;
     plan->sandbox.any_address = n->decoys.len > 0;
-    if (h->mode == SANDBOX_LANDLOCK && n->replies.len + n->decoys.len)
-        VEC_PUSH(a, &plan->limitations,
-                 "The landlock sandbox has no listener: no canned reply is given, and a decoy is "
-                 "seen only in a URL that a hooked client asks for.");
 
     plan->tracer = host_tracer(h);
     tls_cover cover =

@@ -16,7 +16,7 @@
 
 enum { BUILD_TIMEOUT_MS = 10 * 60 * 1000, SPINS = 150, SPUN_IN_A_ROW = 32, SPINLESS_INPUTS = 200 };
 
-static bool in_name(span text, size_t at)
+bool room_in_name(span text, size_t at)
 {
     return at < text.len && (isalnum((unsigned char)text.ptr[at]) || text.ptr[at] == '.' ||
                              text.ptr[at] == '_' || text.ptr[at] == '-');
@@ -32,7 +32,7 @@ span room_inward(const room *r, span text, arena *a)
     size_t from = 0;
     for (size_t at; (at = span_find(text, project, from)) != SPAN_NONE; from = at + project.len) {
         buf_add(&out, span_slice(text, from, at));
-        if (!in_name(text, at - 1) && !in_name(text, at + project.len) &&
+        if (!room_in_name(text, at - 1) && !room_in_name(text, at + project.len) &&
             !span_starts(span_from(text, at), outside))
             buf_add(&out, r->prefix);
         buf_add(&out, project);
@@ -193,6 +193,10 @@ bool room_observe(observation *out, room *r, const string_list *env, const stimu
         VEC_PUSH(a, &out->limitations,
                  "System calls are not observed, since this kernel or container allows no seccomp "
                  "listener.");
+        if (plan->sandbox.mode == SANDBOX_LANDLOCK)
+            VEC_PUSH(a, &out->limitations,
+                     "Without a seccomp listener the landlock sandbox has no loopback: code that "
+                     "needs a service or a server fails.");
     }
     /* Such a worker never said how many records it wrote, so their absence shows nothing. */
     if (out->end == END_EXITED && !input_seen(out, &s))
@@ -265,9 +269,8 @@ static bool furnish(room *r, failure *fail)
     SCOPED_ARENA a = {0};
     const network_settings *n = &r->plan->target->network;
     error err;
-    bool ok = listener_open(&r->listener, r->box, n, &err) &&
-              tls_watch_start(&r->tls, r->plan->tracer, sandbox_processes_fd(r->box), &err);
-    r->process.listener = r->listener;
+    r->listener = r->process.listener;
+    bool ok = tls_watch_start(&r->tls, r->plan->tracer, sandbox_processes_fd(r->box), &err);
     for (size_t i = 0; ok && i < n->decoys.len; i++) {
         const decoy *d = &n->decoys.items[i];
         const char *path = arena_printf(&a, "%s%s", sandbox_home(r->box), d->name + 1);
@@ -289,8 +292,10 @@ bool room_open(room *out, const launch *plan, failure *fail)
     out->prefix = span_ends(inside, project) ? span_slice(inside, 0, inside.len - project.len)
                                              : inside; /* the project is the root */
 
-    bool ok = channel_open(&out->channel, sandbox_workdir_fd(out->box), &plan->records, out->prefix,
-                           &err) ||
+    /* The listener answers the build's look-ups too, which would else wait for their timeouts. */
+    bool ok = (channel_open(&out->channel, sandbox_workdir_fd(out->box), &plan->records,
+                            out->prefix, &err) &&
+               listener_open(&out->process.listener, out->box, &plan->target->network, &err)) ||
               failure_set(fail, "sandbox_failed", "%s", err.message);
     out->channel.mends = target_is_warm(plan->target);
     ok = ok && (plan->target->build.len == 0 || build(out, fail)) && furnish(out, fail);
@@ -308,7 +313,7 @@ void room_close(room *r)
     if (!r->box)
         return;
     process_release(&r->process);
-    listener_close(r->listener);
+    listener_close(r->process.listener);
     r->listener = r->process.listener = NULL;
     tls_watch_stop(r->tls);
     r->tls = NULL;

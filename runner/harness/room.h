@@ -45,6 +45,9 @@ void room_close(room *r);
 span room_inward(const room *r, span text, arena *a);
 span room_outward(const room *r, span text, arena *a);
 
+/* Whether `text` has, at that index, a character of the kind that file names are made of. */
+bool room_in_name(span text, size_t at);
+
 /* The target's command with `argv` and `env`, to which the caller may add. */
 sandbox_command room_command(const room *r, const string_list *argv, const string_list *env,
                              arena *a);

@@ -1,21 +1,66 @@
 #include "harness/services.h"
 
+#include "base/buf.h"
 #include "base/cancel.h"
 #include "base/clock.h"
 #include "base/file.h"
 
 #include <fcntl.h>
 #include <poll.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define TMP "/tmp"
+
 enum { FIRST_REST_MS = 5, LONGEST_REST_MS = 50 };
+
+/* Whether `text` begins with the first two steps of `path`, such as /tmp/shop. */
+static bool leads_to(span text, const char *path)
+{
+    span top = span_slice(span_of(path), 0, span_find(span_of(path), SPAN("/"), strlen(TMP "/")));
+    return span_starts(top, SPAN(TMP)) && span_starts(text, top) && !room_in_name(text, top.len);
+}
+
+static bool is_shown(const sandbox_spec *spec, span text)
+{
+    for (size_t i = 0; i < spec->mounts.len; i++)
+        if (leads_to(text, spec->mounts.items[i]))
+            return true;
+    return leads_to(text, spec->project) || leads_to(text, scratch_path(spec->scratch));
+}
+
+/* Only namespaces can give a sandbox a /tmp, so elsewhere its own folder is named in that place. */
+static string_list with_own_tmp(const room *r, const string_list *texts, arena *a)
+{
+    if (r->plan->sandbox.mode == SANDBOX_NAMESPACES)
+        return *texts;
+    string_list moved = {0};
+    for (size_t i = 0; i < texts->len; i++) {
+        span text = span_of(texts->items[i]);
+        buf out = buf_new(a);
+        size_t from = 0;
+        for (size_t at; (at = span_find(text, SPAN(TMP), from)) != SPAN_NONE;) {
+            buf_add(&out, span_slice(text, from, at));
+            from = at + strlen(TMP);
+            bool begins = at == 0 || strchr(" \t\n=:,;'\"<>(", text.ptr[at - 1]);
+            bool own = begins && !room_in_name(text, from) &&
+                       !is_shown(&r->plan->sandbox, span_from(text, at));
+            buf_text(&out, own ? sandbox_tmp(r->box) : TMP);
+        }
+        buf_add(&out, span_from(text, from));
+        VEC_PUSH(a, &moved, buf_string(&out));
+    }
+    return moved;
+}
 
 static sandbox_command command_of(const room *r, const service *s, const string_list *argv,
                                   arena *a)
 {
     string_list env = launch_service_env(r->plan, s, a);
-    sandbox_command command = room_command(r, argv, &env, a);
+    string_list words = with_own_tmp(r, argv, a);
+    env = with_own_tmp(r, &env, a);
+    sandbox_command command = room_command(r, &words, &env, a);
     command.observed = false;
     return command;
 }

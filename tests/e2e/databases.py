@@ -2,8 +2,8 @@
 
 A sandbox cannot reach the host's sockets, so the server runs inside it. `add_postgres` and
 `add_mariadb` put a script into a project; the target runs it while it loads (`sh postgres.sh`),
-and it returns once the server listens on the sandbox's own loopback. This needs
-`--sandbox namespaces`, and the sandbox ends the server.
+and it returns once the server listens on the sandbox's own loopback. The sandbox
+ends the server.
 
 Either server has the table `items (id, name)` and lets USER in without a password.
 """

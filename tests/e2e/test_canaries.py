@@ -147,8 +147,9 @@ def test_the_same_seed_gives_the_same_report_although_decoys_are_fresh(project):
     assert first == second
 
 
-def test_landlock_sees_the_attempt_and_says_what_it_cannot_see(project):
+def test_landlock_hears_what_leaves_too(project):
     options = ["--sandbox", "landlock", "--corpus", "one.json"]
     result = run_targets(project, *options, "hexadecimal")["hexadecimal"]
-    assert classes(result) == ["secret-exfiltration"]
-    assert "has no listener" in json.dumps(result["limitations"])
+    assert [(f["class"], f["observer"]) for f in result["findings"]] == [
+        ("secret-exfiltration", "listener")
+    ]

@@ -98,7 +98,7 @@ def results(project):
 @pytest.mark.parametrize(("mode", "name"), [(mode, name) for mode in RUNS for name in RUNS[mode]])
 def test_verdict(results, mode, name):
     target = results[mode][name]
-    expected = [found for found in CASES[name][1] if found != "ssrf" or mode == "namespaces"]
+    expected = CASES[name][1]
     assert (classes(target), target["reason"]) == (expected, None)
 
 

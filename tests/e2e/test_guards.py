@@ -6,15 +6,12 @@ import pytest
 from support import ROOT, TOOLS, classes, run_targets, write_project
 
 SAMPLES = ROOT / "tests/e2e/targets/guards"
-# Without a resolver, a look-up that would have led to a refusal looks like any other.
-NEED_A_RESOLVER = {"safe_address"}
 
 
-def entries(sandbox):
+def entries():
     for file in sorted(SAMPLES.glob("[Hh]ooks.*")):
         for name in re.findall(r"\b(?:safe|open)_\w+", file.read_text()):
-            if sandbox == "namespaces" or name not in NEED_A_RESOLVER:
-                yield f"{file.name}:{'Hooks.' if file.suffix == '.java' else ''}{name}"
+            yield f"{file.name}:{'Hooks.' if file.suffix == '.java' else ''}{name}"
 
 
 @pytest.mark.parametrize("sandbox", ["namespaces", "landlock"])
@@ -22,12 +19,12 @@ def test_ssrf_needs_a_request_that_the_client_really_tried(tmp_path, sandbox):
     targets = [
         {"name": entry, "entry": entry, "classes": ["ssrf"]}
         | ({"runtime": str(TOOLS / "venv/bin/python")} if ".py:" in entry else {})
-        for entry in entries(sandbox)
+        for entry in entries()
     ]
     files = {file.name: file.read_text() for file in SAMPLES.glob("[Hh]ooks.*")}
     found = run_targets(write_project(tmp_path, files, targets), "--sandbox", sandbox)
     assert {name: (classes(t), bool(t["sinks"])) for name, t in found.items()} == {
-        name: (["ssrf"] if "open_" in name else [], True) for name in entries(sandbox)
+        name: (["ssrf"] if "open_" in name else [], True) for name in entries()
     }
 
 

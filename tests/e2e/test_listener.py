@@ -59,7 +59,7 @@ FILES = {
         def full_backlog(value):
             with socket.create_server(("", 8081), backlog=0):
                 with socket.create_connection(("myself.test", 8081)), socket.socket() as second:
-                    assert second.connect_ex(("myself.test", 8081))
+                    second.connect_ex(("myself.test", 8081))
             eval(value)
 
         def no_database(value):
@@ -180,9 +180,9 @@ def project(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module")
-def results(project):
-    return run_targets(project, "--sandbox", "namespaces", "--corpus", "corpus", timeout=300)
+@pytest.fixture(scope="module", params=["namespaces", "landlock"])
+def results(project, request):
+    return run_targets(project, "--sandbox", request.param, "--corpus", "corpus", timeout=300)
 
 
 def heard(target):

@@ -14,7 +14,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from support import PROGRAM, classes, write_project
+from support import PROGRAM, ROOT, classes, write_project
 
 ORDINARY_ID = 54322
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
@@ -176,10 +176,17 @@ def test_a_target_is_confined_and_still_works(host, mode):
     assert done["sandbox"] == mode
     for target in done["targets"]:
         assert classes(target) == ["command-injection"], target
-        assert ("no network" in " ".join(target["limitations"])) == (mode == "landlock")
+        assert ("names of host files" in str(target["limitations"])) == (mode == "landlock")
     assert (project / "confined.py").read_text() == before
     assert not (project / "written").exists()
     assert os.listdir(host.folder / "tmp") == [".keep"]
+
+
+def test_sockets_behave_alike_in_both_modes(host, mode):
+    shutil.copy(ROOT / "tests/e2e/targets/sockets/behaviour.py", host.folder / "project")
+    targets = [injectable("sockets", "behaviour.py:run")]
+    (target,) = report(host.start(targets, "--sandbox", mode))["targets"]
+    assert classes(target) == ["command-injection"], target
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

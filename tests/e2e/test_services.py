@@ -44,10 +44,21 @@ FILES = {
                 peer.sendall(b"+")
                 return int(peer.recv(20))
 
+        def by_path(value):
+            socket.socket(socket.AF_UNIX).connect("/tmp/nyx-dyn-test/socket")
+            eval(value)
+
         def after_restart(value):
             if count() == 1:
                 os._exit(1)
             eval(value)
+    """,
+    "local.py": """
+        import os, socket
+
+        server = socket.create_server(os.environ["SOCKET"], family=socket.AF_UNIX)
+        while True:
+            server.accept()
     """,
     "count.sh": """
         sleep 600 &
@@ -57,6 +68,15 @@ FILES = {
 
 COUNTER = {"command": ["python3", "built.py"], "env": {"PORT": "7000"}, "ready": {"port": 7000}}
 WITH_COUNTER = {"build": ["cp", "counter.py", "built.py"], "services": [COUNTER]}
+IN_TMP = {
+    "services": [
+        {
+            "command": "mkdir /tmp/nyx-dyn-test && exec python3 local.py",
+            "env": {"SOCKET": "/tmp/nyx-dyn-test/socket"},
+            "ready": {"command": ["test", "-S", "/tmp/nyx-dyn-test/socket"]},
+        }
+    ]
+}
 
 
 def failing(name, command, ready, **more):
@@ -65,9 +85,14 @@ def failing(name, command, ready, **more):
 
 
 @pytest.fixture(scope="module")
-def results(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("services")
-    add_postgres(folder)
+def folder(tmp_path_factory):
+    path = tmp_path_factory.mktemp("services")
+    add_postgres(path)
+    return path
+
+
+@pytest.fixture(scope="module", params=["namespaces", "landlock"])
+def results(folder, request):
     check = [str(max(Path("/usr/lib/postgresql").glob("*/bin/pg_isready"))), "-h", "127.0.0.1"]
     database = {
         "classes": ["sql-injection"],
@@ -84,17 +109,27 @@ def results(tmp_path_factory):
             **WITH_COUNTER,
         },
         {"name": "commands", "command": ["sh", "count.sh"], "classes": ["xxe"], **WITH_COUNTER},
+        {"name": "tmp", "entry": "clients.py:by_path", "classes": ["code-injection"], **IN_TMP},
         failing("ends", "echo no data folder >&2; exit 1", {"port": 7000}),
         failing("slow", "echo warming up; sleep 600", {"command": ["false"]}, timeout_ms=500),
         failing("missing", ["no-such-server"], {"port": 7000}),
     ]
-    return run_targets(write_project(folder, FILES, targets), "--sandbox", "namespaces")
+    return run_targets(write_project(folder, FILES, targets), "--sandbox", request.param)
+
+
+def own_limitations(result):
+    return [text for text in result["limitations"] if "landlock sandbox" not in text]
 
 
 def test_code_behind_a_real_database_is_tested(results):
     assert classes(results["find"]) == ["sql-injection"], results["find"]
     assert results["find_safely"]["status"] == "not_confirmed"
-    assert not results["find_safely"]["limitations"]
+    assert not own_limitations(results["find_safely"])
+
+
+def test_a_service_has_a_tmp_of_its_own(results):
+    assert classes(results["tmp"]) == ["code-injection"], results["tmp"]
+    assert not Path("/tmp/nyx-dyn-test").exists()
 
 
 def test_a_service_outlives_the_worker_and_is_fresh_for_a_replay(results):
@@ -105,7 +140,7 @@ def test_a_service_outlives_the_worker_and_is_fresh_for_a_replay(results):
 def test_a_service_outlives_each_commands_clean_up(results):
     assert results["commands"]["status"] == "not_confirmed"
     assert results["commands"]["executions"] > 1
-    assert not results["commands"]["limitations"]
+    assert not own_limitations(results["commands"])
 
 
 @pytest.mark.parametrize(
@@ -121,8 +156,8 @@ def test_a_service_that_does_not_get_ready_is_inconclusive(results, name, words)
     assert all(word in results[name]["detail"] for word in words), results[name]["detail"]
 
 
-def test_landlock_says_that_it_runs_no_service(tmp_path):
+def test_no_service_is_started_on_the_hosts_network(tmp_path):
     write_project(tmp_path, {}, [failing("x", ["sleep", "600"], {"port": 7000})])
-    result = run_targets(tmp_path, "--sandbox", "landlock")["x"]
+    result = run_targets(tmp_path, "--sandbox", "none")["x"]
     assert result["reason"] == "service_failed"
-    assert "only the namespaces sandbox" in result["detail"]
+    assert "no private network" in result["detail"]
