@@ -79,6 +79,14 @@ bool file_is_stream(const char *path)
     return stat(path, &found) == 0 && !S_ISREG(found.st_mode);
 }
 
+bool file_is_same(const char *x, const char *y)
+{
+    struct stat one;
+    struct stat other;
+    return stat(x, &one) == 0 && stat(y, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
 bool file_replace(const char *path, span data, error *err)
 {
     if (file_is_stream(path)) {

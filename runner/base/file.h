@@ -19,6 +19,9 @@ bool file_read(span *out, const char *path, size_t limit, arena *a, error *err);
 /* Whether `path` is a device, a pipe or a descriptor's name, which can only be appended to. */
 bool file_is_stream(const char *path);
 
+/* Whether both exist and are one file, under whatever names and links. */
+bool file_is_same(const char *x, const char *y);
+
 /* Replaces any other file in one step, so a failure leaves the old content whole. */
 bool file_replace(const char *path, span data, error *err);
 

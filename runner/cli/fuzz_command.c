@@ -70,7 +70,8 @@ static int fuzz(campaign *running, job *j, const settings *s, cli *c)
     campaign_figures all = campaign_watch(running);
     fprintf(stderr, "nyx-dyn: %s\n",
             describe(all, all.executions * 1000 / (size_t)elapsed, elapsed, &c->arena));
-    bool saved = !s->save_corpus || regression_save(&j->result, s->save_corpus, &err);
+    bool saved = !s->save_corpus ||
+                 regression_save(&j->result, &j->request.run.options.custom, s->save_corpus, &err);
     int status = job_deliver(j, s);
     return saved ? status : cli_fail(&err);
 }

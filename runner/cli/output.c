@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "cli/overwrite.h"
 #include "report/formats.h"
 #include "report/report.h"
 
@@ -44,7 +45,8 @@ static bool check_distinct(const outputs *o, arena *a, error *err)
     string_list taken = {0};
     for (size_t i = 0; i < o->reports.len; i++) {
         const char *path = o->reports.items[i].path;
-        const char *whole = path ? path_join(a, here ? here : "/", path) : "";
+        const char *real = path && !file_is_stream(path) ? target_real_path(a, path) : NULL;
+        const char *whole = real ? real : path ? path_join(a, here ? here : "/", path) : "";
         if (string_list_has(&taken, whole))
             return error_set(err, "two reports would go to %s; give each --format its own --output",
                              path ? path : "standard output");
@@ -140,7 +142,8 @@ int output_deliver(const outputs *o, const run_result *result, bool allow_inconc
         error err;
         if (!to->path) {
             shown = to;
-        } else if (!file_replace(to->path, render(&r, o, to, result), &err)) {
+        } else if (!overwrite_allowed(to->path, &err) ||
+                   !file_replace(to->path, render(&r, o, to, result), &err)) {
             status = cli_fail(&err);
             shown = shown ? shown : to; /* so that the run is not lost */
         }

@@ -7,6 +7,8 @@
 #include "model/secret.h"
 #include "oracle/oracle.h"
 
+#include <unistd.h>
+
 /* Whether the marker shows only once the whole input is decoded. */
 static bool is_encoded(const stimulus *input, arena *a)
 {
@@ -29,7 +31,7 @@ static span text_of(const stimulus *input, bool encoded, const target *t, arena 
     return secret_seal(t, span_replace(a, text, input->marker, MARKER_SLOT), SEAL_FINDING, a);
 }
 
-static void put_payload(json_writer *w, const finding *f, const target *t, arena *a)
+static void put_payload(json_writer *w, const char *id, const finding *f, const target *t, arena *a)
 {
     const recipe *r = f->recipe;
     stimulus sent[] = {unsealed(r->attack.input, t, a), unsealed(r->control.input, t, a)};
@@ -38,7 +40,7 @@ static void put_payload(json_writer *w, const finding *f, const target *t, arena
     span control = text_of(&sent[1], encoded, t, a);
     bool escaped = !utf8_valid(attack) || !utf8_valid(control);
     json_open(w, NULL, '{');
-    json_put_text(w, "id", f->id);
+    json_put_text(w, "id", id);
     json_put_text(w, "about",
                   arena_printf(a, "%s: %.*s at %.*s:%u", t->name, SPAN_FMT(f->at.sink),
                                SPAN_FMT(f->at.place.file), f->at.place.line));
@@ -53,20 +55,37 @@ static void put_payload(json_writer *w, const finding *f, const target *t, arena
     json_close(w, '}');
 }
 
-static bool save(const finding *f, const target *t, const char *folder, error *err)
+/* The finding's own id, unless the campaign has read a payload of that id, which then stays. */
+static const char *free_id(const finding *f, const payload_list *read, arena *a)
+{
+    string_list taken = {0};
+    for (size_t i = 0; i < read->len; i++)
+        VEC_PUSH(a, &taken, read->items[i].id);
+    const char *id = f->id;
+    for (unsigned count = 2; string_list_has(&taken, id); count++)
+        id = arena_printf(a, "%s-%u", f->id, count);
+    return id;
+}
+
+static bool save(const finding *f, const target *t, const payload_list *read, const char *folder,
+                 error *err)
 {
     SCOPED_ARENA a = {0};
+    const char *proving = arena_printf(&a, "%s/%s.json", folder, f->payload_id);
+    if (span_starts(span_of(f->payload_id), span_of(f->id)) && access(proving, F_OK) == 0)
+        return true;
+    const char *id = free_id(f, read, &a);
     buf text = buf_new(&a);
     json_writer w = {.out = &text, .pretty = true};
     json_open(&w, NULL, '{');
     json_put_count(&w, "schema", CORPUS_SCHEMA);
     json_put_text(&w, "class", f->class_name);
     json_open(&w, "payloads", '[');
-    put_payload(&w, f, t, &a);
+    put_payload(&w, id, f, t, &a);
     json_close(&w, ']');
     json_close(&w, '}');
     buf_char(&text, '\n');
-    return file_replace(arena_printf(&a, "%s/%s.json", folder, f->id), buf_span(&text), err);
+    return file_replace(arena_printf(&a, "%s/%s.json", folder, id), buf_span(&text), err);
 }
 
 /* A leak has no control, and a payload with predicates is in the user's corpus already. */
@@ -76,13 +95,14 @@ static bool is_payload(const finding *f)
            !span_is(span_of(f->class_name), oracle_exfiltration.name);
 }
 
-bool regression_save(const run_result *run, const char *folder, error *err)
+bool regression_save(const run_result *run, const payload_list *read, const char *folder,
+                     error *err)
 {
     for (size_t i = 0; i < run->count; i++) {
         const target_result *t = &run->targets[i];
         for (size_t j = 0; j < t->findings.len; j++)
             if (is_payload(&t->findings.items[j]) &&
-                !save(&t->findings.items[j], t->target, folder, err))
+                !save(&t->findings.items[j], t->target, read, folder, err))
                 return false;
     }
     return true;

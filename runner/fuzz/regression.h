@@ -2,9 +2,11 @@
 #ifndef NYX_FUZZ_REGRESSION_H
 #define NYX_FUZZ_REGRESSION_H
 
+#include "model/corpus.h"
 #include "model/result.h"
 
-/* Writes a corpus file for each finding, named by its id. Other files in `folder` stay. */
-bool regression_save(const run_result *run, const char *folder, error *err);
+/* Writes a corpus file for each finding, named by its id. Those that were `read` stay. */
+bool regression_save(const run_result *run, const payload_list *read, const char *folder,
+                     error *err);
 
 #endif

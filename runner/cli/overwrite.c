@@ -1,0 +1,143 @@
+#include "cli/overwrite.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/suggest.h"
+#include "cli/select.h"
+#include "model/dotenv.h"
+
+#include "report/bundle_names.h"
+#include "sandbox/tree.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { LARGEST_REPORT = 1 << 30, HEAD = 256, LONGEST_EXTENSION = 6, ID_DIGITS = 16 };
+
+#define ADVICE "; name another file, or delete it first"
+
+/* Its last line that is not indented is the summary. */
+static bool is_text_report(span text)
+{
+    span last = {0};
+    while (text.len) {
+        span line = span_cut(&text, '\n');
+        last = line.len && !isspace((unsigned char)line.ptr[0]) ? line : last;
+    }
+    return last.len && isdigit((unsigned char)last.ptr[0]) &&
+           span_has(last, SPAN(" not confirmed, ")) && span_has(last, SPAN("sandbox: "));
+}
+
+/* What verify writes is the scanner's own log, with a mark on each result, if it has any. */
+static bool is_json_report(span text)
+{
+    if (span_has(text, SPAN("\"runs\"")) && span_has(text, SPAN("\"2.1.0\"")))
+        return span_has(text, SPAN("\"nyx-dyn\"")) || !span_has(text, SPAN("\"message\""));
+    return span_has(text, SPAN("\"tool\": \"nyx-dyn\"")) ||
+           span_has(text, SPAN("\"tool\":\"nyx-dyn\""));
+}
+
+static bool is_report(span text)
+{
+    text = span_trim(span_from(text, span_starts(text, SPAN("\xef\xbb\xbf")) ? 3 : 0));
+    return (span_starts(text, SPAN("{")) && is_json_report(text)) ||
+           (span_starts(text, SPAN("<?xml")) &&
+            span_has(span_slice(text, 0, HEAD), SPAN("<testsuites name=\"nyx-dyn\""))) ||
+           (span_starts(text, SPAN("<!DOCTYPE")) && span_has(text, SPAN("<title>nyx-dyn: "))) ||
+           span_starts(text, SPAN("## nyx-dyn: ")) || is_text_report(text);
+}
+
+/* A script may have made the file ahead: empty, or with a few words that stand for the report. */
+static bool is_placeholder(span name, span text)
+{
+    static const char *const structured[] = {".json", ".sarif", ".xml", ".html"};
+    static const char *const loose[] = {".txt", ".md", ".log", ".out", ".tmp"};
+    const char *dot = strrchr(name.ptr, '.');
+    bool typed = dot && string_list_has(&STRING_LIST(structured), dot);
+    bool untyped =
+        !dot || strlen(dot) > LONGEST_EXTENSION || string_list_has(&STRING_LIST(loose), dot);
+    text = span_trim(text);
+    for (size_t i = 0; i < text.len; i++)
+        if (!isalnum((unsigned char)text.ptr[i]) && text.ptr[i] != ' ')
+            return false;
+    return typed || (untyped && (text.len == 0 || span_has_fold(name, SPAN("report"))));
+}
+
+bool overwrite_allowed(const char *path, error *err)
+{
+    SCOPED_ARENA a = {0};
+    if (file_is_stream(path))
+        return true;
+    const char *real = target_real_path(&a, path);
+    span name = path_basename(span_of(real ? real : path));
+    if (span_is(name, MANIFEST_NAME) || dotenv_is_named(name))
+        return error_set(err, "cannot write %s: a run reads %.*s; name another file", path,
+                         SPAN_FMT(name));
+    span text;
+    if (real && !file_read(&text, real, LARGEST_REPORT, &a, err))
+        return error_set(err, "%s, and so will not replace it" ADVICE, err->message);
+    return !real || is_report(text) || is_placeholder(name, text) ||
+           error_set(err, "cannot write %s: it is there, and is no report of nyx-dyn's" ADVICE,
+                     path);
+}
+
+static bool check_report(const char *path, const settings *s, error *err)
+{
+    if (s->baseline && file_is_same(path, s->baseline))
+        return error_set(err,
+                         "cannot write %s: it is the baseline; to refresh it, run without "
+                         "--baseline",
+                         path);
+    bool read = s->config && file_is_same(path, s->config);
+    const string_list *inputs[] = {&s->words, &s->corpora};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        for (size_t j = 0; j < inputs[i]->len; j++)
+            read = read || file_is_same(path, inputs[i]->items[j]);
+    if (read && !file_is_stream(path))
+        return error_set(err, "cannot write %s: this command reads it; name another file", path);
+    return overwrite_allowed(path, err);
+}
+
+/* Bundles and a saved corpus are both named by a finding's id. `sign` tells one from the other. */
+static bool check_folder(const char *folder, const char *what, span sign, error *err)
+{
+    SCOPED_ARENA a = {0};
+    SCOPED_DIR dir = folder ? tree_open(AT_FDCWD, arena_printf(&a, "%s/", folder)) : NULL;
+    for (const struct dirent *item; dir && (item = tree_next(dir)); arena_reset(&a)) {
+        if (strspn(item->d_name, "0123456789abcdef") != ID_DIGITS ||
+            strcmp(item->d_name + ID_DIGITS, ".json") != 0)
+            continue;
+        const char *path = arena_printf(&a, "%s/%s", folder, item->d_name);
+        span text = {0};
+        if (file_is_stream(path) || !file_read(&text, path, DOCUMENT_MAX_BYTES, &a, err) ||
+            (text.len && !span_has(text, sign)))
+            return error_set(err,
+                             "cannot write %s to %s: %s is something else; name another folder",
+                             what, folder, path);
+    }
+    return true;
+}
+
+static bool is_one_folder(const char *x, const char *y, arena *a)
+{
+    const char *here = target_real_path(a, ".");
+    return x && y &&
+           (file_is_same(x, y) || (here && !strcmp(path_join(a, here, x), path_join(a, here, y))));
+}
+
+bool overwrite_check(const settings *s, arena *a, error *err)
+{
+    if (!output_check(&s->outputs, a, err))
+        return false;
+    for (size_t i = 0; i < s->outputs.reports.len; i++)
+        if (s->outputs.reports.items[i].path &&
+            !check_report(s->outputs.reports.items[i].path, s, err))
+            return false;
+    if (is_one_folder(s->bundles, s->save_corpus, a))
+        return error_set(err, "--bundles and --save-corpus name their files alike, and need a "
+                              "folder each");
+    return check_folder(s->bundles, "bundles", SPAN(BUNDLE_KIND), err) &&
+           check_folder(s->save_corpus, "a corpus", SPAN("\"payloads\""), err);
+}
