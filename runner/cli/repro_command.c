@@ -18,7 +18,7 @@ static const char USAGE[] =
     "Replays one finding, from `run --bundles`, on the checkout that you are in. If its input no\n"
     "longer works, the corpus of its class is tried, so that half a fix does not pass.\n";
 static const char STATUSES[] =
-    "Exit status: 0 fixed, 1 still there, 2 nothing was run, 3 the target no longer runs.\n";
+    "Exit status: 0 fixed, 1 still there, 2 nothing was run, 3 the flawed line did not run.\n";
 
 /* The project is here, or in the bundle's folder of this checkout. */
 static const char *find_project(const bundle *packed, const char *config, const char *here,

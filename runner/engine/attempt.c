@@ -3,9 +3,11 @@
 bool attempt_prepare(attempt *try, exam *e, arena *a)
 {
     const payload *p = try->payload;
-    return lead_step(&try->attack, e, try->lead, p->attack, p->id, a) &&
-           (lead_step(&try->control, e, try->lead, p->control, p->id, a) ||
-            lead_step(&try->control, e, try->lead, SPAN("{\"{marker}\":\"1\"}"), p->id, a));
+    if (!lead_step(&try->attack, e, try->lead, p->attack, p->id, a))
+        return false;
+    try->attack.input.attack = true;
+    return lead_step(&try->control, e, try->lead, p->control, p->id, a) ||
+           lead_step(&try->control, e, try->lead, SPAN("{\"{marker}\":\"1\"}"), p->id, a);
 }
 
 bool attempt_wants_class(const exam *e, const char *class_name)

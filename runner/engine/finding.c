@@ -1,12 +1,11 @@
 #include "engine/finding.h"
 
-#include "base/buf.h"
 #include "base/path.h"
+#include "engine/identity.h"
+#include "engine/keep.h"
 #include "engine/replay.h"
 #include "harness/http_request.h"
 
-#include <ctype.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,13 +57,13 @@ static void keep_slot(finding *f, exam *e, const stimulus *attack, arena *a)
     const web_field *input = slot_read(&where, attack->param, a) ? slot_field(&where) : NULL;
     if (!input)
         return;
-    f->route = exam_keep(e, span_of(where.first.route)).ptr;
-    f->parameter = exam_keep(e, span_of(field_label(input))).ptr;
+    f->route = exam_keep_name(e, span_of(where.first.route)).ptr;
+    f->parameter = exam_keep_name(e, span_of(field_label(input))).ptr;
     span sent = {0};
     http_request_write(&sent, &where.first, attack->input, &(field_list){0}, a);
     f->request = exam_keep(e, sent);
     f->parameter_in = field_place_name(input->place);
-    f->used_by = where.then.route ? exam_keep(e, span_of(where.then.route)).ptr : NULL;
+    f->used_by = where.then.route ? exam_keep_name(e, span_of(where.then.route)).ptr : NULL;
 }
 
 /* A response is judged whole, at one site. Its finding belongs where the marker was printed. */
@@ -99,8 +98,8 @@ void finding_add(exam *e, const attempt *try, const hit *proved, const step *ear
         .class_name = try->class->name,
         .cwe = try->class->cwe,
         .at = exam_list_sink(e, &placed, a),
-        .parameter = exam_keep(e, span_of(input->param)).ptr,
-        .payload_id = exam_keep(e, span_of(input->id)).ptr,
+        .parameter = exam_keep_name(e, span_of(input->param)).ptr,
+        .payload_id = exam_keep_name(e, span_of(input->id)).ptr,
         .input = exam_keep(e, input->input),
         .control = exam_keep(e, try->control.input.input),
         .record = exam_keep_record(e, proved->record),
@@ -108,7 +107,7 @@ void finding_add(exam *e, const attempt *try, const hit *proved, const step *ear
         .recipe = replay_recipe(e, try, proved->site, earlier, count),
         .is_new = true,
     };
-    f.at.sink = exam_keep(e, f.at.sink);
+    f.at.sink = exam_keep_name(e, f.at.sink);
     f.at.host = exam_keep(e, f.at.host);
     f.exchange = exam_keep(e, proved->probe->exchange);
     f.at.place = exam_keep_frame(e, &f.at.place);
@@ -120,7 +119,7 @@ void finding_add(exam *e, const attempt *try, const hit *proved, const step *ear
         VEC_PUSH(kept, &f.callers, exam_keep_frame(e, &frames.items[i]));
     for (const built_text *each = placed.built.items; f.built.len < placed.built.len; each++)
         VEC_PUSH(kept, &f.built,
-                 (built_text){exam_keep(e, each->file), exam_keep(e, each->text), each->line});
+                 (built_text){exam_keep_path(e, each->file), exam_keep(e, each->text), each->line});
     keep_code(&f, e);
     for (size_t i = 0; i < count; i++)
         VEC_PUSH(kept, &f.preceded_by, exam_keep(e, earlier[i].input.input));
@@ -183,36 +182,8 @@ static void sort_findings(target_result *result)
     result->findings.len = kept;
 }
 
-/* A frame counts by its file, its function and what its line says, not by the line's number. */
-static uint64_t hash_frame(uint64_t hash, site_reader *reader, const frame *place, arena *a)
-{
-    span line = site_source(reader, place);
-    buf dense = buf_new(a);
-    for (size_t i = 0; i < line.len; i++)
-        if (!isspace((unsigned char)line.ptr[i]))
-            buf_char(&dense, line.ptr[i]);
-    return span_hash(span_hash(span_hash(hash, place->file), place->function), buf_span(&dense));
-}
-
 void finding_finish(exam *e)
 {
-    SCOPED_ARENA a = {0};
-    SCOPED_ARENA source = {0};
-    site_reader reader = {.scope = &e->scope, .arena = &source};
-    target_result *result = e->result;
-    sort_findings(result);
-    key_set taken = {0};
-    for (size_t i = 0; i < result->findings.len; i++) {
-        finding *f = &result->findings.items[i];
-        uint64_t id = span_hash(0, span_of(result->target->name));
-        id = f->route ? span_hash(id, span_of(f->route)) : id;
-        id = span_hash(span_hash(id, span_of(f->parameter)), span_of(f->class_name));
-        id = hash_frame(span_hash(id, f->at.sink), &reader, &f->at.place, &a);
-        for (size_t j = 0; j < f->callers.len; j++)
-            id = hash_frame(id, &reader, &f->callers.items[j], &a);
-        /* Lines that read the same are told apart by their order. */
-        while (!set_add(&a, &taken, id))
-            id = span_hash(id, SPAN("again"));
-        f->id = arena_printf(&result->arena, "%016" PRIx64, id);
-    }
+    sort_findings(e->result);
+    identity_assign(e->result, &e->scope);
 }

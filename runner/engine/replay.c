@@ -1,6 +1,7 @@
 #include "engine/replay.h"
 
 #include "engine/finding.h"
+#include "engine/keep.h"
 #include "engine/prove.h"
 #include "engine/verdict.h"
 
@@ -12,7 +13,7 @@ static const char *keep_text(exam *e, const char *text)
 static recipe_step keep_step(exam *e, const step *what)
 {
     recipe_step kept = {what->input, what->plants.len, what->twice};
-    kept.input.input = exam_keep(e, what->input.input);
+    kept.input.input = exam_keep_sealed(e, what->input.input);
     kept.input.marker = arena_copy(&e->result->arena, what->input.marker);
     kept.input.id = keep_text(e, what->input.id);
     kept.input.param = keep_text(e, what->input.param);
@@ -63,6 +64,9 @@ static bool perform(step *out, observation *seen, exam *e, const recipe *r, cons
 {
     planting how = {.on_open = r->plant_on_open, .directories = r->plant_directories};
     *out = (step){.input = what->input, .twice = what->twice};
+    out->input.input = exam_unseal(e, what->input.input, a);
+    out->input.param = exam_unseal(e, span_of(what->input.param), a).ptr;
+    out->input.attack = what == &r->attack;
     if (e->plan->target->kind != TARGET_APP)
         out->input.param =
             recipe_follow_parameter(what->input.param, &r->params, &e->loaded.params);
@@ -78,7 +82,11 @@ void replay_one(exam *e, const recipe *r)
 {
     SCOPED_ARENA a = {0};
     lead through = {.arena = &a};
-    payload written = {.id = r->attack.input.id, .predicates = r->predicates};
+    payload written = {.id = r->attack.input.id};
+    for (size_t i = 0; i < r->predicates.len; i++) {
+        VEC_PUSH(&a, &written.predicates, r->predicates.items[i]);
+        written.predicates.items[i].text = exam_unseal(e, r->predicates.items[i].text, &a);
+    }
     attempt try = {
         .class = oracle_named(span_of(r->class_name)), .payload = &written, .lead = &through};
     step other;

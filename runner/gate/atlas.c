@@ -1,8 +1,8 @@
 #include "gate/atlas.h"
 
 #include "base/cancel.h"
-#include "base/file.h"
 #include "base/path.h"
+#include "gate/text.h"
 #include "sandbox/tree.h"
 
 #include <errno.h>
@@ -85,11 +85,7 @@ static void mark_changes(atlas *map)
 
 static bool read_text(span *out, const atlas *map, const atlas_file *file, arena *a)
 {
-    const char *whole = path_join(a, map->past->root, file->path);
-    struct stat found;
-    error ignored;
-    return stat(whole, &found) == 0 && S_ISREG(found.st_mode) && found.st_size <= MAX_TEXT_BYTES &&
-           file_read(out, whole, MAX_TEXT_BYTES, a, &ignored);
+    return text_read(out, path_join(a, map->past->root, file->path), MAX_TEXT_BYTES, a);
 }
 
 static void add_alias(atlas *map, atlas_file *file, uint64_t name, alias_kind kind)
@@ -193,10 +189,10 @@ const reading *atlas_read(const atlas *map, atlas_file *file)
     const habit_table *table = &map->past->habits;
     reading *read = ARENA_NEW(map->arena, reading, 1);
     span text;
-    if (!file->own && habits_match(&table->documents, file->path))
+    if (!file->own && !strchr(file->path, '/') && habits_match(&table->documents, file->path))
         *read = (reading){0}; /* prose loads nothing */
     else if (!read_text(&text, map, file, &a))
-        read->computed = file->own != NULL;
+        read->computed = read->reads = file->own != NULL;
     else if (file->own || !span_has(text, SPAN("\0")))
         *read = mention_read(text, file->own, table, map->arena);
     return file->reading = read;

@@ -126,6 +126,7 @@ static bool borrow_packages(checkout *c, const char *today, const char *base, er
         bool absent = lstat(to, &found) != 0;
         if (absent && real && is_untracked_packages(c, from, &a)) {
             VEC_PUSH(c->arena, &c->borrowed, real);
+            VEC_PUSH(c->arena, &c->mirrors, arena_string(c->arena, span_of(to)));
             if (!mirror(c, real, to, 0))
                 return error_errno(err, "cannot borrow %s", history_inside(c->past, from));
             continue;
@@ -148,10 +149,35 @@ bool checkout_open(checkout *out, const history *past, arena *a, error *err)
         path_resolve(a, span_of(scratch_path(out->scratch)), path_basename(span_of(past->root)))
             .ptr;
     mode_t mask = umask(022);
-    bool ok = vcs_export(&out->missing, past->repo, past->base, out->root, a, err) &&
+    bool ok = vcs_export(&out->lack, past->repo, past->base, &past->changes, out->root, a, err) &&
               borrow_packages(out, past->root, out->root, err);
     umask(mask);
     return ok;
+}
+
+bool checkout_relink(const checkout *c, const char *installed, const char *folder)
+{
+    SCOPED_ARENA a = {0};
+    size_t i = 0;
+    while (i < c->borrowed.len && !path_within(span_of(installed), span_of(c->borrowed.items[i])))
+        i++;
+    if (i == c->borrowed.len)
+        return false;
+    const char *today = c->borrowed.items[i];
+    const char *base = c->mirrors.items[i];
+    mode_t mask = umask(022);
+    bool ok = true;
+    /* Each link on the way becomes a folder of links, so nothing of today's is written to. */
+    for (span rest = path_relative(span_of(installed), span_of(today)); ok && rest.len;) {
+        struct stat found;
+        ok = lstat(base, &found) == 0 &&
+             (!S_ISLNK(found.st_mode) || (unlink(base) == 0 && mirror(c, today, base, 0)));
+        span name = span_cut(&rest, '/');
+        today = path_resolve(&a, span_of(today), name).ptr;
+        base = path_resolve(&a, span_of(base), name).ptr;
+    }
+    umask(mask);
+    return ok && tree_remove(AT_FDCWD, base) && symlink(folder, base) == 0;
 }
 
 void checkout_close(checkout *c)

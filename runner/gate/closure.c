@@ -92,6 +92,10 @@ static void expand(search *s, atlas_file *file)
     const reading *read = atlas_read(s->map, file);
     if (read->computed && !s->found.computed)
         s->found.computed = file->path;
+    repository *repo = s->map->past->repo;
+    if (file->own && repo && !s->found.generated && vcs_ignores(repo, file->path) &&
+        !vcs_has(repo, s->map->past->base, file->path))
+        s->found.generated = file->path;
     follow(s, read, file->own, MENTION_PATH);
     if (read->parents && file->own)
         climb(s, file->path, &file->own->index_files, enter);

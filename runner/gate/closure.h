@@ -12,9 +12,10 @@ typedef struct {
 bool scope_holds(const scope *view, const char *path);
 
 typedef struct {
-    const char *changed;  /* the first changed file in it; if set, the rest may be unfinished */
-    const char *computed; /* what loads code by a computed name, or NULL */
-    bool reads;           /* something in it may open a file that it does not name */
+    const char *changed;   /* the first changed file in it; if set, the rest may be unfinished */
+    const char *computed;  /* what loads code by a computed name, or NULL */
+    const char *generated; /* source in it that Git ignores, or NULL */
+    bool reads;            /* something in it may open a file that it does not name */
 } closure;
 
 /*

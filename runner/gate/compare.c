@@ -3,41 +3,29 @@
 #include "base/buf.h"
 #include "base/path.h"
 #include "base/suggest.h"
+#include "engine/identity.h"
 #include "gate/checkout.h"
-#include "model/fingerprint.h"
+#include "gate/gaps.h"
+#include "gate/installed.h"
+#include "gate/new_trust.h"
+#include "gate/upgrade.h"
 #include "model/manifest.h"
 
 #include <string.h>
 #include <unistd.h>
 
-void compare_with_baseline(run_result *run, const run_result *baseline)
-{
-    for (size_t i = 0; i < run->count; i++) {
-        SCOPED_ARENA a = {0};
-        target_result *t = &run->targets[i];
-        fingerprint_list known = {0};
-        for (size_t j = 0; t->findings.len && j < baseline->count; j++)
-            if (strcmp(baseline->targets[j].target->name, t->target->name) == 0)
-                known = fingerprints_of(&baseline->targets[j], &a);
-        fingerprint_list now = fingerprints_of(t, &a);
-        const size_t *matches = fingerprints_match(&now, &known, MATCH_MOVED, &a);
-        for (size_t j = 0; j < t->findings.len; j++) {
-            finding *f = &t->findings.items[j];
-            f->is_new = matches[j] == SPAN_NONE;
-            f->comparison = f->is_new ? "it is not in the baseline" : "it is in the baseline";
-        }
-    }
-}
-
 /* One of today's targets, and how it fares on the base. */
 typedef struct {
     target_result *today;
     target moved;
-    bool open;           /* it has a finding that the base has not shown yet */
-    bool loaded;         /* the base ran at least one input */
-    bool renamed;        /* `moved` now calls what the base's own manifest does */
-    const char *trouble; /* why the base could not be tried in full, or NULL */
-    VEC(finding) found;  /* on the base */
+    bool open;            /* it has a finding that the base has not shown yet */
+    bool unsurveyed;      /* it takes a whole run to know the base's gaps, or what it trusts */
+    bool loaded;          /* the base ran at least one input */
+    bool renamed;         /* `moved` now calls what the base's own manifest does */
+    const char *trouble;  /* why the base could not be tried in full, or NULL */
+    const char *upgraded; /* a package that it may use, and that the base had otherwise; or NULL */
+    finding_list found;   /* on the base */
+    target_result *whole; /* the base's whole run, or NULL */
 } trial;
 
 typedef struct {
@@ -97,25 +85,48 @@ static uint64_t todays_file(const court *c, const trial *t, span file)
     return fingerprint_hash(file);
 }
 
-static const size_t *match(const court *c, const trial *t)
+static const size_t *match(const court *c, const trial *t, const finding_refs *today,
+                           const finding_refs *on_base)
 {
-    fingerprint_list now = fingerprints_of(t->today, c->arena);
+    const language *lang = t->moved.language;
+    fingerprint_list now = {0};
     fingerprint_list before = {0};
-    for (size_t i = 0; i < t->found.len; i++) {
-        fingerprint print = fingerprint_of(&t->found.items[i]);
-        print.file = todays_file(c, t, t->found.items[i].at.place.file);
+    for (size_t i = 0; i < today->len; i++)
+        VEC_PUSH(c->arena, &now, identity_fingerprint(today->items[i], lang));
+    for (size_t i = 0; i < on_base->len; i++) {
+        fingerprint print = identity_fingerprint(on_base->items[i], lang);
+        print.file = todays_file(c, t, on_base->items[i]->at.place.file);
         VEC_PUSH(c->arena, &before, print);
     }
     return fingerprints_match(&now, &before, MATCH_EDITED, c->arena);
 }
 
+/* A run of the base would not have listed those of a parameter that `excusing` trusts. */
+static finding_refs listed(const finding_list *findings, const target_result *excusing, arena *a)
+{
+    finding_refs kept = {0};
+    for (size_t i = 0; i < findings->len; i++)
+        if (!excusing || !trust_was_given(excusing, findings->items[i].parameter))
+            VEC_PUSH(a, &kept, &findings->items[i]);
+    return kept;
+}
+
+static const size_t *match_listed(const court *c, const trial *t)
+{
+    finding_refs today = listed(&t->today->findings, NULL, c->arena);
+    finding_refs on_base = listed(&t->found, t->whole, c->arena);
+    return match(c, t, &today, &on_base);
+}
+
 static void hear(const court *c, trial *t, const target_result *on_base)
 {
     t->loaded |= on_base->executions > 0;
-    t->trouble =
-        on_base->reason ? arena_printf(c->arena, "%s: %s", on_base->reason, on_base->detail) : NULL;
+    t->trouble = gaps_out_of_time(&on_base->gaps) ? "--time was up"
+                 : on_base->reason
+                     ? arena_printf(c->arena, "%s: %s", on_base->reason, on_base->detail)
+                     : NULL;
     add_found(t, on_base, c->arena);
-    const size_t *matches = match(c, t);
+    const size_t *matches = match_listed(c, t);
     t->open = false;
     for (size_t i = 0; i < t->today->findings.len; i++)
         t->open |= t->today->findings.items[i].is_new && matches[i] == SPAN_NONE;
@@ -134,12 +145,23 @@ static target narrowed_to_findings(const trial *t, recipe_list *recipes, arena *
 }
 
 typedef enum {
-    ROUND_REPLAY,  /* the findings' own inputs */
-    ROUND_RENAMED, /* the same, where the base knows the entry point by another name */
-    ROUND_SEARCH,  /* the whole corpus of their classes, as the base may need another payload */
+    ROUND_WHOLE,  /* as it was run today */
+    ROUND_REPLAY, /* the findings' own inputs */
+    ROUND_SEARCH, /* the whole corpus of their classes, as the base may need another payload */
 } round_kind;
 
-static void hold_round(court *c, round_kind which)
+static bool takes_part(const trial *t, round_kind which, bool only_renamed)
+{
+    if (only_renamed && !t->renamed)
+        return false;
+    if (which == ROUND_WHOLE)
+        return t->unsurveyed;
+    if (which == ROUND_REPLAY)
+        return t->open && (t->loaded || !t->whole);
+    return t->open && t->loaded && (!t->whole || t->moved.params.len);
+}
+
+static void hold_round(court *c, round_kind which, bool only_renamed)
 {
     arena *a = c->arena;
     VEC(trial *) heard = {0};
@@ -147,10 +169,10 @@ static void hold_round(court *c, round_kind which)
     recipe_list *recipes = ARENA_NEW(a, recipe_list, c->trials.len);
     for (size_t i = 0; i < c->trials.len; i++) {
         trial *t = &c->trials.items[i];
-        if (!t->open || (which == ROUND_RENAMED && !t->renamed) ||
-            (which == ROUND_SEARCH && !t->loaded))
+        if (!takes_part(t, which, only_renamed))
             continue;
-        VEC_PUSH(a, targets, narrowed_to_findings(t, &recipes[heard.len], a));
+        VEC_PUSH(a, targets,
+                 which == ROUND_WHOLE ? t->moved : narrowed_to_findings(t, &recipes[heard.len], a));
         VEC_PUSH(a, &heard, t);
     }
     if (heard.len == 0)
@@ -158,7 +180,8 @@ static void hold_round(court *c, round_kind which)
 
     run_request request = c->request->run;
     request.targets = targets;
-    request.recipes = which == ROUND_SEARCH ? NULL : recipes;
+    request.recipes = which == ROUND_REPLAY ? recipes : NULL;
+    request.examine = which == ROUND_WHOLE ? request.examine : NULL;
     request.lenient = true;
     request.options.trace = NULL;
     run_result run;
@@ -166,10 +189,13 @@ static void hold_round(court *c, round_kind which)
     bool ran = run_targets(&run, &request, a, &err);
     VEC_PUSH(a, &c->runs, run);
     for (size_t i = 0; i < heard.len; i++) {
+        trial *t = heard.items[i];
+        if (ran && which == ROUND_WHOLE)
+            t->whole = &run.targets[i];
         if (ran)
-            hear(c, heard.items[i], &run.targets[i]);
+            hear(c, t, &run.targets[i]);
         else
-            heard.items[i]->trouble = arena_string(a, span_of(err.message));
+            t->trouble = arena_string(a, span_of(err.message));
     }
 }
 
@@ -205,83 +231,222 @@ static void adopt_old_entries(court *c)
     }
 }
 
-static const char *why_new(const court *c, const trial *t, arena *a)
+/* `lacks` is what is said if the base could be tried, as in "it does not reproduce on". */
+static const char *why_new(const court *c, const char *trouble, const char *lacks, arena *a)
 {
     const char *base = c->base.past->base;
     buf why = buf_new(a);
-    if (!t->trouble)
-        buf_printf(&why, "it does not reproduce on the base, %.12s", base);
+    if (!trouble)
+        buf_printf(&why, "%s the base, %.12s", lacks, base);
     else
-        buf_printf(&why, "the base, %.12s, could not be replayed (%s)", base, t->trouble);
-    if (c->base.missing.len)
+        buf_printf(&why, "the base, %.12s, could not be replayed (%s)", base, trouble);
+    if (c->base.lack.missing.len)
         buf_printf(&why, "; the base's commit is not fetched in the submodule %s",
-                   suggest_all(a, &c->base.missing));
+                   suggest_all(a, &c->base.lack.missing));
     /* The scratch folder's name differs from run to run. */
     return c->base.root ? span_replace(a, buf_span(&why), span_of(c->base.root), SPAN("<base>")).ptr
                         : buf_string(&why);
 }
 
-static void rule_on(const court *c, const trial *t)
+static void rule_on_findings(const court *c, const trial *t)
 {
     arena *kept = &t->today->arena;
-    const size_t *matches = match(c, t);
+    const size_t *matches = match_listed(c, t);
     for (size_t i = 0; i < t->today->findings.len; i++) {
         finding *f = &t->today->findings.items[i];
         if (!f->is_new)
             continue;
-        f->is_new = matches[i] == SPAN_NONE;
-        f->comparison =
-            f->is_new ? why_new(c, t, kept)
-                      : arena_printf(kept, "it reproduces on the base, %.12s", c->base.past->base);
+        const char *base = c->base.past->base;
+        f->is_new = matches[i] == SPAN_NONE || t->upgraded;
+        if (!f->is_new)
+            f->comparison = arena_printf(kept, "it reproduces on the base, %.12s", base);
+        else if (matches[i] != SPAN_NONE)
+            f->comparison = arena_printf(kept,
+                                         "it may have come with the upgrade of %s, which the base, "
+                                         "%.12s, had to be run with; a --baseline can tell",
+                                         t->upgraded, base);
+        else if (t->whole && trust_was_given(t->whole, f->parameter))
+            f->comparison = why_new(c, NULL, "its parameter was a trusted one on", kept);
+        else
+            f->comparison = why_new(c, t->trouble, "it does not reproduce on", kept);
     }
 }
 
-static void open_trial(court *c, trial *t)
+static void rule_on_trust(const court *c, const trial *t)
 {
-    const target *today = t->today->target;
-    t->moved = checkout_target(&c->base, today);
-    if (t->moved.project == today->project || (today->file && t->moved.file == today->file))
-        t->trouble = "the target lies outside the repository";
-    else if (access(t->moved.project, F_OK) != 0)
-        t->trouble = "the project's folder is not in it";
-    t->open = !t->trouble;
+    finding_refs today = trust_withdrawn(t->today, c->arena);
+    finding_refs on_base = t->whole ? trust_withdrawn(t->whole, c->arena) : (finding_refs){0};
+    const size_t *matches = match(c, t, &today, &on_base);
+    for (size_t i = 0; i < today.len; i++) {
+        finding *f = today.items[i];
+        f->is_new &= matches[i] == SPAN_NONE;
+        f->comparison = f->is_new ? why_new(c, t->trouble, "it had none on", &t->today->arena)
+                                  : "its parameter was trusted before";
+    }
 }
 
-static bool has_new(const target_result *t)
+static void rule_on_gaps(const court *c, gap_list *today, const gap_list *on_base,
+                         const char *owner, const char *trouble, arena *kept)
 {
-    for (size_t i = 0; i < t->findings.len; i++)
-        if (t->findings.items[i].is_new)
+    /* What a run had no time for shows nothing of the code. */
+    const gap_list none = {0};
+    earlier_gaps before = {on_base && !gaps_out_of_time(on_base) ? on_base : &none, owner,
+                           arena_printf(c->arena, "the base, %.12s,", c->base.past->base),
+                           why_new(c, trouble, "it is no gap on", c->arena)};
+    gaps_compare(today, &before, kept);
+}
+
+static void rule_on(const court *c, const trial *t)
+{
+    rule_on_findings(c, t);
+    rule_on_trust(c, t);
+    if (t->whole)
+        gaps_digest(&t->whole->gaps, t->moved.project, c->request->run.languages);
+    if (t->whole || gaps_fail(&t->today->gaps))
+        rule_on_gaps(c, &t->today->gaps, t->whole ? &t->whole->gaps : NULL, t->today->target->name,
+                     t->trouble, &t->today->arena);
+}
+
+static bool any_new(const finding_refs *findings)
+{
+    for (size_t i = 0; i < findings->len; i++)
+        if (findings->items[i]->is_new)
             return true;
     return false;
 }
 
-void compare_with_base(run_result *run, const gate_request *request, const history *past)
+/* What the base has to be asked about the target. */
+static trial trial_of(target_result *today, const gate_request *request, arena *a)
 {
-    SCOPED_ARENA a = {0};
-    court c = {.request = request, .arena = &a};
-    for (size_t i = 0; i < run->count; i++)
-        if (has_new(&run->targets[i]))
-            VEC_PUSH(&a, &c.trials, (trial){.today = &run->targets[i]});
-    if (c.trials.len == 0)
-        return;
+    finding_refs findings = listed(&today->findings, NULL, a);
+    finding_refs withdrawn = trust_withdrawn(today, a);
+    bool open = any_new(&findings);
+    bool may_have_trusted = open && request->run.examine && today->target->kind != TARGET_APP;
+    return (trial){.today = today,
+                   .open = open,
+                   .unsurveyed =
+                       gaps_fail(&today->gaps) || any_new(&withdrawn) || may_have_trusted};
+}
 
+static void dismiss(trial *t, const char *trouble)
+{
+    t->trouble = trouble;
+    t->open = t->unsurveyed = false;
+}
+
+/* Such as one that `make install` has put on the PATH. */
+static bool runs_only_an_installed_program(const target *t, const history *past, arena *a)
+{
+    if (t->argv.len == 0 || t->language || t->build.len)
+        return false;
+    for (size_t i = 0; i < t->argv.len; i++) {
+        const char *inside = history_inside(past, path_join(a, t->cwd, t->argv.items[i]));
+        if (inside && *inside && history_is_old(past, inside))
+            return false;
+    }
+    const char *word = t->argv.items[0];
+    const char *path = strchr(word, '/') ? path_join(a, t->cwd, word) : runtime_on_path(a, word);
+    span program = span_of(path ? target_real_path(a, path) : NULL);
+    return program.len && !path_within(program, span_of(past->root)) &&
+           (!path_within(program, SPAN("/usr")) || path_within(program, SPAN("/usr/local"))) &&
+           !path_within(program, SPAN("/bin"));
+}
+
+static void open_trial(const court *c, trial *t, inventory *stock, upgrade_search *upgrades)
+{
+    const target *today = t->today->target;
+    package_list installed = {0};
+    const char *trouble;
+    t->moved = checkout_target(&c->base, today);
+    if (t->moved.project == today->project || (today->file && t->moved.file == today->file))
+        trouble = "the target lies outside the repository";
+    else if (access(t->moved.project, F_OK) != 0)
+        trouble = "the project's folder is not in it";
+    else if (runs_only_an_installed_program(today, c->base.past, c->arena))
+        trouble = "the program is today's, from outside the repository; give the target a "
+                  "\"build\"";
+    else
+        trouble = inventory_fit(&installed, &t->moved, today, stock);
+    if (trouble)
+        dismiss(t, trouble);
+    else if (t->open && stock->with_packages)
+        t->upgraded = upgrade_used(upgrades, &t->moved, &installed);
+}
+
+static void hold_trials(court *c)
+{
+    inventory stock = {&c->base, &c->request->run,
+                       .with_packages = upgrade_is_possible(c->base.past)};
+    upgrade_search upgrades = {.base = &c->base};
+    for (size_t i = 0; i < c->trials.len; i++)
+        open_trial(c, &c->trials.items[i], &stock, &upgrades);
+    inventory_close(&stock);
+    hold_round(c, ROUND_WHOLE, false);
+    hold_round(c, ROUND_REPLAY, false);
+    adopt_old_entries(c);
+    hold_round(c, ROUND_WHOLE, true);
+    hold_round(c, ROUND_REPLAY, true);
+    hold_round(c, ROUND_SEARCH, false);
+}
+
+/* A file that nothing has touched was as little searched on the base. */
+static void excuse_unchanged_files(gap_list *gaps, const char *project, const history *past,
+                                   arena *a)
+{
+    for (size_t i = 0; i < gaps->len; i++) {
+        gap *g = &gaps->items[i];
+        if (!g->is_new || g->kind != GAP_FILE || !g->file || !span_is(span_of(g->subject), g->file))
+            continue;
+        const char *path = history_inside(past, path_join(a, project, g->file));
+        if (path && history_is_unchanged(past, path)) {
+            g->is_new = false;
+            g->comparison = arena_printf(a, "the file is as it was on the base, %.12s", past->base);
+        }
+    }
+}
+
+static void search_base(const court *c, gap_list *today, const char *trouble, arena *kept)
+{
+    const gate_request *request = c->request;
+    gap_list on_base = {0};
     error err;
-    bool ready = checkout_open(&c.base, past, &a, &err);
-    for (size_t i = 0; i < c.trials.len; i++) {
-        if (ready)
-            open_trial(&c, &c.trials.items[i]);
+    if (!trouble) {
+        const char *project = checkout_path(&c->base, request->run.targets->items[0].project);
+        if (request->search(&on_base, project, checkout_path(&c->base, request->manifest_path),
+                            request->search_context, c->arena, &err))
+            gaps_digest(&on_base, project, request->run.languages);
         else
-            c.trials.items[i].trouble = err.message;
+            trouble = err.message;
     }
-    if (ready) {
-        hold_round(&c, ROUND_REPLAY);
-        adopt_old_entries(&c);
-        hold_round(&c, ROUND_RENAMED);
-        hold_round(&c, ROUND_SEARCH);
+    rule_on_gaps(c, today, &on_base, NULL, trouble, kept);
+}
+
+bool compare_with_base(run_result *run, const gate_request *request, const history *past, arena *a,
+                       error *err)
+{
+    SCOPED_ARENA own = {0};
+    court c = {.request = request, .arena = &own};
+    for (size_t i = 0; i < run->count; i++) {
+        trial t = trial_of(&run->targets[i], request, &own);
+        if (t.open || t.unsurveyed)
+            VEC_PUSH(&own, &c.trials, t);
     }
+    excuse_unchanged_files(&run->gaps, request->run.targets->items[0].project, past, a);
+    bool unsearched = request->search && gaps_fail(&run->gaps);
+    if (c.trials.len == 0 && !unsearched)
+        return true;
+
+    bool ready = checkout_open(&c.base, past, &own, err);
+    for (size_t i = 0; !ready && i < c.trials.len; i++)
+        dismiss(&c.trials.items[i], err->message);
+    if (ready)
+        hold_trials(&c);
     for (size_t i = 0; i < c.trials.len; i++)
         rule_on(&c, &c.trials.items[i]);
+    if (unsearched)
+        search_base(&c, &run->gaps, ready ? NULL : err->message, a);
     for (size_t i = 0; i < c.runs.len; i++)
         run_free(&c.runs.items[i]);
     checkout_close(&c.base);
+    return !c.base.lack.incomplete || error_set(err, "--since: %s", err->message);
 }

@@ -1,13 +1,15 @@
-/* Whether each finding is new. One that either comparison knows is old. */
+/* Which findings, gaps and trusted parameters the base has too. */
 #ifndef NYX_GATE_COMPARE_H
 #define NYX_GATE_COMPARE_H
 
 #include "gate/gate.h"
 #include "gate/history.h"
 
-void compare_with_baseline(run_result *run, const run_result *baseline);
-
-/* Runs the targets that have new findings on the base. What cannot be tried there stays new. */
-void compare_with_base(run_result *run, const gate_request *request, const history *past);
+/*
+ * Runs the targets that have something new on the base. What cannot be tried there stays new. It
+ * is an error if the repository lacks the base's files. Texts on the project's gaps go in `a`.
+ */
+bool compare_with_base(run_result *run, const gate_request *request, const history *past, arena *a,
+                       error *err);
 
 #endif

@@ -1,11 +1,14 @@
 #include "gate/gate.h"
 
 #include "base/cancel.h"
-#include "base/file.h"
 #include "base/path.h"
+#include "gate/baseline.h"
 #include "gate/compare.h"
+#include "gate/gaps.h"
 #include "gate/impact.h"
+#include "gate/new_trust.h"
 #include "gate/shard.h"
+#include "gate/text.h"
 
 #include <string.h>
 
@@ -13,9 +16,8 @@
 static bool is_submodule(const char *inner, const char *outer, arena *a)
 {
     span listed;
-    error ignored;
     if (!path_within(span_of(inner), span_of(outer)) ||
-        !file_read(&listed, path_join(a, outer, ".gitmodules"), DOCUMENT_MAX_BYTES, a, &ignored))
+        !text_read(&listed, path_join(a, outer, ".gitmodules"), DOCUMENT_MAX_BYTES, a))
         return false;
     while (listed.len) {
         span value = span_cut(&listed, '\n');
@@ -149,21 +151,44 @@ static void annotate(run_result *run, const gate_request *request, const history
     }
 }
 
+static void take_stock_of_gaps(run_result *run, const gate_request *request, const history *past,
+                               arena *a)
+{
+    const char *project = request->run.targets->items[0].project;
+    run->folder = history_inside(past, project);
+    for (size_t i = 0; i < request->gaps.len; i++)
+        VEC_PUSH(a, &run->gaps, request->gaps.items[i]);
+    gaps_digest(&run->gaps, project, request->run.languages);
+    suppressions_apply_gaps(&request->suppressions, &run->gaps);
+    for (size_t i = 0; i < run->count; i++) {
+        target_result *t = &run->targets[i];
+        gaps_digest(&t->gaps, t->target->project, request->run.languages);
+        /* Early, since a suppressed gap is not worth a whole run of the base. */
+        suppressions_apply_gaps(&request->suppressions, &t->gaps);
+    }
+}
+
+static bool compare(run_result *run, const gate_request *request, const history *past, arena *a,
+                    error *err)
+{
+    take_stock_of_gaps(run, request, past, a);
+    if (request->baseline)
+        baseline_compare(run, request, a);
+    if (past->base && !compare_with_base(run, request, past, a, err))
+        return false;
+    for (size_t i = 0; (request->baseline || past->base) && i < run->count; i++)
+        trust_revoke_new(&run->targets[i]);
+    return true;
+}
+
 bool gate_run(run_result *out, const gate_request *request, arena *a, error *err)
 {
     *out = (run_result){0};
     history past;
-    bool ok = open_history(&past, request, a, err) && run_affected(out, request, &past, a, err);
-    if (ok) {
-        out->folder = history_inside(&past, request->run.targets->items[0].project);
-        for (size_t i = 0; i < request->gaps.len; i++)
-            VEC_PUSH(a, &out->gaps, request->gaps.items[i]);
-        if (request->baseline)
-            compare_with_baseline(out, request->baseline);
-        if (past.base)
-            compare_with_base(out, request, &past);
+    bool ok = open_history(&past, request, a, err) && run_affected(out, request, &past, a, err) &&
+              compare(out, request, &past, a, err);
+    if (ok)
         annotate(out, request, &past, a);
-    }
     vcs_close(past.repo);
     return ok;
 }

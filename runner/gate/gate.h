@@ -27,7 +27,7 @@ typedef struct {
     string_list own_files;      /* what the run itself reads or writes, such as reports */
 } gate_request;
 
-/* An error means that nothing was run. Call run_free even then. */
+/* An error means that there is no result. Call run_free even then. */
 bool gate_run(run_result *out, const gate_request *request, arena *a, error *err);
 
 /* The folder that a report's paths start from: the top of the project's repository, or `here`. */

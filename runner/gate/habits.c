@@ -13,7 +13,12 @@ static const char *const KEYS[] = {
     "names_anywhere", "bracketed", "package_parents", "comment",      "long_quotes", "imports",
     "loaders",        "constants", "computed",        "declarations", "index_files", "roots",
     "documents",      "settings",  "plain_data",      "reports",      "reads",       "lists",
-    "evaluates",      "installed", "relinked",
+    "evaluates",      "installed", "relinked",        "not_packages", "tests",       "packages",
+};
+
+static const char *const PACKAGE_KEYS[] = {
+    "homes",     "descriptions", "name",        "version",        "needs",
+    "file_list", "origin",       "search_path", "import_folders",
 };
 
 static string_list texts(document *doc, const char *key)
@@ -34,6 +39,8 @@ static void read_shared(habit_table *table, document *doc)
     extend(&table->plain_data, doc, "plain_data");
     extend(&table->settings, doc, "settings");
     extend(&table->reports, doc, "reports");
+    extend(&table->not_packages, doc, "not_packages");
+    extend(&table->tests, doc, "tests");
     extend(&table->reads, doc, "reads");
     extend(&table->lists, doc, "lists");
     extend(&table->evaluates, doc, "evaluates");
@@ -43,6 +50,9 @@ static void read_shared(habit_table *table, document *doc)
 
 static habits read_own(const language *lang, document *doc)
 {
+    const json *packages = json_get(doc->root, "packages");
+    if (packages)
+        document_keys(doc, packages, "\"packages\"", STRING_LIST(PACKAGE_KEYS));
     return (habits){
         .language = lang,
         .described = true,
@@ -58,6 +68,15 @@ static habits read_own(const language *lang, document *doc)
         .declarations = texts(doc, "declarations"),
         .index_files = texts(doc, "index_files"),
         .roots = texts(doc, "roots"),
+        .homes = document_texts(doc, json_get(packages, "homes")),
+        .descriptions = document_texts(doc, json_get(packages, "descriptions")),
+        .name_lines = document_texts(doc, json_get(packages, "name")),
+        .version_lines = document_texts(doc, json_get(packages, "version")),
+        .needs = document_texts(doc, json_get(packages, "needs")),
+        .import_folders = document_texts(doc, json_get(packages, "import_folders")),
+        .file_list = document_text(doc, json_get(packages, "file_list")),
+        .origin = document_text(doc, json_get(packages, "origin")),
+        .search_path = document_text(doc, json_get(packages, "search_path")),
     };
 }
 

@@ -16,6 +16,11 @@ typedef struct {
     const char *comment; /* starts a line that is a comment, or NULL */
     string_list long_quotes, imports, loaders, constants, computed, declarations;
     string_list index_files, roots;
+
+    /* Of its installed packages. The texts may be NULL. */
+    string_list homes, descriptions; /* patterns */
+    string_list name_lines, version_lines, needs, import_folders;
+    const char *file_list, *origin, *search_path;
 } habits;
 
 /* Patterns are as in the shell, and ignore case. */
@@ -23,6 +28,7 @@ typedef struct {
     const language_set *languages;
     habits *of;                                           /* one for each of `languages` */
     string_list documents, plain_data, settings, reports; /* patterns */
+    string_list not_packages, tests;                      /* patterns too */
     string_list reads, lists, evaluates;                  /* parts of words */
     string_list installed; /* names of folders that a package manager or a runtime fills */
     string_list relinked;  /* patterns of folders in them that may point back at the project */

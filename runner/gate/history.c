@@ -18,6 +18,16 @@ const char *history_inside(const history *h, const char *path)
     return strcmp(path, h->root) == 0 ? "" : path_relative(span_of(path), span_of(h->root)).ptr;
 }
 
+bool history_is_old(const history *h, const char *path)
+{
+    return vcs_has(h->repo, h->base, history_old_path(h, path));
+}
+
+bool history_is_unchanged(const history *h, const char *path)
+{
+    return !vcs_touches(&h->changes, path) && vcs_has(h->repo, h->base, path);
+}
+
 const char *history_old_path(const history *h, const char *path)
 {
     for (size_t i = 0; i < h->changes.len; i++)

@@ -21,6 +21,12 @@ bool history_since(history *h, const char *ref, const language_set *languages, a
 /* An absolute path as one from the root; NULL if it is NULL or lies outside. */
 const char *history_inside(const history *h, const char *path);
 
+/* Whether the base has the file at this path from the root, under any name. */
+bool history_is_old(const history *h, const char *path);
+
+/* Whether the base has the file or folder at this path from the root, just as it is today. */
+bool history_is_unchanged(const history *h, const char *path);
+
 /* What a path from the root was called in the base. */
 const char *history_old_path(const history *h, const char *path);
 

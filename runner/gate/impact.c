@@ -13,7 +13,7 @@
 
 /* When a changed file that a target can see matters to it. Each holds where those above it do. */
 typedef enum {
-    IF_NAMED,    /* documentation */
+    IF_NAMED,    /* a README and the like */
     IF_COMPUTED, /* source, which a target that computes names may load */
     IF_READ,     /* plain data, which a target that opens files may open */
     ALWAYS,
@@ -77,6 +77,15 @@ static bool is_installed(const inquiry *q, const char *path)
     return false;
 }
 
+/* Further down, a file of such a name may well be a template. */
+static bool is_document(const inquiry *q, const char *path)
+{
+    const char *project = history_inside(q->past, q->request->run.targets->items[0].project);
+    span rest = path_relative(span_of(path), span_of(project && *project ? project : "/"));
+    return habits_match(&q->past->habits.documents, path) &&
+           (!span_has(rest, SPAN("/")) || span_starts(rest, SPAN(".")));
+}
+
 static relevance relevance_of(const inquiry *q, const change *c, const char *path, bool gone)
 {
     const habit_table *table = &q->past->habits;
@@ -85,7 +94,7 @@ static relevance relevance_of(const inquiry *q, const change *c, const char *pat
         return EVEN_ABOVE;
     if (c->opaque || is_installed(q, path))
         return ALWAYS;
-    if (!source && (habits_match(&table->documents, path) || is_report(q, c) ||
+    if (!source && (is_document(q, path) || is_report(q, c) ||
                     is_within_any(q->past, path, &q->request->own_files)))
         return IF_NAMED;
     if (gone || mention_name(path_basename(span_of(path))) == 0)
@@ -182,10 +191,13 @@ static const char *blind_spot(const inquiry *q, const target *t, const char *own
         return "the target may load any file";
     if (own_path && !atlas_find(&q->map, own_path))
         return arena_printf(a, "%s may be made from it", own_path);
+    if (loads->generated)
+        return arena_printf(a, "%s, which Git ignores, may be made from it", loads->generated);
     if (!q->map.complete)
         return "not every folder could be read";
-    return loads->computed ? arena_printf(a, "%s loads code by a computed name", loads->computed)
-                           : NULL;
+    return loads->computed
+               ? arena_printf(a, "%s may load code that it does not name", loads->computed)
+               : NULL;
 }
 
 static const char *own_path_of(const inquiry *q, const target *t, arena *a)

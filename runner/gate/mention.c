@@ -1,5 +1,6 @@
 #include "gate/mention.h"
 
+#include "base/encoding.h"
 #include "base/set.h"
 
 #include <ctype.h>
@@ -259,7 +260,24 @@ static bool holds_any(span text, const string_list *parts, bool any_case)
 static void read_lines(scan *s)
 {
     for (span rest = s->text; rest.len;)
-        read_line(s, span_cut(&rest, '\n'));
+        for (span line = span_cut(&rest, '\n'); line.len;)
+            read_line(s, span_cut(&line, '\r'));
+}
+
+/* In another encoding a name need not have the bytes of its file's, nor a quote be one. */
+static bool may_be_misread(span text)
+{
+    enum { DECLARING_LINES = 2 };
+    if (!utf8_valid(text) || span_has(text, SPAN("\0")))
+        return true;
+    for (int i = 0; i < DECLARING_LINES; i++) {
+        span line = span_trim(span_cut(&text, '\n'));
+        if (span_starts(line, SPAN("#")) &&
+            (span_has(line, SPAN("coding:")) || span_has(line, SPAN("coding="))) &&
+            !span_has_fold(line, SPAN("utf-8")) && !span_has_fold(line, SPAN("utf8")))
+            return true;
+    }
+    return false;
 }
 
 reading mention_read(span text, const habits *own, const habit_table *table, arena *a)
@@ -274,8 +292,9 @@ reading mention_read(span text, const habits *own, const habit_table *table, are
         read_lines(&s);
     }
     bool lists = holds_any(text, &table->lists, true);
-    out.reads = lists || holds_any(text, &table->reads, true);
-    out.computed |= own && (!own->described || holds_any(text, &own->computed, false) ||
+    bool misread = own && may_be_misread(text);
+    out.reads = misread || lists || holds_any(text, &table->reads, true);
+    out.computed |= own && (misread || !own->described || holds_any(text, &own->computed, false) ||
                             (lists && holds_any(text, &table->evaluates, true)));
     return out;
 }

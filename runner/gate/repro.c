@@ -1,6 +1,75 @@
 #include "gate/repro.h"
 
+#include "base/cancel.h"
+#include "engine/assess.h"
+#include "engine/finding.h"
+#include "engine/verdict.h"
+#include "gate/remains.h"
+#include "oracle/lex/token.h"
+
 #include <string.h>
+
+/* What the runs showed of the flaw's place. Only the target's own thread writes it. */
+typedef struct {
+    const bundle *packed;
+    const char *route;                       /* the flaw's, or NULL */
+    void (*trace)(const trace_event *event); /* the user's own, or NULL */
+    key_set calls;                           /* by call_key */
+    frame entrance; /* of the target's function, or of the route's handler */
+    bool route_exists;
+    arena arena;
+} lookout;
+
+/* A trace has no context. */
+static lookout *watching;
+
+typedef enum { BY_ANY_ROUTE, BY_ITS_ROUTE, BY_AN_ATTACK } approach;
+
+static uint64_t call_key(unsigned line, approach how)
+{
+    return span_hash((uint64_t)line << 2 | how, SPAN(""));
+}
+
+static void observe(const trace_event *event)
+{
+    lookout *l = watching;
+    if (l->trace)
+        l->trace(event);
+    if (!event->call || !event->place || !span_eq(event->place->file, l->packed->file))
+        return;
+    SCOPED_ARENA a = {0};
+    web_slot slot;
+    bool its_route = !l->route || (slot_read(&slot, event->input->param, &a) &&
+                                   strcmp(slot.first.route, l->route) == 0);
+    set_add(&l->arena, &l->calls, call_key(event->place->line, BY_ANY_ROUTE));
+    if (its_route)
+        set_add(&l->arena, &l->calls, call_key(event->place->line, BY_ITS_ROUTE));
+    if (its_route && event->input->attack)
+        set_add(&l->arena, &l->calls, call_key(event->place->line, BY_AN_ATTACK));
+}
+
+/* As assess_target, but it notes what only the exam knows. */
+static void examine(target_result *out, const launch *plan, const run_options *options,
+                    void *context)
+{
+    (void)context;
+    lookout *l = watching;
+    *out = (target_result){.target = plan->target};
+    exam e;
+    exam_begin(&e, plan, options, out);
+    frame entrance = e.loaded.place;
+    for (size_t i = 0; l->route && i < e.loaded.routes.len; i++) {
+        if (strcmp(e.loaded.routes.items[i].request.route, l->route) == 0) {
+            entrance = e.loaded.routes.items[i].handler;
+            l->route_exists = true;
+        }
+    }
+    l->entrance = (frame){arena_copy(&l->arena, entrance.file), .line = entrance.line};
+    assess_examine(&e);
+    finding_finish(&e);
+    verdict_decide(&e);
+    exam_end(&e);
+}
 
 /* Drops the findings that are not the bundle's. One that is no other known flaw may be it, moved.
  */
@@ -26,8 +95,82 @@ static bool has_reason(const target_result *t, const char *reason)
     return t->reason && strcmp(t->reason, reason) == 0;
 }
 
-bool repro_run(run_result *out, const bundle *packed, const run_request *request, arena *a,
-               error *err)
+static void doubt(target_result *t, const char *reason, const char *detail, const char *remedy)
+{
+    t->status = STATUS_INCONCLUSIVE;
+    t->reason = reason;
+    t->detail = detail;
+    t->remedy = remedy;
+}
+
+static const route_result *route_of(const target_result *t, const lookout *l)
+{
+    for (size_t i = 0; l->route && i < t->routes.len; i++)
+        if (strcmp(t->routes.items[i].route, l->route) == 0)
+            return &t->routes.items[i];
+    return NULL;
+}
+
+static bool any_ran(const lookout *l, const line_list *lines, approach how)
+{
+    for (size_t i = 0; i < lines->len; i++)
+        if (set_has(&l->calls, call_key(lines->items[i], how)))
+            return true;
+    return false;
+}
+
+/* One that may have kept the inputs from the flaw, or the flaw from being seen. */
+static const gap *gap_in_the_way(const target_result *t, const lookout *l, bool attacked)
+{
+    bool is_query = strcmp(l->packed->recipe.class_name, "sql-injection") == 0;
+    for (const gap *g = t->gaps.items; g < t->gaps.items + t->gaps.len; g++) {
+        bool here = span_eq(span_of(g->route), span_of(l->route));
+        bool cut = g->kind == GAP_LIMIT && word_among(span_of(g->subject), "time budget");
+        if ((here && cut) || (here && !attacked && g->kind == GAP_ROUTE) ||
+            (is_query && !attacked && g->kind == GAP_UNOBSERVED))
+            return g;
+    }
+    return NULL;
+}
+
+/* No input has proved the flaw. That is a fix only if its line held, or is gone. */
+static void judge_the_fix(target_result *t, const lookout *l)
+{
+    static const char REMEDY[] = "Give the checkout what the code needs to get there, or add "
+                                 "\"seeds\" with an input that it accepts.";
+    arena *a = &t->arena;
+    const bundle *packed = l->packed;
+    const route_result *route = route_of(t, l);
+    /* Another route's trouble says nothing of this one. */
+    if (route && route->requests && !cancel_signal()) {
+        t->status = STATUS_NOT_CONFIRMED;
+        t->reason = t->unfinished = t->detail = t->remedy = NULL;
+    }
+    if (t->reason || t->unfinished)
+        return;
+
+    /* Where only an attack ever got to the sink, a fix leaves no call to be seen. */
+    bool seen_when_harmless = packed->recipe.harmless.input.marker.len &&
+                              !word_among(span_of(packed->recipe.class_name), "xss open-redirect");
+    line_list lines =
+        seen_when_harmless ? remains_of(packed, t->target, &l->entrance, a) : (line_list){0};
+    bool ran = any_ran(l, &lines, l->route_exists ? BY_ITS_ROUTE : BY_ANY_ROUTE);
+    bool attacked = any_ran(l, &lines, BY_AN_ATTACK);
+    const gap *missed = gap_in_the_way(t, l, attacked);
+    if (route && route->reason && !(attacked && strcmp(route->reason, "not_exercised") == 0))
+        doubt(t, route->reason, arena_printf(a, "%s: %s", route->route, route->detail), REMEDY);
+    else if (missed)
+        doubt(t, "line_not_reached", missed->reason, missed->remedy);
+    else if (lines.len && !ran)
+        doubt(t, "line_not_reached",
+              arena_printf(a, "the call at %.*s:%u is still there, and no input got to it",
+                           SPAN_FMT(packed->file), lines.items[0]),
+              REMEDY);
+}
+
+/* Leaves in `out` the replay, or else the search that followed it. */
+static bool try_again(run_result *out, const bundle *packed, const run_request *request, arena *a,
+                      error *err)
 {
     target_list *narrowed = ARENA_NEW(a, target_list, 1);
     VEC_PUSH(a, narrowed, request->targets->items[0]);
@@ -36,11 +179,11 @@ bool repro_run(run_result *out, const bundle *packed, const run_request *request
     recipe_list recipes = {0};
     VEC_PUSH(a, &recipes, &packed->recipe);
 
-    run_request attempt = *request;
-    attempt.targets = narrowed;
-    attempt.recipes = &recipes;
-    attempt.lenient = true;
-    if (!run_targets(out, &attempt, a, err))
+    run_request again = *request;
+    again.targets = narrowed;
+    again.recipes = &recipes;
+    again.lenient = true;
+    if (!run_targets(out, &again, a, err))
         return false;
     target_result *replayed = out->targets;
     keep_the_flaw(replayed, packed, a);
@@ -54,8 +197,9 @@ bool repro_run(run_result *out, const bundle *packed, const run_request *request
         return true;
 
     run_result search;
-    attempt.recipes = NULL;
-    if (!run_targets(&search, &attempt, a, err))
+    again.recipes = NULL;
+    again.examine = examine;
+    if (!run_targets(&search, &again, a, err))
         return false;
     target_result *searched = search.targets;
     keep_the_flaw(searched, packed, a);
@@ -70,4 +214,26 @@ bool repro_run(run_result *out, const bundle *packed, const run_request *request
     run_free(out);
     *out = search;
     return true;
+}
+
+bool repro_run(run_result *out, const bundle *packed, const run_request *request, arena *a,
+               error *err)
+{
+    lookout l = {.packed = packed, .trace = request->options.trace};
+    web_slot slot;
+    if (request->targets->items[0].kind == TARGET_APP &&
+        slot_read(&slot, packed->recipe.attack.input.param, a))
+        l.route = slot.first.route;
+    run_request watched = *request;
+    watched.options.calls_only = !l.trace;
+    watched.options.trace = observe;
+    watching = &l;
+    bool ran = try_again(out, packed, &watched, a, err);
+    watching = NULL;
+    if (ran && out->targets->findings.len == 0)
+        judge_the_fix(out->targets, &l);
+    if (ran)
+        out->targets->gaps.len = 0;
+    arena_free(&l.arena);
+    return ran;
 }

@@ -16,6 +16,11 @@ typedef struct {
     uint64_t callers;        /* their functions and lines' text */
     uint64_t before, after;  /* the neighbouring lines */
     uint64_t argument_shape; /* what the sink received before the input */
+
+    /* From identity_fingerprint, and in no bundle. */
+    uint64_t code;  /* `text` without its comments */
+    uint64_t chain; /* likewise `function` and `callers` */
+    bool in_comprehension;
 } fingerprint;
 
 typedef VEC(fingerprint) fingerprint_list;

@@ -95,12 +95,16 @@ static bool find_changes(buf *answer, void *context, error *err)
     git_diff *diff = NULL;
     git_tree *tree = library_tree_named(repo->git, commit);
     git_index *index = tree ? library_index(repo->git) : NULL;
-    bool ok = index && git.diff_tree_to_workdir_with_index(&diff, repo->git, tree, &options) == 0;
+    int status =
+        index ? git.diff_tree_to_workdir_with_index(&diff, repo->git, tree, &options) : GIT_ERROR;
+    bool ok = status == 0;
     if (ok) {
         git.diff_find_similar(diff, &renames); /* failing that, a rename is two changes */
         for (size_t i = 0; i < git.diff_num_deltas(diff); i++)
             put_delta(answer, git.diff_get_delta(diff, i));
         put_hidden_edits(answer, repo, index, commit);
+    } else if (!tree || status == GIT_ENOTFOUND) {
+        library_unfetched(commit, err);
     } else {
         error_format(err, false, "%s", library_complaint());
     }
@@ -125,4 +129,17 @@ bool vcs_changes(change_list *out, repository *repo, const char *commit,
         VEC_PUSH(a, out, next);
     }
     return true;
+}
+
+static bool overlap(const char *x, const char *y)
+{
+    return x && (path_within(span_of(x), span_of(y)) || path_within(span_of(y), span_of(x)));
+}
+
+bool vcs_touches(const change_list *changes, const char *path)
+{
+    for (size_t i = 0; i < changes->len; i++)
+        if (overlap(changes->items[i].path, path) || overlap(changes->items[i].old_path, path))
+            return true;
+    return false;
 }

@@ -10,11 +10,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_DEPTH = 200 };
+enum { MAX_DEPTH = 200, MAX_FILTERED_BYTES = 256 << 20 };
 
 typedef struct {
-    const char *top;
-    string_list *missing;
+    const char *top, *commit;
+    const change_list *changes;
+    export_lack *lack;
     arena *arena;
     error *err;
 } exporter;
@@ -31,24 +32,40 @@ typedef struct {
 
 static bool write_tree(const exporter *x, const item *it, const git_tree *tree);
 
-static bool unreadable(const exporter *x, const item *it)
+static bool unreadable(const exporter *x, const item *it, int status)
 {
+    x->lack->incomplete = status == GIT_ENOTFOUND && strcmp(it->path, it->inner) == 0;
+    if (x->lack->incomplete)
+        return library_unfetched(x->commit, x->err);
     return error_set(x->err, "cannot read %s from the repository: %s", it->path,
                      library_complaint());
+}
+
+/* Git LFS, git-crypt and the like store something else than what the code gets to see. */
+static span as_checked_out(const exporter *x, const item *it, span stored, arena *a)
+{
+    const char *path = path_join(a, x->top, it->path);
+    struct stat found;
+    span seen;
+    error ignored;
+    bool filtered = lstat(path, &found) == 0 && S_ISREG(found.st_mode) &&
+                    (size_t)found.st_size != stored.len && !vcs_touches(x->changes, it->path);
+    return filtered && file_read(&seen, path, MAX_FILTERED_BYTES, a, &ignored) ? seen : stored;
 }
 
 static bool write_blob(const exporter *x, const item *it, git_filemode_t mode, arena *a)
 {
     git_blob *blob;
-    if (git.blob_lookup(&blob, it->repo, it->id) != 0)
-        return unreadable(x, it);
+    int status = git.blob_lookup(&blob, it->repo, it->id);
+    if (status != 0)
+        return unreadable(x, it, status);
     bool ok;
     if (mode == GIT_FILEMODE_LINK) {
         ok = symlinkat(arena_string(a, library_content(blob)), it->parent, it->name) == 0;
     } else {
         SCOPED_FD fd = openat(it->parent, it->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                               mode == GIT_FILEMODE_BLOB_EXECUTABLE ? 0755 : 0644);
-        ok = fd >= 0 && fd_write_all(fd, library_content(blob));
+        ok = fd >= 0 && fd_write_all(fd, as_checked_out(x, it, library_content(blob), a));
     }
     ok = ok || error_errno(x->err, "cannot write %s", it->path);
     git.blob_free(blob);
@@ -69,7 +86,7 @@ static bool write_submodule(const exporter *x, const item *it, arena *a)
         git.repository_open_ext(&inside.repo, places[i], GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
     git_tree *tree = inside.repo ? library_tree(inside.repo, it->id) : NULL;
     if (inside.repo && !tree)
-        VEC_PUSH(x->arena, x->missing, arena_string(x->arena, span_of(it->path)));
+        VEC_PUSH(x->arena, &x->lack->missing, arena_string(x->arena, span_of(it->path)));
     bool ok = write_tree(x, &inside, tree);
     git.tree_free(tree);
     git.repository_free(inside.repo);
@@ -83,8 +100,9 @@ static bool write_item(const exporter *x, const item *it, git_filemode_t mode, a
     if (mode != GIT_FILEMODE_TREE)
         return write_blob(x, it, mode, a);
     git_tree *tree;
-    if (git.tree_lookup(&tree, it->repo, it->id) != 0)
-        return unreadable(x, it);
+    int status = git.tree_lookup(&tree, it->repo, it->id);
+    if (status != 0)
+        return unreadable(x, it, status);
     bool ok = write_tree(x, it, tree);
     git.tree_free(tree);
     return ok;
@@ -125,14 +143,14 @@ static bool write_tree(const exporter *x, const item *it, const git_tree *tree)
     return true;
 }
 
-bool vcs_export(string_list *missing, repository *repo, const char *commit, const char *to,
-                arena *a, error *err)
+bool vcs_export(export_lack *out, repository *repo, const char *commit, const change_list *changes,
+                const char *to, arena *a, error *err)
 {
     git_tree *tree = library_tree_named(repo->git, commit);
     if (!tree)
         return error_set(err, "cannot read the commit %s: %s", commit, library_complaint());
     item top = {.repo = repo->git, .parent = AT_FDCWD, .name = to, .path = "", .inner = ""};
-    bool ok = write_tree(&(exporter){repo->top, missing, a, err}, &top, tree);
+    bool ok = write_tree(&(exporter){repo->top, commit, changes, out, a, err}, &top, tree);
     git.tree_free(tree);
     return ok;
 }

@@ -33,6 +33,16 @@ const char *library_complaint(void)
     return last && last->message ? last->message : "no cause was given";
 }
 
+bool library_unfetched(const char *commit, error *err)
+{
+    /* Git fetches what a diff needs in one go, and one from the empty tree needs every file. */
+    return error_set(err,
+                     "this partial clone lacks files of the base; run: git diff --shortstat "
+                     "4b825dc642cb6eb9a060e54bf8d69288fbee4904 %s\n(that fetches them; or clone "
+                     "without --filter)",
+                     commit);
+}
+
 git_tree *library_tree(git_repository *repo, const git_oid *commit)
 {
     git_commit *found = NULL;

@@ -28,7 +28,7 @@
     X(reference_name_to_id) X(repository_free) X(repository_index) X(repository_is_shallow)        \
     X(repository_open_ext) X(repository_path) X(repository_workdir) X(revparse_single)             \
     X(tree_entry_byindex) X(tree_entry_filemode) X(tree_entry_id) X(tree_entry_name)               \
-    X(tree_entrycount) X(tree_free) X(tree_lookup)
+    X(tree_entry_bypath) X(tree_entry_free) X(tree_entrycount) X(tree_free) X(tree_lookup)
 /* clang-format on */
 
 /* git_x is called as git.x. */
@@ -46,6 +46,9 @@ bool library_load(error *err);
 
 /* What libgit2 says of its last failure. */
 const char *library_complaint(void);
+
+/* Sets the error for a file or a folder of `commit` that a partial clone lacks. Yields false. */
+bool library_unfetched(const char *commit, error *err);
 
 /* It runs in a child process, so nothing but its answer or its error outlasts it. */
 typedef bool library_task(buf *answer, void *context, error *err);

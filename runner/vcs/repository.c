@@ -94,6 +94,16 @@ bool vcs_tracks(repository *repo, const char *path)
     return !missing;
 }
 
+bool vcs_has(repository *repo, const char *commit, const char *path)
+{
+    git_tree_entry *entry = NULL;
+    git_tree *tree = library_tree_named(repo->git, commit);
+    bool found = tree && git.tree_entry_bypath(&entry, tree, path) == 0;
+    git.tree_entry_free(entry);
+    git.tree_free(tree);
+    return found;
+}
+
 bool vcs_read(span *out, repository *repo, const char *commit, const char *path, arena *a)
 {
     git_blob *blob = library_blob(repo->git, commit, path);

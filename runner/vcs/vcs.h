@@ -40,20 +40,31 @@ typedef VEC(change) change_list;
 bool vcs_changes(change_list *out, repository *repo, const char *commit,
                  const string_list *unwanted, arena *a, error *err);
 
+/* Whether one of the changes is to `path`, to something in it, or to a folder that holds it. */
+bool vcs_touches(const change_list *changes, const char *path);
+
 bool vcs_ignores(repository *repo, const char *path);
 
 /* Whether the index has the file, or for a path that ends in a slash, any file in that folder. */
 bool vcs_tracks(repository *repo, const char *path);
 
+/* Whether `commit` has a file or a folder there. */
+bool vcs_has(repository *repo, const char *commit, const char *path);
+
 /* False if `commit` has no such file. */
 bool vcs_read(span *out, repository *repo, const char *commit, const char *path, arena *a);
 
+typedef struct {
+    string_list missing; /* submodules that are checked out but lack their commit; left empty */
+    bool incomplete;     /* a partial clone lacks files; the error says how to fetch them */
+} export_lack;
+
 /*
- * Writes the files of `commit`, with its submodules, into the new folder `to`. A submodule that is
- * checked out but lacks its commit stays empty, and its path is added to `missing`.
+ * Writes the files of `commit`, with its submodules, into the new folder `to`. Git's filters do not
+ * run, but a file that `changes` does not touch is as they left it in the work tree.
  */
-bool vcs_export(string_list *missing, repository *repo, const char *commit, const char *to,
-                arena *a, error *err);
+bool vcs_export(export_lack *out, repository *repo, const char *commit, const change_list *changes,
+                const char *to, arena *a, error *err);
 
 /* For a line of the file as it is in the work tree. Empty if it is not known, as after Ctrl-C. */
 blame vcs_blame(repository *repo, const char *path, unsigned line, arena *a);

@@ -216,6 +216,20 @@ static bool was_attacked(const trial *t, const witness *w, const char *parameter
     return false;
 }
 
+/* A gap that may have kept the attacks from the witness's line. */
+static obstacle gap_before(const inquiry *q, const trial *t, const witness *w)
+{
+    const gap_list *gaps = &t->result->gaps;
+    bool attacked = was_attacked(t, w, w->parameter, false);
+    for (const gap *g = gaps->items; !attacked && g < gaps->items + gaps->len; g++)
+        if ((g->kind == GAP_ROUTE || g->kind == GAP_LIMIT) &&
+            span_eq(span_of(g->route), span_of(w->route)))
+            return (obstacle){"line_not_attacked",
+                              arena_printf(q->arena, "no attack got to the line: %s", g->reason),
+                              g->remedy, false};
+    return (obstacle){0};
+}
+
 /* Why these calls, which no input bent, still do not clear the line. Its `reason` may be NULL. */
 static obstacle objection_to(const inquiry *q, const trial *t, const witness *w)
 {
@@ -234,7 +248,10 @@ static obstacle objection_to(const inquiry *q, const trial *t, const witness *w)
     }
     if (w->runs_input && !was_attacked(t, w, w->parameter, true))
         return PICKS_PROGRAM;
-    return w->has_input ? trouble_of(q, t, w->route) : (obstacle){0};
+    if (!w->has_input)
+        return (obstacle){0};
+    obstacle why = trouble_of(q, t, w->route);
+    return why.reason ? why : gap_before(q, t, w);
 }
 
 static void note_failures(inquiry *q, const trial *judged)

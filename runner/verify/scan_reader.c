@@ -1,13 +1,11 @@
 #include "verify/scan.h"
 
 #include "base/file.h"
+#include "gate/text.h"
 #include "verify/json_view.h"
 #include "verify/scan_rules.h"
 
-#include <fcntl.h>
-#include <iconv.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { LONGEST_URI = 16384, LONGEST_NAME = 200, MAX_BASES = 256, MAX_BASE_DEPTH = 16 };
 
@@ -219,29 +217,9 @@ static bool read_log(scan *out, span top, arena *a, error *err)
     return true;
 }
 
-/* Windows PowerShell writes redirected output as UTF-16. */
-static bool to_utf8(span *text, arena *a)
-{
-    if (span_starts(*text, SPAN("\xEF\xBB\xBF")))
-        *text = span_from(*text, 3);
-    if (!span_starts(*text, SPAN("\xFF\xFE")) && !span_starts(*text, SPAN("\xFE\xFF")))
-        return true;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1)
-        return false;
-    size_t room = text->len / 2 * 3;
-    char *start = arena_alloc(a, room);
-    char *to = start;
-    char *from = (char *)text->ptr;
-    bool whole = iconv(converter, &from, &text->len, &to, &room) != (size_t)-1;
-    iconv_close(converter);
-    *text = (span){start, (size_t)(to - start)};
-    return whole;
-}
-
 bool scan_parse(scan *out, span text, const char *name, arena *a, error *err)
 {
-    if (!to_utf8(&text, a))
+    if (!text_unmark(&text, a))
         return error_set(err, "%s is not SARIF: it starts as UTF-16 does, but is not that", name);
     *out = (scan){.text = text};
     if (span_trim(text).len == 0)
@@ -256,32 +234,13 @@ bool scan_parse(scan *out, span text, const char *name, arena *a, error *err)
     return read_log(out, top, a, err) || error_set(err, "%s %s", name, err->message);
 }
 
-/* Into one block of the file's size, or for a pipe into blocks that double. */
-static bool read_all(span *out, const char *path, arena *a, error *err)
-{
-    const size_t limit = (size_t)SCAN_MAX_MIB << 20;
-    SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct stat about;
-    if (fd < 0 || fstat(fd, &about) != 0)
-        return error_errno(err, "cannot read %s", path);
-    buf content = buf_new(a);
-    for (size_t due = (size_t)about.st_size + 1; due <= limit + 1 && content.len <= limit;
-         due = 1) {
-        char *space = buf_reserve(&content, due + (content.ptr == NULL));
-        ssize_t got = read(fd, space, content.cap - content.len - 1);
-        if (got < 0)
-            return error_errno(err, "cannot read %s", path);
-        content.len += (size_t)got;
-        *out = buf_span(&content);
-        if (got == 0)
-            return true;
-    }
-    return error_set(err, "%s is larger than the limit of %d MiB; scan the project in parts", path,
-                     SCAN_MAX_MIB);
-}
-
 bool scan_read(scan *out, const char *path, arena *a, error *err)
 {
     span text;
-    return read_all(&text, path, a, err) && scan_parse(out, text, path, a, err);
+    const size_t limit = (size_t)SCAN_MAX_MIB << 20;
+    struct stat about;
+    if (stat(path, &about) == 0 && (size_t)about.st_size > limit)
+        return error_set(err, "%s is larger than the limit of %d MiB; scan the project in parts",
+                         path, SCAN_MAX_MIB);
+    return file_read(&text, path, limit, a, err) && scan_parse(out, text, path, a, err);
 }

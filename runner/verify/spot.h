@@ -2,8 +2,8 @@
 #ifndef NYX_VERIFY_SPOT_H
 #define NYX_VERIFY_SPOT_H
 
+#include "gate/source.h"
 #include "model/probe.h"
-#include "verify/source.h"
 
 /* A stretch of a string in the source, between its quotes, escapes and fields. */
 typedef struct {

@@ -56,15 +56,6 @@ static bool runs_input(const trace_event *event)
            span_eq(probe_text(event->call, 0), marker);
 }
 
-/* A payload's control has the payload's id, but none of the punctuation that bends a sink. */
-static bool is_attack(const stimulus *input)
-{
-    for (size_t i = 0; i < input->input.len && !span_is(span_of(input->id), "harmless"); i++)
-        if (byte_among(input->input.ptr[i], "'\"`;|&$<({!/-\n "))
-            return true;
-    return false;
-}
-
 static bool is_direct(const spot *s, const sink_call *call)
 {
     const frame *outermost = &call->frames.items[call->frames.len - 1];
@@ -132,7 +123,7 @@ static void observe(const trace_event *event)
         witness w = {i,
                      link,
                      .has_input = holds_input(event, &a),
-                     .attacked = is_attack(event->input),
+                     .attacked = event->input->attack,
                      .direct = is_direct(&q->spot, &call),
                      .from_file = may_be_stored(event->call->kind, call.text, t->opener == marker),
                      .runs_input = runs_input(event),

@@ -14,7 +14,7 @@ typedef struct {
     const char *parameter; /* for an application, the field's name */
     reached_sink at;
     bool has_input;
-    bool attacked;   /* the input was more than a harmless word, whether or not the call held it */
+    bool attacked;   /* the input was an attack, whether or not the call held it */
     bool direct;     /* the target is the very function that holds the lines */
     bool from_file;  /* its document may be from a file or a store */
     bool runs_input; /* the input is the whole name of the program */

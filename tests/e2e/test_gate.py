@@ -1,6 +1,7 @@
 """--since: which findings are new."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -246,6 +247,28 @@ def test_a_shallow_clone_works_with_the_base_and_says_how_to_get_it(tmp_path):
         assert "shallow" in done.stderr
         git(tmp_path / name, *done.stderr.split("run: git ")[1].splitlines()[0].split())
         assert verdicts(tmp_path / name, since="origin/main") == (0, [(6, False)])
+
+
+@pytest.mark.parametrize("lacking", ["blob:none", "tree:0"])
+def test_a_partial_clone_says_how_to_get_the_bases_files(tmp_path, lacking):
+    origin = start(tmp_path / "origin", {"app.py": FLAWED}, PING)
+    commit(origin, {"app.py": "\n    # Moved.\n" + FLAWED})
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", f"--filter={lacking}", origin.as_uri(), "clone")
+    done = nyx("run", "--since", "origin/main", cwd=tmp_path / "clone")
+    assert (done.returncode, done.stdout) == (2, "")
+    git(tmp_path / "clone", *done.stderr.split("run: git ")[1].splitlines()[0].split())
+    assert verdicts(tmp_path / "clone", since="origin/main") == (0, [(6, False)])
+
+
+def test_the_base_has_a_filtered_file_as_the_work_tree_does(tmp_path):
+    start(tmp_path, {".gitattributes": "helper.py filter=store\n"})
+    git(tmp_path, "config", "filter.store.clean", "git hash-object --stdin")
+    write_project(tmp_path, {"helper.py": FLAWED_HELPER})
+    os.utime(tmp_path / "helper.py", (1e9, 1e9))
+    commit(tmp_path, {"views.py": CALLER}, [target("show", "views.py:show")])
+    write_project(tmp_path, {"views.py": CALLER + "    # Later.\n"})
+    assert verdicts(tmp_path, since="HEAD") == (0, [(4, False)])
 
 
 def test_an_unknown_ref_or_no_repository_runs_nothing(tmp_path):

@@ -190,7 +190,7 @@ def test_a_suppression_holds_until_it_expires(whole, project, expires, lapsed):
         project, {"id": found_in(whole, "ping")["id"], **terms}, {"target": "refuses", **terms}
     )
     for name, status in (("ping", 1), ("refuses", 3)):
-        done = nyx("run", name, cwd=project)
+        done = nyx("run", name, "quoted", cwd=project)
         assert done.returncode == (status if lapsed else 0)
         assert "Internal only." in done.stdout
 
@@ -224,7 +224,7 @@ def test_suppressing_a_target_does_not_hide_its_findings(project):
     [
         ({"id": "0123456789abcdef"}, '"reason" is missing'),
         ({"id": "0123456789abcdef", "reason": " "}, '"reason" is empty'),
-        ({"id": "ping", "reason": "r"}, "no finding's id"),
+        ({"id": "ping", "reason": "r"}, "no finding's or gap's id"),
         ({"reason": "r"}, "either"),
         ({"target": "pong", "reason": "r"}, "no target is named"),
         ({"target": "ping", "reason": "r", "expires": "2030-02-30"}, "YYYY-MM-DD"),

@@ -79,7 +79,8 @@ def touch(folder, *names):
             ["tools/job.py", "far/real.py", "user_store.rb"],
             IN_DOUBT | {"starter", "linked", "task"},
         ),
-        (["guide.md"], {"reader"}),
+        (["guide.md"], IN_DOUBT | {"reader"}),
+        (["pkg/README.md"], IN_DOUBT | {"reader"}),
         (["values.csv"], IN_DOUBT | {"reader"}),
         (["requirements.txt"], ALL),
         (["untracked.yaml"], ALL),
@@ -90,6 +91,25 @@ def touch(folder, *names):
 def test_a_change_runs_what_it_may_affect(repo, changed, expected):
     touch(repo, *changed)
     assert ran(repo) == expected
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        b"\xef\xbb\xbffrom unused import *\n",
+        b"# Old Mac.\rimport unused\r",
+        b"# coding: latin-1\nimport caf\xe9\n",
+        b"# coding: utf-7\nimport +AHU-nused\n",
+        b"import ignored_build\n",
+    ],
+    ids=["byte-order-mark", "carriage-returns", "latin-1", "utf-7", "generated"],
+)
+def test_an_import_is_not_lost_to_the_way_its_file_is_saved_or_made(repo, source):
+    (repo / "plain.py").write_bytes(source + CALL.encode())
+    commit(repo, {"caf\xe9.py": "", "ignored_build.py": ""})
+    git(repo, "branch", "--force", "main")
+    touch(repo, "caf\xe9.py" if b"caf" in source else "unused.py")
+    assert ran(repo, "plain", "lazy") == {"plain"}
 
 
 def test_staged_and_hidden_edits_count(repo):

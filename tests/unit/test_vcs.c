@@ -27,13 +27,15 @@ static void an_interrupted_run_neither_compares_nor_exports(void **state)
     string_list none = {0};
     change_list changes = {0};
     assert_true(vcs_changes(&changes, repo, head, &none, &a, &err));
-    assert_true(vcs_export(&none, repo, head, arena_printf(&a, "%s/whole", top), &a, &err));
+    assert_true(vcs_export(&(export_lack){0}, repo, head, &changes,
+                           arena_printf(&a, "%s/whole", top), &a, &err));
     assert_int_equal(access(arena_printf(&a, "%s/whole/a", top), F_OK), 0);
 
     assert_true(cancel_install(&err) && raise(SIGINT) == 0);
     assert_false(vcs_changes(&changes, repo, head, &none, &a, &err));
     assert_non_null(strstr(err.message, "interrupted"));
-    assert_false(vcs_export(&none, repo, head, arena_printf(&a, "%s/cut", top), &a, &err));
+    assert_false(vcs_export(&(export_lack){0}, repo, head, &changes,
+                            arena_printf(&a, "%s/cut", top), &a, &err));
     assert_int_not_equal(access(arena_printf(&a, "%s/cut/a", top), F_OK), 0);
     vcs_close(repo);
     scratch_close(folder);

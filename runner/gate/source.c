@@ -1,24 +1,16 @@
-#include "verify/source.h"
+#include "gate/source.h"
 
 #include "base/buf.h"
-#include "oracle/lex/code.h"
+#include "engine/identity.h"
 
 /* A line that starts with one of these opens a block that is no function. */
 static const char CONTROL[] = "if elif elsif elseif else unless for foreach while until do try "
                               "except catch rescue finally ensure begin with switch case when "
                               "default match synchronized";
 
-static token_list lex(span text, const char *language_name, arena *a)
-{
-    /* JavaScript's strings, comments and brackets are those of most languages. */
-    const code_grammar *grammar = code_grammar_named(span_of(language_name));
-    grammar = grammar ? grammar : code_grammar_named(SPAN("node"));
-    return grammar ? grammar->lex(text, a) : (token_list){0};
-}
-
 source_file source_outline(span text, const char *language_name, arena *a)
 {
-    source_file s = {.text = text, .tokens = lex(text, language_name, a)};
+    source_file s = {.text = text, .tokens = identity_tokens(text, language_name, a)};
     for (span rest = text; rest.len; span_cut(&rest, '\n'))
         VEC_PUSH(a, &s.line_starts, text.len - rest.len);
     s.parents = ARENA_NEW(a, size_t, s.tokens.len);
@@ -110,4 +102,23 @@ line_range source_function(span *heading, const source_file *s, unsigned line)
         if (indent_of(&word, s, below) <= depth)
             range.last = below - 1;
     return range;
+}
+
+line_range source_definition(const source_file *s, unsigned line)
+{
+    span word = {0};
+    unsigned last = (unsigned)s->line_starts.len;
+    unsigned first = line < last ? line : last;
+    while (first > 1 && indent_of(&word, s, first) == SPAN_NONE)
+        first--;
+    size_t depth = indent_of(&word, s, first);
+    for (unsigned below = first + 1; below <= last; below++) {
+        span next = {0};
+        if (indent_of(&next, s, below) > depth)
+            continue;
+        if (!span_is(word, "@"))
+            return (line_range){first, below - 1};
+        word = next;
+    }
+    return (line_range){first, last};
 }

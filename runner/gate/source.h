@@ -1,6 +1,6 @@
 /* The outline of a source file, from its tokens: lines, brackets, and roughly its functions. */
-#ifndef NYX_VERIFY_SOURCE_H
-#define NYX_VERIFY_SOURCE_H
+#ifndef NYX_GATE_SOURCE_H
+#define NYX_GATE_SOURCE_H
 
 #include "oracle/lex/token.h"
 
@@ -36,5 +36,8 @@ size_t source_token_at(const source_file *s, unsigned line);
  * `heading` is then the line that names it, or empty.
  */
 line_range source_function(span *heading, const source_file *s, unsigned line);
+
+/* The statement that `line` is in, with all that is indented under it or that it decorates. */
+line_range source_definition(const source_file *s, unsigned line);
 
 #endif
