@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "harness/workspace.h"
 #include "model/target.h"
 
 #include <fcntl.h>
@@ -85,10 +86,10 @@ static const char *first_line(arena *a, const string_list *argv, const char *fol
 static const char *unwrap(const language *lang, const char *wrapper, const char *project,
                           runtime_cache *cache, arena *a)
 {
-    for (size_t i = 0; i < cache->len; i++)
-        if (strcmp(cache->items[i].wrapper, wrapper) == 0 &&
-            strcmp(cache->items[i].project, project) == 0)
-            return cache->items[i].program;
+    for (size_t i = 0; i < cache->answers.len; i++)
+        if (strcmp(cache->answers.items[i].wrapper, wrapper) == 0 &&
+            strcmp(cache->answers.items[i].project, project) == 0)
+            return cache->answers.items[i].program;
 
     string_list argv = {0};
     VEC_PUSH(a, &argv, wrapper);
@@ -98,7 +99,7 @@ static const char *unwrap(const language *lang, const char *wrapper, const char 
     const char *program = first_line(a, &argv, project);
     if (program && (program[0] != '/' || !runtime_is_executable(program)))
         program = NULL;
-    VEC_PUSH(a, cache, (struct runtime_answer){wrapper, project, program});
+    VEC_PUSH(a, &cache->answers, (struct runtime_answer){wrapper, project, program});
     return program;
 }
 
@@ -164,6 +165,16 @@ static void add_mounts(runtime *out, const char *project, arena *a)
     mount_venv_base(out, project, a);
 }
 
+static void mount_workspace(runtime *out, const char *project, runtime_cache *cache, arena *a)
+{
+    if (!cache->project || strcmp(cache->project, project) != 0) {
+        cache->project = arena_string(a, span_of(project));
+        cache->workspace = workspace_mounts(project, a);
+    }
+    for (size_t i = 0; i < cache->workspace.len; i++)
+        VEC_PUSH(a, &out->mounts, cache->workspace.items[i]);
+}
+
 static const char *find_program(const language *lang, const char *wanted, const char *project,
                                 arena *a)
 {
@@ -203,5 +214,7 @@ bool runtime_find(runtime *out, const language *lang, const char *wanted, const 
     if (!out->program)
         return error_set(err, "%s is a wrapper that starts no interpreter in %s", program, project);
     add_mounts(out, project, a);
+    if (string_list_has(&lang->ancestor_mounts, "node_modules"))
+        mount_workspace(out, project, cache, a);
     return true;
 }

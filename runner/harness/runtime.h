@@ -9,8 +9,13 @@ typedef struct {
     string_list mounts;
 } runtime;
 
-/* Asking a version manager is slow, so each answer is kept. Start from `{0}`. */
-typedef VEC(struct runtime_answer) runtime_cache;
+/* Asking a version manager and reading a workspace are slow, so each is done once. Start from
+ * `{0}`. */
+typedef struct {
+    VEC(struct runtime_answer) answers;
+    const char *project; /* the latest one whose workspace was read */
+    string_list workspace;
+} runtime_cache;
 
 /*
  * `wanted` is a path, a name on PATH, or NULL for the project's own interpreter and then the usual
