@@ -10,6 +10,8 @@ const { fromFetch, fromGateway, isFetchResponse, isGatewayResult } = require('./
 
 /** @typedef {{error: unknown, failed: boolean, awaited: boolean, value: unknown}} Call */
 
+const { Promise } = globalThis;
+
 const MAX_YIELDS = 1000;
 const LOAD_BUDGET_MS = 500;
 

@@ -2,6 +2,7 @@
 'use strict';
 
 const { registerHooks } = /** @type {any} */ (require('node:module'));
+const { shielded } = require('./builtins');
 const { addGap } = require('./gaps');
 const { esmLoader } = require('./internals');
 
@@ -14,13 +15,13 @@ const rewrites = [];
 const watchers = [];
 
 /** @type {(url: string, loaded: any) => any} */
-function change(url, loaded) {
+const change = shielded((url, loaded) => {
   for (const watch of watchers) watch(url);
   if (loaded.format !== 'module' && loaded.format !== 'module-typescript') return loaded;
   let source = `${Buffer.from(loaded.source)}`;
   for (const rewrite of rewrites) source = rewrite(url, source);
   return { ...loaded, source };
-}
+});
 
 function install() {
   if (registerHooks) {

@@ -7,12 +7,13 @@
 
 const { createHook, executionAsyncResource } = require('node:async_hooks');
 const { promiseHooks } = require('node:v8');
+const { shield, shielded, unshield } = require('./builtins');
 const children = require('./children');
 const { setOriginFinder } = require('./recorder');
 const sockets = require('./sockets');
 const { callSites, framesOf, isOwn } = require('./stack');
 
-const { setImmediate, setInterval } = globalThis;
+const { Promise, setImmediate, setInterval } = globalThis;
 
 /**
  * What led to an asynchronous resource.
@@ -73,6 +74,7 @@ const lasting = new Set();
 /** @type {WeakRef<any>[]} What was unreferenced, and could still settle a promise. */
 let released = [];
 
+const review = shielded(reviewWork);
 const reviewer = setInterval(review, 1).unref();
 
 /** Grows whenever the target starts something. */
@@ -100,7 +102,16 @@ function onResource(_id, type, _trigger, /** @type {any} */ resource) {
     return;
   }
   if (type === 'Immediate' && resource._onImmediate === afterTurn) return;
+  shield();
+  try {
+    follow(type, resource, parent);
+  } finally {
+    unshield();
+  }
+}
 
+/** @type {(type: string, resource: any, parent?: Lineage) => void} */
+function follow(type, resource, parent) {
   const recent = parent?.wait === serial ? parent : undefined;
   const background = Boolean(parent && (recent ? parent.background : parent.timers > 0));
   const sites = background ? [] : callSites(onResource);
@@ -171,7 +182,7 @@ function anyReleased() {
 }
 
 /** Hold the event loop for as long as there is work that would not hold it itself. */
-function review() {
+function reviewWork() {
   if (!wait) return;
   const now = performance.now();
   const elapsed = now - wait.began;
@@ -200,6 +211,7 @@ function hold(held) {
 function finish(outcome) {
   const ended = wait;
   wait = undefined;
+  if (ended) shield();
   children.forget();
   hold(false);
   ended?.end(outcome);
@@ -240,9 +252,18 @@ function settle(call, isAwaited, budget) {
   /** @type {Wait} */
   const current = { began: performance.now(), budget, isAwaited, end() {}, abandoned: false };
   wait = current;
+  // Until the wait ends, the built-ins are the target's.
+  unshield();
   call();
-  if (stirs === stirred && activity() === before && !isAwaited() && serial % CALLS_PER_TURN !== 0) {
+  if (
+    wait === current &&
+    stirs === stirred &&
+    activity() === before &&
+    !isAwaited() &&
+    serial % CALLS_PER_TURN !== 0
+  ) {
     wait = undefined;
+    shield();
     return SETTLED;
   }
   // The call itself ended the wait, by exiting when its time was up.

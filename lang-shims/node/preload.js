@@ -10,6 +10,7 @@ const recorder = require('./recorder');
 Object.defineProperty(globalThis, '__nyx_probe', { value: recorder.probe });
 
 // Every hook is loaded before any is installed, so that the shim keeps the real functions.
+const builtins = require('./builtins');
 const esModules = require('./es-modules');
 const code = require('./hooks/code');
 const data = require('./hooks/data');
@@ -33,6 +34,7 @@ esModules.install();
 libraries.install();
 modules.install();
 syncBuiltinESMExports();
+builtins.remember();
 
 /** Record, for the life of this process, as part of the input that started it. */
 function recordAsChild() {
@@ -40,7 +42,8 @@ function recordAsChild() {
   code.startDebugger();
   prototypes.snapshot();
   recorder.begin(id, marker, true);
-  process.on('exit', () => prototypes.collect(true).forEach(prototypes.report));
+  const report = () => prototypes.collect(true).forEach(prototypes.report);
+  process.on('exit', builtins.shielded(report));
 }
 
 if (!isMainThread) code.startDebugger();

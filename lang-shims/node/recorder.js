@@ -3,6 +3,7 @@
 'use strict';
 
 const threads = require('node:worker_threads');
+const { shielded } = require('./builtins');
 const { encodeArgument, writeRecord } = require('./helper/nyx-probe');
 const { callSites, framesOf, isOwn, shorten } = require('./stack');
 
@@ -145,7 +146,7 @@ function record(callee, args, sites, details) {
  * @param {...unknown} args
  */
 function probe(callee, ...args) {
-  record(callee, args, callSites(probe));
+  shielded(record)(callee, args, callSites(probe));
 }
 
 /** @param {typeof findOrigin} find Gives the stack that started the running callback. */
@@ -173,5 +174,5 @@ module.exports = {
   stop,
   takeStart,
   tally,
-  write,
+  write: shielded(write),
 };

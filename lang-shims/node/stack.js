@@ -10,6 +10,7 @@ const MAX_FRAMES = 32;
 const SHIM = `${__dirname}/`;
 const NativeError = Error;
 const { captureStackTrace } = Error;
+const { isArray } = Array;
 
 /** @type {NonNullable<typeof Error.prepareStackTrace>} */
 const keepSites = (_error, sites) => sites;
@@ -33,7 +34,7 @@ function callSites(entry) {
     NativeError.stackTraceLimit = 2 * MAX_FRAMES;
     captureStackTrace(holder, entry);
     // While V8 formats another stack it gives text in place of sites.
-    return Array.isArray(holder.stack) ? holder.stack : [];
+    return isArray(holder.stack) ? holder.stack : [];
   } finally {
     NativeError.prepareStackTrace = prepareStackTrace;
     NativeError.stackTraceLimit = stackTraceLimit;

@@ -3,6 +3,7 @@
 
 require('./preload');
 
+const builtins = require('./builtins');
 const calls = require('./calls');
 const channel = require('./channel');
 const { describe, describeWithPlace } = require('./errors');
@@ -20,6 +21,7 @@ const { UsageError, load } = require('./target/load');
 /** @typedef {import('./pending').Outcome} Outcome */
 /** @typedef {(header: any, body: Buffer) => object | Promise<object>} Runner Gives `done`. */
 
+const { Promise } = globalThis;
 const { fail, latestCall, perform, prepare } = calls;
 
 // An input that names none of these is unlikely to do more to a prototype than add a key.
@@ -222,6 +224,7 @@ async function prepareSite(settings) {
  */
 async function start(settings) {
   if (settings.fuzz) (coverage = require('./coverage/counters')).install(settings);
+  if (settings.fuzz) builtins.remember();
   const target = await (settings.app ? prepareSite(settings) : prepare(() => load(settings)));
   if (!target) {
     const { error } = latestCall();
@@ -269,6 +272,7 @@ async function start(settings) {
 }
 
 async function serve() {
+  builtins.shield();
   channel.send({ type: 'hello', protocol: 1, runtime: process.versions.node });
   // From here on, a Node process that the target starts records too.
   process.env.NYX_PAYLOAD_ID = '';

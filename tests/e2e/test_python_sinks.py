@@ -42,7 +42,6 @@ def results(tmp_path_factory):
     for entry, (name, _, _) in EXPECTED.items():
         others = ["code-injection", "path-traversal"] if name in BYSTANDERS else []
         targets.append({"name": entry, "entry": entry, "classes": [name, *others], **COMMON})
-    # Landlock has no listener, so every finding here comes from a hook.
     return run_targets(write_project(project, {}, targets), "--sandbox", "landlock", timeout=600)
 
 

@@ -5,6 +5,7 @@ const Module = require('node:module');
 const path = require('node:path');
 const { fileURLToPath } = require('node:url');
 const vm = require('node:vm');
+const { shielded } = require('../builtins');
 const { rewriteModules } = require('../es-modules');
 const code = require('../hooks/code');
 const { SHIM, exists } = require('../stack');
@@ -31,7 +32,7 @@ const RUNTIME = `
   [__nyx_c, __nyx_watch];`;
 
 const [all, watch] = vm.runInThisContext(RUNTIME, { filename: `${SHIM}coverage/runtime` });
-Object.assign(watch, { test: noteTest, key: notePath });
+Object.assign(watch, { test: shielded(noteTest), key: shielded(notePath) });
 
 /** The counters that are in use. */
 let counters = new Uint8Array(all.buffer, 0, 0);
@@ -94,7 +95,7 @@ function install(settings) {
   const compile = prototype._compile;
   /** @type {(source: string, file: string, ...rest: unknown[]) => unknown} */
   prototype._compile = function (source, file, ...rest) {
-    const text = typeof file === 'string' ? rewrite(source, file, settings) : source;
+    const text = typeof file === 'string' ? shielded(rewrite)(source, file, settings) : source;
     return compile.call(this, text, file, ...rest);
   };
   rewriteModules((url, source) =>

@@ -6,6 +6,7 @@
 'use strict';
 
 const vm = require('node:vm');
+const { shielded } = require('../builtins');
 const { parseExpression } = require('../internals');
 const recorder = require('../recorder');
 const { callSites, callerOf, fileOf, sourceOf } = require('../stack');
@@ -160,9 +161,10 @@ function startDebugger() {
   } catch {
     return false;
   }
-  session.on('Debugger.scriptParsed', (/** @type {any} */ event) => onScript(event.params, false));
+  const note = shielded(onScript);
+  session.on('Debugger.scriptParsed', (/** @type {any} */ event) => note(event.params, false));
   session.on('Debugger.scriptFailedToParse', (/** @type {any} */ event) =>
-    onScript(event.params, true),
+    note(event.params, true),
   );
   session.post('Debugger.enable', { maxScriptsCacheSize: 0 });
   session.post('Debugger.setSkipAllPauses', { skip: true });

@@ -4,6 +4,7 @@
 
 const Module = require('node:module');
 const { fileURLToPath } = require('node:url');
+const { shielded } = require('../builtins');
 const { rewriteModules, watchImports } = require('../es-modules');
 const { sourceOf } = require('../stack');
 
@@ -15,6 +16,8 @@ const { sourceOf } = require('../stack');
  *   over its top-level names that stands for `module.exports`.
  */
 /** @typedef {(module: {exports: any, filename: string}) => void} Instrument */
+
+const { apply } = Reflect;
 
 const LOADED = 'nyx-dyn.loaded';
 
@@ -78,26 +81,32 @@ function epilogueOf(url) {
   return calls.join('');
 }
 
+const noteRequired = shielded(noteBuiltIn);
+
+const noteCompiled = shielded((/** @type {any} */ module) => {
+  for (const [{ name, files }, instrument] of watched) {
+    if (fileIn(module.filename ?? '', name, files)) instrument(module);
+  }
+});
+
 function install() {
   /** @type {any} */
   const { prototype } = Module;
   const { _compile: compile, require: requireModule } = prototype;
   // Any later, and Node has already taken the exports that `import` gives.
   prototype._compile = function () {
-    const result = Reflect.apply(compile, this, arguments);
-    for (const [{ name, files }, instrument] of watched) {
-      if (fileIn(this.filename ?? '', name, files)) instrument(this);
-    }
+    const result = apply(compile, this, arguments);
+    noteCompiled(this);
     return result;
   };
   prototype.require = function (/** @type {unknown} */ specifier) {
-    noteBuiltIn(specifier);
-    return Reflect.apply(requireModule, this, arguments);
+    noteRequired(specifier);
+    return apply(requireModule, this, arguments);
   };
 
   /** @type {(index: number, module: any) => void} */
   const value = (index, module) => watched[index][1](module);
-  Object.defineProperty(globalThis, Symbol.for(LOADED), { value });
+  Object.defineProperty(globalThis, Symbol.for(LOADED), { value: shielded(value) });
   watchImports(noteBuiltIn);
   rewriteModules((url, source) => source + epilogueOf(url));
 }

@@ -6,12 +6,15 @@ const Module = require('node:module');
 const path = require('node:path');
 const { unescape } = require('node:querystring');
 const { fileURLToPath } = require('node:url');
+const { shielded } = require('../builtins');
 const { addGap } = require('../gaps');
 const { esmLoader } = require('../internals');
 const { holdsMarker, isRecording, record } = require('../recorder');
 const { SHIM, callSites, sourceOf } = require('../stack');
 const { recordCode } = require('./code');
 const { hook } = require('./wrap');
+
+const { apply } = Reflect;
 
 /**
  * @param {string} specifier
@@ -67,6 +70,12 @@ function recordLoad(callee, specifier, file, sites) {
   record(callee, [target ?? specifier], sites, { kind: target ? 'path' : 'module' });
 }
 
+/** @type {(callee: string, specifier: string, parent: string, entry: Function) => void} */
+const noteLoad = shielded((callee, specifier, parent, entry) => {
+  const file = parent.startsWith('file:///') ? fileURLToPath(parent) : parent;
+  if (file[0] === '/') recordLoad(callee, specifier, file, callSites(entry));
+});
+
 function install() {
   /** @type {any} */
   const { prototype } = Module;
@@ -74,10 +83,9 @@ function install() {
   // The real caller is Node's own `require` function, which `hook` would take for runtime work.
   prototype.require = function require(/** @type {unknown} */ specifier) {
     if (isRecording() && typeof specifier === 'string') {
-      const file = this?.filename ?? path.resolve('[eval]');
-      recordLoad('require', specifier, file, callSites(prototype.require));
+      noteLoad('require', specifier, this?.filename ?? path.resolve('[eval]'), prototype.require);
     }
-    return Reflect.apply(load, this, arguments);
+    return apply(load, this, arguments);
   };
 
   hook(prototype, '_compile', ([source, file], sites) => {
@@ -97,10 +105,10 @@ function install() {
   const owner = Object.getPrototypeOf(loader);
   const importModule = owner.import;
   owner.import = function (/** @type {unknown} */ specifier, /** @type {unknown} */ parent) {
-    if (isRecording() && typeof specifier === 'string' && `${parent}`.startsWith('file:///')) {
-      recordLoad('import', specifier, fileURLToPath(`${parent}`), callSites(owner.import));
+    if (isRecording() && typeof specifier === 'string') {
+      noteLoad('import', specifier, `${parent}`, owner.import);
     }
-    return Reflect.apply(importModule, this, arguments);
+    return apply(importModule, this, arguments);
   };
 }
 

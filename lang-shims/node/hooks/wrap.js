@@ -3,6 +3,7 @@
 'use strict';
 
 const { promisify } = require('node:util');
+const { shield, shielded, unshield } = require('../builtins');
 const { isRecording } = require('../recorder');
 const { callSites, callerOf } = require('../stack');
 
@@ -20,6 +21,8 @@ const { callSites, callerOf } = require('../stack');
 // modules, such as promisify or a timer, are made for the target and count.
 const RUNTIME_WORK =
   /^node:(fs|vm|child_process|internal\/(fs|child_process|modules|source_map|main|process\/execution))\b/;
+
+const { apply, construct } = Reflect;
 
 /** @type {WeakMap<Function, Function>} */
 const originals = new WeakMap();
@@ -46,24 +49,26 @@ function wrap(original, observe) {
   function hooked(...args) {
     let later;
     if (isRecording()) {
-      const sites = callSites(hooked);
+      shield();
       try {
+        const sites = callSites(hooked);
         if (!isRuntimeWork(sites)) later = observe(args, sites, this);
       } catch {
         // Arguments that an observer cannot read are the real function's to refuse.
       }
+      unshield();
     }
     let result;
     try {
       result = new.target
-        ? Reflect.construct(original, args, new.target === hooked ? original : new.target)
-        : Reflect.apply(original, this, args);
+        ? construct(original, args, new.target === hooked ? original : new.target)
+        : apply(original, this, args);
     } catch (error) {
-      if (typeof later === 'object') later.ended(true, error);
+      if (typeof later === 'object') shielded(later.ended)(true, error);
       throw error;
     }
-    if (typeof later === 'object') later.ended(false, result);
-    else later?.(result);
+    if (typeof later === 'object') shielded(later.ended)(false, result);
+    else if (later) shielded(later)(result);
     return result;
   }
 
@@ -102,8 +107,8 @@ function hook(owner, name, observe) {
 function after(owner, name, see) {
   owner[name] = new Proxy(owner[name], {
     apply(original, self, args) {
-      const result = Reflect.apply(original, self, args);
-      see(result, args, self);
+      const result = apply(original, self, args);
+      shielded(see)(result, args, self);
       return result;
     },
   });

@@ -2,6 +2,7 @@
 'use strict';
 
 const { realpathSync } = require('node:fs');
+const { shield, shielded, unshield } = require('../builtins');
 const { homeOf, sourceOf } = require('../stack');
 const { VARIANTS, decode, planArguments } = require('./arguments');
 const { importEntry, importLibrary } = require('./import');
@@ -21,6 +22,7 @@ const { parametersOf, sourceText } = require('./signature');
 /** The file loaded, but the target names nothing in it that can be called. */
 class UsageError extends Error {}
 
+const { apply, construct: constructWith } = Reflect;
 const AsyncFunction = /** @type {FunctionConstructor} */ ((async () => {}).constructor);
 
 /**
@@ -35,10 +37,14 @@ function construct(Class, fixed) {
   const attempts = VARIANTS.map((_, variant) => () => build({ ...request, variant }));
   let failure;
   for (const attempt of shapes.length > 0 ? [...attempts, () => []] : [() => []]) {
+    const values = attempt();
+    unshield();
     try {
-      return new Class(...attempt());
+      return new Class(...values);
     } catch (error) {
       failure ??= error;
+    } finally {
+      shield();
     }
   }
   throw failure;
@@ -100,10 +106,20 @@ function lineOf(file, fn, name) {
  * @returns {Promise<Target>}
  */
 async function loadEntry({ file: given, function: name, args }) {
-  const fixed = args ?? {};
   const file = realpathSync(given);
+  const imported = await importEntry(file, name.split('.')[0]);
+  return shielded(entryIn)(file, name, args ?? {}, imported);
+}
+
+/**
+ * @param {string} file
+ * @param {string} name
+ * @param {Record<string, unknown>} fixed
+ * @param {{exports: any, local: unknown}} imported
+ * @returns {Target}
+ */
+function entryIn(file, name, fixed, { exports, local }) {
   const steps = name.split('.');
-  const { exports, local } = await importEntry(file, steps[0]);
   let found;
   for (const root of rootsOf(exports, local, steps)) found ??= follow(root, steps, fixed);
   if (!found) {
@@ -118,6 +134,10 @@ async function loadEntry({ file: given, function: name, args }) {
   // An export that wraps a function of the same name says less about the parameters than it does.
   const wraps = steps.length === 1 && typeof local === 'function' && fn.length === 0;
   const plan = planArguments(parametersOf(wraps ? local : fn), fixed);
+  /** @type {(param: string, request: import('./arguments').Request) => any[]} */
+  const build = shielded((param, { body, fail, variant }) =>
+    plan.build({ body, fail, slot: plan.slots.get(param), variant: plan.variants[variant] }),
+  );
   return {
     params: [...plan.slots.keys()],
     variants: plan.variants.length,
@@ -125,11 +145,10 @@ async function loadEntry({ file: given, function: name, args }) {
     file,
     home: homeOf(file),
     line: lineOf(file, fn, steps[steps.length - 1]),
-    call(param, { body, fail, variant }) {
-      const slot = plan.slots.get(param);
-      const values = plan.build({ body, fail, slot, variant: plan.variants[variant] });
-      if (isClass) return Reflect.construct(fn, values);
-      const result = Reflect.apply(fn, self, values);
+    call(param, request) {
+      const values = build(param, request);
+      if (isClass) return constructWith(fn, values);
+      const result = apply(fn, self, values);
       return plan.hasContext ? require('./context').answer(values[0], result) : result;
     },
   };

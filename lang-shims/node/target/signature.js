@@ -2,6 +2,7 @@
 // the way the body uses them, what kind of value each wants.
 'use strict';
 
+const { shielded } = require('../builtins');
 const { originalOf } = require('../hooks/wrap');
 const { parseExpression } = require('../internals');
 
@@ -360,4 +361,4 @@ function parametersOf(fn) {
 const kindByName = (shape) =>
   shape.isSent || shape.printed ? undefined : lookUp(KIND_BY_NAME, shape.name);
 
-module.exports = { kindByName, newShape, parametersOf, sourceText };
+module.exports = { kindByName, newShape, parametersOf: shielded(parametersOf), sourceText };

@@ -4,6 +4,7 @@
 
 const { createRequire, syncBuiltinESMExports } = require('node:module');
 const { Server } = require('node:net');
+const { remember, shielded } = require('../builtins');
 const { importEntry } = require('../target/import');
 const { UsageError, rootsOf } = require('../target/load');
 const { parametersOf } = require('../target/signature');
@@ -37,12 +38,20 @@ async function importApplication(file, name) {
   watchUploads();
   reads.install();
   syncBuiltinESMExports();
+  remember();
   interceptListening((server) => {
     servers.push(server);
     onListening();
   });
+  return shielded(exportNamed)(name, await importEntry(file, name.split('.')[0]));
+}
+
+/**
+ * @param {string} name
+ * @param {{exports: any, local: unknown}} imported
+ */
+function exportNamed(name, { exports, local }) {
   const steps = name.split('.');
-  const { exports, local } = await importEntry(file, steps[0]);
   const values = rootsOf(exports, local, steps).map((root) =>
     steps.reduce((/** @type {any} */ owner, step) => owner?.[step], root),
   );
@@ -52,8 +61,10 @@ async function importApplication(file, name) {
   return { value, names: Object.keys(exports ?? {}).slice(0, 20) };
 }
 
-/** @param {unknown} value */
-const frameworkOf = (value) => FRAMEWORKS.find(({ applications }) => applications.has(value));
+/** @type {(value: unknown) => import('./framework').Framework | undefined} */
+const frameworkOf = shielded((value) =>
+  FRAMEWORKS.find(({ applications }) => applications.has(value)),
+);
 
 /**
  * A handler or a server does not say what it passes requests to, so the routes are those of the

@@ -4,8 +4,9 @@
 
 const querystring = require('node:querystring');
 const { Url } = /** @type {any} */ (require('node:url'));
+const { shielded } = require('../builtins');
 const { after } = require('../hooks/wrap');
-const { callSites, fileOf, framesOf, isOwn, sourceOf } = require('../stack');
+const { SHIM, callSites, fileOf, framesOf, isOwn, sourceOf } = require('../stack');
 
 /**
  * @typedef {object} Lesson
@@ -34,10 +35,10 @@ const spies = new WeakSet();
 const note = (place, name) => void lesson?.reads.set(`${place} ${name}`, [place, name]);
 
 /**
- * @param {number} depth
- * @returns {import('../stack').Frame | undefined} The application's frame, if it is that near.
+ * The application's frame, if it is that near.
+ * @type {(depth: number) => import('../stack').Frame | undefined}
  */
-const ownCaller = (depth) => framesOf(callSites(ownCaller)).slice(0, depth).find(isOwn);
+const ownCaller = shielded((depth) => framesOf(callSites(ownCaller)).slice(0, depth).find(isOwn));
 
 /**
  * The runner tries an object and a list in each field, to see what is read inside it. Code that
@@ -48,7 +49,7 @@ const ownCaller = (depth) => framesOf(callSites(ownCaller)).slice(0, depth).find
  */
 function isExpected(name) {
   const caller = callSites(isExpected).find(
-    (site) => site.isEval() || (site.getFileName() && !fileOf(site).startsWith(__dirname)),
+    (site) => site.isEval() || (site.getFileName() && !fileOf(site).startsWith(SHIM)),
   );
   const [frame] = framesOf(caller ? [caller] : []);
   if (/^\d+$/.test(name)) return Boolean(frame) && isOwn(frame);
@@ -139,7 +140,7 @@ function spyOnBody(body, steps = []) {
     body,
     (name, value) => {
       const isPlain = steps.length === 0 || (value !== undefined && !Array.isArray(body));
-      if (isPlain || isExpected(name)) noteField([...steps, name]);
+      if (isPlain || shielded(isExpected)(name)) noteField([...steps, name]);
       return spyOnBody(value, [...steps, name]);
     },
     () => ownCaller(LISTING_DEPTH) && noteField(steps),

@@ -2,6 +2,7 @@
 'use strict';
 
 const { realpathSync } = require('node:fs');
+const { shield, unshield } = require('../builtins');
 const { homeOf } = require('../stack');
 const { connector } = require('./connection');
 const { findApplication, importApplication, noteUpgrades } = require('./discover');
@@ -102,9 +103,12 @@ class Site {
     this.#exchange?.connection.destroy();
     thrown.error = undefined;
     forgetDoors();
+    shield();
     const entries = this.#table?.find(request.toString('latin1', 0, request.indexOf('\r\n'))) ?? [];
+    const served = learn ? beginLesson(request, entries[0]) : request;
+    unshield();
     return new Promise((answered) => {
-      const connection = this.#send(learn ? beginLesson(request, entries[0]) : request, answered);
+      const connection = this.#send(served, answered);
       this.#exchange = { connection, entries };
     });
   }

@@ -24,6 +24,7 @@ RUNNERS = {"timeit", "code", "bdb", "pdb", "cProfile", "profile", "trace", "doct
 GENERATORS = {"jinja2.environment", "jinja2.debug", "mako.template"}
 IMPORTERS = {"pydoc", "pkgutil", "logging.config"}
 
+_MACHINERY = vars(sys.modules["_frozen_importlib"])
 _FUTURE_FLAGS = 0x1FE0000
 _MOST_SOURCES = 256
 _sources: dict[CodeType, object] = {}
@@ -83,6 +84,8 @@ def _run(
             # From Python 3.13 a function's f_locals writes through, which exec must not do.
             locals = frame.f_locals
             locals = dict(locals) if type(locals).__name__ == "FrameLocalsProxy" else locals
+    if isinstance(globals, dict):  # It would otherwise be given the shim's.
+        dict.setdefault(globals, "__builtins__", frame.f_builtins if frame else vars(builtins))
     if isinstance(source, (str, bytes, bytearray)):
         text = source
         if name == "eval":
@@ -111,6 +114,14 @@ def _on_exec(_event: str, _frame: FrameType | None, code: CodeType) -> None:
 def _on_import(_event: str, frame: FrameType | None, name: str, *_rest: object) -> None:
     if not run.recording or frame is None:
         return
+    if frame.f_code.co_name == "_find_and_load_unlocked":
+        # From Python 3.15 the event comes from there, and first for the packages above a module.
+        while frame.f_back and frame.f_globals is _MACHINERY:
+            name = frame.f_locals["name"] if frame.f_code.co_name == "_find_and_load" else name
+            frame = frame.f_back
+        if (name, frame.f_code, frame.f_lasti) in run.seen:
+            return
+        run.seen.add((name, frame.f_code, frame.f_lasti))
     code = frame.f_code
     if frames.place(code.co_filename) is frames.SHIM:
         return

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posix
+import sys
 
 from nyx_probe import quote
 
@@ -141,7 +142,7 @@ def install() -> None:
         patch.replace(os, name, _ask)
         for able in abilities:
             if getattr(posix, name) in able:
-                able.add(getattr(os, name))
+                able.add(getattr(sys.modules["os"], name))
 
 
 EVENTS: dict[str, Callable[..., object]] = dict.fromkeys((*SYSTEM_CALLS, *OPERATIONS), _on_path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import os
 import sys
 
@@ -173,7 +174,8 @@ class Expression:
         self.about.update(variants=1, file=getattr(self.lib, "__file__", None), line=1)
 
     def prepare(self, param: Any, variant: int, text: str, data: bytes) -> Callable[[], Any]:
-        return lambda: code.real_eval(self.code, {"lib": self.lib, "input": text})
+        scope = {"lib": self.lib, "input": text, "__builtins__": vars(builtins)}
+        return lambda: code.real_eval(self.code, scope)
 
 
 def target(request: dict[str, Any]) -> Target | Application:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from . import frames
+from . import copies, frames
 from .record import run
 
 TYPE_CHECKING = False
@@ -70,6 +70,8 @@ def stand_in(real: Any, hook: Hook) -> Callable[..., Any]:
 
 def replace(module: Any, path: str, hook: Hook) -> None:
     """Send calls of `function` or `Class.method` through `hook`, if this version has it."""
+    if module in copies.values():
+        module = sys.modules[module.__name__]
     class_name, _, name = path.rpartition(".")
     owner: Any = getattr(module, class_name, None) if class_name else module
     real = getattr(owner, name, None)
@@ -114,7 +116,8 @@ def library(name: str) -> Any:
     path, sys.path = sys.path, [each for each in sys.path if each.startswith(frames.LIBRARY_DIR)]
     sys.modules.pop(name, None)
     try:
-        return __import__(name)
+        __import__(name)
+        return sys.modules[name.partition(".")[0]]
     finally:
         sys.path = path
         if module is not None:

@@ -170,7 +170,7 @@ class Application:
             entrance.watch(route.pop("handler", None))
         self.host = next((each.host for each in self.frameworks if each.host), None)
         unique = {route["route"]: route for route in reversed(listed)}
-        self.routes = json.dumps(list(reversed(unique.values())), default=str)
+        self.routes = json.JSONEncoder(default=str).encode(list(reversed(unique.values())))
 
     def serve(self, message: bytes, learn: bool) -> None:
         exchange = current.exchange = Exchange(Request(message, self.host))
