@@ -1,4 +1,5 @@
 /* nyx-dyn merge */
+#include "cli/overwrite.h"
 #include "cli/settings.h"
 #include "gate/shard.h"
 #include "report/report.h"
@@ -35,7 +36,7 @@ int cli_merge(cli *c, int argc, char **argv)
     if (s.help)
         return settings_help(FOR_MERGE, USAGE, STATUSES);
     run_result whole;
-    if (!output_check(&s.outputs, &c->arena, &err) || !join(&whole, &s.words, &c->arena, &err))
+    if (!overwrite_check(&s, &c->arena, &err) || !join(&whole, &s.words, &c->arena, &err))
         return cli_fail(&err);
     return output_deliver(&s.outputs, &whole, s.allow_inconclusive);
 }

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/suggest.h"
 #include "cli/live.h"
+#include "cli/overwrite.h"
 #include "gate/shard.h"
 
 #include <sched.h>
@@ -231,7 +232,7 @@ bool settings_prepare(run_request *out, const settings *s, const target_list *ta
                          s->corpora.items[i], &c->languages, &c->classes, &c->arena, err))
             return false;
     }
-    if (!output_check(&s->outputs, &c->arena, err) || !cancel_install(err))
+    if (!overwrite_check(s, &c->arena, err) || !cancel_install(err))
         return false;
     if (out->sandbox == SANDBOX_NONE)
         fputs("nyx-dyn: warning: with --sandbox none, targets run with all your rights\n", stderr);

@@ -24,7 +24,7 @@ static const struct {
     {"not_reproduced", "Make the target deterministic, or try that input by hand."},
     {"no_parameters", "Use \"module\" with a \"call\" that passes `input`, or a \"harness\"."},
     {"unknown_parameter", "Correct \"params\" in the manifest."},
-    {"service_failed", "Correct \"services\" in the manifest; they need the namespaces sandbox."},
+    {"service_failed", "Correct \"services\" in the manifest."},
     {"no_routes", "Check \"app\", \"include\" and \"exclude\" in the manifest."},
     {"login_failed",
      "Correct \"login\" in the manifest, and make sure that its user exists in the sandbox."},
