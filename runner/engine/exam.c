@@ -322,6 +322,10 @@ static bool take_in(observation *seen, exam *e, const stimulus *input, arena *a)
         e->options->trace(&(trace_event){e->plan->target, input, .record = seen->record});
     if (!stop_if_cancelled(e))
         count(e, input, seen, reached);
+    unwatched_run run = {e->plan->target, input, seen, is_ordinary(e, input), reached};
+    gap_list unwatched = unwatched_gaps(&e->servers, &run, &e->arena, a);
+    for (size_t i = 0; i < unwatched.len; i++)
+        exam_gap_here(e, unwatched.items[i]);
     return reached;
 }
 

@@ -7,6 +7,7 @@
 #include "engine/budget.h"
 #include "engine/marker.h"
 #include "engine/site.h"
+#include "engine/unwatched.h"
 #include "harness/session.h"
 #include "observe/origin.h"
 
@@ -52,6 +53,7 @@ typedef struct {
     signature loaded;
     site_scope scope;
     origin_list origins;
+    server_notes servers;
     marker_source markers;
     bool cold; /* a second call does not get as far as the first, so each input starts afresh */
 

@@ -110,7 +110,6 @@ static bool load(bench *b, const json *sample, selftest_part part, error *err)
     b->target.env = user->env;
     b->target.pass_env = user->pass_env;
     b->target.mounts = user->mounts;
-    b->target.secret_forms = user->secret_forms;
     return start(b, part, err);
 }
 

@@ -268,6 +268,7 @@ static void plan_network(launch *plan, host *h)
     arena *a = &h->arena;
     const network_settings *n = &plan->target->network;
     plan->sandbox.listened = true;
+    plan->sandbox.sends = n->services.len > 0;
     plan->sandbox.any_address = n->decoys.len > 0;
 
     plan->tracer = host_tracer(h);

@@ -44,6 +44,7 @@ static void add_language(language_set *set, document *doc)
         .mounts = texts(doc, "mounts"),
         .built = texts(doc, "built"),
         .serves_in_copy = json_true(json_get(doc->root, "serves_in_copy")),
+        .knows_drivers = json_true(json_get(doc->root, "knows_drivers")),
         .caches = document_typed(doc, json_get(doc->root, "caches"), JSON_OBJECT),
         .advice = document_typed(doc, json_get(doc->root, "advice"), JSON_OBJECT),
     };

@@ -14,7 +14,7 @@ typedef struct {
     string_list tested;
     string_list env, harness_env;
     string_list dependency_dirs, ancestor_mounts, mounts, built;
-    bool serves_in_copy;
+    bool serves_in_copy, knows_drivers;
     const json *caches, *advice;
     const json *samples; /* of selftest/checks.json */
 } language;

@@ -57,6 +57,15 @@ typedef struct {
 
 typedef VEC(comparison) comparison_list;
 
+typedef struct {
+    span address, bytes;
+} sending;
+
+typedef struct {
+    VEC(sending) sent; /* to connections; only a target with services is watched for that */
+    bool sqlite;       /* a file of SQLite's was used */
+} store_signs;
+
 typedef enum {
     END_RETURNED,
     END_RAISED, /* an exception, or a harness that exits with a failure */
@@ -74,6 +83,7 @@ typedef struct {
     ending end;
     const char *error; /* what went wrong, unless it returned; the target's own text */
     probe_list probes;
+    store_signs stores;
     size_t skipped;  /* malformed lines */
     bool lost;       /* records may be missing */
     bool refused;    /* a connection failed */

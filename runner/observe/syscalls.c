@@ -5,6 +5,7 @@
 #include "observe/blame.h"
 #include "observe/outbound.h"
 #include "observe/overlap.h"
+#include "observe/stores.h"
 
 enum { MAX_UNMARKED = 2000, MAX_MARKED = 4000 };
 
@@ -101,6 +102,8 @@ static bool is_refused(const scene *s, const probe *p)
 static void read_call(reading *r, const system_call *call)
 {
     const target *t = r->scene->target;
+    if (stores_take(&r->seen->stores, call, r->arena))
+        return;
     if (call->facts.kind == CALL_HIDDEN) {
         string_list_add(r->arena, &r->seen->limitations,
                         "A process kept its memory from being read, so its system calls were not "

@@ -247,7 +247,8 @@ static void emit_observed(code *out, const observed_call *row, arena *a)
     if (row->at_flags) {
         size_t flags = (size_t)(row->at_flags - 1) * sizeof(uint64_t) + LOW_HALF;
         emit_load(out, offsetof(struct seccomp_data, args) + flags, a);
-        EMIT(out, a, BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, AT_EMPTY_PATH, 0, 1));
+        uint32_t unobserved = row->kind == CALL_SEND ? WIRE_SEND_FLAG : AT_EMPTY_PATH;
+        EMIT(out, a, BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, unobserved, 0, 1));
         EMIT(out, a, BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
     }
     EMIT(out, a, BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF));
@@ -257,7 +258,7 @@ static void emit_observed(code *out, const observed_call *row, arena *a)
  * A process has only one listener, so the two programs must be one. The witness's part comes where
  * the rules would allow a call, and so cannot let through what they refuse.
  */
-static code with_witness(span rules_program, arena *a)
+static code with_witness(span rules_program, bool sends, arena *a)
 {
     code out = {0};
     size_t count = rules_program.len / sizeof(struct sock_filter);
@@ -273,7 +274,7 @@ static code with_witness(span rules_program, arena *a)
     EMIT(&out, a, BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
     emit_load(&out, offsetof(struct seccomp_data, nr), a);
     for (const observed_call *row = witness_calls; row->name; row++)
-        if (row->number >= 0)
+        if (row->number >= 0 && (sends || row->kind != CALL_SEND))
             emit_observed(&out, row, a);
     EMIT(&out, a, BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
     return out;
@@ -287,7 +288,7 @@ bool filter_enter(int *listener, const filter *f, bool observed)
     struct sock_fprog program = {(unsigned short)(f->program.len / sizeof(struct sock_filter)),
                                  (struct sock_filter *)f->program.ptr};
     if (observed) {
-        code both = with_witness(f->program, &a);
+        code both = with_witness(f->program, f->sends, &a);
         program = (struct sock_fprog){(unsigned short)both.len, both.items};
     }
     *listener = -1;

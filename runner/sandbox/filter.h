@@ -8,6 +8,7 @@
 typedef struct {
     span program;  /* empty if nothing is refused */
     bool brokered; /* some calls wait for an answer from broker_answer */
+    bool sends;    /* the witness also gets each CALL_SEND; the caller sets this */
 } filter;
 
 /*

@@ -110,6 +110,7 @@ static bool start(sandbox *box, const sandbox_spec *spec, error *err)
         .values.open = {.mode = spec->mode,
                         .landlock_abi = spec->landlock_abi,
                         .listened = spec->listened,
+                        .sends = spec->sends,
                         .any_address = spec->any_address,
                         .delegates = spec->delegates,
                         .limits = {wanted->memory ? wanted->memory : default_limits.memory,

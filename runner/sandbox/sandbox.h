@@ -42,6 +42,7 @@ typedef struct {
     bool listened;    /* the caller serves sandbox_gateway_fd whenever it waits for a command */
     bool any_address; /* the gateway also takes connections to addresses that no name led to */
     bool delegates;   /* a command's own children count as the command, not as other processes */
+    bool sends;       /* what an observed command writes to a connection is logged too */
     sandbox_limits limits;
     int landlock_abi; /* if not 0, use nothing newer than this version of Landlock */
 } sandbox_spec;

@@ -139,6 +139,7 @@ static bool build(wire_message *reply, warden *w, const wire_message *request, e
     c->mode = request->values.open.mode;
     c->limits = request->values.open.limits;
     w->delegates = request->values.open.delegates;
+    c->filter.sends = request->values.open.sends;
     bool confined = c->mode != SANDBOX_NONE;
     bool spare_user = confined && identity_can_change();
     if (!settle_in(w, err) || (spare_user && !identity_change(err)))

@@ -72,7 +72,7 @@ typedef union {
         sandbox_limits limits;
         sandbox_mode mode;
         int landlock_abi;
-        bool listened, any_address, delegates;
+        bool listened, any_address, delegates, sends;
     } open;
     struct {
         uint32_t address; /* in host order */

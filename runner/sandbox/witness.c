@@ -52,6 +52,10 @@ const observed_call witness_calls[] = {
     {CALL(symlink, CALL_WRITE), {{0, 2}}},
     {CALL(symlinkat, CALL_WRITE), {{2, 3}}},
     {CALL(connect, CALL_CONNECT)},
+    {CALL(write, CALL_SEND)},
+    {CALL(writev, CALL_SEND)},
+    {CALL(sendto, CALL_SEND)},
+    {CALL(sendmsg, CALL_SEND), .at_flags = 3},
     {0},
 };
 
@@ -278,11 +282,26 @@ static bool read_call(system_call *call, const observed_call *row,
     return true;
 }
 
+/* A driver often connects while the log is paused, and writes much. No flood may come of that. */
+static void note_traffic(witness *w, const observed_call *row, int listener,
+                         const struct seccomp_notif *notice, arena *a)
+{
+    system_call call = {.facts = {row->kind}, .name = span_of(row->name)};
+    if (row->kind == CALL_CONNECT && read_address(&call, notice, a))
+        sends_connect(&w->connections, notice, call.args.items[0], a);
+    if (row->kind == CALL_SEND && calls_size(w->log) < CALLS_MAX_BYTES / 4 &&
+        sends_read(&call, &w->connections, notice, a) && notice_is_pending(listener, notice))
+        calls_append(w->log, &call, a);
+}
+
 bool witness_note(witness *w, int listener, const struct seccomp_notif *notice, arena *a)
 {
     const observed_call *row = witness_row(notice->data.nr);
+    if (row)
+        note_traffic(w, row, listener, notice, a);
     /* Which image a process runs matters even after the log has been cleared. */
-    if (!row || (row->kind != CALL_EXEC && calls_size(w->log) >= CALLS_MAX_BYTES))
+    if (!row || row->kind == CALL_SEND ||
+        (row->kind != CALL_EXEC && calls_size(w->log) >= CALLS_MAX_BYTES))
         return true;
 
     known_task *process = process_of(w, (pid_t)notice->pid, 0, a);

@@ -4,6 +4,7 @@
 
 #include "sandbox/calls.h"
 #include "sandbox/hold.h"
+#include "sandbox/sends.h"
 
 #include <linux/seccomp.h>
 #include <sys/types.h>
@@ -18,7 +19,7 @@ typedef struct {
     } paths[CALL_MAX_PATHS];
     int open_flags;
     bool truncates; /* its path, or with none the descriptor in `dir` */
-    int at_flags; /* with AT_EMPTY_PATH here, the call is about a descriptor and is not observed */
+    int at_flags;   /* with AT_EMPTY_PATH here, or for a send WIRE_SEND_FLAG, it is not observed */
 } observed_call;
 
 /* Ends with a row that has no name. */
@@ -44,6 +45,7 @@ typedef struct {
     ino_t program; /* the command's */
     int images;
     known_task tasks[WITNESS_TASKS];
+    connection_table connections;
 } witness;
 
 /* Forgets every process but the command that has just started. */
