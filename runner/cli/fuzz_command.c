@@ -37,6 +37,21 @@ static void show_progress(const run_progress *now)
     live_status(now, arena_printf(&a, "%s; fuzzing", describe(figures, rate, now->elapsed_ms, &a)));
 }
 
+/* The findings that do not fail the run, and so must not stop it either. */
+static key_set accepted_ids(const gate_request *request, arena *a)
+{
+    key_set ids = {0};
+    for (size_t i = 0; i < request->suppressions.len; i++)
+        if (suppression_applies(&request->suppressions.items[i].terms))
+            set_add(a, &ids, span_hash(0, span_of(request->suppressions.items[i].id)));
+    for (size_t i = 0; request->baseline && i < request->baseline->count; i++) {
+        const target_result *t = &request->baseline->targets[i];
+        for (size_t j = 0; j < t->findings.len; j++)
+            set_add(a, &ids, span_hash(0, span_of(t->findings.items[j].id)));
+    }
+    return ids;
+}
+
 /* Nothing is written until all that can be checked has been. */
 static bool prepare(campaign *out, folder_plan *folders, scratch **spare, job *j, const settings *s,
                     cli *c, error *err)
@@ -49,13 +64,24 @@ static bool prepare(campaign *out, folder_plan *folders, scratch **spare, job *j
                       .jobs = run->jobs,
                       .duration_ms = (int64_t)s->seconds * 1000,
                       .stop_on_first = s->stop_on_first,
-                      .discovered = &j->chosen.discovered};
+                      .discovered = &j->chosen.discovered,
+                      .accepted = accepted_ids(&j->request, a)};
     if (!fuzzer_find(&out->program, a, err) || (!s->out && !scratch_open(spare, err)))
         return false;
     const char *folder = s->out ? s->out : arena_printf(a, "%s/campaign", scratch_path(*spare));
     return folder_read(folders, folder, run->targets, a, err) && campaign_check(run, a, err) &&
            (!s->save_corpus || job_make_folder(s->save_corpus, "a corpus", a, err)) &&
            folder_write(folders, err);
+}
+
+static void warn_of_unsaved(const target_result *t, arena *a)
+{
+    for (size_t i = 0; i < t->findings.len; i++)
+        if (!regression_can_hold(&t->findings.items[i]))
+            select_say("warning",
+                       arena_printf(a,
+                                    "a corpus cannot replay the finding %s; keep it with --bundles",
+                                    t->findings.items[i].id));
 }
 
 static int fuzz(campaign *running, job *j, const settings *s, cli *c)
@@ -72,6 +98,8 @@ static int fuzz(campaign *running, job *j, const settings *s, cli *c)
             describe(all, all.executions * 1000 / (size_t)elapsed, elapsed, &c->arena));
     bool saved = !s->save_corpus ||
                  regression_save(&j->result, &j->request.run.options.custom, s->save_corpus, &err);
+    for (size_t i = 0; s->save_corpus && i < j->result.count; i++)
+        warn_of_unsaved(&j->result.targets[i], &c->arena);
     int status = job_deliver(j, s);
     return saved ? status : cli_fail(&err);
 }

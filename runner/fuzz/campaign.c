@@ -27,7 +27,7 @@ bool campaign_check(const run_request *request, arena *a, error *err)
     bool ok = run_targets(&loaded, &loading, a, err);
     size_t failed = 0;
     for (size_t i = 0; i < loaded.count; i++)
-        failed += strcmp(loaded.targets[i].reason, "no_payloads") != 0;
+        failed += loaded.targets[i].reason && strcmp(loaded.targets[i].reason, "no_payloads") != 0;
     if (ok && failed && failed == loaded.count) {
         const target_result *first = loaded.targets;
         ok =
@@ -105,6 +105,10 @@ static void absorb(target_result *all, target_result *one)
             absorb_route(&all->routes.items[i], &one->routes.items[i]);
     for (size_t i = 0; i < one->limitations.len; i++)
         string_list_add(a, &all->limitations, one->limitations.items[i]);
+    for (size_t i = 0; i < one->gaps.len; i++)
+        gap_add(&all->gaps, &one->gaps.items[i], all->target->name, a);
+    if (all->status == STATUS_CONFIRMED && !all->unfinished)
+        all->unfinished = one->reason ? one->reason : one->unfinished;
     if (all->status != STATUS_CONFIRMED && one->status != STATUS_NOT_CONFIRMED) {
         all->status = one->status;
         all->reason = one->reason;
@@ -145,6 +149,11 @@ static void fuzz_target(target_result *out, const launch *plan, const run_option
         *out = (target_result){.target = plan->target,
                                .status = STATUS_SKIPPED,
                                .detail = "the campaign stopped at its first finding"};
+        gap skipped = {.kind = GAP_LIMIT,
+                       .subject = "--stop-on-first",
+                       .reason = "it did not run, since the campaign stopped at its first finding",
+                       .remedy = "Run it again without --stop-on-first."};
+        gap_add(&out->gaps, &skipped, plan->target->name, &out->arena);
         return;
     }
 
@@ -152,8 +161,13 @@ static void fuzz_target(target_result *out, const launch *plan, const run_option
     size_t slot = first_slot(c, count);
     shift *jobs = ARENA_NEW(&a, shift, count);
     for (size_t i = 0; i < count; i++) {
-        jobs[i].setup = (instance){plan,     options,    &c->standings[index],
-                                   c->store, c->program, .folder = c->folders->folders[index]};
+        jobs[i].setup = (instance){plan,
+                                   options,
+                                   &c->standings[index],
+                                   c->store,
+                                   c->program,
+                                   .folder = c->folders->folders[index],
+                                   .accepted = &c->accepted};
         jobs[i].setup.store.folder = path_join(&a, jobs[i].setup.folder, "findings");
         jobs[i].processor = c->first_processor + (int)(slot + i);
         jobs[i].started = i && pthread_create(&jobs[i].thread, NULL, work, &jobs[i]) == 0;

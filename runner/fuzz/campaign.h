@@ -16,6 +16,7 @@ typedef struct {
     int64_t duration_ms; /* 0 gives each target a minute */
     bool stop_on_first;
     const key_set *discovered; /* the span_hash of the names of targets that no manifest lists */
+    key_set accepted;          /* that of the ids of findings that are old or suppressed */
 
     standing *standings; /* one for each target */
     int64_t end;

@@ -123,6 +123,7 @@ static bool try_lane(explorer *x, uint8_t *map, lane *l, span text, bool hinted)
     observation first;
     if (!perform(&first, x, l, &what))
         return false;
+    l->fuzzed = true;
     news found = features_note(&x->seen, &first, l->salt);
 
     /* The second run shows no code that was only loading, so the fuzzer's own repeats agree. */
@@ -191,6 +192,21 @@ bool explorer_try(explorer *x, uint8_t *map, span input)
     return crashed;
 }
 
+static void report_unfuzzed(explorer *x)
+{
+    size_t missed = 0;
+    for (size_t i = 0; i < x->lanes.all.len; i++)
+        missed += !x->lanes.all.items[i].fuzzed;
+    if (missed && x->inputs && x->guide.board)
+        exam_gap(x->exam,
+                 (gap){.kind = GAP_LIMIT,
+                       .subject = "unfuzzed inputs",
+                       .reason = arena_printf(
+                           &x->arena, "its turn ended before %zu of its %zu inputs were fuzzed",
+                           missed, x->lanes.all.len),
+                       .remedy = "Raise --time, or name fewer targets."});
+}
+
 void explorer_end(explorer *x)
 {
     exam *e = x->exam;
@@ -207,6 +223,7 @@ void explorer_end(explorer *x)
     if (x->inputs && !target_is_warm(e->plan->target) && !x->measured)
         exam_note(e, "The program has no coverage, so only its sinks guided the fuzzer. Build it "
                      "with afl-clang-fast, or name a function of a script.");
+    report_unfuzzed(x);
     guide_end(&x->guide);
     sieve_end(&x->sieve);
     arena_free(&x->arena);

@@ -92,11 +92,23 @@ static void give_next_bytes(guide *g, const lane *l, span text)
              text.len ? URGENT_HINT : HINT, &a);
 }
 
+static void give_own_seed(guide *g, const lane *l, span seed, arena *a)
+{
+    give(g, l, seed, HINT, a);
+    if (seed.len + g->lanes->selector > FUZZ_MAX_INPUT)
+        exam_gap(g->exam, (gap){.kind = GAP_LIMIT,
+                                .subject = "long seed",
+                                .reason = arena_printf(
+                                    a, "a seed was not fuzzed, since it is longer than %d bytes",
+                                    FUZZ_MAX_INPUT),
+                                .remedy = "Shorten that seed."});
+}
+
 static void give_seeds(guide *g, const lane *l, const form_list *shapes)
 {
     SCOPED_ARENA a = {0};
     for (size_t i = 0; i < l->inlet->seeds.len; i++)
-        give(g, l, l->inlet->seeds.items[i], HINT, &a);
+        give_own_seed(g, l, l->inlet->seeds.items[i], &a);
     for (size_t i = 0; i < COUNT_OF(SEEDS); i++)
         give(g, l, span_of(SEEDS[i]), HINT, &a);
     span filled;

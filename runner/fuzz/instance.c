@@ -31,6 +31,16 @@ static bool is_over(const worksite *w)
     return w->exam.stopped || cancel_signal() || clock_ms() >= w->setup->standing->deadline;
 }
 
+static bool has_new_finding(const worksite *w)
+{
+    const target_result *result = w->exam.result;
+    const key_set *accepted = w->setup->accepted;
+    for (size_t i = 0; i < result->findings.len; i++)
+        if (!accepted || !set_has(accepted, span_hash(0, span_of(result->findings.items[i].id))))
+            return true;
+    return false;
+}
+
 static void keep_books(worksite *w)
 {
     standing *s = w->setup->standing;
@@ -42,7 +52,7 @@ static void keep_books(worksite *w)
     raise_to(&s->sinks, result->sinks.len);
     raise_to(&s->findings, result->findings.len);
     size_t owed_at = w->explorer->owed_at;
-    if (result->findings.len && w->explorer->inputs > owed_at + (owed_at ? SETTLING_INPUTS : 0))
+    if (has_new_finding(w) && w->explorer->inputs > owed_at + (owed_at ? SETTLING_INPUTS : 0))
         s->satisfied = true;
     if (clock_ms() < w->share_at)
         return;

@@ -9,7 +9,7 @@
 typedef struct {
     atomic_size_t executions, edges, sinks, findings;
     atomic_llong deadline; /* on clock_ms(); may be brought forward */
-    atomic_bool satisfied; /* a finding has been proved, and the fuzzer has had time to keep it */
+    atomic_bool satisfied; /* a new finding is proved, and the fuzzer has had time to keep it */
     atomic_bool obvious;   /* one was there before any input was fuzzed */
 } standing;
 
@@ -24,6 +24,7 @@ typedef struct {
     const char *program, *folder;
     const afl_contact *contact;
     span input;
+    const key_set *accepted; /* as in a campaign; may be NULL */
 } instance;
 
 /* The caller frees `out->arena`. */

@@ -13,6 +13,7 @@ typedef struct {
     route_result *route; /* NULL unless it leads into an application */
     uint32_t key;
     uint32_t salt; /* for its features */
+    bool fuzzed;   /* an input of the fuzzer's has gone down it */
 } lane;
 
 typedef struct {

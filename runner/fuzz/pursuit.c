@@ -138,6 +138,15 @@ static void prove(exam *e, lane *l, const attempt *try, const hit *found, arena 
     }
 }
 
+/* A hit in the last moment of a turn would else be lost without a word. */
+static void prove_in_full(exam *e, lane *l, const attempt *try, const hit *found, arena *a)
+{
+    const atomic_llong *deadline = e->deadline;
+    e->deadline = NULL;
+    prove(e, l, try, found, a);
+    e->deadline = deadline;
+}
+
 static bool may_show(const oracle *class, const step *what, const observation *seen, bool marked,
                      arena *a)
 {
@@ -170,7 +179,7 @@ bool pursuit_judge(pursuit *p, exam *e, lane *l, const step *what, const observa
             uint32_t count = ++*tally_of(p, span_hash(site ^ l->key, span_of((*each)->name)));
             if (!judge_settled(e, l->lead.param, *each, site) &&
                 (count <= 8 || (count & (count - 1)) == 0 || count % 4096 == 0))
-                prove(e, l, &try, &hits.items[i], a);
+                prove_in_full(e, l, &try, &hits.items[i], a);
             shown |= judge_proved(e, l->lead.param, *each, site);
         }
     }

@@ -88,11 +88,16 @@ static bool save(const finding *f, const target *t, const payload_list *read, co
     return file_replace(arena_printf(&a, "%s/%s.json", folder, id), buf_span(&text), err);
 }
 
-/* A leak has no control, and a payload with predicates is in the user's corpus already. */
+bool regression_can_hold(const finding *f)
+{
+    return f->recipe && f->recipe->earlier.len == 0 &&
+           !span_is(span_of(f->class_name), oracle_exfiltration.name);
+}
+
+/* A payload with predicates is in the user's corpus already. */
 static bool is_payload(const finding *f)
 {
-    return f->recipe && f->recipe->predicates.len == 0 &&
-           !span_is(span_of(f->class_name), oracle_exfiltration.name);
+    return regression_can_hold(f) && f->recipe->predicates.len == 0;
 }
 
 bool regression_save(const run_result *run, const payload_list *read, const char *folder,

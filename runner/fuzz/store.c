@@ -33,7 +33,11 @@ static void replay_file(const char *path, exam *e)
     bundle packed;
     error err;
     if (!bundle_read(&packed, path, &classes, &a, &err)) {
-        exam_note(e, "A stored finding was not replayed: %s", err.message);
+        exam_gap(e, (gap){.kind = GAP_LIMIT,
+                          .subject = arena_string(&a, path_basename(span_of(path))),
+                          .reason = arena_printf(&a, "a stored finding was not replayed: %s",
+                                                 err.message),
+                          .remedy = "Restore that file, or delete it."});
         return;
     }
     bundle_localise(&packed, e->plan->target->project, &a);

@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -21,9 +22,9 @@ def project(tmp_path):
     return Path(shutil.copytree(Path(__file__).parent / "targets" / "fuzz", tmp_path / "project"))
 
 
-def fuzz(cwd, *args, seconds=AMPLE, jobs=1):
-    options = ["--time", seconds, "--jobs", jobs, "--stop-on-first", "--format", "json"]
-    done = nyx("fuzz", *options, *args, cwd=cwd)
+def fuzz(cwd, *args, jobs=1):
+    options = ["--time", AMPLE * 2, "--jobs", jobs, "--stop-on-first"]
+    done = nyx("fuzz", *options, *args, "--format", "json", cwd=cwd)
     assert done.returncode in (0, 1), done.stdout + done.stderr
     return json.loads(done.stdout)["targets"]
 
@@ -33,6 +34,29 @@ def wait_for(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def with_fuzzer(project, script):
+    """The environment in which `script` is afl-fuzz."""
+    write_project(project, {"bin/afl-fuzz": f"#!/bin/sh\n{script}"})
+    (project / "bin" / "afl-fuzz").chmod(0o755)
+    return {**os.environ, "PATH": f"{project}/bin:{os.environ['PATH']}"}
+
+
+def fuzz_inputs(cwd, count, *args, jobs=1):
+    """A campaign that gives each of `jobs` targets `count` inputs, however long that takes."""
+    done = Path(tempfile.mkdtemp(dir=cwd.parent))
+    script = f'{shutil.which("afl-fuzz")} -E {count} "$@" && touch {done}/$$ && exec sleep 600'
+    options = ["--time", "600", "--jobs", str(jobs), "--stop-on-first", "--format", "json"]
+    command, env = [PROGRAM, "fuzz", *options, *args], with_fuzzer(done, script)
+    with subprocess.Popen(command, cwd=cwd, env=env, stdout=subprocess.PIPE) as running:
+        try:
+            wait_for(lambda: running.poll() is not None or len(list(done.glob("[0-9]*"))) == jobs)
+        finally:
+            running.send_signal(signal.SIGINT)
+        said = running.communicate()[0]
+    assert running.returncode == 130, said
+    return json.loads(said)["targets"]
 
 
 def snapshot(folder):
@@ -67,7 +91,7 @@ def test_safe_twins_are_reached_and_not_confirmed(tmp_path):
     shutil.copy(SAMPLES / "guarded.py", tmp_path)
     names = ["magic_safe", "fields_safe", "numbers_safe", "nested_safe"]
     write_project(tmp_path, {}, [{"name": name, "entry": f"guarded.py:{name}"} for name in names])
-    targets = fuzz(tmp_path, "--out", "out", seconds=6, jobs=2)
+    targets = fuzz_inputs(tmp_path, 1500, "--out", "out", jobs=4)
     assert [target["status"] for target in targets] == ["not_confirmed"] * 4
     assert targets[0]["sinks"][0]["sink"] == "os.system"
     instances = list(tmp_path.glob("out/*/main"))
@@ -77,7 +101,7 @@ def test_safe_twins_are_reached_and_not_confirmed(tmp_path):
 
 def test_a_library_s_one_search_for_its_settings_is_no_coverage(tmp_path):
     shutil.copy(SAMPLES / "Guarded.java", tmp_path)
-    [target] = fuzz(tmp_path, "Guarded.java:numbers_safe", "--out", "out", seconds=6)
+    [target] = fuzz_inputs(tmp_path, 1000, "Guarded.java:numbers_safe", "--out", "out")
     assert target["status"] == "not_confirmed"
     assert float(statistic(tmp_path / "out" / "main", "stability")) >= 98
 
@@ -90,16 +114,29 @@ def test_a_library_s_format_is_written_with_the_keys_that_the_code_asks_for(proj
 
 
 def test_a_function_that_does_its_job_does_not_stop_a_campaign(tmp_path):
-    source = "import os\ndef a(command): os.system(command)\ndef b(name): os.system('ls ' + name)\n"
-    write_project(tmp_path, {"tools.py": source})
-    assert [classes(target) for target in fuzz(tmp_path, seconds=4)] == [[], ["command-injection"]]
+    job = "import os\ndef a(command): os.system(command)\n"
+    write_project(tmp_path, {"tools.py": job})
+    [alone] = fuzz_inputs(tmp_path, 500)
+    assert alone["executions"] > 500
+    write_project(tmp_path, {"tools.py": job + "def b(name): os.system('ls ' + name)\n"})
+    assert [classes(target) for target in fuzz(tmp_path, jobs=2)] == [[], ["command-injection"]]
 
 
-def with_fuzzer(project, script):
-    """The environment in which `script` is afl-fuzz."""
-    write_project(project, {"bin/afl-fuzz": f"#!/bin/sh\n{script}"})
-    (project / "bin" / "afl-fuzz").chmod(0o755)
-    return {**os.environ, "PATH": f"{project}/bin:{os.environ['PATH']}"}
+def test_an_old_finding_does_not_stop_a_campaign_and_a_target_that_is_left_is_a_gap(project):
+    write_project(project, {}, [{"entry": "app.py:plain"}, {"entry": "app.py:raises"}])
+    first, second = fuzz(project, "--format", "json", "--output", "old.json")
+    assert classes(first) == ["command-injection"] and second["status"] == "skipped"
+    [gap] = json.loads((project / "old.json").read_text())["gaps"]
+    assert (gap["kind"], gap["target"]) == ("limit", "app.py:raises")
+    [target] = fuzz_inputs(project, 500, "app.py:plain", "--baseline", "old.json")
+    assert [finding["new"] for finding in target["findings"]] == [False]
+
+
+def test_a_seed_that_is_too_long_to_fuzz_is_a_gap(project):
+    write_project(project, {}, [{"entry": "app.py:plain", "seeds": ["word " * 1000]}])
+    fuzz(project, "--format", "json", "--output", "report.json")
+    gaps = json.loads((project / "report.json").read_text())["gaps"]
+    assert ["longer than 4096 bytes" in gap["reason"] for gap in gaps] == [True]
 
 
 @pytest.mark.parametrize("function", ["parser", "search"])
@@ -129,7 +166,7 @@ def test_findings_become_a_regression_corpus(project, name):
 def test_only_fixed_commands_start(project, sandbox):
     entry = "app.py:tells_on_processes"
     assert classes(run_targets(project, entry, "--sandbox", sandbox)[entry]) == ["code-injection"]
-    [held] = fuzz(project, entry, "--sandbox", sandbox, seconds=3)
+    [held] = fuzz_inputs(project, 500, entry, "--sandbox", sandbox)
     assert held["findings"] == [] and held["sinks"]
     [asking] = fuzz(project, "app.py:asks_first", "--sandbox", sandbox)
     assert classes(asking) == ["command-injection"]
