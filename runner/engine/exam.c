@@ -7,6 +7,7 @@
 #include "engine/holding.h"
 #include "engine/keep.h"
 #include "engine/runtime_gaps.h"
+#include "engine/steady.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -174,6 +175,7 @@ void exam_begin(exam *out, const launch *plan, const run_options *options, targe
 
 void exam_end(exam *e)
 {
+    steady_errors(e);
     session_reset(&e->warm);
     session_reset(&e->replayer);
     arena_free(&e->plan->prepared->arena);
