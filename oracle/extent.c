@@ -1,6 +1,9 @@
 /* Aligns a sink's argument with the input, and with the twin, outwards from the marker. */
 #include "oracle/extent.h"
 
+/* Places in the input, or in the twin, that one place in the text is lined up with. */
+enum { MAX_ALIGNED = 64 };
+
 static bool same(const char *a, const char *b)
 {
     return span_eq_fold((span){a, 1}, (span){b, 1});
@@ -29,7 +32,7 @@ extent extent_of_input(span text, size_t at, const sighting *seen)
     size_t len = seen->marker.len;
     extent best = {at, at + len};
     size_t in = 0;
-    for (int n = 0; n < EXTENT_MAX_MARKERS; n++, in++) {
+    for (int n = 0; n < MAX_ALIGNED; n++, in++) {
         in = span_find_fold(input, seen->marker, in);
         if (in == SPAN_NONE)
             break;
@@ -75,7 +78,7 @@ extent extent_added(span text, size_t at, const sighting *seen, span twin_text,
     const size_t end = at + seen->marker.len;
     extent added = whole;
     size_t other = 0;
-    for (int n = 0; twin && n < EXTENT_MAX_MARKERS; n++) {
+    for (int n = 0; twin && n < MAX_ALIGNED; n++) {
         other = span_find_fold(twin_text, twin->marker, other);
         if (other == SPAN_NONE)
             break;

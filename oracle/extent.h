@@ -23,7 +23,7 @@ extent extent_added(span text, size_t at, const sighting *seen, span twin_text,
                     const sighting *twin);
 
 /* How many of a marker's occurrences in one text are worth looking at. It bounds the work. */
-enum { EXTENT_MAX_MARKERS = 64 };
+enum { EXTENT_MAX_MARKERS = 512 };
 
 typedef VEC(size_t) offset_list;
 

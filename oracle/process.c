@@ -32,6 +32,11 @@ typedef struct {
 
 static void add_invocation(walk *w, invocation call, const scope *caller);
 
+static void leave_out(walk *w, span text, const char *reason)
+{
+    VEC_PUSH(w->arena, &w->tree.left_out, (process_omission){reason, text});
+}
+
 /* The values of a variable: none if unknown, several for "$@". */
 static span_list look_up(const scope *s, span name)
 {
@@ -109,6 +114,8 @@ static void assign(walk *w, scope *s, span assignment)
     span name = span_cut(&assignment, '=');
     if (s->variables.len < MAX_VARIABLES)
         VEC_PUSH(w->arena, &s->variables, (variable){name, assignment});
+    else if (assignment.len)
+        leave_out(w, assignment, "its shell sets too many variables");
 }
 
 /* What a command reads, where the script itself spells that out. */
@@ -135,8 +142,10 @@ static span affordable(walk *w, span text)
         char c = text.ptr[i];
         if (c == '\0')
             return span_slice(text, 0, i);
-        if (w->weight >= MAX_WEIGHT)
+        if (w->weight >= MAX_WEIGHT) {
+            leave_out(w, span_from(text, lines), "its shell text is too long");
             return span_slice(text, 0, lines);
+        }
         w->weight += isalnum((unsigned char)c)     ? 1
                      : strchr("\n;&|()<>`$'\"", c) ? OPERATOR_WEIGHT
                                                    : BLANK_WEIGHT;
@@ -147,8 +156,10 @@ static span affordable(walk *w, span text)
 
 static void add_string(walk *w, span text, scope s, span stdin_text)
 {
-    if (w->tree.strings.len >= MAX_STRINGS)
+    if (w->tree.strings.len >= MAX_STRINGS) {
+        leave_out(w, (span){0}, "it hands too many strings to other shells");
         return;
+    }
     text = affordable(w, text);
     if (!text.len)
         return;
@@ -161,6 +172,8 @@ static void add_string(walk *w, span text, scope s, span stdin_text)
         if (as_bash.complete)
             parsed = as_bash;
     }
+    if (parsed.too_deep)
+        leave_out(w, (span){0}, "its quotes and brackets lie too deep inside one another");
     s.dialect = parsed.dialect;
     s.variables.cap = s.variables.len; /* so that a push copies the caller's variables */
     VEC_PUSH(w->arena, &w->tree.strings, (shell_string){text, parsed});
@@ -333,8 +346,12 @@ static void follow(walk *w, const wrapper *row, invocation call, const scope *ca
 
 static void add_invocation(walk *w, invocation call, const scope *caller)
 {
-    if (!call.argv.len || w->depth >= MAX_DEPTH)
+    if (!call.argv.len)
         return;
+    if (w->depth >= MAX_DEPTH) {
+        leave_out(w, (span){0}, "its shells and wrappers lie too deep inside one another");
+        return;
+    }
     VEC_PUSH(w->arena, &w->tree.invocations, call);
     scope own = *caller;
     own.variables.cap = own.variables.len;
@@ -361,6 +378,8 @@ process_tree process_tree_of(const probe *p, arena *a)
         add_string(&w, probe_text(p, 0), top, p->stdin_text);
     else if (p->kind == SINK_ARGV)
         add_invocation(&w, (invocation){argv_of(p, a), p->stdin_text}, &top);
+    if (w.expanded_bytes >= MAX_EXPANDED_BYTES)
+        leave_out(&w, (span){0}, "its shell's variables expand to too much text");
     return w.tree;
 }
 

@@ -20,9 +20,16 @@ typedef struct {
     sh_script parsed;
 } shell_string;
 
+/* What a limit kept from being followed. */
+typedef struct {
+    const char *reason; /* a clause about "it", the call */
+    span text;          /* empty if any part of the call may be affected */
+} process_omission;
+
 typedef struct {
     VEC(invocation) invocations; /* a wrapper comes before the program that it starts */
     VEC(shell_string) strings;
+    VEC(process_omission) left_out;
 } process_tree;
 
 /* Empty unless `p` is a SINK_SHELL or SINK_ARGV. A command that does not parse is left out. */

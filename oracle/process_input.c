@@ -6,8 +6,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MAX_OCCURRENCES = 16 };
-
 static const struct {
     const char *from, *to;
 } rewrites[] = {
@@ -39,7 +37,7 @@ occurrence_list process_occurrences(span text, const sighting *seen, arena *a)
     occurrence_list found = {0};
     size_t at = span_find_fold(text, seen->marker, 0);
     span_list forms = at == SPAN_NONE ? (span_list){0} : forms_of(seen->input, a);
-    for (; at != SPAN_NONE && found.len < MAX_OCCURRENCES;
+    for (; at != SPAN_NONE && found.len < PROCESS_MAX_OCCURRENCES;
          at = span_find_fold(text, seen->marker, at + 1)) {
         extent best = {at, at};
         for (size_t i = 0; i < forms.len; i++) {

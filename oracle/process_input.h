@@ -12,8 +12,10 @@ typedef struct {
 
 typedef VEC(occurrence) occurrence_list;
 
+enum { PROCESS_MAX_OCCURRENCES = 64 };
+
 /*
- * The first few occurrences in `text`. Unlike extent_of_input, this sees past what commonly happens
+ * The first occurrences in `text`. Unlike extent_of_input, this sees past what commonly happens
  * to a value on its way to a command: decoding, lost quotes, and spaces replaced or escaped.
  */
 occurrence_list process_occurrences(span text, const sighting *seen, arena *a);

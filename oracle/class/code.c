@@ -112,13 +112,11 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
 
 static void build(span_list *out, const sighting *harmless, arena *a)
 {
-    enum { ENOUGH = 14 };
     program source = program_of(harmless, a);
     offset_list markers = extent_markers(source.text, harmless->marker, a);
-    size_t first = out->len;
     for (const code_grammar *const *each = grammars_of(&source); *each; each++) {
         token_list tokens = (*each)->lex(source.text, a);
-        for (size_t i = 0; i < markers.len && out->len - first < ENOUGH; i++) {
+        for (size_t i = 0; i < markers.len; i++) {
             size_t at = markers.items[i];
             code_place place = {source.text, &tokens, token_index(&tokens, at), at};
             if (place.index < tokens.len)

@@ -11,11 +11,18 @@
 typedef struct {
     const sighting *seen;
     process_tree tree;
+    occurrence_list *places; /* for each of its strings */
 } call;
 
 static call call_of(const sighting *seen, arena *a)
 {
-    return seen ? (call){seen, process_tree_of(seen->probe, a)} : (call){0};
+    if (!seen)
+        return (call){0};
+    call c = {seen, .tree = process_tree_of(seen->probe, a)};
+    c.places = ARENA_NEW(a, occurrence_list, c.tree.strings.len);
+    for (size_t i = 0; i < c.tree.strings.len; i++)
+        c.places[i] = process_occurrences(c.tree.strings.items[i].text, seen, a);
+    return c;
 }
 
 static bool holds_marker(span text, const sighting *seen)
@@ -56,12 +63,12 @@ static void widen(extent *own, span text, extent marker, span other, extent plac
 }
 
 /* The text around the marker that the target may have written itself, since the twin has it too. */
-static extent shared_with_twin(span text, extent marker, const call *twin, arena *a)
+static extent shared_with_twin(span text, extent marker, const call *twin)
 {
     extent own = marker;
     for (size_t i = 0; i < twin->tree.strings.len; i++) {
         span other = twin->tree.strings.items[i].text;
-        occurrence_list found = process_occurrences(other, twin->seen, a);
+        occurrence_list found = twin->places[i];
         for (size_t k = 0; k < found.len; k++) {
             size_t at = found.items[k].at;
             widen(&own, text, marker, other, (extent){at, at + twin->seen->marker.len});
@@ -133,14 +140,14 @@ static bool adds_structure(evidence *out, const call *attack, const call *twin, 
     bool grew = structure_count(&attack->tree) > structure_count(&twin->tree);
     for (size_t i = 0; i < attack->tree.strings.len; i++) {
         const shell_string *string = &attack->tree.strings.items[i];
-        occurrence_list found = process_occurrences(string->text, seen, a);
+        occurrence_list found = attack->places[i];
         for (size_t k = 0; k < found.len; k++) {
             authorship who = {found.items[k].at, found.items[k].input, .grew = grew};
             extent marker = {who.at, who.at + seen->marker.len};
             span lead = span_slice(string->text, who.input.start, marker.end);
             who.from_start = span_eq_fold(lead, span_slice(seen->input, 0, lead.len));
             who.has_twin = twin->seen != NULL;
-            who.shared = shared_with_twin(string->text, marker, twin, a);
+            who.shared = shared_with_twin(string->text, marker, twin);
             const char *added = added_at(string, &who);
             if (!added)
                 continue;
@@ -347,7 +354,7 @@ static void build(span_list *out, const sighting *harmless, arena *a)
     /* The innermost string first: code that quotes at all mostly does so for the outer shell. */
     for (size_t i = c.tree.strings.len; i-- > 0;) {
         const shell_string *string = &c.tree.strings.items[i];
-        occurrence_list found = process_occurrences(string->text, harmless, a);
+        occurrence_list found = c.places[i];
         for (size_t k = 0; k < found.len; k++) {
             offer_ways_out(out, way_out_of(&string->parsed, found.items[k].at, a), a);
             if (is_assigned(&string->parsed, found.items[k].at))

@@ -1,9 +1,7 @@
 /* Format string: the input adds a conversion to a printf format. */
+#include "base/set.h"
 #include "oracle/extent.h"
 #include "oracle/lex/printf.h"
-
-/* Each conversion is compared with all the others, so this bounds the work. */
-enum { MAX_SUSPECTS = 64 };
 
 static bool watches(const sighting *harmless, arena *a)
 {
@@ -43,14 +41,15 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
     span_list conversions = printf_conversions(format, a);
     span_list usual = printf_conversions(twin_format, a);
 
-    for (size_t i = 0, suspects = 0; i < conversions.len && suspects < MAX_SUSPECTS; i++) {
+    key_set counted = {0};
+    for (size_t i = 0; i < conversions.len; i++) {
         span conversion = conversions.items[i];
         size_t at = (size_t)(conversion.ptr - format.ptr);
         bool beside = sign_is_inputs(format, at, &markers, attack);
         bool copied = span_has_fold(attack->input, conversion);
-        if (!(comparable ? beside || copied : beside && copied))
+        if (!(comparable ? beside || copied : beside && copied) ||
+            !set_add(a, &counted, span_hash(0, conversion)))
             continue;
-        suspects++;
         if (!comparable || count_of(conversion, &conversions) > count_of(conversion, &usual)) {
             *out = (evidence){format, at, at + conversion.len, "adds a conversion to the format"};
             return true;

@@ -119,8 +119,7 @@ static void build(span_list *out, const sighting *harmless, arena *a)
     statement sql = statement_of(harmless, a);
     token_list tokens = sql_lex(sql.text, sql.dialect, a);
     offset_list markers = extent_markers(sql.text, harmless->marker, a);
-    enum { ENOUGH = 12 };
-    for (size_t i = 0, first = out->len; i < markers.len && out->len - first < ENOUGH; i++) {
+    for (size_t i = 0; i < markers.len; i++) {
         size_t index = token_index(&tokens, markers.items[i]);
         if (index == tokens.len)
             break;

@@ -22,7 +22,7 @@ typedef struct {
     span page; /* empty if it does not hold the twin's marker */
     struct {
         bool present;
-        span content; /* that of every place of the kind, one a line */
+        buf content; /* that of every place of the kind, one a line */
         role most;
     } kinds[PLACE_KINDS];
 } baseline;
@@ -60,11 +60,11 @@ static baseline baseline_of(const sighting *twin, arena *a)
         const place *p = &places.items[i];
         if (!EFFECTS[p->kind])
             continue;
-        buf content = buf_new(a);
-        buf_add(&content, base.kinds[p->kind].content);
-        buf_add(&content, p->content);
-        buf_char(&content, '\n');
-        base.kinds[p->kind].content = buf_span(&content);
+        buf *content = &base.kinds[p->kind].content;
+        if (!base.kinds[p->kind].present)
+            *content = buf_new(a);
+        buf_add(content, p->content);
+        buf_char(content, '\n');
         base.kinds[p->kind].present = true;
         bool own = false;
         role found =
@@ -82,7 +82,7 @@ static baseline baseline_of(const sighting *twin, arena *a)
 static bool is_injected(const place *p, extent added, const sighting *attack, const baseline *base,
                         arena *a)
 {
-    span twin_content = base->kinds[p->kind].content;
+    span twin_content = buf_span(&base->kinds[p->kind].content);
     if (p->kind == PLACE_ELEMENT)
         return added.start <= p->token->start || (base->page.len && !base->kinds[p->kind].present);
     if (p->kind == PLACE_SOURCE)
@@ -111,8 +111,10 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
     baseline base = i < places.len ? baseline_of(twin, a) : (baseline){0};
     for (; i < places.len; i++) {
         const place *p = &places.items[i];
+        if (!EFFECTS[p->kind])
+            continue;
         extent added = extent_added(p->document, p->at, attack, base.page, twin);
-        if (EFFECTS[p->kind] && is_injected(p, added, attack, &base, a)) {
+        if (is_injected(p, added, attack, &base, a)) {
             *out = (evidence){p->document, added.start, added.end, EFFECTS[p->kind]};
             return true;
         }

@@ -6,7 +6,7 @@
 #include "oracle/extent.h"
 #include "oracle/lex/code.h"
 
-enum { MAX_ATTACKS = 14, MAX_CODE_ESCAPES = 5 };
+enum { CODE_ESCAPES = 5 }; /* the likeliest for one place in a script */
 
 #define IMAGE "<img src=x onerror={marker}()>"
 
@@ -53,19 +53,20 @@ static void leave_code(span_list *out, const place *p, span marker, arena *a)
     const code_grammar *grammar = code_grammar_named(SPAN("node"));
     token_list tokens = grammar->lex(p->content, a);
     offset_list markers = extent_markers(p->content, marker, a);
-    span_list escapes = {0};
     for (size_t i = 0; i < markers.len; i++) {
         size_t at = markers.items[i];
         code_place spot = {p->content, &tokens, token_index(&tokens, at), at};
+        span_list escapes = {0};
         if (spot.index < tokens.len)
             grammar->escapes(&escapes, &spot, a);
-    }
-    for (size_t i = 0; i < escapes.len && i < MAX_CODE_ESCAPES; i++)
-        attack_add(out, a, "%.*s", SPAN_FMT(escapes.items[i]));
-    /* An attribute is decoded before it is run, after the code has escaped it as JavaScript. */
-    if (escapes.len && p->kind != PLACE_SCRIPT) {
-        span hidden = span_replace(a, escapes.items[0], SPAN("'"), SPAN("&#39;"));
-        attack_add(out, a, "%.*s", SPAN_FMT(span_replace(a, hidden, SPAN("\""), SPAN("&#34;"))));
+        for (size_t k = 0; k < escapes.len && k < CODE_ESCAPES; k++)
+            attack_add(out, a, "%.*s", SPAN_FMT(escapes.items[k]));
+        /* An attribute is decoded before it is run, after the code has escaped it as JavaScript. */
+        if (escapes.len && p->kind != PLACE_SCRIPT) {
+            span hidden = span_replace(a, escapes.items[0], SPAN("'"), SPAN("&#39;"));
+            attack_add(out, a, "%.*s",
+                       SPAN_FMT(span_replace(a, hidden, SPAN("\""), SPAN("&#34;"))));
+        }
     }
 }
 
@@ -101,11 +102,13 @@ void xss_attacks(span_list *out, const sighting *harmless, arena *a)
 {
     place_list places = places_of(harmless, a);
     span_list *each = ARENA_NEW(a, span_list, places.len + 1);
-    for (size_t i = 0; i < places.len; i++)
+    size_t rounds = 0;
+    for (size_t i = 0; i < places.len; i++) {
         leave(&each[i], &places.items[i], harmless->marker, a);
-    size_t first = out->len;
-    for (size_t round = 0; round < MAX_ATTACKS; round++)
-        for (size_t i = 0; i < places.len && out->len - first < MAX_ATTACKS; i++)
+        rounds = each[i].len > rounds ? each[i].len : rounds;
+    }
+    for (size_t round = 0; round < rounds; round++)
+        for (size_t i = 0; i < places.len; i++)
             if (round < each[i].len)
                 attack_add(out, a, "%.*s", SPAN_FMT(each[i].items[round]));
 }

@@ -5,7 +5,7 @@
 #include "oracle/extent.h"
 #include "oracle/lex/url.h"
 
-enum { MAX_FRAME_DEPTH = 2 };
+enum { MAX_FRAME_DEPTH = 4 };
 
 static const struct {
     const char *elements, *attributes;
@@ -97,7 +97,9 @@ static void add_places(place_list *out, page shown, span marker, int depth, aren
             continue;
         last = p.token;
         sort(&p, &tokens, a);
-        if (p.token && depth < MAX_FRAME_DEPTH && is_live_frame(&p, &tokens))
+        bool framed = p.token && is_live_frame(&p, &tokens);
+        p.too_deep = framed && depth == MAX_FRAME_DEPTH;
+        if (framed && !p.too_deep)
             add_places(out, (page){.text = p.content}, marker, depth + 1, a);
         VEC_PUSH(a, out, p);
     }

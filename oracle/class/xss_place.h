@@ -22,6 +22,7 @@ typedef struct {
     size_t at;               /* the marker's offset in `document` */
     const html_token *token; /* NULL in plain text */
     span content;            /* the URL or the code, decoded */
+    bool too_deep;           /* a frame that was not entered */
 } place;
 
 typedef VEC(place) place_list;

@@ -372,7 +372,7 @@ void sh_read_lines(sh_reader *r)
     } while (!at_list_end(r) && read_chain(r));
     require(r, sh_peek(r) == SH_END);
     if (r->failed)
-        *r->script = sound;
+        sh_restore(r, sound);
 }
 
 sh_script sh_parse(span text, sh_dialect dialect, arena *a)

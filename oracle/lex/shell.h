@@ -62,6 +62,7 @@ typedef struct {
 typedef struct {
     sh_dialect dialect;
     bool complete; /* no syntax error */
+    bool too_deep; /* what was taken for one is nesting past SH_MAX_DEPTH */
     VEC(sh_command *) commands;
     VEC(sh_redirection) redirections;
     VEC(sh_region) regions; /* one that lies within another comes before it */

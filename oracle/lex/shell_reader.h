@@ -87,7 +87,14 @@ static inline bool sh_sees(sh_reader *r, const char *token)
 static inline void sh_descend(sh_reader *r)
 {
     if (++r->depth > SH_MAX_DEPTH)
-        r->failed = true;
+        r->failed = r->script->too_deep = true;
+}
+
+/* Takes back what was read since the script was `sound`. */
+static inline void sh_restore(sh_reader *r, sh_script sound)
+{
+    sound.too_deep = r->script->too_deep;
+    *r->script = sound;
 }
 
 /* Records a region from `start` to the position. */

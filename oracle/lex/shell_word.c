@@ -190,7 +190,7 @@ static void read_expanding(sh_reader *r, draft *d, quoting q)
         sh_script sound = *r->script;
         read_piece(r, d, q);
         if (r->failed)
-            *r->script = sound;
+            sh_restore(r, sound);
     }
 }
 

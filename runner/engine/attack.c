@@ -5,7 +5,7 @@
 #include "engine/prove.h"
 #include "engine/reach.h"
 
-enum { PLANT_ROUNDS = 2, MAX_BUILT = 32, MAX_BUILT_AGAIN = 1 };
+enum { PLANT_ROUNDS = 2, BUILT_AGAIN = 1 };
 
 /* How much of the corpus a lead gets, beyond the classes whose sinks it is known to reach. */
 typedef enum {
@@ -157,7 +157,7 @@ static void try_class(assault s, breadth extent)
 {
     if (!attempt_wants_class(s.exam, s.class->name))
         return;
-    try_built(&s, extent == TRY_BUILT ? MAX_BUILT_AGAIN : MAX_BUILT);
+    try_built(&s, extent == TRY_BUILT ? BUILT_AGAIN : SIZE_MAX);
     if (extent != TRY_BUILT) {
         try_corpus(&s, extent, true);
         try_corpus(&s, extent, false);
@@ -218,9 +218,8 @@ static void attack_guessing(exam *e, const char *param, const string_list *const
         for (size_t i = 0;
              s.class->guess && attempt_wants_class(e, s.class->name) && i < constants->len; i++)
             s.class->guess(&guesses, span_of(constants->items[i]), kept);
-        for (size_t i = 0; i < guesses.len && i < MAX_BUILT && !e->stopped &&
-                           !judge_settled(e, param, s.class, ANY_SITE);
-             i++)
+        for (size_t i = 0;
+             i < guesses.len && !e->stopped && !judge_settled(e, param, s.class, ANY_SITE); i++)
             try_curated(
                 &s, &(payload){.id = "built", .attack = guesses.items[i], .control = MARKER_SLOT});
     }

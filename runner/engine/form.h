@@ -60,31 +60,48 @@ size_t form_word_end(span text, size_t at);
 /* Appends the shapes that inputs commonly have. The bare word is not among them. */
 void form_add_shapes(form_list *out, arena *a);
 
+/* A source file, as it bears on one function. */
+typedef struct {
+    span text;
+    size_t body;            /* the bytes at its start that are the function */
+    size_t own;             /* those, and the definitions that it names, which come next */
+    bool body_cut, own_cut; /* something in them was left unused */
+} source_text;
+
+/* For the function that starts on that line, which is 0 if unknown. The text belongs to `a`. */
+source_text form_text(span file, unsigned line_number, arena *a);
+
+/*
+ * Whether to use what stands at `at`, after `count` of its kind. The function's own text gives many
+ * times the `usual` number; the rest of the file only fills up to it.
+ */
+bool form_has_room(source_text *s, size_t at, size_t count, size_t usual);
+
 /* Appends a file name for each extension that `source` quotes, such as ".pdf". */
-void form_add_extensions(form_list *out, span source, arena *a);
+void form_add_extensions(form_list *out, source_text *source, arena *a);
 
 /*
  * Appends text that fits each regular expression in `source`. No form names a host outside .test,
  * or an address.
  */
-void form_add_patterns(form_list *out, span source, arena *a);
+void form_add_patterns(form_list *out, source_text *source, arena *a);
 
 /* Appends the host that each regular expression in `source` spells out, if it is all of it. */
-void form_pattern_hosts(string_list *out, span source, arena *a);
+void form_pattern_hosts(string_list *out, source_text *source, arena *a);
 
 /*
  * Appends a document for each key that `source` looks up, as in data["id"], and each format that
  * it seems to read; and a packed input for each decoder that it mentions.
  */
-void form_add_keys(form_list *out, span source, arena *a);
+void form_add_keys(form_list *out, source_text *source, arena *a);
 
 /* The strings of one word that `source` quotes, and the hosts in its regular expressions. */
-string_list form_constants(span source, arena *a);
+string_list form_constants(source_text source, arena *a);
 
 /* Appends every form that `source` suggests: those above, its columns and its prefixes. */
-void form_add_source(form_list *out, span source, arena *a);
+void form_add_source(form_list *out, source_text *source, arena *a);
 
-/* Appends a form for each part of `seed`. They point into it. */
-void form_add_seed(form_list *out, span seed, arena *a);
+/* Appends a form for each part of `seed`. They point into it. False if it has too many. */
+bool form_add_seed(form_list *out, span seed, arena *a);
 
 #endif

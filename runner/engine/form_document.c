@@ -15,6 +15,7 @@ enum {
 
 typedef struct {
     const char *name;
+    size_t at;
     bool chained; /* looked up in what the key before it gave */
 } key;
 
@@ -92,13 +93,14 @@ static size_t first_parser(span source)
 }
 
 /* In the order of the source. */
-static key_list looked_up_keys(span source, arena *a)
+static key_list looked_up_keys(source_text *from, arena *a)
 {
+    span source = from->text;
     key_list keys = {0};
     size_t parser = first_parser(source);
     size_t last_end = SPAN_NONE;
     bool digging = false;
-    for (size_t at = 0; at < source.len && keys.len < MAX_KEYS; at++) {
+    for (size_t at = 0; at < source.len; at++) {
         size_t end = at;
         span name = looked_up_at(&end, source, at);
         if (!name.len && at > parser && at - parser < MEMBER_REACH)
@@ -114,9 +116,11 @@ static key_list looked_up_keys(span source, arena *a)
         bool known = false;
         for (size_t i = 0; i < keys.len; i++)
             known |= span_is(name, keys.items[i].name);
+        if (!known && !form_has_room(from, at, keys.len, MAX_KEYS))
+            break;
         /* Between two look-ups of a chain stand at most a bracket and a dot. */
         if (!known)
-            VEC_PUSH(a, &keys, (key){arena_string(a, name), keys.len && at <= last_end + 2});
+            VEC_PUSH(a, &keys, (key){arena_string(a, name), at, keys.len && at <= last_end + 2});
         last_end = end;
         at = end - 1;
     }
@@ -295,15 +299,17 @@ static void add_keyless(form_list *out, span source, formats read, arena *a)
     }
 }
 
-void form_add_keys(form_list *out, span source, arena *a)
+void form_add_keys(form_list *out, source_text *from, arena *a)
 {
-    const key_list keys = looked_up_keys(source, a);
+    span source = from->text;
+    const key_list keys = looked_up_keys(from, a);
     formats read = formats_of(source);
     for (size_t i = 0; i < keys.len; i++) {
         form_add(out, query_form((key_path){&keys, i, i}, a), a);
         form_add(out, json_form((key_path){&keys, i, i}, a), a);
     }
-    for (size_t i = 0, chain = 0; i < keys.len && i < MAX_NEAR_KEYS; i++) {
+    for (size_t i = 0, chain = 0;
+         i < keys.len && form_has_room(from, keys.items[i].at, i, MAX_NEAR_KEYS); i++) {
         chain = keys.items[i].chained ? chain : i;
         add_rarer(out, (key_path){&keys, i, i}, read, a);
         /* The code may also have kept the outer value in a variable. */

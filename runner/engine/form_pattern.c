@@ -8,8 +8,8 @@
 #include <string.h>
 
 enum {
-    MAX_PATTERNS = 12,
-    PATTERNS_ABOVE = 4, /* of those, the ones that precede the function */
+    MAX_PATTERNS = 8,
+    PATTERNS_ABOVE = 4, /* besides, those that precede the function */
     MAX_GAPS = 3,
     LONGEST_PATTERN = 200,
     LONGEST_SAMPLE = 128,
@@ -61,9 +61,11 @@ static bool opens_literal(span source, size_t at, char previous)
 }
 
 /* The first patterns and the last, since the source is turned to begin with the function. */
-static span_list patterns_in(span source, arena *a)
+static span_list patterns_in(source_text *from, arena *a)
 {
+    span source = from->text;
     span_list found = {0};
+    span_list later = {0};
     char previous = '\n';
     for (size_t at = 0; at < source.len; at++) {
         char c = source.ptr[at];
@@ -74,18 +76,17 @@ static span_list patterns_in(span source, arena *a)
         else if (c == '{' && span_ends(span_slice(source, 0, at), SPAN("%r")))
             text = delimited(source, at + 1, '}');
         span pattern = string && text.len ? unquoted(text, a) : text;
-        if (looks_like_pattern(pattern))
-            VEC_PUSH(a, &found, pattern);
+        if (looks_like_pattern(pattern)) {
+            span_list *list = form_has_room(from, at, found.len, MAX_PATTERNS) ? &found : &later;
+            VEC_PUSH(a, list, pattern);
+        }
         if (text.len || (string && at + 1 < source.len && source.ptr[at + 1] == c))
             at += text.len + 1;
         if (c != ' ')
             previous = c;
     }
-    if (found.len > MAX_PATTERNS) {
-        memmove(found.items + MAX_PATTERNS - PATTERNS_ABOVE,
-                found.items + found.len - PATTERNS_ABOVE, PATTERNS_ABOVE * sizeof *found.items);
-        found.len = MAX_PATTERNS;
-    }
+    for (size_t i = later.len > PATTERNS_ABOVE ? later.len - PATTERNS_ABOVE : 0; i < later.len; i++)
+        VEC_PUSH(a, &found, later.items[i]);
     return found;
 }
 
@@ -345,14 +346,14 @@ static void add_pattern(form_list *out, span pattern, arena *a)
         offer(out, SPAN(""), text, SLOT_RAW, a);
 }
 
-void form_add_patterns(form_list *out, span source, arena *a)
+void form_add_patterns(form_list *out, source_text *source, arena *a)
 {
     span_list patterns = patterns_in(source, a);
     for (size_t i = 0; i < patterns.len; i++)
         add_pattern(out, patterns.items[i], a);
 }
 
-void form_pattern_hosts(string_list *out, span source, arena *a)
+void form_pattern_hosts(string_list *out, source_text *source, arena *a)
 {
     span_list patterns = patterns_in(source, a);
     for (size_t i = 0; i < patterns.len; i++) {

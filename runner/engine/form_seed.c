@@ -6,11 +6,11 @@
 
 #include <ctype.h>
 
-enum { MAX_SEED_FORMS = 128, SHORTEST_BASE64 = 8 };
+enum { MAX_SEED_FORMS = 1024, SHORTEST_BASE64 = 8 };
 
 typedef struct {
     form_list *out;
-    size_t limit;
+    size_t limit; /* one form more is added, to show that there is more */
     span seed;
     bool base64;
     arena *arena;
@@ -21,7 +21,7 @@ static bool splice(const splicer *s, size_t start, size_t end, slot_kind slot, b
 {
     form f = {span_slice(s->seed, 0, start), span_from(s->seed, end), slot,
               .base64 = s->base64,           .seeded = true,          .fallback = fallback};
-    return s->out->len < s->limit && form_add(s->out, f, s->arena);
+    return s->out->len <= s->limit && form_add(s->out, f, s->arena);
 }
 
 /* In place of the part; failing that, after it, where a check of its start still passes. */
@@ -53,13 +53,13 @@ static void splice_text(const splicer *s)
 /* A number that the code never checks may just as well be a string. */
 static void splice_number(const splicer *s, size_t start, size_t end)
 {
+    if (s->out->len > s->limit)
+        return;
     span before =
         span_of(arena_printf(s->arena, "%.*s\"", SPAN_FMT(span_slice(s->seed, 0, start))));
     span after = span_of(arena_printf(s->arena, "\"%.*s", SPAN_FMT(span_from(s->seed, end))));
-    if (s->out->len < s->limit)
-        form_add(s->out,
-                 (form){before, after, SLOT_JSON_STRING, .base64 = s->base64, .seeded = true},
-                 s->arena);
+    form_add(s->out, (form){before, after, SLOT_JSON_STRING, .base64 = s->base64, .seeded = true},
+             s->arena);
 }
 
 /* The seed is valid JSON, so every string is closed. */
@@ -91,7 +91,7 @@ static bool is_text(span data)
     return utf8_valid(data);
 }
 
-void form_add_seed(form_list *out, span seed, arena *a)
+bool form_add_seed(form_list *out, span seed, arena *a)
 {
     splicer s = {out, out->len + MAX_SEED_FORMS, seed, false, a};
     span decoded;
@@ -105,4 +105,5 @@ void form_add_seed(form_list *out, span seed, arena *a)
         splice_json(&s);
     else
         splice_text(&s);
+    return out->len <= s.limit;
 }

@@ -2,6 +2,7 @@
 #include "engine/form.h"
 
 #include "base/buf.h"
+#include "oracle/extent.h"
 #include "oracle/lex/token.h"
 
 #include <string.h>
@@ -15,11 +16,11 @@ enum {
     LONGEST_EXTENSION = 8,
 };
 
-void form_add_extensions(form_list *out, span source, arena *a)
+void form_add_extensions(form_list *out, source_text *from, arena *a)
 {
+    span source = from->text;
     size_t added = 0;
-    for (size_t dot = 1;
-         added < MAX_EXTENSIONS && (dot = span_find(source, SPAN("."), dot)) != SPAN_NONE; dot++) {
+    for (size_t dot = 1; (dot = span_find(source, SPAN("."), dot)) != SPAN_NONE; dot++) {
         char opening = source.ptr[dot - 1];
         size_t end = form_word_end(source, dot + 1);
         if (end > dot + 1 && span_starts(span_from(source, end), SPAN("."))) /* .tar.gz */
@@ -28,16 +29,18 @@ void form_add_extensions(form_list *out, span source, arena *a)
             continue;
         bool quoted = (opening == '"' || opening == '\'') && source.ptr[end] == opening;
         bool pattern = opening == '\\' && source.ptr[end] == '$';
-        if (quoted || pattern)
+        if ((quoted || pattern) && form_has_room(from, dot, added, MAX_EXTENSIONS))
             added +=
                 form_add(out, (form){.after = span_slice(source, dot, end), .fallback = true}, a);
     }
 }
 
-string_list form_constants(span source, arena *a)
+/* `places` gets where each stands. */
+static string_list constants_in(offset_list *places, source_text *from, arena *a)
 {
+    span source = from->text;
     string_list found = {0};
-    for (size_t at = 0; at < source.len && found.len < MAX_CONSTANTS; at++) {
+    for (size_t at = 0; at < source.len; at++) {
         char quote = source.ptr[at];
         if (quote != '"' && quote != '\'')
             continue;
@@ -47,11 +50,21 @@ string_list form_constants(span source, arena *a)
         span text = span_slice(source, at + 1, end);
         if (end == source.len || source.ptr[end] != quote)
             continue;
+        if (!form_has_room(from, at, found.len, MAX_CONSTANTS))
+            break;
         if (span_trim(text).len && !span_has(span_trim(text), SPAN(" ")))
             string_list_add(a, &found, arena_string(a, text));
+        while (places->len < found.len)
+            VEC_PUSH(a, places, at);
         at = end;
     }
-    form_pattern_hosts(&found, source, a);
+    return found;
+}
+
+string_list form_constants(source_text source, arena *a)
+{
+    string_list found = constants_in(&(offset_list){0}, &source, a);
+    form_pattern_hosts(&found, &source, a);
     return found;
 }
 
@@ -74,14 +87,16 @@ static char separator_at(span rest)
 }
 
 /* The first few bytes that `source` splits text at. */
-static const char *separators_in(span source, arena *a)
+static const char *separators_in(source_text *from, arena *a)
 {
+    span source = from->text;
     buf found = buf_new(a);
     if (span_has_fold(source, SPAN("csv")))
         buf_char(&found, ',');
-    for (size_t at = 0; at < source.len && found.len < MAX_SEPARATORS; at++) {
+    for (size_t at = 0; at < source.len; at++) {
         char c = separator_at(span_from(source, at));
-        if (c && !span_has(buf_span(&found), (span){&c, 1}))
+        if (c && !span_has(buf_span(&found), (span){&c, 1}) &&
+            form_has_room(from, at, found.len, MAX_SEPARATORS))
             buf_char(&found, c);
     }
     return buf_string(&found);
@@ -108,15 +123,17 @@ static void add_prefix(form_list *out, span word, span joint, arena *a)
 }
 
 /* Forms that begin with the first few constants, as a check of the start would want. */
-static void add_prefixes(form_list *out, const string_list *constants, const char *separators,
-                         arena *a)
+static void add_prefixes(form_list *out, source_text *source, const char *separators, arena *a)
 {
-    for (size_t i = 0, used = 0; i < constants->len && used < MAX_PREFIXES; i++) {
-        span word = span_of(constants->items[i]);
+    offset_list places = {0};
+    string_list constants = constants_in(&places, source, a);
+    for (size_t i = 0, used = 0; i < constants.len; i++) {
+        span word = span_of(constants.items[i]);
         /* One with a dot may be a real host's name, which no input may hold. */
         if (word.len == 0 || word.len > LONGEST_PREFIX || span_has(word, SPAN(".")))
             continue;
-        used++;
+        if (!form_has_room(source, places.items[i], used++, MAX_PREFIXES))
+            return;
         add_prefix(out, word, SPAN(""), a);
         if (!byte_in_word(word.ptr[word.len - 1]))
             continue;
@@ -128,13 +145,12 @@ static void add_prefixes(form_list *out, const string_list *constants, const cha
     }
 }
 
-void form_add_source(form_list *out, span source, arena *a)
+void form_add_source(form_list *out, source_text *source, arena *a)
 {
     form_add_extensions(out, source, a);
     form_add_patterns(out, source, a);
     form_add_keys(out, source, a);
-    string_list constants = form_constants(source, a);
     const char *separators = separators_in(source, a);
     add_columns(out, separators, a);
-    add_prefixes(out, &constants, separators, a);
+    add_prefixes(out, source, separators, a);
 }

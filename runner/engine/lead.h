@@ -36,7 +36,7 @@ bool lead_step(step *out, exam *e, const lead *l, span text, const char *id, are
 
 /*
  * Adds the calls of `seen` that hold the step's marker, copied into the lead's arena. An attack's
- * calls are added only at sites that the lead does not have.
+ * calls are added only at sites that the lead does not have. A call that is past a limit is a gap.
  */
 void lead_learn(lead *l, exam *e, const step *what, const observation *seen, bool harmless,
                 arena *a);

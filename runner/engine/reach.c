@@ -1,9 +1,10 @@
 #include "engine/reach.h"
 
-#include "base/buf.h"
 #include "base/file.h"
 
-enum { PLANT_ROUNDS = 3, MAX_SOURCE_BYTES = 1 << 20 };
+#include <sys/stat.h>
+
+enum { PLANT_ROUNDS = 3, MAX_SOURCE_BYTES = 8 << 20 };
 
 typedef struct {
     exam *exam;
@@ -13,30 +14,43 @@ typedef struct {
     arena *arena;
 } search;
 
-span reach_source(const exam *e, arena *a)
+source_text reach_source(const exam *e, arena *a)
 {
     const target *t = e->plan->target;
-    span source = {0};
+    SCOPED_ARENA whole = {0};
+    span file = {0};
     error ignored;
-    if (t->kind == TARGET_ENTRY && t->file)
-        file_read(&source, t->file, MAX_SOURCE_BYTES, a, &ignored);
-    span rest = source;
-    for (unsigned line = 1; line < e->loaded.place.line && rest.len; line++)
-        span_cut(&rest, '\n');
-    buf turned = buf_new(a);
-    buf_add(&turned, rest);
-    buf_add(&turned, span_slice(source, 0, source.len - rest.len));
-    return buf_span(&turned);
+    struct stat found;
+    if (t->kind != TARGET_ENTRY || !t->file)
+        return (source_text){0};
+    if (file_read(&file, t->file, MAX_SOURCE_BYTES, &whole, &ignored))
+        return form_text(file, e->loaded.place.line, a);
+    return (source_text){.own_cut = stat(t->file, &found) == 0 && found.st_size > MAX_SOURCE_BYTES};
 }
 
-static form_list gather_forms(const exam *e, const span_list *seeds, arena *a)
+static form_list gather_forms(exam *e, const span_list *seeds, source_text *source, arena *a)
 {
     form_list forms = {0};
     for (size_t i = 0; i < seeds->len; i++)
-        form_add_seed(&forms, seeds->items[i], a);
+        if (!form_add_seed(&forms, seeds->items[i], a))
+            exam_gap_here(e, (gap){GAP_LIMIT, "parts of a seed",
+                                   .reason = "a seed has so many parts that the last took no input",
+                                   .remedy = "Split it into smaller seeds."});
     form_add_shapes(&forms, a);
-    form_add_source(&forms, reach_source(e, a), a);
+    form_add_source(&forms, source, a);
     return forms;
+}
+
+/* A helper's hints are missed only while the input gets nowhere. */
+static void note_unused_source(const search *s, const source_text *source)
+{
+    if (s->arrived ? source->body_cut : source->own_cut)
+        exam_gap_here(
+            s->exam,
+            (gap){GAP_LIMIT, "forms from the source",
+                  .reason = "its source suggests more forms of input than were tried",
+                  .remedy = s->arrived ? "Split it into smaller functions, and make each a target."
+                                       : "Give it `seeds` that lead to its sinks."});
 }
 
 bool reach_run(observation *out, exam *e, step *what, planting how, arena *a)
@@ -187,7 +201,8 @@ lead_list reach_forms(exam *e, lead base, const form_list *forms, arena *a)
 lead_list reach_parameter(exam *e, const char *param, const span_list *seeds, arena *a)
 {
     search s = {.exam = e, .arena = a};
-    form_list forms = gather_forms(e, seeds, a);
+    source_text source = reach_source(e, a);
+    form_list forms = gather_forms(e, seeds, &source, a);
     /* First, so that a target which acts only on its first call spends that on a marker. */
     lead base = try_word(&s, param);
     run_seeds(e, param, seeds);
@@ -198,5 +213,6 @@ lead_list reach_parameter(exam *e, const char *param, const span_list *seeds, ar
         if (searching)
             try_forms(&s, base, &forms);
     }
+    note_unused_source(&s, &source);
     return s.leads;
 }

@@ -16,7 +16,7 @@ bool reach_run(observation *out, exam *e, step *what, planting how, arena *a);
 /* Those of `forms` whose marker gets to a sink, each as a copy of `base` with its flows, in `a`. */
 lead_list reach_forms(exam *e, lead base, const form_list *forms, arena *a);
 
-/* An entry's file from its function on, then the rest of it; empty for any other target. */
-span reach_source(const exam *e, arena *a);
+/* An entry's file, as it bears on its function; empty for any other target. */
+source_text reach_source(const exam *e, arena *a);
 
 #endif

@@ -6,12 +6,13 @@
 #include <ctype.h>
 
 /* Twelve random characters do not occur by chance. Steps of two meet every base64 alignment. */
-enum { WINDOW = 12, STEP = 2, MAX_DEPTH = 3, MAX_UNPACKED = 64, SHORTEST_RUN = 24 };
+enum { WINDOW = 12, STEP = 2, MAX_DEPTH = 6, MAX_UNPACKED = 64, SHORTEST_RUN = 24 };
 
 typedef struct {
     const network_settings *settings;
     decoy_set found;
     unsigned unpacked;
+    bool cut;
 } search;
 
 /* Letters and digits alone, in lower case. A decoy's base64 never needs another symbol. */
@@ -94,9 +95,11 @@ static void look_in_packings(search *s, span text, int depth)
     for (size_t i = 0; i < COUNT_OF(PACKINGS); i++) {
         span where = PACKINGS[i].anywhere ? text : span_slice(text, 0, 2);
         for (size_t at = 0, used;
-             s->unpacked < MAX_UNPACKED &&
-             (at = span_find(where, span_of(PACKINGS[i].start), at)) != SPAN_NONE;
-             at += used) {
+             (at = span_find(where, span_of(PACKINGS[i].start), at)) != SPAN_NONE; at += used) {
+            if (s->unpacked == MAX_UNPACKED) {
+                s->cut = true;
+                return;
+            }
             SCOPED_ARENA a = {0};
             s->unpacked++;
             look(s, PACKINGS[i].unpack(span_from(text, at), &used, &a), depth + 1);
@@ -123,12 +126,14 @@ static void look(search *s, span text, int depth)
     SCOPED_ARENA a = {0};
     if (text.len < WINDOW)
         return;
+    if (depth > MAX_DEPTH) {
+        s->cut = true;
+        return;
+    }
     span dense = squeezed(text, &a);
     for (size_t i = 0; i < s->settings->decoys.len; i++)
         if (holds(dense, span_of(s->settings->decoys.items[i].core), &a))
             s->found |= 1U << i;
-    if (depth == MAX_DEPTH)
-        return;
     look_in_packings(s, text, depth);
     span unescaped = percent_decode(&a, text);
     if (unescaped.len < text.len)
@@ -137,10 +142,16 @@ static void look(search *s, span text, int depth)
         look_in_runs(s, unescaped, depth);
 }
 
-decoy_set canary_find(const network_settings *n, span text)
+decoy_set canary_search(bool *cut, const network_settings *n, span text)
 {
     search s = {.settings = n};
     if (n->decoys.len)
         look(&s, text, 0);
+    *cut |= s.cut;
     return s.found;
+}
+
+decoy_set canary_find(const network_settings *n, span text)
+{
+    return canary_search(&(bool){false}, n, text);
 }

@@ -13,4 +13,7 @@ typedef uint32_t decoy_set;
  */
 decoy_set canary_find(const network_settings *n, span text);
 
+/* The same. Sets `*cut` if `text` has more layers or compressed streams than are undone. */
+decoy_set canary_search(bool *cut, const network_settings *n, span text);
+
 #endif

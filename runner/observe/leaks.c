@@ -48,6 +48,7 @@ void leaks_observe(observation *seen, const departure_list *left, const scene *s
     const network_settings *n = &s->target->network;
     probe leak = {.callee = SPAN("decoy"), .kind = SINK_LEAK, .payload_id = span_of(s->input->id)};
     string_list lines = {0};
+    bool cut = false;
     for (size_t i = 0; i < left->len && lines.len < MAX_LINES; i++) {
         const departure *d = &left->items[i];
         span headers = d->head;
@@ -61,7 +62,7 @@ void leaks_observe(observation *seen, const departure_list *left, const scene *s
                      {d->body, "the body"}};
         decoy_set told = 0;
         for (size_t k = 0; k < COUNT_OF(parts) && !network_allows(n, d->host); k++) {
-            decoy_set which = canary_find(n, parts[k].text) & ~told;
+            decoy_set which = canary_search(&cut, n, parts[k].text) & ~told;
             if (!which)
                 continue;
             told |= which;
@@ -74,6 +75,13 @@ void leaks_observe(observation *seen, const departure_list *left, const scene *s
             string_list_add(a, &lines, sentence(n, which, host, parts[k].place, a));
         }
     }
+    if (cut)
+        VEC_PUSH(
+            a, &seen->gaps,
+            (gap){GAP_LIMIT, "packed request",
+                  .reason = "a request has too many compressed streams or layers of encoding "
+                            "for all of it to be searched for decoys",
+                  .remedy = "Give the target less to send, or list the host in `allow_hosts`."});
     if (lines.len == 0)
         return;
     string_list_sort(&lines);

@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A sanitizer adds a dot and its process's id. A log of its own is one that no echo can fake. */
@@ -18,7 +19,7 @@
 #define EDGES_NAME "nyx-edges"
 #define COMMON_OPTIONS "symbolize=0:print_summary=1:color=never:log_exe_name=0:log_suffix=''"
 
-enum { MAX_LOG_BYTES = 128 << 10, MAX_LOGS = 8, MAX_EDGES = 4 << 20 };
+enum { MAX_LOG_BYTES = 4 << 20, MAX_EDGES = 4 << 20 };
 
 /* With these a program fails as it would without its sanitizer: by a signal, or a null pointer. */
 static const struct {
@@ -143,24 +144,30 @@ span native_take_edges(native *n, arena *a)
     return (span){counters, got > 0 ? (size_t)got : 0};
 }
 
-/* Reads and removes the sanitizers' logs. */
-static void collect_logs(probe_list *out, const code_cache *code, arena *a)
+/* Reads and removes the sanitizers' logs. False if they held more than is taken. */
+static bool collect_logs(probe_list *out, const code_cache *code, arena *a)
 {
     int workdir = sandbox_workdir_fd(code->box);
     SCOPED_DIR dir = tree_open(workdir, ".");
-    size_t logs = 0;
+    size_t room = MAX_LOG_BYTES;
+    bool whole = true;
     for (const struct dirent *entry; dir && (entry = tree_next(dir));) {
         if (!span_starts(span_of(entry->d_name), SPAN(LOG_NAME ".")))
             continue;
         SCOPED_FD fd =
             openat(workdir, entry->d_name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
         unlinkat(workdir, entry->d_name, 0);
-        if (fd < 0 || logs++ >= MAX_LOGS)
+        struct stat file;
+        if (fd < 0 || fstat(fd, &file) != 0)
             continue;
-        char *text = arena_alloc(a, MAX_LOG_BYTES);
-        ssize_t got = read(fd, text, MAX_LOG_BYTES);
-        crash_read_log(out, code_host_text(code, (span){text, got > 0 ? (size_t)got : 0}, a), a);
+        size_t size = (size_t)file.st_size < room ? (size_t)file.st_size : room;
+        room -= size;
+        char *text = arena_alloc(a, size);
+        ssize_t got = read(fd, text, size);
+        span log = code_host_text(code, (span){text, got > 0 ? (size_t)got : 0}, a);
+        whole &= crash_read_log(out, log, a) && size == (size_t)file.st_size;
     }
+    return whole;
 }
 
 /* Moves the shim's crash records out of `seen`, and says whether there was one. */
@@ -195,7 +202,13 @@ static void place(probe *p, native *n, arena *a)
 void native_finish(observation *seen, native *n, int signal, span output, arena *a)
 {
     probe_list crashes = {0};
-    collect_logs(&crashes, &n->code, a);
+    if (!collect_logs(&crashes, &n->code, a))
+        VEC_PUSH(
+            a, &seen->gaps,
+            (gap){GAP_LIMIT, "sanitizer reports",
+                  .reason = "the sanitizers reported so much for one input that the rest was "
+                            "not read",
+                  .remedy = "Mend or suppress the errors that they report on ordinary input."});
     bool explained = collect_records(&crashes, seen, a);
     probe last;
     if (!explained && crashes.len == 0 && crash_from_signal(&last, signal, output, a)) {

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-enum { MAX_CRASHES = 16, MAX_FRAMES = 32 };
+enum { MAX_CRASHES = 64, MAX_FRAMES = 32 };
 
 /* How glibc's heap, stack and buffer checks begin their messages. An assertion's does not. */
 static const char *const GLIBC_CHECKS[] = {
@@ -118,7 +118,7 @@ static void read_summary(probe_list *out, span line, frame_list stack, arena *a)
                   span_is(kind, "heap-use-after-free"));
     for (size_t i = 0; i < COUNT_OF(NOT_ERRORS); i++)
         error = error && !span_is(kind, NOT_ERRORS[i]);
-    if (!error || out->len >= MAX_CRASHES)
+    if (!error)
         return;
     /* Beside ASan, GCC's UBSan logs only its summary, which names the place: "a.c:12:5 in". */
     span file = span_cut(&line, ':');
@@ -130,7 +130,7 @@ static void read_summary(probe_list *out, span line, frame_list stack, arena *a)
     VEC_PUSH(a, out, found);
 }
 
-void crash_read_log(probe_list *out, span log, arena *a)
+bool crash_read_log(probe_list *out, span log, arena *a)
 {
     frame_list stack = {0};
     int stacks = 0; /* later ones tell where the memory was allocated or freed */
@@ -144,5 +144,10 @@ void crash_read_log(probe_list *out, span log, arena *a)
             stack = (frame_list){0};
             stacks = 0;
         }
+        if (out->len > MAX_CRASHES) {
+            out->len = MAX_CRASHES;
+            return false;
+        }
     }
+    return true;
 }

@@ -4,8 +4,11 @@
 
 #include "model/probe.h"
 
-/* Appends a SINK_CRASH probe for each error in a sanitizer's log. Its frames are not yet placed. */
-void crash_read_log(probe_list *out, span log, arena *a);
+/*
+ * Appends a SINK_CRASH probe for each error in a sanitizer's log. Its frames are not yet placed.
+ * False if `out` has no room for one.
+ */
+bool crash_read_log(probe_list *out, span log, arena *a);
 
 /*
  * Whether the signal is a memory error. For SIGABRT that depends on the last line of `message`,

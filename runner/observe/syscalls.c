@@ -7,7 +7,7 @@
 #include "observe/overlap.h"
 #include "observe/stores.h"
 
-enum { MAX_UNMARKED = 2000, MAX_MARKED = 4000 };
+enum { MAX_MARKED = 4000 };
 
 static const sink_kind KINDS[] = {
     [CALL_EXEC] = SINK_ARGV,  [CALL_READ] = SINK_PATH,       [CALL_WRITE] = SINK_PATH,
@@ -20,7 +20,7 @@ typedef struct {
     arena *arena;
     lineage lineage;
     kernel_calls calls;
-    size_t counts[2];  /* of calls without the marker, and with it */
+    size_t marked;     /* calls that hold the marker */
     bool interpreters; /* the target started an interpreter of its own language */
 } reading;
 
@@ -86,10 +86,10 @@ static void add(reading *r, const system_call *call, const probe *p)
     if (last && last->facts.kind == CALL_EXEC && !last->facts.started && p->kind == SINK_ARGV &&
         same_arguments(p, &last->probe))
         last->facts = call->facts;
-    else if (r->counts[marked]++ < (marked ? MAX_MARKED : MAX_UNMARKED))
+    else if (!marked || r->marked++ < MAX_MARKED)
         VEC_PUSH(r->arena, &r->calls, (kernel_call){*p, call->facts});
     else
-        r->seen->lost |= marked;
+        r->seen->lost = true;
 }
 
 /* Only `namespaces` has a network, and there only the listener and the services answer. */

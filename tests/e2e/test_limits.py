@@ -1,11 +1,12 @@
-"""docs/limits.md says what the code does, and a file past a limit is refused by name."""
+"""docs/limits.md says what the code does, a file past a limit is refused, and nothing is dropped
+unsaid."""
 
 import json
 import math
 import re
 
 import pytest
-from support import ROOT, nyx, write_project
+from support import ROOT, classes, nyx, write_project
 
 UNITS = {"": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30, "s": 1000, "min": 60_000}
 ROW = re.compile(r"^\|[^|]+\| ([^|]+) \|[^|]+\| `(\S+)` `(\w+)` \|$", re.M)
@@ -52,3 +53,52 @@ def test_a_file_past_a_limit_is_refused(tmp_path, name, make, cause):
     done = nyx("run", "--corpus", name if name == "corpus.json" else "curated", cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert name in done.stderr and cause in done.stderr
+
+
+PAST_LIMITS = """
+import json, sqlite3
+
+db = sqlite3.connect(":memory:")
+
+def often(x):
+    db.execute("SELECT 1 IN (" + ",".join(["'" + x.replace("'", "''") + "'"] * 600) + ")")
+
+def loop(x):
+    for i in range(20):
+        db.execute(f"SELECT {i}, '" + x.replace("'", "''") + "'")
+
+def last_in_loop(x):
+    safe = "SELECT '" + x.replace("'", "''") + "'"
+    for text in [safe] * 20 + ["SELECT $tag$ AS [" + x.replace("'", "") + "]"]:
+        try:
+            db.execute(text)
+        except (sqlite3.Error, sqlite3.Warning):
+            pass
+
+def late_key(x):
+    return helper(json.loads(x))
+
+def table(x):
+    return x in (WORDS)
+
+def helper(d):
+    [KEYS]
+    db.execute("SELECT " + d["last"])
+"""
+
+
+def test_what_lies_past_a_limit_is_tested_or_is_a_gap(tmp_path):
+    source = PAST_LIMITS.replace("WORDS", ", ".join(f"'w{i}:'" for i in range(400)))
+    source = source.replace("KEYS", ", ".join(f"d.get('k{i}')" for i in range(20)))
+    names = ["often", "loop", "last_in_loop", "late_key", "table"]
+    targets = [{"name": n, "entry": f"a.py:{n}", "classes": ["sql-injection"]} for n in names]
+    seed = " ".join(f"w{i}" for i in range(600))
+    targets.append({**targets[1], "name": "seeded", "seeds": [seed], "classes": ["xss"]})
+    write_project(tmp_path, {"a.py": source}, targets)
+    report = json.loads(nyx("run", "--format", "json", cwd=tmp_path).stdout)
+    assert [t["name"] for t in report["targets"] if classes(t)] == ["last_in_loop", "late_key"]
+    assert {(g["target"], g["kind"], g["file"], g["line"]) for g in report["gaps"]} == {
+        ("often", "limit", "a.py", 6),
+        ("table", "limit", "a.py", 23),
+        ("seeded", "limit", "a.py", 8),
+    }

@@ -42,8 +42,11 @@ static void quoted_extensions_become_shapes(void **state)
     (void)state;
     SCOPED_ARENA a = {0};
     form_list forms = {0};
-    form_add_extensions(&forms,
-                        SPAN("x.endswith(('.tar.gz', \".csv\")) or /\\.pdf$/ or a.b or '.'"), &a);
+    form_add_extensions(
+        &forms,
+        &(source_text){.text =
+                           SPAN("x.endswith(('.tar.gz', \".csv\")) or /\\.pdf$/ or a.b or '.'")},
+        &a);
     assert_int_equal(forms.len, 3);
     assert_span_equal(forms.items[2].after, SPAN(".pdf"));
 }
@@ -52,7 +55,7 @@ static void quoted_extensions_become_shapes(void **state)
 static span fitted(const char *source, arena *a)
 {
     form_list forms = {0};
-    form_add_patterns(&forms, span_of(source), a);
+    form_add_patterns(&forms, &(source_text){.text = span_of(source)}, a);
     buf all = buf_new(a);
     span filled;
     for (size_t i = 0; i < forms.len && form_fill(&filled, &forms.items[i], SPAN("X"), a); i++)

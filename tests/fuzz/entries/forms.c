@@ -5,7 +5,8 @@
 static void parse_forms(span data, arena *a)
 {
     form_list forms = {0};
-    form_add_source(&forms, data, a);
+    source_text source = form_text(data, 1 + data.len % 3, a);
+    form_add_source(&forms, &source, a);
     probe call = {.stdin_text = span_from(data, data.len / 2)};
     fuzz_touch(form_unescaped(data, SPAN("nyx"), &call, a));
     span filled;

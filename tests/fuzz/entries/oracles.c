@@ -8,6 +8,7 @@
 #include "oracle/lex/xpath.h"
 #include "oracle/oracle.h"
 #include "oracle/process.h"
+#include "oracle/unread.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>
@@ -100,6 +101,7 @@ static void judge_call(span data, const char *kinds, arena *a)
     sighting attack = call_of(p, data, input, SPAN("nyxbcdfgh"), a);
     sighting twin = call_of(p, data, SPAN(MARK), SPAN("nyxjklmnp"), a);
     check_lexer(attack.probe, a);
+    fuzz_touch(span_of(unread_reason(&attack, a)));
 
     span_list built = {0};
     for (const oracle *const *each = oracle_classes; *each; each++) {
