@@ -2,6 +2,7 @@
 
 #include "engine/finding.h"
 #include "engine/public_file.h"
+#include "engine/steady.h"
 
 enum { MAX_FAILED_REPLAYS = 3 };
 
@@ -35,6 +36,7 @@ static void conclude(proof *p, const observation *replayed, const step *earlier,
         if (set_has(&open, found->site) &&
             !judge_settled(e, p->try->lead->param, p->try->class, found->site)) {
             finding_add(e, p->try, found, earlier, count, p->arena);
+            steady_finding(e, &p->try->attack, &p->open, replayed, earlier, count);
             judge_prove(e, p->try->lead->param, p->try->class, found->site);
         }
     }

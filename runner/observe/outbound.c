@@ -10,11 +10,6 @@ static bool is_from_hook(const probe *p, const scene *s)
            (p->stack.len || s->target->kind != TARGET_HARNESS);
 }
 
-static bool names_resolve(const scene *s)
-{
-    return s->listener && sandbox_resolver_fd(s->box) >= 0;
-}
-
 /* The C library turns to one of these for every name, however the look-up ends. */
 static bool is_look_up(const system_call *call)
 {
@@ -34,7 +29,7 @@ static bool is_in_vain(const system_call *call, const observation *seen, const s
 
 static bool calls_speak(const observation *seen, const call_log *log, const scene *s)
 {
-    bool resolves = names_resolve(s);
+    bool resolves = scene_resolves(s);
     if (!resolves && (!sandbox_observes(s->box) || log->flooded))
         return true;
     for (size_t i = 0; i < log->list.len; i++) {

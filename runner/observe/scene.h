@@ -22,4 +22,10 @@ static inline bool scene_marks(const scene *s, span text)
     return s->input->marker.len && span_has_fold(text, s->input->marker);
 }
 
+/* Whether the listener answers look-ups, and so hears of every request to a name. */
+static inline bool scene_resolves(const scene *s)
+{
+    return s->listener && sandbox_resolver_fd(s->box) >= 0;
+}
+
 #endif

@@ -92,7 +92,7 @@ static void add(reading *r, const system_call *call, const probe *p)
         r->seen->lost = true;
 }
 
-/* Only `namespaces` has a network, and there only the listener and the services answer. */
+/* In a sandbox, only the listener and the services answer. */
 static bool is_refused(const scene *s, const probe *p)
 {
     return p->kind == SINK_NETWORK && s->spec->mode != SANDBOX_NONE &&

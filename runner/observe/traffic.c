@@ -168,7 +168,7 @@ void traffic_observe(observation *seen, const arrival_log *log, const tls_messag
         const tls_message *m = &traced->items[i];
         VEC_PUSH(a, &r.left, (departure){OBSERVER_TLS, m->host, m->head, .body = m->body});
     }
-    if (s->spec->mode != SANDBOX_NAMESPACES)
+    if (!scene_resolves(s))
         read_attempts(&r);
     leaks_observe(seen, &r.left, s, a);
 }

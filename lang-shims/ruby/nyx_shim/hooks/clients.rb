@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Hooks on what goes to other servers: Net::HTTP, plain connections and LDAP searches.
   module Clients

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using NyxShim::Originals
+
 module NyxShim
   # Notices a connection that fails, even if the target rescues the error.
   module Network

@@ -2,7 +2,7 @@
 
 require 'open3'
 require 'shellwords'
-require 'sqlite3'
+autoload :SQLite3, 'sqlite3'
 
 FILES = File.join(__dir__, 'files')
 DB = SQLite3::Database.new(':memory:')
