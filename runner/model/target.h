@@ -54,7 +54,6 @@ typedef struct {
     dialogue dialogue;   /* TARGET_COMMAND */
     app_settings app;    /* TARGET_APP */
     network_settings network;
-    span_list secret_forms;
 } target;
 
 typedef VEC(target) target_list;
