@@ -72,7 +72,8 @@ bool overwrite_allowed(const char *path, error *err)
         return true;
     const char *real = target_real_path(&a, path);
     span name = path_basename(span_of(real ? real : path));
-    if (span_is(name, MANIFEST_NAME) || dotenv_is_named(name))
+    if (dotenv_is_named(name) || (span_is(name, MANIFEST_NAME) &&
+                                  file_is_same(arena_string(&a, path_dirname(span_of(path))), ".")))
         return error_set(err, "cannot write %s: a run reads %.*s; name another file", path,
                          SPAN_FMT(name));
     span text;
