@@ -6,6 +6,7 @@
 #include "cli/live.h"
 #include "cli/select.h"
 #include "discover/draft.h"
+#include "discover/trust.h"
 #include "report/terminal.h"
 
 #include <errno.h>
@@ -26,11 +27,15 @@ static const char USAGE[] =
     "  --print                   print the manifest, and write no file\n"
     "  --no-trial                do not try the targets: quicker, but none is marked trusted\n"
     "  -j, --jobs N              targets to try at once (default: one for each processor)\n"
+    "  --time SECONDS            for the search and the trials together\n"
     "  --timeout MS              for one input (default: 3000)\n"
     "  --sandbox MODE            auto, namespaces, landlock or none (default: auto)\n"
     "  -h, --help                show this\n"
     "\n"
-    "Exit status: 0 written, 2 nothing was written, 3 written, but a part could not be searched.\n";
+    "Exit status: 0 written, 2 nothing was written, 3 written, but a part is not covered.\n";
+
+/* A trial only has to show what is trusted, so a slow target gets less time than in a run. */
+enum { BUDGET_TIMEOUTS = 5 };
 
 typedef struct {
     const char *folder, *path; /* as typed, and the manifest in it */
@@ -42,11 +47,12 @@ typedef struct {
 /* The options that `run` has too are read by its parser, so that they mean the same. */
 static bool parse(init_settings *out, int argc, char **argv, arena *a, error *err)
 {
-    enum { OPT_MODULE = 128, OPT_PRINT, OPT_NO_TRIAL, OPT_TIMEOUT, OPT_SANDBOX };
+    enum { OPT_MODULE = 128, OPT_PRINT, OPT_NO_TRIAL, OPT_TIME, OPT_TIMEOUT, OPT_SANDBOX };
     static const struct option options[] = {{"module", required_argument, NULL, OPT_MODULE},
                                             {"print", no_argument, NULL, OPT_PRINT},
                                             {"no-trial", no_argument, NULL, OPT_NO_TRIAL},
                                             {"jobs", required_argument, NULL, 'j'},
+                                            {"time", required_argument, NULL, OPT_TIME},
                                             {"timeout", required_argument, NULL, OPT_TIMEOUT},
                                             {"sandbox", required_argument, NULL, OPT_SANDBOX},
                                             {"help", no_argument, NULL, 'h'},
@@ -65,6 +71,7 @@ static bool parse(init_settings *out, int argc, char **argv, arena *a, error *er
         out->untried |= option == OPT_NO_TRIAL;
         out->help |= option == 'h';
         const char *name = option == 'j'           ? "jobs"
+                           : option == OPT_TIME    ? "time"
                            : option == OPT_TIMEOUT ? "timeout"
                            : option == OPT_SANDBOX ? "sandbox"
                                                    : NULL;
@@ -120,7 +127,7 @@ static bool create(const char *path, span text, error *err)
 
 /* What the trial showed, for the summary. */
 typedef struct {
-    size_t live, trusted, flawed, doubtful;
+    size_t live, trusted, flawed, doubtful, cut, uncovered;
 } outcome;
 
 static bool compose(buf *text, outcome *seen, const discover_result *found, run_request request,
@@ -135,17 +142,22 @@ static bool compose(buf *text, outcome *seen, const discover_result *found, run_
     }
     request.targets = &targets;
     request.lenient = true;
+    request.options.budget_ms = BUDGET_TIMEOUTS * request.timeout_ms;
+    trust_judge judge = {&found->targets, .eligible = &names};
+    trust_attach(&judge, &request);
     run_result run = {0};
     bool ok = untried || run_targets(&run, &request, a, err);
-    trust_list trusted = whole_sift(&run, &names, &request, a);
     live_clear();
-    *seen = (outcome){.trusted = trusted.len};
+    *seen = (outcome){.uncovered = found->gaps.len + found->untested.len};
     for (size_t i = 0; i < run.count; i++) {
-        seen->flawed += run.targets[i].status == STATUS_CONFIRMED;
-        seen->doubtful += run.targets[i].status == STATUS_INCONCLUSIVE;
+        const target_result *t = &run.targets[i];
+        seen->trusted += t->trusted.len;
+        seen->flawed += t->status == STATUS_CONFIRMED;
+        seen->cut += draft_was_cut(t);
+        seen->doubtful += t->status == STATUS_INCONCLUSIVE && !draft_was_cut(t);
     }
     if (ok)
-        seen->live = draft_write(text, found, untried ? NULL : &run, &trusted);
+        seen->live = draft_write(text, found, untried ? NULL : &run);
     run_free(&run);
     return ok && (!cancel_signal() || error_set(err, "interrupted, so nothing was written"));
 }
@@ -173,6 +185,12 @@ static span summary(const outcome *seen, const init_settings *s, arena *a)
     if (seen->doubtful)
         buf_printf(&text, "  It could not judge %zu target%s.\n", seen->doubtful,
                    plural(seen->doubtful));
+    if (seen->cut)
+        buf_printf(&text, "  The trial of %zu target%s was cut short for lack of time.\n",
+                   seen->cut, plural(seen->cut));
+    if (seen->uncovered)
+        buf_printf(&text, "  %zu part%s NOT COVERED; see the top of the file.\n", seen->uncovered,
+                   seen->uncovered == 1 ? " is" : "s are");
     bool here = strcmp(s->path, MANIFEST_NAME) == 0;
     if (seen->live)
         buf_printf(&text, "Next: read its comments, then run: nyx-dyn run%s%s\n",
@@ -189,7 +207,8 @@ static bool draft(buf *text, outcome *seen, discover_result *found, const init_s
     discover_request search = {.languages = &c->languages,
                                .classes = &c->classes,
                                .sandbox = (sandbox_mode)s->run.sandbox,
-                               .modules = s->modules};
+                               .modules = s->modules,
+                               .deadline_ms = s->run.deadline_ms};
     run_request request;
     if (!check_folder(&search.project, s, a, err) ||
         !settings_prepare(&request, &s->run, NULL, c, err) ||
@@ -198,6 +217,7 @@ static bool draft(buf *text, outcome *seen, discover_result *found, const init_s
     select_tell(found);
     if (found->targets.len == 0)
         return select_nothing(found, err);
+    select_tell_untested(found);
     if (!s->untried)
         fprintf(stderr, "nyx-dyn: trying %zu target%s; --no-trial skips this\n", found->targets.len,
                 plural(found->targets.len));
@@ -222,5 +242,5 @@ int cli_init(cli *c, int argc, char **argv)
         return cancel_signal() ? EXIT_SIGNAL + cancel_signal() : status;
     }
     return cli_print(s.print ? buf_span(&text) : summary(&seen, &s, &c->arena),
-                     found.gaps.len ? EXIT_INCONCLUSIVE : EXIT_CLEAN);
+                     seen.uncovered ? EXIT_INCONCLUSIVE : EXIT_CLEAN);
 }

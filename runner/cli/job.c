@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cli/live.h"
-#include "discover/whole.h"
 #include "report/bundle_file.h"
 #include "report/report.h"
 
@@ -32,16 +31,8 @@ static bool read_baseline(gate_request *request, const char *path, arena *a, err
 {
     run_result *baseline = ARENA_NEW(a, run_result, 1);
     request->baseline = baseline;
-    if (!report_read(baseline, path, request->here, a, err))
-        return error_set(err, "--baseline: %s", err->message);
-    const target_list *targets = request->run.targets;
-    for (size_t i = 0; i < targets->len; i++)
-        for (size_t j = 0; j < baseline->count; j++)
-            if (strcmp(targets->items[i].name, baseline->targets[j].target->name) == 0)
-                return true;
-    fputs("nyx-dyn: warning: the baseline has none of these targets, so every finding is new\n",
-          stderr);
-    return true;
+    return report_read(baseline, path, request->here, a, err) ||
+           error_set(err, "--baseline: %s", err->message);
 }
 
 static void add_path(string_list *list, const gate_request *request, const char *path, arena *a)
@@ -103,8 +94,8 @@ static bool prepare(gate_request *out, selection *chosen, const settings *s, cli
 }
 
 /* Each counts as a further target, dealt to the shards in the same way, and is inconclusive. */
-static void add_gaps(run_result *run, const selection *chosen, const gate_request *request,
-                     arena *a)
+static void add_failed_searches(run_result *run, const selection *chosen,
+                                const gate_request *request, arena *a)
 {
     size_t gaps = chosen->found.gaps.len;
     target_result *all = ARENA_NEW(a, target_result, run->count + gaps);
@@ -128,19 +119,64 @@ static void add_gaps(run_result *run, const selection *chosen, const gate_reques
     }
 }
 
-static void account_for_discovery(run_result *run, const selection *chosen,
-                                  const gate_request *request, arena *a)
+static void tell_trust(const run_result *run, arena *a)
 {
-    trust_list trusted = whole_sift(run, &chosen->discovered, &request->run, a);
-    live_clear();
-    for (size_t i = 0; i < trusted.len; i++) {
-        const trust *given = &trusted.items[i];
-        target_result *t = &run->targets[given->target];
-        suppressions_apply(&request->suppressions, t);
-        select_say("note", arena_printf(a, "%s: \"%s\" is %s, so it is taken as trusted",
-                                        t->target->name, given->param, given->role));
+    for (size_t i = 0; i < run->count; i++) {
+        const target_result *t = &run->targets[i];
+        for (size_t j = 0; j < t->trusted.len; j++)
+            select_say("note", arena_printf(a, "%s: \"%s\" is %s, so it is taken as trusted",
+                                            t->target->name, t->trusted.items[j].parameter,
+                                            t->trusted.items[j].role));
     }
-    add_gaps(run, chosen, request, a);
+}
+
+/* The caller holds the lock. */
+static bool search_other(other_copy *other, const char *project, const char *manifest)
+{
+    if (!other->project || strcmp(other->project, project) != 0) {
+        other->project = arena_string(&other->own.arena, span_of(project));
+        other->ok = select_elsewhere(&other->found, &other->own, other->settings, other->project,
+                                     manifest, &other->failure);
+    }
+    return other->ok;
+}
+
+static bool gaps_elsewhere(gap_list *out, const char *project, const char *manifest, void *context,
+                           arena *a, error *err)
+{
+    other_copy *other = context;
+    pthread_mutex_lock(&other->lock);
+    bool ok = search_other(other, project, manifest);
+    *out = (gap_list){0};
+    for (size_t i = 0; ok && i < other->found.untested.len; i++)
+        VEC_PUSH(a, out, other->found.untested.items[i]);
+    pthread_mutex_unlock(&other->lock);
+    return ok || error_set(err, "%s", other->failure.message);
+}
+
+static bool is_handler_in(const char *project, const char *name, void *context)
+{
+    other_copy *other = context;
+    pthread_mutex_lock(&other->lock);
+    bool handles = true;
+    size_t count = search_other(other, project, NULL) ? other->found.targets.len : 0;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(other->found.targets.items[i].target.name, name) == 0)
+            handles = other->found.targets.items[i].is_handler;
+    pthread_mutex_unlock(&other->lock);
+    return handles;
+}
+
+static void account_for_discovery(job *j, const settings *s, const cli *c)
+{
+    j->other = (other_copy){PTHREAD_MUTEX_INITIALIZER, .own = *c, .settings = s};
+    j->other.own.arena = (arena){0};
+    j->request.gaps = j->chosen.found.untested;
+    j->request.search = gaps_elsewhere;
+    j->request.search_context = &j->other;
+    /* A manifest's packages are installed ones, which are the same in each copy. */
+    j->judge = (trust_judge){&j->chosen.found.targets, &j->chosen.discovered,
+                             j->chosen.manifest ? NULL : is_handler_in, .context = &j->other};
 }
 
 bool job_prepare(job *out, const settings *s, cli *c, error *err)
@@ -149,6 +185,8 @@ bool job_prepare(job *out, const settings *s, cli *c, error *err)
     const gate_request *request = &out->request;
     if (!prepare(&out->request, &out->chosen, s, c, err))
         return false;
+    if (out->chosen.described)
+        account_for_discovery(out, s, c);
     out->bundle_path = request->manifest_path ? request->manifest_path : MANIFEST_UNWRITTEN;
     out->bundle_manifest = request->manifest ? request->manifest : out->chosen.described;
     return true;
@@ -156,10 +194,15 @@ bool job_prepare(job *out, const settings *s, cli *c, error *err)
 
 bool job_run(job *j, cli *c, error *err)
 {
+    if (j->chosen.described)
+        trust_attach(&j->judge, &j->request.run);
     bool ran = gate_run(&j->result, &j->request, &c->arena, err);
-    if (ran && j->chosen.described)
-        account_for_discovery(&j->result, &j->chosen, &j->request, &c->arena);
+    arena_adopt(&c->arena, &j->other.own.arena);
     live_clear();
+    if (ran && j->chosen.described) {
+        tell_trust(&j->result, &c->arena);
+        add_failed_searches(&j->result, &j->chosen, &j->request, &c->arena);
+    }
     report_normalise(&j->result);
     return ran;
 }

@@ -3,7 +3,21 @@
 #define NYX_CLI_JOB_H
 
 #include "cli/select.h"
+#include "discover/trust.h"
 #include "gate/gate.h"
+
+#include <pthread.h>
+
+/* The latest other copy of the project that was searched, such as the base of --since. */
+typedef struct {
+    pthread_mutex_t lock;
+    cli own; /* with an arena of its own */
+    const settings *settings;
+    const char *project;
+    discover_result found;
+    bool ok;
+    error failure;
+} other_copy;
 
 typedef struct {
     selection chosen;
@@ -11,6 +25,8 @@ typedef struct {
     const char *bundle_path; /* these two are the manifest, for bundle_save_all */
     const json *bundle_manifest;
     run_result result;
+    trust_judge judge;
+    other_copy other;
 } job;
 
 /* The last line of each such command's help. */

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/json_writer.h"
 #include "base/suggest.h"
+#include "discover/missed.h"
 #include "model/manifest.h"
 #include "model/outline.h"
 #include "report/terminal.h"
@@ -41,13 +42,26 @@ void select_tell(const discover_result *found)
     }
 }
 
+void select_tell_untested(const discover_result *found)
+{
+    enum { MOST_SHOWN = 10 };
+    SCOPED_ARENA a = {0};
+    const gap_list *all = &found->untested;
+    for (size_t i = 0; i < all->len && i < MOST_SHOWN; i++)
+        select_say("not covered", missed_describe(&all->items[i], &a));
+    if (all->len > MOST_SHOWN)
+        select_say("not covered", arena_printf(&a, "%zu more", all->len - MOST_SHOWN));
+}
+
 bool select_nothing(const discover_result *found, error *err)
 {
+    select_tell_untested(found);
     if (found->gaps.len)
         return error_set(err, "the search for targets failed, so nothing was tested");
     if (found->sources == 0)
-        return error_set(err, "found no source file to test, outside tests and other people's "
-                              "code\nto test a program: nyx-dyn run -- PROGRAM {input}");
+        return error_set(
+            err, "found no source file that it can search, outside tests and other people's "
+                 "code\nto test a program: nyx-dyn run -- PROGRAM {input}");
     return error_set(err,
                      "found no application, and no public function that may reach a sink, in %zu "
                      "source file%s; nothing was tested\nto name a target: nyx-dyn run "
@@ -60,7 +74,8 @@ static discover_request request_for(cli *c, const settings *s, const char *proje
     return (discover_request){.languages = &c->languages,
                               .classes = &c->classes,
                               .project = project,
-                              .sandbox = (sandbox_mode)s->sandbox};
+                              .sandbox = (sandbox_mode)s->sandbox,
+                              .deadline_ms = s->deadline_ms};
 }
 
 static void enter(catalogue *known, const target *t, const char *package, arena *a)
@@ -198,12 +213,20 @@ static bool search_here(catalogue *known, selection *out, cli *c, const settings
     return search_project(known, out, c, s, here, err);
 }
 
+/* Only a pipe that the user names is read, since any other may never end. */
+static bool is_special(const char *path)
+{
+    struct stat found;
+    return stat(path, &found) == 0 && !S_ISREG(found.st_mode) && !S_ISDIR(found.st_mode);
+}
+
 /* Whether a manifest here can be read, and gives a target this name. */
 static bool manifest_has(arena *a, const char *name)
 {
     document doc;
     error ignored;
-    return document_read(&doc, MANIFEST_NAME, a, &ignored) && outline_target(doc.root, name);
+    return !is_special(MANIFEST_NAME) && document_read(&doc, MANIFEST_NAME, a, &ignored) &&
+           outline_target(doc.root, name);
 }
 
 bool select_all(selection *out, cli *c, const settings *s, error *err)
@@ -219,6 +242,8 @@ bool select_all(selection *out, cli *c, const settings *s, error *err)
     struct stat unused;
     if (!out->manifest && by_name && lstat(MANIFEST_NAME, &unused) == 0)
         out->manifest = MANIFEST_NAME;
+    if (out->manifest && !s->config && is_special(MANIFEST_NAME))
+        return error_set(err, MANIFEST_NAME " is not a regular file");
 
     catalogue known = {0};
     if (out->manifest ? !read_manifest(&known, out, c, s, words, err)
@@ -249,6 +274,17 @@ bool select_named(target *out, cli *c, const settings *s, const char *manifest, 
     return out->name || all.found.gaps.len == 0 ||
            error_set(err, "%s could not be searched: %s", all.found.gaps.items[0].subject,
                      all.found.gaps.items[0].detail);
+}
+
+bool select_elsewhere(discover_result *out, cli *c, const settings *s, const char *project,
+                      const char *manifest, error *err)
+{
+    catalogue known = {0};
+    selection all = {.manifest = manifest};
+    bool ok = manifest ? read_manifest(&known, &all, c, s, &s->words, err)
+                       : search_project(&known, &all, c, s, project, err);
+    *out = all.found;
+    return ok;
 }
 
 bool select_command(target_list *out, cli *c, const string_list *argv, error *err)

@@ -29,12 +29,22 @@ bool select_all(selection *out, cli *c, const settings *s, error *err);
 bool select_named(target *out, cli *c, const settings *s, const char *manifest, const char *project,
                   const char *name, error *err);
 
+/*
+ * What the same search finds in another copy of the project, whose manifest is `manifest` or NULL.
+ * Nothing is printed.
+ */
+bool select_elsewhere(discover_result *out, cli *c, const settings *s, const char *project,
+                      const char *manifest, error *err);
+
 /* The one target that the words after "--" stand for. */
 bool select_command(target_list *out, cli *c, const string_list *argv, error *err);
 
-/* Prints "nyx-dyn: KIND: TEXT" on standard error, escaped; and so each note and gap. */
+/* Prints "nyx-dyn: KIND: TEXT" on standard error, escaped; and so each note and failure. */
 void select_say(const char *kind, const char *text);
 void select_tell(const discover_result *found);
+
+/* For where no report will show them. */
+void select_tell_untested(const discover_result *found);
 
 /* Says why there is no target, and yields false. */
 bool select_nothing(const discover_result *found, error *err);

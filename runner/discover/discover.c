@@ -1,16 +1,20 @@
 #include "discover/discover.h"
 
 #include "base/cancel.h"
+#include "base/clock.h"
 #include "base/json_writer.h"
 #include "base/path.h"
 #include "base/set.h"
+#include "discover/handler.h"
 #include "discover/offer.h"
+#include "discover/product.h"
 #include "discover/sources.h"
 #include "model/manifest.h"
 #include "model/secret.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { BASE_MS = 60000, MS_PER_FILE = 100, MAX_NOTES = 40, MAX_NOTE = 400, MAX_TARGETS = 20000 };
 
@@ -18,6 +22,8 @@ typedef struct {
     discover_result *result;
     const discover_request *request;
     host host;
+    source_set sources;
+    string_list built; /* files that a compiler made, and that were searched */
     arena *arena;
 } search;
 
@@ -28,6 +34,7 @@ typedef struct {
     VEC(size_t) place_indexes; /* the request's index for each place of the question */
     found_list found;
     string_list notes;
+    missed_list missed;
     const char *refusal; /* of the first offer that was not taken */
     failure failure;
 } inquiry;
@@ -42,13 +49,32 @@ static inquiry inquiry_for(const search *s, const language *lang)
                                  .cwd = project}};
 }
 
+static const char *told(const inquiry *q, span text, arena *a)
+{
+    return offer_text(secret_redact(&q->setting, text, a), MAX_NOTE, a);
+}
+
 static void add_note(inquiry *q, span text, arena *a)
 {
-    text = secret_redact(&q->setting, text, a);
     if (text.len && q->notes.len < MAX_NOTES)
-        string_list_add(a, &q->notes, offer_text(text, MAX_NOTE, a));
+        string_list_add(a, &q->notes, told(q, text, a));
     else if (text.len && q->notes.len == MAX_NOTES)
         VEC_PUSH(a, &q->notes, "further notes are not shown");
+}
+
+static void take_missed(inquiry *q, const json *item, arena *a)
+{
+    span file = json_string(json_get(item, "file"));
+    uint64_t line = 0;
+    json_uint64(&line, json_get(item, "line"));
+    missed found = {.file = file.len ? told(q, file, a) : NULL,
+                    .name =
+                        q->question.modules.len ? q->question.modules.items[0] : q->setting.name,
+                    .line = (unsigned)line,
+                    .detail = told(q, json_string(json_get(item, "detail")), a)};
+    if (!missed_cause_named(&found.cause, json_string(json_get(item, "cause"))))
+        found.cause = MISSED_BOUND;
+    VEC_PUSH(a, &q->missed, found);
 }
 
 static void take_offer(inquiry *q, const json *offer, const search *s)
@@ -57,8 +83,10 @@ static void take_offer(inquiry *q, const json *offer, const search *s)
     found_target found;
     error err;
     if (!offer_accept(&found, offer, q->setting.language, s->request, a, &err)) {
-        add_note(q, span_of(err.message), a);
-        q->refusal = q->refusal ? q->refusal : offer_text(span_of(err.message), MAX_NOTE, a);
+        const char *name = told(q, span_of(offer_name(offer, a)), a);
+        const char *why = told(q, span_of(err.message), a);
+        VEC_PUSH(a, &q->missed, (missed){MISSED_REFUSED, .name = name, .detail = why});
+        q->refusal = q->refusal ? q->refusal : arena_printf(a, "%s was refused: %s", name, why);
         return;
     }
     uint64_t index;
@@ -68,11 +96,20 @@ static void take_offer(inquiry *q, const json *offer, const search *s)
     VEC_PUSH(a, &q->found, found);
 }
 
+/* A search takes at most half of what is left of the run's time. */
+static unsigned time_for(const inquiry *q, const discover_request *request)
+{
+    int64_t allowed = request->timeout_ms ? request->timeout_ms
+                                          : BASE_MS + MS_PER_FILE * (int64_t)q->question.files.len;
+    int64_t share = request->deadline_ms ? (request->deadline_ms - clock_ms()) / 2 : allowed;
+    return share <= 0 ? 0 : (unsigned)(share < allowed ? share : allowed);
+}
+
 static bool ask(inquiry *q, search *s)
 {
-    unsigned timeout_ms = s->request->timeout_ms;
+    unsigned timeout_ms = time_for(q, s->request);
     if (!timeout_ms)
-        timeout_ms = BASE_MS + MS_PER_FILE * (unsigned)q->question.files.len;
+        return failure_set(&q->failure, "out_of_time", "--time was up");
     const json *answer;
     if (!discovery_ask(&answer, &s->host, &q->setting, &q->question, timeout_ms, s->arena,
                        &q->failure))
@@ -86,7 +123,24 @@ static bool ask(inquiry *q, search *s)
     }
     JSON_EACH (note, json_get(answer, "notes"))
         add_note(q, json_string(note), s->arena);
+    JSON_EACH (item, json_get(answer, "missed"))
+        take_missed(q, item, s->arena);
+    JSON_EACH (file, json_get(answer, "built"))
+        VEC_PUSH(s->arena, &s->built, arena_string(s->arena, json_string(file)));
     return true;
+}
+
+static void add_missed(search *s, const missed *item)
+{
+    arena *a = s->arena;
+    if (item->file && !string_list_has(&s->built, item->file) &&
+        !product_includes(s->request->project, item->file))
+        return;
+    gap found = missed_gap(item, a);
+    if (s->request->places.len == 0)
+        gap_add(&s->result->untested, &found, NULL, a);
+    else if (item->cause != MISSED_NO_SHIM)
+        VEC_PUSH(a, &s->result->notes, missed_describe(&found, a));
 }
 
 static const char *text_of(const json *object, arena *a)
@@ -123,6 +177,8 @@ static void keep(search *s, inquiry *q)
     for (size_t i = 0; i < q->notes.len; i++)
         VEC_PUSH(a, &s->result->notes,
                  arena_printf(a, "%s: %s", q->setting.language->name, q->notes.items[i]));
+    for (size_t i = 0; i < q->missed.len; i++)
+        add_missed(s, &q->missed.items[i]);
 }
 
 static void add_gap(search *s, const char *subject, const inquiry *q)
@@ -182,7 +238,7 @@ static void choose_places(inquiry *q, const search *s)
 /* A package may export only built files, which Git ignores. A failure here loses no source. */
 static void search_built(search *s, inquiry *q)
 {
-    if (ask(q, s) && q->found.len)
+    if (ask(q, s) && q->found.len + q->missed.len)
         keep(s, q);
 }
 
@@ -233,9 +289,10 @@ static bool ask_exports(inquiry *q, search *s, const char *module)
         if (is_export(&q->found.items[i].target, module, s->request->languages))
             q->found.items[kept++] = q->found.items[i];
     q->found.len = kept;
+    span cause = span_of(q->notes.len ? q->notes.items[0] : q->refusal);
     return kept || failure_set(&q->failure, "discovery_failed", "%s found no export to call%s%s",
-                               q->setting.language->name, q->notes.len ? ": " : "",
-                               q->notes.len ? q->notes.items[0] : "");
+                               q->setting.language->name, cause.len ? ": " : "",
+                               cause.len ? cause.ptr : "");
 }
 
 /* Without LANGUAGE:, the project's languages are asked in turn; if it shows none, all are. */
@@ -266,6 +323,62 @@ static void search_module(search *s, const char *spec, const language_sources *s
                             "Install the package in the project, and name it as LANGUAGE:NAME."});
 }
 
+static span without_extension(span file)
+{
+    span name = path_basename(file);
+    size_t dot = name.len;
+    while (dot && name.ptr[--dot] != '.')
+        continue;
+    return span_slice(file, 0, file.len - name.len + dot);
+}
+
+static time_t changed_at(const search *s, const char *file)
+{
+    struct stat found;
+    return stat(path_join(s->arena, s->request->project, file), &found) == 0 ? found.st_mtime : 0;
+}
+
+/* As src/a/b.ts is, if dist/a/b.js was searched and is no older. */
+static bool was_compiled(const search *s, const char *file)
+{
+    span inner = without_extension(span_of(file));
+    if (span_has(inner, SPAN("/")))
+        span_cut(&inner, '/');
+    for (size_t i = 0; i < s->built.len; i++) {
+        span made = without_extension(span_of(s->built.items[i]));
+        if (span_ends(made, inner) &&
+            (made.len == inner.len || made.ptr[made.len - inner.len - 1] == '/') &&
+            changed_at(s, s->built.items[i]) >= changed_at(s, file))
+            return true;
+    }
+    return false;
+}
+
+static void add_unsearched(search *s)
+{
+    for (size_t i = 0; i < s->sources.missed.len; i++) {
+        const missed *item = &s->sources.missed.items[i];
+        bool compiles = span_ends(span_of(item->file), SPAN("ts")) ||
+                        span_ends(span_of(item->file), SPAN("sx"));
+        if (!compiles || !was_compiled(s, item->file))
+            add_missed(s, item);
+    }
+}
+
+static void mark_deployed(search *s)
+{
+    SCOPED_ARENA a = {0};
+    string_list names = handler_names(s->request->project, &s->sources.settings, &a);
+    for (size_t i = 0; i < s->result->targets.len; i++) {
+        found_target *found = &s->result->targets.items[i];
+        /* The name of a call ends with the part that takes the input, in brackets. */
+        span rest = span_of(found->target.name);
+        span file = span_cut(&rest, ':');
+        found->is_handler |=
+            handler_is_named(without_extension(file), span_cut(&rest, '('), &names);
+    }
+}
+
 static bool finish(search *s, bool ok, error *err)
 {
     host_close(&s->host);
@@ -284,14 +397,16 @@ bool discover_project(discover_result *out, const discover_request *request, are
                          request->project);
 
     search s = {out, request, .arena = a};
-    language_sources *sources = ARENA_NEW(a, language_sources, set->languages.len);
     bool ok = host_open(&s.host, set, request->sandbox, err) &&
-              sources_list(sources, &out->notes, request->project, set,
+              sources_list(&s.sources, request->project, set,
                            path_join(a, scratch_path(s.host.scratch), "git"), a, err);
+    out->notes = s.sources.notes;
     for (size_t i = 0; ok && i < set->languages.len && !cancel_signal(); i++)
-        search_language(&s, &set->languages.items[i], &sources[i]);
+        search_language(&s, &set->languages.items[i], &s.sources.by_language[i]);
+    add_unsearched(&s);
+    mark_deployed(&s);
     for (size_t i = 0; ok && i < request->modules.len; i++)
-        search_module(&s, request->modules.items[i], sources);
+        search_module(&s, request->modules.items[i], s.sources.by_language);
     return finish(&s, ok, err);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     string_list modules; /* installed packages whose exports are wanted too: [LANGUAGE:]NAME */
     place_list places;   /* if there are any, only the targets that may run them are wanted */
     unsigned timeout_ms; /* for each language; 0 for a default that grows with the project */
+    int64_t deadline_ms; /* of the whole run, on clock_ms(); or 0 */
 } discover_request;
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     const json *object; /* the same as an entry of a manifest in the project, with "name" */
     const char *why;    /* a few words of the worker's, or ""; escape them for a terminal */
     bool is_private;
+    bool is_handler;    /* a framework or a platform fills its parameters from outside */
     VEC(size_t) places; /* indexes into the request's */
 } found_target;
 
@@ -34,8 +36,9 @@ typedef struct {
 typedef struct {
     found_list targets; /* in a stable order */
     VEC(discover_gap) gaps;
-    string_list notes;       /* sentences on what was left out; escape them for a terminal */
-    size_t sources;          /* how many files were given to workers */
+    gap_list untested; /* files, and what was cut at a bound; with `places`, these are notes */
+    string_list notes; /* sentences on what was left out; escape them for a terminal */
+    size_t sources;    /* how many files were given to workers */
     const char **unsearched; /* for each place: why no worker looked at it, or NULL if one did */
 } discover_result;
 

@@ -1,7 +1,9 @@
 #include "discover/draft.h"
 
 #include "base/json_writer.h"
+#include "discover/missed.h"
 #include "discover/offer.h"
+#include "discover/trust.h"
 #include "report/terminal.h"
 
 #include <string.h>
@@ -72,8 +74,16 @@ static const json *with_params(const json *object, const string_list *params, ar
     return offer_with(object, "params", json_parse(buf_span(&text), JSON_STRICT, a, NULL), a);
 }
 
-static bool put_entry(buf *out, const found_target *found, const target_result *result,
-                      size_t index, const trust_list *trusted)
+bool draft_was_cut(const target_result *trial)
+{
+    for (size_t i = 0; i < trial->gaps.len; i++)
+        if (span_is(span_of(trial->gaps.items[i].subject), "time") ||
+            span_is(span_of(trial->gaps.items[i].subject), "budget"))
+            return true;
+    return false;
+}
+
+static bool put_entry(buf *out, const found_target *found, const target_result *result)
 {
     arena *a = out->arena;
     const json *object = found->object;
@@ -82,20 +92,22 @@ static bool put_entry(buf *out, const found_target *found, const target_result *
     if (*found->why)
         comment(out, "  ", found->why);
 
-    const string_list *others = NULL;
-    for (size_t i = 0; i < trusted->len; i++) {
-        const trust *given = &trusted->items[i];
-        if (given->target != index)
-            continue;
-        others = &given->others;
-        comment(out, "  ", arena_printf(a, "Trusted: \"%s\" is %s.", given->param, given->role));
+    bool narrowed = result && result->trusted.len;
+    for (size_t i = 0; narrowed && i < result->trusted.len; i++) {
+        const trusted_parameter *given = &result->trusted.items[i];
+        comment(out, "  ",
+                arena_printf(a, "Trusted: \"%s\" is %s.", given->parameter, given->role));
     }
-    bool idle = others && others->len == 0;
+    string_list others = narrowed ? trust_others(result, a) : (string_list){0};
+    bool idle = narrowed && others.len == 0;
     if (idle)
         comment(out, "  ", "That leaves nothing to test, unless strangers can call it:");
-    else if (others)
-        object = with_params(object, others, a);
-    if (result && result->reason)
+    else if (narrowed)
+        object = with_params(object, &others, a);
+    if (result && draft_was_cut(result))
+        comment(out, "  ",
+                "Its trial was cut short, so a parameter that deserves trust may lack it.");
+    else if (result && result->reason)
         comment(
             out, "  ",
             arena_printf(a, "It was inconclusive (%s); `nyx-dyn run` says why.", result->reason));
@@ -103,19 +115,22 @@ static bool put_entry(buf *out, const found_target *found, const target_result *
     return !idle;
 }
 
-size_t draft_write(buf *out, const discover_result *found, const run_result *run,
-                   const trust_list *trusted)
+size_t draft_write(buf *out, const discover_result *found, const run_result *run)
 {
     buf_text(out, HEAD);
     for (size_t i = 0; i < found->gaps.len; i++)
         comment(out, "",
                 arena_printf(out->arena, "NOT COVERED: %s could not be searched (%s).",
                              found->gaps.items[i].subject, found->gaps.items[i].reason));
+    for (size_t i = 0; i < found->untested.len; i++)
+        comment(out, "",
+                arena_printf(out->arena, "NOT COVERED: %s.",
+                             missed_describe(&found->untested.items[i], out->arena)));
     buf_text(out, "{\"targets\": [\n");
     size_t live = 0;
     for (size_t i = 0; i < found->targets.len; i++) {
         buf_text(out, i ? "\n" : "");
-        live += put_entry(out, &found->targets.items[i], run ? &run->targets[i] : NULL, i, trusted);
+        live += put_entry(out, &found->targets.items[i], run ? &run->targets[i] : NULL);
     }
     buf_text(out, "]}\n");
     return live;

@@ -4,13 +4,15 @@
 
 #include "base/buf.h"
 #include "discover/discover.h"
-#include "discover/whole.h"
+#include "model/result.h"
 
 /*
  * `run` is of `found`'s targets, in their order, or NULL if they were not tried. Returns how many
  * targets are more than a comment.
  */
-size_t draft_write(buf *out, const discover_result *found, const run_result *run,
-                   const trust_list *trusted);
+size_t draft_write(buf *out, const discover_result *found, const run_result *run);
+
+/* Whether --time or the target's budget ended its trial. */
+bool draft_was_cut(const target_result *trial);
 
 #endif

@@ -3,7 +3,10 @@
 #include "base/json_writer.h"
 #include "base/path.h"
 #include "base/suggest.h"
+#include "discover/handler.h"
 #include "model/manifest.h"
+#include "model/secret.h"
+#include "model/secret_settings.h"
 #include "model/seed.h"
 
 #include <string.h>
@@ -53,7 +56,7 @@ void offer_rename(found_target *found, const char *name, arena *a)
     found->target.name = json_string(value).ptr;
 }
 
-static const char *name_of(const json *offer, arena *a)
+const char *offer_name(const json *offer, arena *a)
 {
     static const char *const keys[] = {"name", "entry", "app"};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
@@ -143,6 +146,7 @@ static bool load(found_target *out, const json *offer, const char *name, const l
     out->object = json_parse(buf_span(&text), JSON_STRICT, a, NULL);
     if (text.len > MAX_OFFER_BYTES || !out->object)
         return error_set(err, "it is too long");
+    out->object = secret_seal_settings(out->object, request->project, a);
     if (!manifest_target(&out->target, out->object, request->project, request->languages,
                          request->classes, a, err))
         return false;
@@ -156,9 +160,13 @@ bool offer_accept(found_target *out, const json *offer, const language *lang,
                   const discover_request *request, arena *a, error *err)
 {
     const json *about = json_get(offer, "about");
-    const char *name = name_of(offer, a);
-    *out = (found_target){.why = offer_text(json_string(json_get(about, "why")), MAX_WHY, a),
-                          .is_private = json_true(json_get(about, "private"))};
-    return (check_keys(offer, err) && load(out, offer, name, lang, request, a, err)) ||
-           error_set(err, "%s was refused: %s", name, err->message);
+    const char *name = offer_name(offer, a);
+    const target setting = {.project = request->project, .cwd = request->project};
+    span why = secret_redact(&setting, json_string(json_get(about, "why")), a);
+    *out = (found_target){.why = offer_text(why, MAX_WHY, a),
+                          .is_private = json_true(json_get(about, "private")),
+                          .is_handler = json_true(json_get(about, "handler"))};
+    JSON_EACH (field, json_get(about, "reads"))
+        out->is_handler |= handler_is_message_field(arena_string(a, json_string(field)));
+    return check_keys(offer, err) && load(out, offer, name, lang, request, a, err);
 }

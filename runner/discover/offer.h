@@ -8,6 +8,9 @@
 bool offer_accept(found_target *out, const json *offer, const language *lang,
                   const discover_request *request, arena *a, error *err);
 
+/* What to call it, whatever it holds. */
+const char *offer_name(const json *offer, arena *a);
+
 /* Text of the worker's as one line of bounded length. */
 const char *offer_text(span text, size_t limit, arena *a);
 

@@ -3,6 +3,7 @@
 #include "base/cancel.h"
 #include "base/encoding.h"
 #include "base/path.h"
+#include "base/set.h"
 #include "base/suggest.h"
 #include "vcs/vcs.h"
 
@@ -13,29 +14,34 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEEPEST = 64, MAX_NAMED = 8 };
+enum { DEEPEST = 64, MAX_NAMED = 8, MAX_LINKED_ENTRIES = 10000 };
 
 static const char *const VENDORED_FOLDERS[] = {"vendor",      "vendored",         "_vendor",
                                                "third_party", "third-party",      "thirdparty",
                                                "3rdparty",    "bower_components", "jspm_packages"};
-static const char *const UNSUPPORTED_FILES[] = {"*.ts",  "*.tsx", "*.go", "*.rs",    "*.c", "*.cc",
-                                                "*.cpp", "*.cs",  "*.kt", "*.scala", "*.pl"};
+static const char *const UNSUPPORTED_FILES[] = {
+    "*.ts",    "*.[cm]ts", "*.[jt]sx", "*.coffee", "*.go",  "*.rs",    "*.c",
+    "*.cc",    "*.cpp",    "*.cxx",    "*.cs",     "*.kt",  "*.scala", "*.groovy",
+    "*.swift", "*.clj",    "*.ex",     "*.p[lm]",  "*.lua", "*.pyx"};
+static const char *const SETTINGS_FILES[] = {"*.yml",  "*.yaml", "*.json",
+                                             "*.toml", "*.tf",   "Dockerfile*"};
 static const char *const GENERATED_FILES[] = {"*.min.js", "*-min.js"};
 static const char *const TEST_FOLDERS[] = {"test", "tests", "Test",      "Tests", "__tests__",
                                            "spec", "specs", "__mocks__", "e2e",   "cypress"};
 static const char *const TEST_FILES[] = {
-    "test_*.py", "*_test.py", "tests.py",  "conftest.py", "*.test.*",   "*.spec.*",    "test.*js",
-    "test_*.rb", "*_test.rb", "*_spec.rb", "*Test.php",   "*Test.java", "*Tests.java", "*IT.java"};
+    "test_*.py", "*_test.*", "tests.py",  "conftest.py", "*.test.*",   "*.spec.*",    "test.*[jt]s",
+    "test_*.rb", "*-spec.*", "*_spec.rb", "*Test.php",   "*Test.java", "*Tests.java", "*IT.java"};
 
 typedef struct {
-    language_sources *out;
+    source_set *out;
     const char *project;
     const language_set *languages;
     const char *spare;
     repository *repo;
     const char *top; /* of `repo`; NULL until one is tried */
-    string_list *notes;
-    string_list vendored, unreadable, unsupported;
+    unsigned blind;  /* how many of the folders that are open have a .gitignore that is no file */
+    string_list vendored, links;
+    key_set listed; /* the files and folders that were searched */
     arena *arena;
 } walk;
 
@@ -53,10 +59,19 @@ static bool holds(const char *folder, const char *name)
     return access(path_join(&a, folder, name), F_OK) == 0;
 }
 
+/* Git would open it all the same, and a pipe or a device may never answer. */
+static bool has_special_rules(const char *folder)
+{
+    SCOPED_ARENA a = {0};
+    struct stat found;
+    return stat(path_join(&a, folder, ".gitignore"), &found) == 0 && !S_ISREG(found.st_mode) &&
+           !S_ISDIR(found.st_mode);
+}
+
 static bool is_ignored(const walk *w, const char *path, bool folder)
 {
     SCOPED_ARENA a = {0};
-    if (!w->repo)
+    if (!w->repo || w->blind)
         return false;
     span inside = path_relative(span_of(path), span_of(w->top));
     const char *asked = arena_printf(&a, "%.*s%s", SPAN_FMT(inside), folder ? "/" : "");
@@ -67,6 +82,11 @@ static void open_repository(walk *w)
 {
     error ignored;
     w->top = vcs_top(w->project, w->arena);
+    for (span above = span_of(w->project); w->top && above.len > strlen(w->top);) {
+        above = path_dirname(above);
+        w->blind += has_special_rules(arena_string(w->arena, above));
+    }
+    w->blind += has_special_rules(w->project);
     /* A project that its repository ignores as a whole is a thing of its own. */
     if (w->top && vcs_open(&w->repo, w->top, &ignored) &&
         (strcmp(w->top, w->project) == 0 || !is_ignored(w, w->project, true)))
@@ -81,7 +101,7 @@ static void open_bare_folder(walk *w)
     error err;
     w->top = w->project;
     if (!vcs_open_folder(&w->repo, w->project, w->spare, &err))
-        VEC_PUSH(w->arena, w->notes,
+        VEC_PUSH(w->arena, &w->out->notes,
                  arena_printf(w->arena, ".gitignore was not applied: %s", err.message));
 }
 
@@ -94,46 +114,62 @@ static bool is_dependency(walk *w, const char *name)
 {
     for (size_t i = 0; i < w->languages->languages.len; i++)
         if (string_list_has(&w->languages->languages.items[i].dependency_dirs, name))
-            w->out[i].installed = true;
+            w->out->by_language[i].installed = true;
     return string_list_has(&w->languages->dependency_dirs, name);
 }
 
-static bool wants_folder(walk *w, const char *path, const char *name)
+static bool wants_folder(walk *w, const char *path, const char *name, bool is_link)
 {
     bool installed = is_dependency(w, name);
-    if (name[0] == '.' || holds(path, "pyvenv.cfg") || is_ignored(w, path, true))
+    if (name[0] == '.' || holds(path, "pyvenv.cfg") ||
+        (!has_special_rules(path) && is_ignored(w, path, true)))
         return false;
     /* Such a name may also be a part of the project, so the user is told. */
-    bool vendored =
-        matches(STRING_LIST(VENDORED_FOLDERS), name) || (w->repo && holds(path, ".git"));
+    bool vendored = matches(STRING_LIST(VENDORED_FOLDERS), name) ||
+                    (w->repo && !is_link && holds(path, ".git"));
     if (vendored)
         VEC_PUSH(w->arena, &w->vendored, from_project(w, path));
     return !installed && !vendored;
 }
 
-static void count_unsupported(walk *w, const char *path, const char *name)
+static void miss(walk *w, missed_cause cause, const char *path, const char *detail)
 {
-    for (size_t i = 0; i < COUNT_OF(UNSUPPORTED_FILES); i++)
-        if (!string_list_has(&w->unsupported, UNSUPPORTED_FILES[i]) &&
-            fnmatch(UNSUPPORTED_FILES[i], name, 0) == 0 &&
-            !span_ends(span_of(name), SPAN(".d.ts")) && !is_ignored(w, path, false))
-            VEC_PUSH(w->arena, &w->unsupported, UNSUPPORTED_FILES[i]);
+    VEC_PUSH(w->arena, &w->out->missed, (missed){cause, from_project(w, path), .detail = detail});
+}
+
+static bool is_source(const walk *w, const char *name)
+{
+    return name[0] != '.' && !matches(STRING_LIST(GENERATED_FILES), name) &&
+           (language_of_file(w->languages, name) || matches(STRING_LIST(UNSUPPORTED_FILES), name));
 }
 
 static void add_file(walk *w, const char *path, const char *name, bool in_tests)
 {
-    const language *lang = language_of_file(w->languages, name);
-    if (!lang && !in_tests)
-        count_unsupported(w, path, name);
-    if (!lang || name[0] == '.' || matches(STRING_LIST(GENERATED_FILES), name) ||
-        is_ignored(w, path, false))
+    bool is_test = in_tests || matches(STRING_LIST(TEST_FILES), name);
+    if (!is_test && matches(STRING_LIST(SETTINGS_FILES), name))
+        VEC_PUSH(w->arena, &w->out->settings, from_project(w, path));
+    if (!is_source(w, name) || is_ignored(w, path, false))
         return;
-    language_sources *sources = &w->out[lang - w->languages->languages.items];
+    set_add(w->arena, &w->listed, span_hash(0, span_of(path)));
+    const language *lang = language_of_file(w->languages, name);
     const char *file = from_project(w, path);
-    string_list *list = !utf8_valid(span_of(file))                           ? &w->unreadable
-                        : in_tests || matches(STRING_LIST(TEST_FILES), name) ? &sources->tests
-                                                                             : &sources->files;
-    VEC_PUSH(w->arena, list, file);
+    if (lang && utf8_valid(span_of(file))) {
+        language_sources *sources = &w->out->by_language[lang - w->languages->languages.items];
+        VEC_PUSH(w->arena, is_test ? &sources->tests : &sources->files, file);
+    } else if (!is_test) {
+        miss(w, lang ? MISSED_UNREADABLE : MISSED_NO_SHIM, path,
+             lang ? "its name is not UTF-8" : "");
+    }
+}
+
+static void add_link(walk *w, const char *path, const char *name)
+{
+    struct stat found;
+    bool is_test =
+        matches(STRING_LIST(TEST_FILES), name) || matches(STRING_LIST(TEST_FOLDERS), name);
+    if (!is_test && stat(path, &found) == 0 && !is_ignored(w, path, false) &&
+        (S_ISDIR(found.st_mode) ? wants_folder(w, path, name, true) : is_source(w, name)))
+        VEC_PUSH(w->arena, &w->links, arena_string(w->arena, span_of(path)));
 }
 
 static int by_bytes(const struct dirent **left, const struct dirent **right)
@@ -141,12 +177,25 @@ static int by_bytes(const struct dirent **left, const struct dirent **right)
     return strcmp((*left)->d_name, (*right)->d_name);
 }
 
+static bool visit(walk *w, const char *folder, bool in_tests, int depth);
+
+static void enter(walk *w, const char *path, bool in_tests, int depth)
+{
+    bool special = has_special_rules(path);
+    w->blind += special;
+    if ((depth == DEEPEST || !visit(w, path, in_tests, depth)) && !in_tests)
+        miss(w, depth == DEEPEST ? MISSED_BOUND : MISSED_UNREADABLE, path,
+             depth == DEEPEST ? "it lies too deep" : "");
+    w->blind -= special;
+}
+
 static bool visit(walk *w, const char *folder, bool in_tests, int depth)
 {
     struct dirent **entries;
-    int count = depth < DEEPEST ? scandir(folder, &entries, NULL, by_bytes) : -1;
+    int count = scandir(folder, &entries, NULL, by_bytes);
     if (count < 0)
         return false;
+    set_add(w->arena, &w->listed, span_hash(0, span_of(folder)));
     if (!w->top && holds(folder, ".gitignore"))
         open_bare_folder(w);
     for (int i = 0; i < count; i++) {
@@ -158,34 +207,72 @@ static bool visit(walk *w, const char *folder, bool in_tests, int depth)
             found.st_mode = 0;
         if (S_ISREG(found.st_mode))
             add_file(w, path, name, in_tests);
-        else if (S_ISDIR(found.st_mode) && wants_folder(w, path, name) &&
-                 !visit(w, path, in_tests || matches(STRING_LIST(TEST_FOLDERS), name), depth + 1))
-            VEC_PUSH(w->arena, &w->unreadable, from_project(w, path));
+        else if (S_ISLNK(found.st_mode) && !in_tests)
+            add_link(w, path, name);
+        else if (S_ISDIR(found.st_mode) && wants_folder(w, path, name, false))
+            enter(w, path, in_tests || matches(STRING_LIST(TEST_FOLDERS), name), depth + 1);
         free(entries[i]);
     }
     free((void *)entries);
     return true;
 }
 
-static void note_paths(const walk *w, const char *what, string_list paths)
+/* A tree that is too large to look through may hold some. */
+static bool holds_source(const walk *w, const char *folder, unsigned *entries_left)
 {
+    DIR *listing = opendir(folder);
+    bool found = false;
+    for (const struct dirent *entry; listing && !found && (entry = readdir(listing));) {
+        SCOPED_ARENA a = {0};
+        const char *name = entry->d_name;
+        const char *path = path_join(&a, folder, name);
+        struct stat inner;
+        if (name[0] == '.' || string_list_has(&w->languages->dependency_dirs, name))
+            continue;
+        found = --*entries_left == 0 || is_source(w, name) ||
+                (lstat(path, &inner) == 0 && S_ISDIR(inner.st_mode) &&
+                 holds_source(w, path, entries_left));
+    }
+    if (listing)
+        closedir(listing);
+    return found;
+}
+
+static void follow_links(walk *w)
+{
+    for (size_t i = 0; i < w->links.len; i++) {
+        const char *link = w->links.items[i];
+        const char *real = target_real_path(w->arena, link);
+        struct stat found;
+        unsigned entries_left = MAX_LINKED_ENTRIES;
+        if (real && !set_has(&w->listed, span_hash(0, span_of(real))) && stat(real, &found) == 0 &&
+            (S_ISREG(found.st_mode) ||
+             (S_ISDIR(found.st_mode) && holds_source(w, real, &entries_left))))
+            miss(w, MISSED_LINK, link, "");
+    }
+}
+
+static void note_vendored(const walk *w)
+{
+    string_list paths = w->vendored;
     size_t more = paths.len > MAX_NAMED ? paths.len - MAX_NAMED : 0;
     paths.len -= more;
     if (paths.len)
-        VEC_PUSH(w->arena, w->notes,
-                 arena_printf(w->arena, "%s: %s%s", what, suggest_all(w->arena, &paths),
+        VEC_PUSH(w->arena, &w->out->notes,
+                 arena_printf(w->arena, "left out as other people's code: %s%s",
+                              suggest_all(w->arena, &paths),
                               more ? arena_printf(w->arena, " and %zu more", more) : ""));
 }
 
-bool sources_list(language_sources *out, string_list *notes, const char *project,
-                  const language_set *languages, const char *spare, arena *a, error *err)
+bool sources_list(source_set *out, const char *project, const language_set *languages,
+                  const char *spare, arena *a, error *err)
 {
-    walk w = {out, project, languages, spare, .notes = notes, .arena = a};
+    *out = (source_set){.by_language = ARENA_NEW(a, language_sources, languages->languages.len)};
+    walk w = {out, project, languages, spare, .arena = a};
     open_repository(&w);
     bool ok = visit(&w, project, false, 0) || error_errno(err, "cannot read %s", project);
     vcs_close(w.repo);
-    note_paths(&w, "left out as other people's code", w.vendored);
-    note_paths(&w, "left out as unreadable", w.unreadable);
-    note_paths(&w, "not searched, since no shim reads them", w.unsupported);
+    follow_links(&w);
+    note_vendored(&w);
     return ok;
 }

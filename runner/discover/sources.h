@@ -2,6 +2,7 @@
 #ifndef NYX_DISCOVER_SOURCES_H
 #define NYX_DISCOVER_SOURCES_H
 
+#include "discover/missed.h"
 #include "model/language.h"
 
 /* Paths are relative to the project, and sorted folder by folder. */
@@ -10,12 +11,18 @@ typedef struct {
     bool installed; /* one of its dependency folders is there */
 } language_sources;
 
+typedef struct {
+    language_sources *by_language; /* in the order of the set */
+    missed_list missed;            /* source that no worker can be given */
+    string_list settings;          /* files that may say how it is deployed */
+    string_list notes;             /* sentences, where what was left out may surprise */
+} source_set;
+
 /*
- * Fills `out`, which has an item for each of `languages`. Vendored code, hidden folders, links and
- * what Git ignores are left out; `notes` gets a sentence where that may surprise. `spare` names a
- * folder that may be created, for a project that is in no repository.
+ * Vendored code, hidden folders and what Git ignores are left out. `spare` names a folder that may
+ * be created, for a project that is in no repository.
  */
-bool sources_list(language_sources *out, string_list *notes, const char *project,
-                  const language_set *languages, const char *spare, arena *a, error *err);
+bool sources_list(source_set *out, const char *project, const language_set *languages,
+                  const char *spare, arena *a, error *err);
 
 #endif

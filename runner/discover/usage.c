@@ -26,11 +26,7 @@ typedef struct usage_site {
     bool whole, beside, part;
 } usage_site;
 
-static const struct {
-    sink_kind kind;
-    const char *role;
-    const char *classes[3]; /* that follow from the role; none means any */
-} ROLES[] = {
+static const usage_role ROLES[] = {
     {SINK_SHELL, "the command that it runs", {0}},
     {SINK_ARGV, "the command that it runs", {0}},
     {SINK_CODE, "the code that it runs", {0}},
@@ -186,7 +182,7 @@ static bool follows_from(size_t role, const char *class_name)
     return !ROLES[role].classes[0];
 }
 
-const char *usage_explains(const usage *u, const finding *f)
+const usage_role *usage_explains(const usage *u, const finding *f)
 {
     for (size_t role = 0; role < COUNT_OF(ROLES); role++) {
         bool whole = false;
@@ -199,7 +195,23 @@ const char *usage_explains(const usage *u, const finding *f)
             part |= site->part;
         }
         if (whole && !part && follows_from(role, f->class_name))
-            return ROLES[role].role;
+            return &ROLES[role];
     }
     return NULL;
+}
+
+bool usage_may_explain(const finding *f)
+{
+    static const char *const verbatim[] = {"command-injection", "sql-injection"};
+    if (!f->recipe || !string_list_has(&STRING_LIST(verbatim), f->class_name))
+        return f->recipe;
+    /* Text before the input is the function's own, unless it only starts a shell. */
+    size_t at = span_find(f->argument, f->input, 0);
+    span before = at == SPAN_NONE ? SPAN("") : span_trim(span_slice(f->argument, 0, at));
+    return before.len <= 1 || span_has(before, SPAN("sh -"));
+}
+
+bool usage_has_field(const char *param, const char *field)
+{
+    return span_starts(span_of(field), span_of(param)) && field[strlen(param)] == '.';
 }

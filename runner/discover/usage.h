@@ -23,7 +23,19 @@ typedef struct {
 
 void usage_note(usage *u, const trace_event *event);
 
+typedef struct {
+    sink_kind kind;
+    const char *name;       /* such as "the command that it runs" */
+    const char *classes[3]; /* that follow from the role; none means any */
+} usage_role;
+
 /* What the parameter is to the function, if `f` shows no more than that; else NULL. */
-const char *usage_explains(const usage *u, const finding *f);
+const usage_role *usage_explains(const usage *u, const finding *f);
+
+/* False if `f` itself shows that no role explains it. */
+bool usage_may_explain(const finding *f);
+
+/* Whether `field` is a field of the parameter `param`. */
+bool usage_has_field(const char *param, const char *field);
 
 #endif

@@ -141,9 +141,9 @@ def test_a_worker_cannot_widen_the_sandbox_or_break_out_of_a_comment(tmp_path):
     (project / "link.py").symlink_to("../outside.py")
 
     done = nyx("init", "--no-trial", "project", cwd=tmp_path)
-    assert done.returncode == 0 and "--config project/nyx-dyn.json" in done.stdout
-    assert [name for name in refused if f"{name} was refused" not in done.stderr] == []
+    assert done.returncode == 3 and "--config project/nyx-dyn.json" in done.stdout
     text = (project / "nyx-dyn.json").read_bytes().decode()
+    assert [name for name in refused if f"NOT COVERED: {name}: a target" not in text] == []
     assert not set(text) & set("\x1b\r\u2028")
     assert uncommented(text) == [
         {**entry, "seeds": ["a"]},
@@ -174,7 +174,7 @@ def test_a_missing_runtime_is_named(tmp_path):
     (path / "bwrap").symlink_to(shutil.which("bwrap") or "absent")
     done = nyx("init", "--no-trial", cwd=tmp_path, env={"PATH": str(path)})
     assert done.returncode == 3 and "ruby could not be searched" in done.stderr
-    assert "Install Ruby" in done.stderr and "no shim reads them: *.go" in done.stderr
+    assert "Install Ruby" in done.stderr and "not covered: main.go" in done.stderr
     assert "NOT COVERED: ruby" in (tmp_path / "nyx-dyn.json").read_text()
 
 
@@ -214,13 +214,13 @@ def test_run_with_no_manifest_gates_and_bundles(tmp_path):
 
     done = nyx("run", "--since", "HEAD", "--bundles", "out", "--format", "json", cwd=tmp_path)
     assert done.returncode == 1 and "there is no nyx-dyn.json" in done.stderr
-    assert '"statement" is the query that it runs' in done.stderr
     targets = {target["name"]: target for target in json.loads(done.stdout)["targets"]}
-    assert flaws(targets) == {"jobs.py:query_and_log": {("user", "sql-injection")}}
+    # The base did not trust "statement".
+    new = {(name, "sql-injection") for name in ("user", "statement")}
+    assert flaws(targets) == {"jobs.py:query_and_log": new}
     assert targets["notes.py:find"]["status"] == "skipped"
     assert not (tmp_path / "nyx-dyn.json").exists()
-    (bundle,) = (tmp_path / "out").iterdir()
-    assert nyx("repro", bundle, cwd=tmp_path).returncode == 1
+    assert nyx("repro", min((tmp_path / "out").iterdir()), cwd=tmp_path).returncode == 1
 
 
 def test_a_package_that_has_only_built_files_is_searched(tmp_path):

@@ -30,7 +30,8 @@ def discover(scratch, **fields):
         answer = worker.ask(type="discover", project=str(SAMPLES), timeout_ms=600_000, **fields)
     assert answer["type"] == "discovered", answer
     targets = {each.get("entry") or each["app"]: each for each in answer["targets"]}
-    return {name.removeprefix(STORE): each for name, each in targets.items()}, answer["notes"]
+    said = answer["notes"] + [each["detail"] for each in answer["missed"]]
+    return {name.removeprefix(STORE): each for name, each in targets.items()}, said
 
 
 def place(file, comment):

@@ -24,7 +24,7 @@ def project(tmp_path_factory: pytest.TempPathFactory) -> Path:
 @pytest.fixture(scope="module")
 def notes(project: Path) -> str:
     done = nyx("init", "--no-trial", "--module", "archivist", cwd=project, timeout=300)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 3, done.stderr
     return str(done.stderr)
 
 
@@ -58,7 +58,7 @@ def test_seeds_come_from_tests_and_name_no_real_host(targets: Targets) -> None:
 
 
 def test_a_file_that_does_not_parse_or_load_costs_only_itself(notes: str) -> None:
-    assert "lib/broken.js was not read" in notes
+    assert "not covered: lib/broken.js" in notes and notes.count("not covered") == 1
     assert "lib/quits.js did not load: it ended the process" in notes
 
 

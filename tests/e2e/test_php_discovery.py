@@ -18,7 +18,7 @@ SAFE = "src/Printer.php:Printer.quoted"
 
 
 def discover(folder, project=PROJECT, **fields):
-    """The targets by name, and the notes. PHP's discovery runs none of the project's code."""
+    """The targets by name, and what else it says. It runs none of the project's code."""
     names = sorted(str(path.relative_to(project)) for path in project.rglob("*.php"))
     tests = [name for name in names if name.startswith("tests/")]
     files = [name for name in names if not name.startswith(("tests/", "vendor/"))]
@@ -27,7 +27,7 @@ def discover(folder, project=PROJECT, **fields):
             type="discover", project=str(project), files=files, tests=tests, **fields
         )
     targets = {t.get("entry") or t.get("app") or t["name"]: t for t in answer["targets"]}
-    return targets, answer["notes"]
+    return targets, answer["notes"] + answer["missed"]
 
 
 @pytest.fixture(scope="module")
@@ -36,12 +36,12 @@ def found(tmp_path_factory):
 
 
 def test_only_public_code_that_may_reach_a_sink_is_offered(found):
-    targets, notes = found
+    targets, missed = found
     assert set(targets) == {*FLAWED, SAFE, "public", "bin/office"}
     assert targets[SAFE]["about"] == {"why": "reaches shell_exec"}
     assert targets["bin/office"]["command"] == ["php", "bin/office", "{input}"]
     assert targets["public"]["exclude"] == ["/parts/*"]
-    assert [note.split()[0] for note in notes] == ["lib/broken.php"]
+    assert [each["file"] for each in missed] == ["lib/broken.php"]
 
 
 def test_seeds_come_from_comments_and_tests(found):

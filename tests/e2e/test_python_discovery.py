@@ -137,7 +137,7 @@ def discover(folder, files, **fields):
         )
     assert answer["type"] == "discovered", answer
     named = {t.get("name") or t.get("entry") or t["app"]: t for t in answer["targets"]}
-    return named, answer["notes"]
+    return named, answer["notes"] + answer["missed"]
 
 
 @pytest.fixture(scope="module")
@@ -158,8 +158,8 @@ def test_public_functions_that_may_reach_a_sink_are_offered(library):
 
 
 def test_a_file_that_does_not_parse_costs_only_itself(library):
-    [note] = library[1]
-    assert note.startswith("src/kit/broken.py was left out: SyntaxError")
+    [missed] = library[1]
+    assert (missed["cause"], missed["file"], missed["line"]) == ("unparsed", "src/kit/broken.py", 1)
 
 
 def test_seeds_come_from_tests_docstrings_and_defaults(library):
@@ -177,9 +177,9 @@ def test_a_large_library_offers_only_what_is_near_a_sink(tmp_path):
     chain = "".join(f"def f{n + 1}(x):\n    f{n}(x)\n" for n in range(5))
     source = "def f0(x):\n    open(x)\n" + chain
     assert len(discover(tmp_path, {"small.py": source})[0]) == 6
-    targets, notes = discover(tmp_path, {f"part{n}.py": source for n in range(30)})
+    targets, missed = discover(tmp_path, {f"part{n}.py": source for n in range(30)})
     assert {name.partition(":")[2] for name in targets} == {"f0", "f1", "f2", "f3"}
-    assert len(targets) == 120 and notes[0].startswith("60 functions of the project were left out")
+    assert len(targets) == 120 and [each["cause"] for each in missed] == ["bound"] * 60
 
 
 def test_handlers_are_left_to_their_application(tmp_path):

@@ -111,7 +111,7 @@ def test_a_package_gives_its_exports(found):
 
 
 def test_what_cannot_be_read_is_named(found):
-    assert "lib/broken.rb was left out" in found[1]
+    assert "NOT COVERED: lib/broken.rb" in found[1]
     assert "absent was left out: LoadError" in found[1]
 
 

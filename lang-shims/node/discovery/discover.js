@@ -1,7 +1,7 @@
 // Answers `discover`: a project's applications, scripts and functions, and a package's exports.
 'use strict';
 
-const { readdirSync, realpathSync } = require('node:fs');
+const { readdirSync, realpathSync, statSync } = require('node:fs');
 const path = require('node:path');
 const { homeOf, sourceOf } = require('../stack');
 const { packageOf } = require('../target/import');
@@ -9,6 +9,7 @@ const { Delegate } = require('./delegate');
 const { Examples } = require('./examples');
 const { Graph } = require('./graph');
 const { Survey } = require('./survey');
+const { Uncovered } = require('./uncovered');
 
 /** @typedef {import('./survey').Offer} Offer */
 /** @typedef {import('./outline').Unit} Unit */
@@ -20,13 +21,17 @@ const MAX_FALLBACK = 40;
 /** These count only in a project that has no application of a better kind. */
 const LESSER_APPLICATIONS = ['HTTP server for a handler', 'Express router'];
 
+/** @param {string} file A pipe or a device would never end. */
+const textOf = (file) =>
+  statSync(file, { throwIfNoEntry: false })?.isFile() ? sourceOf(file) : '';
+
 /**
  * @param {string} folder
  * @returns {any}
  */
 function manifestIn(folder) {
   try {
-    return JSON.parse(sourceOf(`${folder}/package.json`)) ?? {};
+    return JSON.parse(textOf(`${folder}/package.json`)) ?? {};
   } catch {
     return {};
   }
@@ -73,12 +78,12 @@ class Project {
     this.files = [...new Set([...listed, ...mainFiles(this.root)])];
     this.graph = new Graph(this.files, survey.deadline);
     const texts = [...tests.map((file) => path.join(this.root, file)), ...readmesIn(this.root)];
-    this.examples = new Examples([...texts, ...this.files].map(sourceOf));
+    this.examples = new Examples([...texts, ...this.files].map(textOf));
     this.applications = this.#applications();
     this.scripts = this.#scripts();
-    for (const [file, reason] of this.graph.unread) {
-      survey.notes.push(`${this.relative(file)} was not read: ${reason}`);
-    }
+    for (const [file, why] of this.graph.unread) survey.missed.push({ ...why, file });
+    const sources = new Set(listed);
+    this.built = [...this.graph.outlines.keys()].filter((file) => !sources.has(file));
   }
 
   /** @param {string} file */
@@ -108,8 +113,8 @@ class Project {
     return [...folders]
       .filter((folder) => `${folder}/`.startsWith(`${this.root}/`))
       .flatMap((folder) => leavesOf(manifestIn(folder).bin).map((bin) => path.join(folder, bin)))
-      .filter((file) => /\.[cm]?js$/.test(file) || /^#!.*\bnode\b/.test(sourceOf(file)))
-      .filter((file) => sourceOf(file) !== '')
+      .filter((file) => /\.[cm]?js$/.test(file) || /^#!.*\bnode\b/.test(textOf(file)))
+      .filter((file) => textOf(file) !== '')
       .map((file) => ({
         file,
         offer: {
@@ -146,10 +151,16 @@ class Project {
       const { error } = await survey.list(`./${this.relative(file)}`);
       if (!error) continue;
       survey.notes.push(`${this.relative(file)} did not load: ${error}`);
-      for (const unit of units.filter(matters)) {
-        if (!unit.path || !exported.has(unit.path.split('.')[0])) continue;
-        unloaded.push({ unit, offer: this.offerOf(unit, { why: 'exported' }) });
+      const known = units.filter((unit) => matters(unit) && exported.has(unit.path?.split('.')[0]));
+      for (const unit of known) {
+        const about = { why: 'exported', ...graph.signsOf([unit]) };
+        unloaded.push({ unit, offer: this.offerOf(unit, about) });
       }
+      const isRun = [...this.applications, ...this.scripts].some((program) =>
+        graph.importedBy(program.file).has(file),
+      );
+      if (known.length === 0 && !isRun)
+        survey.missed.push({ cause: 'unloaded', file, detail: error });
     }
     await survey.examine(graph, this.examples, (item) => {
       const { handler, file, name, made, callee } = item.subject;
@@ -173,6 +184,15 @@ class Project {
   async everything() {
     const { sinks, writers } = this.graph;
     const unloaded = await this.examine((unit) => sinks.has(unit) || writers.has(unit));
+    const { graph, survey } = this;
+    const offered = survey.exports.flatMap((item) =>
+      item.offers.length > 0 ? survey.unitsOf(graph, item) : [],
+    );
+    const uncovered = new Uncovered(graph, [...offered, ...unloaded.map(({ unit }) => unit)], {
+      applications: this.applications.map(({ file }) => file),
+      scripts: this.scripts.map(({ file }) => file),
+    });
+    for (const file of graph.outlines.keys()) survey.missed.push(...uncovered.in(file));
     return [
       ...[...this.applications, ...this.scripts, ...unloaded].map(({ offer }) => offer),
       ...this.survey.exports.flatMap(({ offers }) => offers),
@@ -249,8 +269,9 @@ async function exportsOf(module, survey) {
     files.filter((each) => each.startsWith(`${home}/`)),
     survey.deadline,
   );
+  for (const [unread, why] of graph.unread) survey.missed.push({ ...why, file: unread });
   const main = survey.exports.find(({ subject }) => subject.name === 'default');
-  const texts = [...readmesIn(home), ...graph.outlines.keys()].map(sourceOf);
+  const texts = [...readmesIn(home), ...graph.outlines.keys()].map(textOf);
   const imported = /([\w$]+)(?: *= *require\(| from )['"]([^'"]+)/g;
   for (const [, alias, from] of texts.slice(0, 1).flatMap((text) => [...text.matchAll(imported)])) {
     if (from === manifest.name) main?.subject.aliases.push(alias);
@@ -259,6 +280,14 @@ async function exportsOf(module, survey) {
 
   const idle = survey.exports.filter(({ offers }) => offers.length === 0);
   if (idle.length === survey.exports.length) {
+    const detail = `no trial got to a sink, and only ${MAX_FALLBACK} of its exports are listed`;
+    if (
+      idle
+        .slice(MAX_FALLBACK)
+        .some((item) => survey.unitsOf(graph, item).some((unit) => graph.sinks.has(unit)))
+    ) {
+      survey.missed.push({ cause: 'bound', detail });
+    }
     return idle.slice(0, MAX_FALLBACK).map((item) => survey.plainOffer(item, 'exported'));
   }
   if (idle.length > 0) {
@@ -275,24 +304,31 @@ async function exportsOf(module, survey) {
 async function discover(request) {
   const { project, files = [], modules = [], places, timeout_ms: budget = 60000 } = request;
   const deadline = performance.now() + 0.85 * budget;
-  const delegate = new Delegate(realpathSync(project));
+  const root = realpathSync(project);
+  const delegate = new Delegate(root);
+  /** @type {string[]} */
+  const built = [];
   /** @type {((survey: Survey) => Promise<Offer[]>)[]} */
   const jobs = modules.map((/** @type {string} */ name) => exportsOf.bind(null, name));
   if (files.length > 0 || modules.length === 0) {
     jobs.unshift((survey) => {
       const own = new Project(request, survey);
+      built.push(...own.built.map((file) => own.relative(file)));
       return places ? own.around(places) : own.everything();
     });
   }
   const targets = [];
   const notes = [];
+  const missed = [];
   try {
     for (const job of jobs) {
       const survey = new Survey(delegate, deadline);
       targets.push(...(await job(survey)));
       notes.push(...survey.notes);
+      for (const item of survey.missed)
+        missed.push({ ...item, file: item.file && path.relative(root, item.file) });
     }
-    return { type: 'discovered', targets, notes };
+    return { type: 'discovered', targets, notes, missed, built };
   } catch (/** @type {any} */ error) {
     return { type: 'failed', error: `${error?.stack ?? error}` };
   } finally {

@@ -22,6 +22,7 @@ const { WORD, allowance, attempt, dialectOf } = require('./trial');
  * @typedef {object} Report
  * @property {import('./search').Way[]} ways
  * @property {boolean} unfinished
+ * @property {string} [cut] What it has more of than was tried.
  * @property {Subject[]} made The methods of what it returns.
  * @property {{sinks: [string, string][], slots: string[], returns?: string}} entry What an `entry`
  *   target gets to, and with which parameters.
@@ -94,7 +95,7 @@ async function tryMaking(search, subject, home) {
     const uses = methods.map(([key, fn]) => `${access(key)}(${harmlessLists(fn)[0].join(', ')})`);
     if (typeof value === 'function') uses.unshift(`(${harmlessLists(value)[0].join(', ')})`);
     const made = subjectsIn(value, expression, home, 1)
-      .filter(({ file }) => file)
+      .subjects.filter(({ file }) => file)
       .map((inner) => ({
         ...inner,
         made: true,
@@ -131,17 +132,16 @@ async function examine({ lib, file, home }, { subject, examples, budget, limit, 
   // Last, since its odder arguments may leave the library in a state where nothing works.
   const path = thorough ? subject.path : undefined;
   const entry = await tryEntry(file, path, allowance(budget / 4, Math.min(limit / 4, ENTRY_MS)));
-  return { ways: search.ways, made, entry, unfinished };
+  return { ways: search.ways, made, entry, unfinished, cut: search.cut };
 }
 
 /** @param {Library} library */
 function list({ lib, exports, file, home }) {
   // With a default export, `lib` is that, and answers to the named ones without listing them.
   const named = exports && exports !== lib ? { ...exports, default: undefined } : undefined;
-  return {
-    file,
-    subjects: [originalOf(lib), named].flatMap((root) => subjectsIn(root, 'lib', home)),
-  };
+  const found = [originalOf(lib), named].map((root) => subjectsIn(root, 'lib', home));
+  const cut = found.find((each) => each.cut)?.cut;
+  return { file, subjects: found.flatMap(({ subjects }) => subjects), cut };
 }
 
 /** @param {{project: string}} settings */

@@ -65,4 +65,4 @@ function harmlessLists(fn, examples = []) {
   return [...new Map(lists.map((list) => [`${list}`, list])).values()];
 }
 
-module.exports = { CALLBACK, TEXT, fillerOf, harmlessLists, literal };
+module.exports = { CALLBACK, MAX_PARAMETERS, TEXT, fillerOf, harmlessLists, literal };

@@ -3,6 +3,7 @@
 
 const { createRequire } = require('node:module');
 const { sourceOf } = require('../stack');
+const { fieldsRead, takesEvent } = require('./handed');
 const { outlineOf } = require('./outline');
 
 /** @typedef {import('./outline').Unit} Unit */
@@ -37,7 +38,7 @@ class Graph {
   /** @type {Map<string, Outline & {links: string[]}>} */
   outlines = new Map();
 
-  /** @type {Map<string, string>} Why a file has no outline. */
+  /** @type {Map<string, {cause: string, line?: number, detail?: string}>} With no outline. */
   unread = new Map();
 
   /** @type {Map<Unit, Unit[]>} */
@@ -53,16 +54,18 @@ class Graph {
   constructor(files, deadline) {
     const wanted = new Set(files);
     for (const file of wanted) {
+      const source = sourceOf(file);
+      if (source.length > MAX_SOURCE || performance.now() > deadline) {
+        this.unread.set(file, { cause: source.length > MAX_SOURCE ? 'too_large' : 'late' });
+        continue;
+      }
       try {
-        const source = sourceOf(file);
-        if (source.length > MAX_SOURCE) throw new Error('it is too large');
-        if (performance.now() > deadline) throw new Error('the time ran out');
         const outline = outlineOf(file, source);
         const links = [...outline.imports].map((specifier) => resolve(file, specifier));
         this.outlines.set(file, { ...outline, links });
         for (const link of links) if (/\.[cm]?js$/.test(link)) wanted.add(link);
       } catch (/** @type {any} */ error) {
-        this.unread.set(file, error.message);
+        this.unread.set(file, { cause: 'unparsed', line: error.loc?.line, detail: error.message });
       }
     }
     const units = [...this.outlines.values()].flatMap((outline) => outline.units);
@@ -122,6 +125,25 @@ class Graph {
     const found = new Set(units);
     for (const unit of found) this.#callers.get(unit)?.forEach((caller) => found.add(caller));
     return found;
+  }
+
+  /**
+   * @param {Unit[]} units Those that stand for one function.
+   * @returns {{handler: boolean, reads: string[]}} The signs that it is filled from outside.
+   */
+  signsOf(units) {
+    const nodes = units.flatMap(({ file, line, path }) => {
+      return (path && this.outlines.get(file)?.functions?.get(line)) || [];
+    });
+    const isHanded = (/** @type {Unit} */ unit) =>
+      [...this.outlines].some(
+        ([file, { handed = [] }]) =>
+          handed.some(({ name }) => name === unit.name) && this.importedBy(file).has(unit.file),
+      );
+    return {
+      handler: nodes.some(takesEvent) || units.some(isHanded),
+      reads: nodes.flatMap(fieldsRead),
+    };
   }
 
   /**

@@ -4,6 +4,7 @@
 
 const { isBuiltin } = require('node:module');
 const { eachChild, parseProgram } = require('../internals');
+const { handedIn } = require('./handed');
 
 /**
  * @typedef {object} Unit
@@ -25,6 +26,8 @@ const { eachChild, parseProgram } = require('../internals');
  * @property {Set<string>} imports
  * @property {Set<string>} exported Names that its export statements mention.
  * @property {{name: string, kind: string}[]} applications
+ * @property {import('./handed').Handed[]} [handed]
+ * @property {Map<number, any>} [functions] Their nodes, by line.
  */
 
 const SINK_MODULES =
@@ -306,7 +309,13 @@ function outlineOf(file, source) {
   const program = parseProgram(source, { locations: true });
   const outliner = new Outliner(file);
   outliner.read(program, outliner.add('', program));
-  return outliner.outline;
+  return { ...outliner.outline, ...handedIn(program) };
 }
 
-module.exports = { outlineOf };
+/** @param {string} sink A unit's. Any other is a package, which only may be one. */
+const isSink = (sink) => SINK_MODULES.test(sink.split('.')[0]);
+
+/** @param {string} name */
+const isSinkName = (name) => SINK_GLOBALS.test(name) || SINK_METHODS.test(name);
+
+module.exports = { ROUTE_METHODS, isSink, isSinkName, outlineOf };

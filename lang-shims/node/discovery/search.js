@@ -4,7 +4,7 @@
 
 const { sourceOf } = require('../stack');
 const { newShape, parametersOf, sourceText } = require('../target/signature');
-const { CALLBACK, TEXT, fillerOf, harmlessLists, literal } = require('./fillers');
+const { CALLBACK, MAX_PARAMETERS, TEXT, fillerOf, harmlessLists, literal } = require('./fillers');
 const { WORD, attempt, dialectOf, holdersOf } = require('./trial');
 
 /** @typedef {import('./examples').Example} Example */
@@ -114,6 +114,9 @@ class Search {
     this.sources = [sourceText(fn), sourceOf(file)];
     /** What is done with the result, as source that follows the call. */
     this.use = '';
+    const further = this.shapes.slice(MAX_PARAMETERS).some((shape) => fillerOf(shape) !== CALLBACK);
+    /** @type {string | undefined} What it has more of than is tried. */
+    this.cut = further ? `has more than ${MAX_PARAMETERS} parameters` : undefined;
   }
 
   /**
@@ -215,6 +218,7 @@ class Search {
     const stray = this.action(replaced(base, at, '{ nyxunread: input }'));
     const anyField = (await attempt(stray)).sinks;
 
+    if (read.length > MAX_FIELDS) this.cut = `reads more than ${MAX_FIELDS} fields of an argument`;
     for (const name of [...names].slice(0, MAX_FIELDS)) {
       if (this.isLate()) return;
       const others = read.filter((key) => key !== name).slice(0, MAX_FIELDS / 3);

@@ -48,16 +48,22 @@ function isConstructor(fn) {
 }
 
 /**
+ * @param {unknown} value
+ * @param {string | undefined} home
+ */
+function isOwnFunction(value, home) {
+  const file = typeof value === 'function' && locate(value).file;
+  return Boolean(file) && homeOf(`${file}`) === home;
+}
+
+/**
  * @param {any} owner
  * @param {string | undefined} home The installed package that is being listed.
+ * @param {boolean} [plainly] No getter is run.
  * @returns {Map<string, any>} Its public members, with those inherited from that package's classes.
  */
-function membersOf(owner, home) {
+function membersOf(owner, home, plainly = false) {
   const members = new Map();
-  const isOwn = (/** @type {unknown} */ value) => {
-    const file = typeof value === 'function' && locate(value).file;
-    return file && homeOf(file) === home;
-  };
   for (let at = owner; at && at !== Object.prototype && at !== Function.prototype;) {
     for (const key of Object.getOwnPropertyNames(at).slice(0, MAX_MEMBERS)) {
       const { value, get } = Object.getOwnPropertyDescriptor(at, key) ?? {};
@@ -66,8 +72,9 @@ function membersOf(owner, home) {
       const fetches = at === owner && get && !/\(\)[^]*\w\(|native/.test(sourceText(get));
       const isLazy = at === owner && get && /\brequire\(/.test(sourceText(get));
       try {
-        const member = fetches || isLazy ? owner[key] : value;
-        if (Object(member) === member && (at === owner || isOwn(member))) members.set(key, member);
+        const member = (fetches || isLazy) && !plainly ? owner[key] : value;
+        if (Object(member) === member && (at === owner || isOwnFunction(member, home)))
+          members.set(key, member);
       } catch {
         // An export that cannot be read cannot be called.
       }
@@ -114,11 +121,13 @@ const isApplication = (value) =>
  * @param {string} expression What gives `root`.
  * @param {string | undefined} home
  * @param {number} [depth]
- * @returns {Subject[]}
+ * @returns {{subjects: Subject[], cut?: string}} `cut` says which bound left a function out.
  */
 function subjectsIn(root, expression, home, depth = MAX_DEPTH) {
   const subjects = [];
   const seen = new Set();
+  /** @type {[unknown, string][]} */
+  const beyond = [];
   /** @type {[any, string, string[]][]} */
   const queue = Object(root) === root ? [[root, expression, []]] : [];
   for (const [value, source, steps] of queue) {
@@ -127,12 +136,14 @@ function subjectsIn(root, expression, home, depth = MAX_DEPTH) {
     // Methods are for instances, even where their prototype is exported under a name.
     if (Object.getOwnPropertyDescriptor(value, 'constructor')?.value?.prototype === value) continue;
     if (typeof value === 'function') subjects.push(subjectOf(value, source, steps));
-    if (steps.length === depth || seen.size > MAX_MEMBERS) continue;
-    for (const [key, member] of membersOf(value, home)) {
-      queue.push([member, source + access(key), [...steps, key]]);
+    const isFull = seen.size > MAX_MEMBERS;
+    for (const [key, member] of membersOf(value, home, isFull || steps.length === depth)) {
+      if (isFull || steps.length === depth) beyond.push([member, [...steps, key].join('.')]);
+      else queue.push([member, source + access(key), [...steps, key]]);
     }
   }
-  return subjects;
+  const left = beyond.find(([member]) => !seen.has(member) && isOwnFunction(member, home));
+  return { subjects, cut: left && `${left[1]} lies too deep among its exports` };
 }
 
 module.exports = { IDENTIFIER, access, membersOf, quote, subjectsIn };

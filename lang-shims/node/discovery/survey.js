@@ -40,6 +40,9 @@ class Survey {
   /** @type {string[]} */
   notes = [];
 
+  /** @type {import('./uncovered').Missed[]} Files are absolute. */
+  missed = [];
+
   /**
    * @param {import('./delegate').Delegate} delegate
    * @param {number} deadline
@@ -56,8 +59,12 @@ class Survey {
   async list(module) {
     const left = this.deadline - performance.now();
     if (left <= 0) return { error: 'the time ran out' };
-    const { file, error, subjects } = await this.delegate.ask({ module }, Math.min(LOAD_MS, left));
+    const { file, error, subjects, cut } = await this.delegate.ask(
+      { module },
+      Math.min(LOAD_MS, left),
+    );
     for (const subject of subjects ?? []) this.#add({ subject, module, file, offers: [] });
+    if (cut) this.missed.push({ cause: 'bound', file, detail: cut });
     return { file, error };
   }
 
@@ -126,6 +133,9 @@ class Survey {
         if (seen.has(definitionOf(inner)) || names.has(`${made.aliases}`)) continue;
         seen.add(definitionOf(inner));
         if (queue.length < most && isWanted(inner)) queue.push(inner);
+        else if (isWanted(inner) && sinkOf(inner)) {
+          this.#cut(item, `only ${MAX_MADE} methods of what its factories make are tried`);
+        }
         this.exports.push(inner);
       }
       const sink = sinkOf(item);
@@ -135,6 +145,11 @@ class Survey {
       const guess =
         reaches && subject.takesInput ? `may reach ${sink?.name ?? 'a sink'}` : undefined;
       item.offers = this.offersOf(item, report, guess, [...new Set(shown.flat())]);
+      for (const { about } of item.offers) {
+        Object.assign(about, graph.signsOf(units), subject.handler && { handler: true });
+      }
+      const cut = cutOf(item, report);
+      if (cut && sink && subject.takesInput) this.#cut(item, `${subject.name} ${cut}`);
     }
     if (untried.length > 0) {
       this.notes.push(
@@ -142,6 +157,15 @@ class Survey {
           `or took too long: ${untried.slice(0, 8).join(', ')}`,
       );
     }
+  }
+
+  /**
+   * @param {Export} item
+   * @param {string} detail
+   */
+  #cut({ file, subject }, detail) {
+    const line = subject.file === file ? subject.line : undefined;
+    this.missed.push({ cause: 'bound', file, line, detail });
   }
 
   /**
@@ -199,6 +223,20 @@ class Survey {
     if (own || (guess && calls.length === 0)) offers.push({ ...plain, returns: entry.returns });
     return offers;
   }
+}
+
+/**
+ * An `entry` leaves all the parameters and fields to the run, so it makes up for a short search.
+ * @param {Export} item
+ * @param {Partial<Report>} report
+ * @returns {string | undefined} Which bound left a part of it untested.
+ */
+function cutOf({ offers }, { ways, unfinished, cut }) {
+  if (offers.filter((offer) => offer.call).length >= MAX_WAYS && Number(ways?.length) > MAX_WAYS) {
+    return `can be called in more than ${MAX_WAYS} ways`;
+  }
+  if (offers.some((offer) => offer.entry)) return undefined;
+  return offers.length === 0 && (!ways || unfinished) ? 'could not be tried in its time' : cut;
 }
 
 /**

@@ -21,12 +21,16 @@ final class Discovery
     private Graph $graph;
     private Pages $pages;
     private Seeds $seeds;
+    private Handlers $handlers;
 
     /** @var list<string> */
     private array $programs;
 
     /** @var list<string> */
     private array $notes = [];
+
+    /** @var list<array<string, mixed>> */
+    private array $missed = [];
 
     /** @var array<int, int> The units that the pages may run. */
     private array $served;
@@ -43,16 +47,19 @@ final class Discovery
         $this->graph = new Graph($this->read([...$own, ...$packaged]));
         $this->pages = new Pages($this->graph, [...$this->programs, ...$packaged]);
         $this->served = $this->graph->below(array_merge(...array_values($this->pages->sites)));
-        $notes = $this->notes;
+        require_once __DIR__ . '/Handlers.php';
+        $this->handlers = new Handlers($this->graph);
+        $missed = $this->missed;
         $this->seeds = new Seeds([...$this->read($request['tests'] ?? []), ...$this->graph->units]);
-        $this->notes = $notes;
+        $this->missed = $missed;
     }
 
     /** @return array<string, mixed> */
     public function answer(): array
     {
         $targets = isset($this->request['places']) ? $this->forPlaces($this->request['places']) : $this->all();
-        return ['type' => 'discovered', 'targets' => array_values($targets), 'notes' => $this->notes];
+        $said = ['targets' => array_values($targets), 'notes' => $this->notes, 'missed' => $this->missed];
+        return ['type' => 'discovered'] + $said;
     }
 
     /** @return list<array<string, mixed>> */
@@ -61,12 +68,17 @@ final class Discovery
         $targets = array_map([$this, 'site'], array_keys($this->pages->sites));
         $reasons = $this->graph->reasons();
         ksort($reasons);
+        $starts = array_keys($this->served);
         foreach ($reasons as $index => $why) {
-            if ($this->isOffered($index)) {
+            if (in_array($this->graph->units[$index]->file, $this->programs, true)) {
+                $starts[] = $index;
+            } elseif ($this->isOffered($index)) {
+                $starts[] = $index;
                 $target = $this->entry($this->graph->units[$index], $why);
                 $targets[$target['entry']] = $target;
             }
         }
+        array_push($this->missed, ...$this->handlers->uncovered($reasons, $this->graph->below($starts)));
         return [...array_values($targets), ...array_map([$this, 'program'], $this->programs)];
     }
 
@@ -158,7 +170,9 @@ final class Discovery
             'entry' => "$unit->file:" . strtr($space, '\\', '.') . $unit->title(),
             'language' => preg_match('/\.(php|phtml|inc)$/', $unit->file) ? null : 'php',
             'seeds' => $this->seeds->of($unit),
-            'about' => ['why' => $why],
+            'about' => array_filter(
+                ['why' => $why, 'handler' => $this->handlers->isFilled($unit), 'reads' => $unit->fields]
+            ),
         ]);
     }
 
@@ -210,19 +224,22 @@ final class Discovery
     private function read(array $files): array
     {
         $units = [];
-        foreach (array_values($files) as $done => $file) {
+        foreach ($files as $file) {
             $path = "$this->project/$file";
-            if (microtime(true) > $this->deadline) {
-                $this->notes[] = 'There was no time to read ' . (count($files) - $done) . " PHP files, from $file on.";
-                break;
-            } elseif (!is_file($path) || !is_readable($path) || filesize($path) > self::LONGEST_FILE) {
-                $this->notes[] = "$file was left out: it cannot be read, or is over 2 MiB.";
+            $cause = match (true) {
+                microtime(true) > $this->deadline => 'late',
+                !is_file($path) || !is_readable($path) => 'unreadable',
+                default => filesize($path) > self::LONGEST_FILE ? 'too_large' : null,
+            };
+            if ($cause) {
+                $this->missed[] = ['cause' => $cause, 'file' => $file];
                 continue;
             }
             try {
                 $units[] = (new Outline($file, (string) file_get_contents($path)))->units;
             } catch (CompileError $error) {
-                $this->notes[] = "$file was left out: {$error->getMessage()} on line {$error->getLine()}.";
+                $where = ['file' => $file, 'line' => $error->getLine()];
+                $this->missed[] = ['cause' => 'unparsed', 'detail' => $error->getMessage()] + $where;
             }
         }
         return array_merge(...$units);

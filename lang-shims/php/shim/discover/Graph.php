@@ -31,6 +31,9 @@ final class Graph
     /** @var array<string, array<int, Unit>> The first of each file is its script. */
     public array $byFile = [];
 
+    /** @var list<int> The units that call a sink themselves, once `reasons` has run. */
+    public array $sinking = [];
+
     /** @param list<Unit> $units */
     public function __construct(public array $units)
     {
@@ -101,11 +104,35 @@ final class Graph
                 $doubtful[$index] = 'may reach a sink through ' . ($unknown ?? 'a computed call');
             }
         }
+        $this->sinking = array_keys($sure);
         $reasons = [];
         foreach ([$sure, $doubtful] as $starts) {
             $reasons += array_map(fn (int $start) => $starts[$start], $this->above(array_keys($starts)));
         }
         return $reasons;
+    }
+
+    /** @return array<string, list<string>> The strings that a unit gives to packages, by the name that it calls. */
+    public function givenToPackages(Unit $unit): array
+    {
+        $given = [];
+        foreach (array_keys($unit->calls) as $key) {
+            $bare = substr((string) strrchr(":$key", ':'), 1);
+            if (isset($unit->arguments[$bare]) && ($this->isForeign($key, []) || str_starts_with($key, '::'))) {
+                $given[$bare] = $unit->arguments[$bare];
+            }
+        }
+        return $given;
+    }
+
+    /** @return list<string> A class and its ancestors, in lower case. */
+    public function lineage(string $class): array
+    {
+        for ($found = [], $class = strtolower($class); $class !== '' && !in_array($class, $found, true);) {
+            $found[] = $class;
+            $class = $this->classes[$class] ?? '';
+        }
+        return $found;
     }
 
     /** @return list<int> */

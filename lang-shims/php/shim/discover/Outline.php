@@ -107,6 +107,7 @@ final class Outline
         }
         for ($lead = $first; $tokens->is($lead - 1, ']') && !isset($tokens->docs[$lead]);) {
             $lead = (int) array_search($lead - 1, $tokens->ends, true);
+            $unit->attributes[] = strtolower($this->bare($lead + 1));
         }
         $unit->doc = $tokens->docs[$lead] ?? '';
         $unit->isPublic = $unit->isPublic && !preg_match('/^_[^_]/', $unit->name)
@@ -146,6 +147,9 @@ final class Outline
             $unit->readsArguments = $unit->readsArguments || $text === '$argv';
             $unit->storesArgument = $unit->storesArgument || ($text === '$this' && $unit->parameters
                 && $tokens->is($at + 3, '=', '[', T_CONCAT_EQUAL) && $unit->isPublic);
+            if (in_array($text, $unit->parameters, true)) {
+                $this->field($unit, $at);
+            }
             $isCallback = in_array($text, $unit->parameters, true) && !$tokens->is($at - 1, T_NEW, ...self::ARROWS);
             $unit->callsVariable = $unit->callsVariable || ($tokens->is($at + 1, '(') && !$isCallback);
         } elseif ($kind === T_CONSTANT_ENCAPSED_STRING) {
@@ -163,10 +167,26 @@ final class Outline
             $unit->construct = $kind === T_EVAL ? 'eval' : 'shell_exec';
         } elseif (in_array($kind, self::INCLUDES, true)) {
             $this->inclusion($unit, $at);
+        } elseif ($kind === T_FUNCTION || $kind === T_FN) {
+            $unit->hasClosure = true;
         } elseif ($kind === T_INLINE_HTML) {
             $unit->hasMarkup = $unit->hasMarkup || preg_match('/<[a-z!]/i', $text);
         }
         return $at;
+    }
+
+    private function field(Unit $unit, int $at): void
+    {
+        $tokens = $this->tokens;
+        $path = [$tokens->text($at++)];
+        while ($tokens->is($at, '[', ...self::ARROWS)) {
+            $isKey = $tokens->is($at, '[');
+            $path[] = $isKey ? $tokens->literal($at + 1) : $tokens->text($at + 1);
+            $at = $isKey ? $tokens->ends[$at] + 1 : $at + 2;
+        }
+        if (count($path) > 1) {
+            $unit->fields[] = implode('.', $path);
+        }
     }
 
     private function name(Unit $unit, int $at): void

@@ -51,6 +51,13 @@ final class Unit
     public bool $readsRequest = false;
     public bool $readsArguments = false;
     public bool $hasMarkup = false;
+    public bool $hasClosure = false;
+
+    /** @var list<string> What it looks up in its parameters, as in `$event.headers.host`. */
+    public array $fields = [];
+
+    /** @var list<string> The attributes that a framework may look for, in lower case. */
+    public array $attributes = [];
 
     public function __construct(public string $file, public string $name = '', public string $class = '')
     {

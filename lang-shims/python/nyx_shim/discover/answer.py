@@ -14,10 +14,12 @@ from typing import Any
 
 from . import scripts
 from .apps import Web
+from .filled import Filled, fields_read
 from .graph import Graph
 from .index import Index, Module, Unit, parse
 from .seeds import Seeds
 from .surface import Door, Surface, is_private, is_property
+from .uncovered import Missed, Uncovered, missed
 
 Target = dict[str, Any]
 
@@ -35,11 +37,12 @@ class Search:
         self.project = request["project"]
         self.deadline = time.monotonic() + request.get("timeout_ms", 60000) / 1000 * _READING_SHARE
         self.notes: list[str] = []
+        self.missed: list[Missed] = []
         self.graph = self._read(self.project, request.get("files", []))
         self.index, self.surface = self.graph.index, Surface(self.graph)
         self.web = Web(self.graph)
         self.settings = self.web.django_settings()
-        self.notes += self.web.notes
+        self.filled = Filled(self.graph)
         self.seeds = Seeds()
         for file in request.get("tests", []):
             try:
@@ -55,18 +58,24 @@ class Search:
 
     def _read(self, root: str, files: list[str]) -> Graph:
         index = Index()
-        for count, file in enumerate(files):
+        for file in files:
+            path = os.path.join(root, file)
+            where = {"file": os.path.relpath(path, self.project)}
             if time.monotonic() > self.deadline:
-                self.notes.append(f"time ran out, so {len(files) - count} files were not read")
-                break
+                self.missed.append({"cause": "late", **where})
+                continue
             try:
-                index.add(file, parse(os.path.join(root, file)))
+                index.add(file, parse(path))
             except _UNREADABLE as error:
-                self.notes.append(f"{file} was left out: {type(error).__name__}: {error}")
+                detail, line = getattr(error, "msg", str(error)), getattr(error, "lineno", 0)
+                cause = "unreadable" if isinstance(error, OSError) else "unparsed"
+                self.missed.append({"cause": cause, **where, "line": line, "detail": detail})
         return Graph(index)
 
     def _entry(self, door: Door, why: str) -> Target:
         target: Target = {"entry": f"{door.module.file}:{door.path}", "about": {"why": why}}
+        target["about"]["handler"] = self.filled.has(door.unit) or door.unit in self.web.handlers
+        target["about"]["reads"] = fields_read(door.unit)
         target["seeds"] = self.seeds.of(door.unit)
         if self.settings:
             target["env"] = {"DJANGO_SETTINGS_MODULE": self.settings}
@@ -77,7 +86,11 @@ class Search:
         return {"app": f"{unit.module.file}:{unit.name}", "about": {"why": why}}
 
     def _commands(self, name: str, start: list[str], main: Unit, why: str) -> Iterator[Target]:
-        for label, words in scripts.command_lines(self.graph, main).items():
+        lines = list(scripts.command_lines(self.graph, main).items())
+        if len(lines) > scripts.MOST_LINES and main in self.graph.why:
+            detail = f"only {scripts.MOST_LINES} of the {len(lines)} arguments of {name} are tried"
+            self.missed.append(missed("bound", main, detail))
+        for label, words in lines[: scripts.MOST_LINES]:
             command = ["python3", *start, *words]
             yield {"name": f"{name} {label}".strip(), "command": command, "about": {"why": why}}
 
@@ -98,18 +111,15 @@ class Search:
         above = os.path.join(os.path.dirname(os.path.dirname(module.file)), "__init__.py")
         return module.is_package and above not in self.index.modules
 
-    def _near(self, graph: Graph, doors: list[Door], owner: str) -> list[Door]:
-        """Nearest to a sink first. An export that shows no sink may pick one as it runs."""
+    def _near(self, graph: Graph, doors: list[Door]) -> tuple[list[Door], list[Door]]:
+        """Those to offer, nearest to a sink first, and the others that surely lead to one."""
         steps = graph.steps()
+        # An export that shows no sink may pick one as it runs.
         ranked = sorted(doors, key=lambda each: steps.get(each.unit, _NEAR_STEPS))
         near = [each for each in ranked if steps.get(each.unit, 0) <= _NEAR_STEPS]
-        kept = ranked[: max(len(near), _LARGE)]
-        if len(kept) < len(doors):
-            self.notes.append(
-                f"{len(doors) - len(kept)} functions of {owner} were left out: "
-                f"they are more than {_NEAR_STEPS} calls from any sink"
-            )
-        return kept
+        count = max(len(near), _LARGE)
+        reaching = set(graph.users(graph.sure, only_sure=True))
+        return ranked[:count], [each for each in ranked[count:] if each.unit in reaching]
 
     def everything(self) -> list[Target]:
         why = self.graph.why
@@ -119,8 +129,16 @@ class Search:
         packages = [each for each in self.index.modules.values() if self._is_top_package(each)]
         why = {**_exported(self.surface, packages), **why}
         doors = [each for each in self.doors if each.unit in why and each.unit not in mains]
-        doors = self._near(self.graph, doors, "the project")
+        doors, far = self._near(self.graph, doors)
         found += [self._entry(each, why[each.unit]) for each in doors]
+        for door in far:
+            detail = f"{door.path} is more than {_NEAR_STEPS} calls from its sink"
+            self.missed.append(missed("bound", door.unit, detail))
+        for unit in self.web.unmade:
+            detail = f'{unit.name} makes an application from arguments: list it with "args"'
+            self.missed.append(missed("handler", unit, detail))
+        offered = [*mains, *(each.unit for each in doors)]
+        self.missed += Uncovered(self.graph, self.web, self.filled, offered).everything()
         return found + [target for _, target in commands]
 
     def around(self, places: list[tuple[str, int]]) -> list[Target]:
@@ -192,11 +210,11 @@ class Search:
         surface = Surface(graph)
         why = {**_exported(surface, modules[:1]), **graph.why}
         doors = [each for each in surface.doors(modules) if each.unit in why]
-        doors = self._near(graph, doors, name)
-        if len(doors) > _MOST_EXPORTS:
-            self.notes.append(
-                f"only {_MOST_EXPORTS} of the {len(doors)} exports of {name} are listed"
-            )
+        doors, far = self._near(graph, doors)
+        if left := len(far) + len(doors[_MOST_EXPORTS:]):
+            detail = f"{left} of its exports that may reach a sink were left out"
+            self.missed.append({"cause": "bound", "detail": detail})
+        filled = Filled(graph)
         return [
             {
                 "name": f"{door.module.name}.{door.path}",
@@ -204,7 +222,11 @@ class Search:
                 "module": door.module.name,
                 "call": f"lib.{door.path}",
                 "seeds": self.seeds.of(door.unit),
-                "about": {"why": why[door.unit]},
+                "about": {
+                    "why": why[door.unit],
+                    "handler": filled.has(door.unit),
+                    "reads": fields_read(door.unit),
+                },
             }
             for door in doors[:_MOST_EXPORTS]
         ]
@@ -265,4 +287,5 @@ def answer(request: dict[str, Any]) -> str:
     targets = search.around(places) if places else search.everything()
     for name in request.get("modules", []):
         targets += search.exports(name)
-    return json.dumps({"type": "discovered", "targets": targets, "notes": search.notes})
+    said = {"targets": targets, "notes": search.notes, "missed": search.missed}
+    return json.dumps({"type": "discovered", **said})

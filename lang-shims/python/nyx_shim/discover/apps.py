@@ -51,7 +51,7 @@ def _required(function: ast.FunctionDef) -> int:
 class Web:
     def __init__(self, graph: Graph) -> None:
         self.graph, self.index = graph, graph.index
-        self.notes: list[str] = []
+        self.unmade: list[Unit] = []  # Factories that need arguments.
         self._made: dict[Unit, str] = {}
         self.apps = self._applications()
         self.handlers = {unit for unit in graph.units if self._is_handler(unit)}
@@ -64,13 +64,6 @@ class Web:
         ]
         self.inside = {*self.handlers, *graph.users(bound, only_sure=True)} if self.apps else set()
         self.inside.update(each for each in self._made if self._made[each])
-        if self.handlers and not self.apps:
-            self.notes.append("there are routes, but no application that serves them was found")
-        used = {name.partition(".")[0] for names in graph.outside.values() for name in names}
-        for name in sorted(used.intersection(UNLISTED)):
-            self.notes.append(
-                f"the routes of {name} cannot be listed; handlers are called directly"
-            )
 
     def _framework(self, unit: Unit) -> str:
         """The framework of the application that a variable holds or a function returns."""
@@ -123,10 +116,7 @@ class Web:
             if self._is_callable(unit):
                 apps[unit] = kind
             else:
-                where = f"{unit.module.file}:{unit.name}"
-                self.notes.append(
-                    f'{where} makes an application from arguments; list it as an "app" with "args"'
-                )
+                self.unmade.append(unit)
         for unit in tops:
             gateway = GATEWAYS.get(tuple(each.arg for each in unit.parameters()))
             if gateway and (unit.name.endswith(("app", "application")) or not found):

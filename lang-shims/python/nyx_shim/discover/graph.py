@@ -49,6 +49,7 @@ class Graph:
         self.uses: dict[Unit, dict[Unit, bool]] = {}  # True where it is more than a guess by name.
         self.outside: dict[Unit, dict[str, bool]] = {}  # Full names, and whether each is called.
         self.sinks: dict[Unit, str] = {}
+        self.sure: dict[Unit, str] = {}  # Those that call a sink themselves.
         self._methods: dict[str, list[Unit]] = {}
         self._lineages = {each: index.lineage(each) for each in self.units if each.is_class}
         self._heirs: dict[Unit, list[Unit]] = {}
@@ -151,13 +152,13 @@ class Graph:
 
     def _explain(self) -> dict[Unit, str]:
         """For each definition that may reach a sink: the nearest one, or else a package."""
-        sure: dict[Unit, str] = {}
+        sure = self.sure
         doubtful: dict[Unit, str] = {}
         for unit in self.units:
             for name, is_called in self.outside[unit].items():
                 name = name.removeprefix("builtins.")
                 top = name.partition(".")[0]
-                if name in SINKS or ("." in name and is_standard(name) and _is_sink(name)):
+                if is_sink(name):
                     sure.setdefault(unit, f"reaches {name}")
                 elif is_called and top and not (is_standard(top) or hasattr(builtins, top)):
                     doubtful.setdefault(unit, f"calls {name}")
@@ -199,9 +200,9 @@ class Graph:
                         queue.append(user)
         return list(found)
 
-    def used(self, start: Unit) -> list[Unit]:
+    def used(self, *start: Unit) -> list[Unit]:
         """`start` and all that it surely uses."""
-        queue, seen = [start], {start}
+        queue, seen = list(start), set(start)
         for unit in queue:
             more = [each for each, sure in self.uses[unit].items() if sure and each not in seen]
             seen.update(more)
@@ -219,11 +220,11 @@ def _mere_types(node: Any) -> list[Any]:
     return list(ast.walk(named)) if named else []
 
 
-def _is_sink(name: str) -> bool:
+def is_sink(name: str) -> bool:
     """Constants, exceptions and helpers that only quote are parts of those modules too."""
     last = name.rpartition(".")[2]
     is_inert = last.isupper() or last.endswith(("Error", "escape")) or last == "list2cmdline"
-    return name.startswith(_PREFIXES) and not is_inert
+    return name in SINKS or (name.startswith(_PREFIXES) and is_standard(name) and not is_inert)
 
 
 _PREFIXES = tuple(each for each in SINKS if "." in each)

@@ -11,7 +11,7 @@ from .graph import Graph
 from .index import Unit, assignments, dotted, text_of
 
 INPUT = "{input}"
-_MOST_LINES = 12
+MOST_LINES = 12
 _TARGET = r"""["']?([\w.-]+)["']?\s*=\s*["']?([\w.]+)\s*:\s*([\w.]+)"""
 # By file: the part of it that lists scripts. Python 3.9 has no parser of TOML.
 _LISTS = {
@@ -26,13 +26,16 @@ def declared(project: str) -> dict[str, tuple[str, str]]:
     """By the name of each script: its module and its function."""
     found = {}
     for file, pattern in _LISTS.items():
+        path = os.path.join(project, file)
+        if not os.path.isfile(path):
+            continue
         try:
-            with open(os.path.join(project, file), encoding="utf-8", errors="replace") as source:
+            with open(path, encoding="utf-8", errors="replace") as source:
                 text = re.sub(r"(?m)^\s*#.*", "", source.read())
         except OSError:
             continue
         for part in re.findall(pattern, text, re.MULTILINE | re.DOTALL):
-            found.update({name: (module, path) for name, module, path in re.findall(_TARGET, part)})
+            found.update({name: (module, main) for name, module, main in re.findall(_TARGET, part)})
     return found
 
 
@@ -107,4 +110,4 @@ def command_lines(graph: Graph, main: Unit) -> dict[str, list[str]]:
                 lines[f"{command} {chosen.name}".strip()] = [*before, *command.split(), *after]
     if not any(parsers.values()):
         return {"": [INPUT]}
-    return dict(list(lines.items())[:_MOST_LINES])
+    return lines

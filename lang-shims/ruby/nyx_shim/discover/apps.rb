@@ -24,6 +24,21 @@ module NyxShim
     # @return [Boolean] whether the unit needs a request around it
     def handler?(unit) = @handlers.key?(unit) || framework(unit.scope) || controller?(unit.scope)
 
+    # @return [Boolean] whether it belongs to a framework whose routes cannot be listed
+    def unlisted?(unit)
+      named = framework(unit.scope)
+      named ? !%w[Sinatra Padrino].include?(named) : unit.method? && controller?(unit.scope)
+    end
+
+    # A package calls the methods of its classes' heirs, and AWS Lambda gives these two keywords.
+    # @return [Boolean] whether its parameters are filled from outside
+    def filled?(unit)
+      return true if unit.parameters == %i[event context]
+
+      (unit.kind == :instance || unit.name == :call) && unit.name != :initialize && @graph.inherits?(unit.scope) &&
+        !@graph.lineage(unit.scope).include?('Thor')
+    end
+
     private
 
     def framework(scope) = @graph.lineage(scope).drop(1).filter_map { |name| name[FRAMEWORKS, 1] }.first

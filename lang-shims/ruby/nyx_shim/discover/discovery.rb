@@ -1,9 +1,12 @@
 # frozen_string_literal: true
 
+NyxShim::Loader.require_parts('discover', %w[uncovered])
+
 module NyxShim
   # The answer to `discover`: what can be run in a project. None of the project's code is loaded.
   class Discovery
     NEAREST = 3
+    MOST_EXPORTS = 200
     # Ruby calls these by itself, with arguments of its own.
     CALLBACKS = %i[method_missing respond_to_missing? const_missing included extended inherited prepended
                    initialize_copy].freeze
@@ -14,16 +17,19 @@ module NyxShim
       @request = request
       @started = now
       @notes = []
+      @missed = []
       @scripts = Scripts.declared
-      @outlines = read(request.fetch('files', []) | @scripts, 0.5) { |file, source| Outline.new(file, source) }
+      @outlines = read(request.fetch('files', []) | @scripts, 0.5, @missed) { |file, source| Outline.new(file, source) }
       @graph = Graph.new(@outlines)
       @apps = Apps.new(@outlines, @graph)
       @seeds = Seeds.new
-      read(request.fetch('tests', []), 0.7) { |_, source| @seeds.read_test(source) }
+      read(request.fetch('tests', []), 0.7, []) { |_, source| @seeds.read_test(source) }
     end
 
     # @return [Hash] the fields of the `discovered` message
-    def answer = { targets: @request['places'] ? around(@request['places']) : everything, notes: @notes }
+    def answer
+      { targets: @request['places'] ? around(@request['places']) : everything, notes: @notes, missed: @missed }
+    end
 
     private
 
@@ -32,23 +38,28 @@ module NyxShim
     # The seconds until this share of the time is spent.
     def left(share) = @started + (@request.fetch('timeout_ms', 30_000) * share / 1000.0) - now
 
-    def read(files, share)
-      files.each_with_index.with_object([]) do |(file, index), results|
-        if left(share).negative?
-          @notes << "Time ran out with #{files.size - index} Ruby files unread."
-          break results
-        end
+    def read(files, share, missed)
+      files.each_with_object([]) do |file, results|
+        next missed << { cause: 'late', file: file } if left(share).negative?
+
         results << yield(file, Tree.source(file))
       rescue SyntaxError, SystemStackError, StandardError => e
-        @notes << "#{file} was left out, since it could not be read: #{e.message.scrub[/.*/]}"
+        missed << { cause: e.is_a?(SystemCallError) ? 'unreadable' : 'unparsed', file: file,
+                    detail: e.message.scrub[/.*/] }
       end
     end
 
     def everything
       methods = @graph.units.select { |unit| unit.access == :public && @graph.reason(unit) && callable?(unit) }
       scripts = @scripts.map { |file| script(file) }
+      @missed.concat(uncovered(methods))
       [*@apps.list.map { |app| application(app) }, *methods.map { |unit| entry(unit) }, *borrowed, *scripts, *exports]
         .uniq { |target| target[:entry] || target }
+    end
+
+    def uncovered(methods)
+      programs = @graph.units.select { |unit| @scripts.include?(unit.file) }
+      Uncovered.new(@graph, @apps, methods + programs + @apps.list.flat_map(&:units)).list
     end
 
     def exports
@@ -56,8 +67,14 @@ module NyxShim
       names.each_with_index.flat_map do |name, index|
         found = Exports.of(name, [left(0.9) / (names.size - index), 0].max)
         @notes << "The Ruby package #{name} was left out: #{found}" if found.is_a?(String)
-        found.is_a?(String) ? [] : found
+        found.is_a?(String) ? [] : bounded(found)
       end
+    end
+
+    def bounded(calls)
+      further = calls.drop(MOST_EXPORTS).size
+      @missed << { cause: 'bound', detail: "#{further} calls into it were left out" } if further.positive?
+      calls.first(MOST_EXPORTS)
     end
 
     # A method that leans on its subclass, or on the class that mixes it in, is called there too.
@@ -114,7 +131,8 @@ module NyxShim
       name = [home.scope, unit.name == :initialize ? 'new' : unit.name].reject(&:empty?).join(separator)
       seeds = @seeds.of(taker(unit, home))
       { entry: "#{home.file}:#{name}", seeds: seeds.any? && seeds,
-        about: { why: @graph.reason(unit) || 'may run the line', private: unit.access == :private } }
+        about: { why: @graph.reason(unit) || 'may run the line', private: unit.access == :private,
+                 handler: @apps.filled?(unit), reads: unit.fields } }
     end
 
     def application(app) = { app: app.spec, about: { why: app.why } }

@@ -3,9 +3,6 @@
 module NyxShim
   # The public methods of an installed package, as `module` targets. It is loaded in a process of its own.
   class Exports
-    MOST = 200
-    INPUTS_EACH = 3
-
     # @param name [String] what `require` takes
     # @param seconds [Float]
     # @return [Array<Hash>, String] the targets, or why there are none
@@ -41,7 +38,7 @@ module NyxShim
     # @return [Array<Hash>] the shallowest first, since those are what users call
     def targets
       units = @graph.units.select { |unit| unit.access == :public && !unit.scope.empty? && wanted?(unit) }
-      units.sort_by.with_index { |unit, index| [unit.scope.count(':'), index] }.flat_map { offers(_1) }.first(MOST)
+      units.sort_by.with_index { |unit, index| [unit.scope.count(':'), index] }.flat_map { offers(_1) }
     end
 
     private
@@ -63,7 +60,7 @@ module NyxShim
     def offers(unit)
       separator = unit.kind == :instance ? '#' : '.'
       found = Lookup.find("#{unit.scope}#{separator}#{unit.name}", unit.file)
-      calls(found, unit.scope).first(INPUTS_EACH).map.with_index(1) do |call, number|
+      calls(found, unit.scope).map.with_index(1) do |call, number|
         name = "#{@name}:#{unit.scope}#{separator}#{found.name}#{"-#{number}" if number > 1}"
         { name: name, language: 'ruby', module: @name, call: call, seeds: Seeds.new.of(unit),
           about: { why: @graph.reason(unit) || "exported by #{@name}" } }

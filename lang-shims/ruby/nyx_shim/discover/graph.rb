@@ -9,6 +9,8 @@ module NyxShim
 
     # @return [Array<Unit>]
     attr_reader :units
+    # @return [Array<Unit>] those that call a sink themselves
+    attr_reader :sinking
 
     # @param outlines [Array<Outline>]
     def initialize(outlines)
@@ -19,6 +21,7 @@ module NyxShim
       @packages = outlines.flat_map(&:requires).uniq.any? { |name| package?(name, outlines) }
       @callers, @reasons, @mentions = Array.new(3) { {}.compare_by_identity }
       @lineages = {}
+      @sinking = []
       @units.each { |unit| link(unit) }
       spread(@reasons.keys) { |caller, callee| @reasons[caller] ||= @reasons[callee] }
     end
@@ -42,6 +45,9 @@ module NyxShim
 
     # @return [Unit, nil]
     def constructor(scope) = lineage(scope).flat_map { |each| members(each) }.find { |unit| unit.name == :initialize }
+
+    # @return [Boolean] whether a class or module of a package is among the scope's ancestors
+    def inherits?(scope) = lineage(scope).any? { |each| !@parents.key?(each) && Sinks.foreign?(each) }
 
     private
 
@@ -75,10 +81,15 @@ module NyxShim
         callees = callees(unit, receiver, name)
         callees.each { |callee| (@callers[callee] ||= []) << unit }
         sink = Sinks.named(receiver, name, unit.calls) if callees.empty? || receiver == :value
-        @reasons[unit] ||= "reaches #{sink}" if sink
+        note_sink(unit, sink) if sink
         doubt(unit, receiver, name) if callees.empty?
       end
       @reasons[unit] ||= "calls #{doubts.first}" if doubts.any?
+    end
+
+    def note_sink(unit, sink)
+      @sinking << unit unless @sinking.last.equal?(unit)
+      @reasons[unit] ||= "reaches #{sink}"
     end
 
     # A call that may go into a package.
@@ -91,8 +102,6 @@ module NyxShim
       else "#{receiver}.#{name}" if foreign?(receiver, unit.scope)
       end
     end
-
-    def inherits?(scope) = lineage(scope).any? { |each| !@parents.key?(each) && Sinks.foreign?(each) }
 
     def foreign?(constant, scope)
       own = resolve(constant, scope)

@@ -11,7 +11,8 @@ module NyxShim
       # @return [Array<String>] the executables of the gemspecs in the working directory
       def declared
         Dir.glob('{,*/,*/*/}*.gemspec').grep_v(%r{(?:\A|/)(?:vendor|test|spec)/}).flat_map do |gemspec|
-          executables(gemspec).select { |path| File.file?(path) && File.binread(path, 200)&.match?(/\A#!.*ruby/) }
+          (File.file?(gemspec) ? executables(gemspec) : [])
+            .select { |path| File.file?(path) && File.binread(path, 200)&.match?(/\A#!.*ruby/) }
         rescue SyntaxError, StandardError
           []
         end.uniq

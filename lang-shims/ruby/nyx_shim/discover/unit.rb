@@ -59,6 +59,9 @@ module NyxShim
       values.map { |value| Tree.literal(value) }.grep(String)
     end
 
+    # @return [Array<String>] what it looks up in its parameters, as in "event.headers.host"
+    def fields = Tree.below(code).filter_map { |node| field(node) }.grep(/\./).uniq
+
     # Notes what one node of the code may run.
     # @param node [Tree::Node]
     # @return [void]
@@ -77,6 +80,15 @@ module NyxShim
     private
 
     def chain(node) = Tree.node?(node) ? [node.children.first, *chain(node.children.last)] : []
+
+    def field(node)
+      return (node.children.first.to_s if parameters.include?(node.children.first)) if Tree.node?(node, :LVAR)
+
+      receiver, name, arguments = Tree.call(node)
+      owner = field(receiver) if receiver
+      keys = %i[[] fetch dig].include?(name) ? arguments.map { |each| Tree.literal(each) } : [name]
+      [owner, *keys].join('.').scrub if owner
+    end
 
     def response?(items)
       status = Tree.literal(items.first)

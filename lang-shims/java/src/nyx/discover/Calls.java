@@ -62,6 +62,7 @@ final class Calls extends TreePathScanner<Void, Void> {
         if (affix != null && nameOf(call).matches("startsWith|endsWith") && affix.matches(".*\\w.*")) {
             (nameOf(call).equals("startsWith") ? member.prefixes : member.suffixes).add(affix);
         }
+        member.addsRoute |= Handlers.addsRoute(call) && !declared.byElement.containsKey(callee);
         if (!isConsole(call)) {
             called(callee, nameOf(call), call.getArguments(), logs);
         }

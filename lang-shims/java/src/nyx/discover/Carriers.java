@@ -46,6 +46,11 @@ final class Carriers {
                 && (items.isEmpty() || items.stream().anyMatch(each -> carries(each, depth + 1)));
     }
 
+    /** Whether it holds text only a little deeper than the worker puts it. */
+    static boolean carriesTooDeep(TypeMirror type) {
+        return !carries(type, 0) && carries(type, -2);
+    }
+
     private static boolean isText(TypeMirror type) {
         return type instanceof DeclaredType declared
                 && TEXTS.contains(declared.asElement().getSimpleName().toString());

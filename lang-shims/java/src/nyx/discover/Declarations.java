@@ -75,6 +75,8 @@ final class Declarations {
             above.add(tree.getExtendsClause());
         }
         above.forEach(each -> owner.above.add(simpleName(each)));
+        owner.extendsLibrary = above.stream().map(each -> javac.element(new TreePath(path, each)))
+                .anyMatch(each -> each == null || !Javac.isJdk(each) && javac.trees.getPath(each) == null);
         owner.knowsServlets = (path.getCompilationUnit().getImports() + " " + above).contains(".servlet.");
         // A library's class may be what extends the servlet.
         for (Element up = javac.element(path); up instanceof TypeElement type
@@ -114,6 +116,8 @@ final class Declarations {
                         tree.getReturnType() == null ? owner.simpleName : tree.getName().toString());
         member.visibility = visibility(tree.getModifiers(), path.getParentPath().getLeaf());
         member.isStatic = tree.getModifiers().getFlags().contains(Modifier.STATIC);
+        tree.getModifiers().getAnnotations()
+                .forEach(each -> member.annotations.add(simpleName(each.getAnnotationType())));
         member.hasBody = tree.getBody() != null;
         member.isSetter = tree.getReturnType() != null
                 && (simpleName(tree.getReturnType()).equals(owner.simpleName) || !member.isStatic
@@ -123,6 +127,9 @@ final class Declarations {
             Element parameter = javac.element(new TreePath(path, each));
             boolean carries = parameter == null ? each.getType().getKind() != Tree.Kind.PRIMITIVE_TYPE
                     : Carriers.carries(parameter.asType(), 0);
+            if (parameter != null) {
+                member.resolvedTypes.add(parameter.asType());
+            }
             member.takesText |= carries;
             member.takesData |= carries && !simpleName(each.getType()).matches("Path|File")
                     && !Values.isFolderName(member.isSetter && !member.isStatic
@@ -158,6 +165,7 @@ final class Declarations {
                 if (own.name.equals(inherited.name) && own.types.size() == inherited.types.size()
                         && !own.isStatic && inherited.visibility > Member.PRIVATE) {
                     own.callers.add(inherited);
+                    own.overridesOwn = true;
                 }
             }
         }

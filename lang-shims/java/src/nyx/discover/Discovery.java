@@ -26,6 +26,7 @@ public final class Discovery implements Function<Map<?, ?>, Map<String, Object>>
 
     private final long start = System.nanoTime();
     private final Set<String> notes = new LinkedHashSet<>();
+    private final List<Map<String, Object>> missed = new ArrayList<>();
     private final List<Owner> owners = new ArrayList<>();
     private final Map<String, List<Member>> byName = new HashMap<>();
     private double timeoutNanos;
@@ -58,14 +59,14 @@ public final class Discovery implements Function<Map<?, ?>, Map<String, Object>>
                 offers.addPlace(i, file.toString(), ((Number) place.get(1)).longValue());
             }
         } else {
-            offers.addAll(notes);
+            offers.addAll(missed);
             for (Object name : list(request, "modules")) {
                 if (!offers.addModule(library, (String) name)) {
                     notes.add("No Java class or package on the class path is called " + name + ".");
                 }
             }
         }
-        return Map.of("type", "discovered", "targets", offers.targets(), "notes", notes);
+        return Map.of("type", "discovered", "targets", offers.targets(), "notes", notes, "missed", missed);
     }
 
     private static List<?> list(Map<?, ?> request, String key) {
@@ -124,14 +125,13 @@ public final class Discovery implements Function<Map<?, ?>, Map<String, Object>>
         owners.addAll(declared.owners);
         declared.byName.forEach(
                 (name, members) -> byName.computeIfAbsent(name, key -> new ArrayList<>()).addAll(members));
-        if (!javac.unparsed.isEmpty()) {
-            notes.add("Java files that do not parse were left out: " + some(javac.unparsed.values()) + ".");
-        }
+        javac.unparsed.forEach(
+                (file, error) -> missed.add(Map.of("cause", "unparsed", "file", file, "detail", error)));
         javac.uncompiled.keySet().retainAll(javac.units.keySet());
         if (!javac.uncompiled.isEmpty()) {
             notes.add("Some Java files do not compile, so their targets may not load: "
-                    + some(javac.uncompiled.values()) + ". If jars are missing, put them in lib, or run"
-                    + " \"mvn compile dependency:copy-dependencies\".");
+                    + some(javac.uncompiled.values()) + ". If jars are missing, put them in lib, or build"
+                    + " the project first (\"mvn compile\" or \"gradle classes\").");
         }
     }
 

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import javax.lang.model.type.TypeMirror;
 
 /** A method, a constructor, or a class's initialisers. Lambdas and local classes are part of it. */
 final class Member {
@@ -16,6 +17,9 @@ final class Member {
     final String name;
     /** Simple names, as an entry spells them. */
     final List<String> types = new ArrayList<>();
+    final List<TypeMirror> resolvedTypes = new ArrayList<>();
+    /** Simple names. */
+    final Set<String> annotations = new LinkedHashSet<>();
     final Set<Member> callers = new LinkedHashSet<>();
     final Set<String> seeds = new LinkedHashSet<>();
     /** What it asks whether some text starts or ends with. */
@@ -36,6 +40,10 @@ final class Member {
     boolean takesText;
     /** Whether one can that is not where an object keeps its files. */
     boolean takesData;
+    /** Whether it overrides a method of the project's. */
+    boolean overridesOwn;
+    /** Whether it gives a server a path with code to answer it. */
+    boolean addsRoute;
     /** Why it may reach a sink, or null. */
     String why;
     /** Whether that is only because a call could not be followed. */

@@ -103,6 +103,9 @@ final class Offers {
         String why = returns != null ? "returns " + returns.replaceAll("/.*", "") + " that it builds"
                 : member.why != null ? member.why : otherwise;
         Offer offer = offer("entry", member.entry(), layout.moduleOf(member.owner.file), why);
+        if (Handlers.isFilled(member)) {
+            offer.about.put("handler", true);
+        }
         if (returns != null) {
             offer.keys.put("returns", returns);
         }
@@ -117,25 +120,22 @@ final class Offers {
     }
 
     /** The applications, and the public members that may reach a sink. */
-    void addAll(Collection<String> notes) {
+    void addAll(Collection<Map<String, Object>> missed) {
         apps.all.keySet().forEach(this::app);
-        List<String> uncallable = new ArrayList<>();
         for (Member member : members()) {
-            if (!member.hasBody || !member.isPublic() || !apps.serving(member).isEmpty()
+            if (!member.hasBody || !apps.serving(member).isEmpty()
                     || member.takesRequest() && !appsAbove(member).isEmpty()) {
                 continue;
             }
-            if (member.takesInput() && (member.why != null || Returns.kind(member, null) != null)) {
+            boolean isOffered = member.isPublic() && member.takesInput()
+                    && (member.why != null || Returns.kind(member, null) != null);
+            if (isOffered) {
                 entry(member, null);
-            } else if (member.why != null && !member.doubtful
-                    && member.types.stream().anyMatch(type -> type.matches("HttpExchange|Socket.*"))) {
-                uncallable.add(member.entry());
             }
-        }
-        if (!uncallable.isEmpty()) {
-            notes.add(
-                    "Methods that read a connection cannot be called, and need a \"command\" or a \"call\": "
-                    + Discovery.some(uncallable) + ".");
+            Map<String, Object> item = Handlers.missed(member, isOffered);
+            if (item != null) {
+                missed.add(item);
+            }
         }
     }
 

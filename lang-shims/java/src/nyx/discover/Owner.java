@@ -24,6 +24,8 @@ final class Owner {
 
     int visibility;
     boolean isAbstract;
+    /** Whether it directly extends or implements something of a library's. */
+    boolean extendsLibrary;
     /** Whether its file, or that of a class above it, names the servlet API. */
     boolean knowsServlets;
 

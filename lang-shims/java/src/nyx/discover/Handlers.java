@@ -1,0 +1,56 @@
+package nyx.discover;
+
+import com.sun.source.tree.ExpressionTree;
+import com.sun.source.tree.MethodInvocationTree;
+import com.sun.source.tree.Tree;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** The members that a framework calls with input from outside, and those of them that no target runs. */
+final class Handlers {
+    /** These only tell the compiler, a checker or a reader about a method. */
+    private static final Pattern INERT = Pattern.compile("Override|Deprecated|SafeVarargs|Beta|Contract"
+            + "|Generated|Pure|Experimental|Internal|SneakyThrows|(?i:.*null.*)"
+            + "|(Suppress|Check|VisibleFor|CanIgnore).*");
+    private static final Pattern ROUTE =
+            Pattern.compile(".*Mapping|GET|POST|PUT|PATCH|DELETE|Get|Post|Put|Patch|Delete|OnMessage");
+
+    private Handlers() { }
+
+    static boolean isFilled(Member member) {
+        return member.annotations.stream().anyMatch(each -> !INERT.matcher(each).matches())
+                || member.annotations.contains("Override") && member.owner.extendsLibrary
+                        && !member.overridesOwn;
+    }
+
+    /** As {@code server.createContext("/find", exchange -> ...)} does. */
+    static boolean addsRoute(MethodInvocationTree call) {
+        List<? extends ExpressionTree> args = call.getArguments();
+        String first = args.isEmpty() ? null : Seeds.literal(args.get(0));
+        boolean givesCode = args.stream().map(Tree::getKind)
+                .anyMatch(kind -> kind == Tree.Kind.LAMBDA_EXPRESSION || kind == Tree.Kind.MEMBER_REFERENCE);
+        return givesCode && (first != null && first.startsWith("/") || Calls.nameOf(call).equals("handler"));
+    }
+
+    /** An item of {@code missed} for a member outside any application, or null. */
+    static Map<String, Object> missed(Member member, boolean isOffered) {
+        if (member.why == null || !member.hasBody) {
+            return null;
+        }
+        boolean isRouted = member.annotations.stream().anyMatch(ROUTE.asMatchPredicate());
+        boolean connects = member.types.stream().anyMatch(type -> type.matches("HttpExchange|Socket.*"));
+        boolean serves = member.addsRoute || connects && !isOffered && member.isPublic();
+        if (isRouted || serves && !member.doubtful) {
+            return item("handler", member, member.why);
+        }
+        boolean isDeep = !isOffered && !member.doubtful && member.isPublic()
+                && member.resolvedTypes.stream().anyMatch(Carriers::carriesTooDeep);
+        return isDeep ? item("bound", member, "keeps its text too deep in a parameter") : null;
+    }
+
+    private static Map<String, Object> item(String cause, Member member, String detail) {
+        return Map.of("cause", cause, "file", member.owner.file, "line", (int) member.firstLine,
+                "detail", member.name + " " + detail);
+    }
+}

@@ -1,0 +1,76 @@
+<?php
+
+/**
+ * The code that a framework calls with input from outside, and what of it no target runs.
+ */
+
+declare(strict_types=1);
+
+namespace NyxDyn;
+
+final class Handlers
+{
+    /** These only tell PHP or an editor about a function. */
+    private const INERT = ['override', 'returntypewillchange', 'deprecated', 'nodiscard', 'pure', 'noreturn'];
+    private const VERBS = ['get', 'post', 'put', 'patch', 'delete', 'any', 'map', 'match', 'route'];
+
+    /** @var array<string, true> The names that scripts give to packages as callbacks, in lower case. */
+    private array $named = [];
+
+    /** @var array<string, true> The scripts that give a router a path and a closure. */
+    private array $routing = [];
+
+    public function __construct(private Graph $graph)
+    {
+        foreach (array_filter($graph->units, fn (Unit $unit) => $unit->isScript()) as $unit) {
+            foreach ($graph->givenToPackages($unit) as $callee => $strings) {
+                $this->named += array_fill_keys(array_map('strtolower', preg_replace('/.*[@:]/s', '', $strings)), true);
+                if ($unit->hasClosure && in_array($callee, self::VERBS, true) && preg_grep('~^/~', $strings)) {
+                    $this->routing[$unit->file] = true;
+                }
+            }
+        }
+    }
+
+    public function isFilled(Unit $unit): bool
+    {
+        return $this->isAction($unit) || $unit->readsRequest || isset($this->named[strtolower($unit->name)])
+            || array_diff($unit->attributes, self::INERT);
+    }
+
+    /**
+     * @param array<int, string> $reasons As the graph gives them.
+     * @param array<int, int> $covered The units that a target may run.
+     * @return list<array<string, mixed>> For `missed`.
+     */
+    public function uncovered(array $reasons, array $covered): array
+    {
+        $loose = $this->graph->above(array_values(array_diff($this->graph->sinking, array_keys($covered))));
+        $sure = $this->graph->above($this->graph->sinking);
+        $missed = [];
+        foreach ($reasons as $index => $why) {
+            $unit = $this->graph->units[$index];
+            $routes = $unit->isScript() && isset($this->routing[$unit->file], $sure[$index]);
+            $isRead = $unit->readsArguments && isset($loose[$index]) && !isset($covered[$index]);
+            if ($routes || $isRead || $this->isAction($unit)) {
+                $missed[$unit->file] ??= [
+                    'cause' => $isRead ? 'script' : 'handler',
+                    'file' => $unit->file,
+                    'line' => $unit->first,
+                    'detail' => ($unit->title() ?: 'it') . " $why",
+                ];
+            }
+        }
+        return array_values($missed);
+    }
+
+    /** A method that a router calls: it has a route, or its class extends a package's controller. */
+    private function isAction(Unit $unit): bool
+    {
+        $lineage = $this->graph->lineage($unit->class);
+        $isController = count($lineage) > 1 && str_ends_with((string) end($lineage), 'controller');
+        $isNamed = isset($this->named[strtolower($unit->name)]) && str_ends_with($unit->class, 'Controller');
+        return $unit->isPublic && $unit->name !== '__construct'
+            && ($isController || $isNamed || in_array('route', $unit->attributes, true));
+    }
+}

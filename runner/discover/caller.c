@@ -1,0 +1,52 @@
+#include "discover/caller.h"
+
+void caller_begin(caller *out, const launch *plan, const run_options *options)
+{
+    /* No deadline: a run that --time cuts must trust what a whole one does. */
+    *out = (caller){.plan = *plan, .options.seed = options->seed, .unused.target = plan->target};
+    out->plan.prepared = &out->prepared;
+    exam_begin(&out->exam, &out->plan, &out->options, &out->unused);
+}
+
+void caller_end(caller *c)
+{
+    exam_end(&c->exam);
+    arena_free(&c->unused.arena);
+}
+
+static void show(caller *c, const stimulus *input, const observation *seen, arena *a)
+{
+    for (size_t i = 0; c->watch && i < seen->probes.len; i++) {
+        const probe *p = &seen->probes.items[i];
+        frame_list frames = site_frames(&c->exam.scope, p, a);
+        c->watch(&(trace_event){c->plan.target, input, p, frames.len ? frames.items : NULL, NULL},
+                 c->watcher);
+    }
+}
+
+bool caller_run(observation *out, caller *c, const recipe *proof, const recipe_step *what, arena *a)
+{
+    exam *e = &c->exam;
+    planting how = {.on_open = proof->plant_on_open, .directories = proof->plant_directories};
+    step taken = {.input = what->input, .twice = what->twice};
+    e->cold = proof->cold;
+    while (!e->stopped && exam_run(out, e, &e->warm, &taken, a)) {
+        show(c, &taken.input, out, a);
+        if (taken.plants.len >= what->plants || !exam_plant(e, &taken, out, how, a))
+            return true;
+    }
+    return false;
+}
+
+bool caller_say(observation *out, caller *c, const recipe *proof, const char *id, const char *text,
+                arena *a)
+{
+    recipe_step what = proof->attack;
+    what.input = (stimulus){.input = span_of(text),
+                            .marker = SPAN(CALLER_MARKER),
+                            .id = id,
+                            .param = what.input.param,
+                            .variant = what.input.variant,
+                            .learn = c->plan.fuzzing};
+    return caller_run(out, c, proof, &what, a);
+}

@@ -1,0 +1,13 @@
+/* Which source files are the product, so that leaving them untested is a gap. */
+#ifndef NYX_DISCOVER_PRODUCT_H
+#define NYX_DISCOVER_PRODUCT_H
+
+#include "base/arena.h"
+
+/*
+ * False for type declarations, documentation, examples, what builds the project, and what runs in a
+ * browser. `file` starts from `project`.
+ */
+bool product_includes(const char *project, const char *file);
+
+#endif
