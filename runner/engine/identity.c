@@ -19,6 +19,11 @@ typedef struct {
 /* Innermost first. */
 typedef VEC(call_line) call_chain;
 
+bool identity_is_comprehension(span function)
+{
+    return span_starts(function, SPAN("<")) && word_among(function, COMPREHENSIONS);
+}
+
 token_list identity_tokens(span text, const char *language_name, arena *a)
 {
     /* JavaScript's strings, comments and brackets are those of most languages. */
@@ -75,24 +80,30 @@ fingerprint identity_fingerprint(const finding *f, const language *lang)
     fingerprint print = fingerprint_of(f);
     print.code = fingerprint_hash(identity_code(f->source_line, lang, &a));
     print.chain = span_hash(0, identity_function(f->at.place.function));
-    print.in_comprehension = word_among(f->at.place.function, COMPREHENSIONS);
+    print.in_comprehension = identity_is_comprehension(f->at.place.function);
     for (size_t i = 0; i < f->callers.len && i < f->caller_lines.len; i++) {
         span function = f->callers.items[i].function;
         print.chain = span_hash(span_hash(print.chain, identity_function(function)),
                                 identity_code(f->caller_lines.items[i], lang, &a));
-        print.in_comprehension |= word_among(function, COMPREHENSIONS);
+        print.in_comprehension |= identity_is_comprehension(function);
     }
     return print;
 }
 
+/* As the first release saw it, which took two comprehensions of a file for a recursion. */
 static call_chain chain_as_written(const finding *f, site_reader *reader, arena *a)
 {
     call_chain chain = {0};
     for (size_t i = 0; i <= f->callers.len; i++) {
         const frame *place = i ? &f->callers.items[i - 1] : &f->at.place;
+        size_t twin = identity_is_comprehension(place->function) ? 0 : chain.len;
+        while (twin < chain.len && !(span_eq(chain.items[twin].file, place->file) &&
+                                     span_eq(chain.items[twin].function, place->function)))
+            twin++;
         buf text = buf_new(a);
         add_dense(&text, site_source(reader, place));
         VEC_PUSH(a, &chain, (call_line){place->file, place->function, buf_span(&text)});
+        chain.len = twin + 1;
     }
     return chain;
 }
@@ -103,7 +114,7 @@ static call_chain chain_in_essence(const finding *f, site_reader *reader, arena 
     call_chain chain = {0};
     for (size_t i = 0; i <= f->callers.len; i++) {
         const frame *place = i ? &f->callers.items[i - 1] : &f->at.place;
-        if (i && word_among(chain.items[chain.len - 1].function, COMPREHENSIONS))
+        if (i && identity_is_comprehension(chain.items[chain.len - 1].function))
             chain.items[chain.len - 1].function = place->function;
         else
             VEC_PUSH(a, &chain,

@@ -9,6 +9,8 @@
 #include "model/fingerprint.h"
 #include "oracle/lex/token.h"
 
+bool identity_is_comprehension(span function);
+
 /* `language_name` may be NULL. */
 token_list identity_tokens(span text, const char *language_name, arena *a);
 

@@ -1,5 +1,6 @@
 #include "engine/replay.h"
 
+#include "base/buf.h"
 #include "engine/finding.h"
 #include "engine/keep.h"
 #include "engine/prove.h"
@@ -108,6 +109,19 @@ void replay_one(exam *e, const recipe *r)
     hit_list hits = judge_run(e, &try, &attack, &control, &a);
     if (hits.len)
         prove_hits(e, &try, &hits, &a);
+}
+
+bool replay_word(exam *e, const recipe *r, span word, bool alone)
+{
+    SCOPED_ARENA a = {0};
+    recipe_step plain = r->harmless;
+    stimulus *input = &plain.input;
+    input->input = alone ? word : span_replace(&a, input->input, input->marker, word);
+    input->marker = (span){0};
+    input->id = "seed";
+    step ran;
+    observation seen;
+    return perform(&ran, &seen, e, r, &plain, &a) && seen.status < HTTP_FIRST_REFUSAL;
 }
 
 void replay_target(target_result *out, const launch *plan, const run_options *options,

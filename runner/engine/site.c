@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "engine/identity.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -38,7 +39,8 @@ static bool same_function(const frame *x, const frame *y)
 /* How deep a recursion went depends on the input, so only its innermost call counts. */
 static void add_frame(frame_list *frames, frame next, arena *a)
 {
-    for (size_t i = 0; next.function.len && i < frames->len; i++) {
+    bool named = next.function.len && !identity_is_comprehension(next.function);
+    for (size_t i = 0; named && i < frames->len; i++) {
         if (same_function(&frames->items[i], &next)) {
             frames->len = i + 1;
             return;

@@ -1,6 +1,7 @@
 #include "gate/remains.h"
 
 #include "base/path.h"
+#include "engine/form.h"
 #include "engine/identity.h"
 #include "gate/source.h"
 #include "gate/text.h"
@@ -95,4 +96,9 @@ line_list remains_of(const bundle *packed, const target *t, const frame *entranc
             VEC_PUSH(a, list, line);
     }
     return same.len ? same : rewritten;
+}
+
+string_list remains_strings(const target *t, span file, unsigned line, arena *a)
+{
+    return form_constants(form_text(read_source(t, file, a).text, line, a), a);
 }

@@ -13,4 +13,7 @@ typedef VEC(unsigned) line_list;
  */
 line_list remains_of(const bundle *packed, const target *t, const frame *entrance, arena *a);
 
+/* The one-word strings that the file quotes, with those of the function at `line` first. */
+string_list remains_strings(const target *t, span file, unsigned line, arena *a);
+
 #endif

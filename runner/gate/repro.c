@@ -3,6 +3,7 @@
 #include "base/cancel.h"
 #include "engine/assess.h"
 #include "engine/finding.h"
+#include "engine/replay.h"
 #include "engine/verdict.h"
 #include "gate/remains.h"
 #include "oracle/lex/token.h"
@@ -15,8 +16,9 @@ typedef struct {
     const char *route;                       /* the flaw's, or NULL */
     void (*trace)(const trace_event *event); /* the user's own, or NULL */
     key_set calls;                           /* by call_key */
-    frame entrance; /* of the target's function, or of the route's handler */
+    line_list lines;                         /* what is left of the flawed call */
     bool route_exists;
+    bool allows_a_word; /* no marker got to those lines, but a string from the source did */
     arena arena;
 } lookout;
 
@@ -48,12 +50,33 @@ static void observe(const trace_event *event)
         set_add(&l->arena, &l->calls, call_key(event->place->line, BY_AN_ATTACK));
 }
 
-/* As assess_target, but it notes what only the exam knows. */
+static bool line_ran(const lookout *l, approach how)
+{
+    for (size_t i = 0; i < l->lines.len; i++)
+        if (set_has(&l->calls, call_key(l->lines.items[i], how)))
+            return true;
+    return false;
+}
+
+/* An allow-list turns away every marker, but the code that has it may spell out what it allows. */
+static void try_strings_of(lookout *l, exam *e, span file, unsigned line)
+{
+    SCOPED_ARENA a = {0};
+    const recipe *r = &l->packed->recipe;
+    string_list words = remains_strings(e->plan->target, file, line, &a);
+    size_t ways = span_eq(r->harmless.input.input, r->harmless.input.marker) ? 1 : 2;
+    for (size_t i = 0; i < words.len * ways && !e->stopped && !line_ran(l, BY_ITS_ROUTE); i++)
+        l->allows_a_word = replay_word(e, r, span_of(words.items[i / ways]), i % ways) &&
+                           line_ran(l, BY_ITS_ROUTE);
+}
+
+/* As assess_target, and it looks for what is left of the flawed line. */
 static void examine(target_result *out, const launch *plan, const run_options *options,
                     void *context)
 {
     (void)context;
     lookout *l = watching;
+    const bundle *packed = l->packed;
     *out = (target_result){.target = plan->target};
     exam e;
     exam_begin(&e, plan, options, out);
@@ -64,8 +87,15 @@ static void examine(target_result *out, const launch *plan, const run_options *o
             l->route_exists = true;
         }
     }
-    l->entrance = (frame){arena_copy(&l->arena, entrance.file), .line = entrance.line};
+    /* Where only an attack ever got to the sink, a fix leaves no call to be seen. */
+    if (packed->recipe.harmless.input.marker.len &&
+        !word_among(span_of(packed->recipe.class_name), "xss open-redirect"))
+        l->lines = remains_of(packed, plan->target, &entrance, &l->arena);
     assess_examine(&e);
+    if (l->lines.len) {
+        try_strings_of(l, &e, entrance.file, entrance.line);
+        try_strings_of(l, &e, packed->file, l->lines.items[0]);
+    }
     finding_finish(&e);
     verdict_decide(&e);
     exam_end(&e);
@@ -111,23 +141,15 @@ static const route_result *route_of(const target_result *t, const lookout *l)
     return NULL;
 }
 
-static bool any_ran(const lookout *l, const line_list *lines, approach how)
-{
-    for (size_t i = 0; i < lines->len; i++)
-        if (set_has(&l->calls, call_key(lines->items[i], how)))
-            return true;
-    return false;
-}
-
 /* One that may have kept the inputs from the flaw, or the flaw from being seen. */
-static const gap *gap_in_the_way(const target_result *t, const lookout *l, bool attacked)
+static const gap *gap_in_the_way(const target_result *t, const lookout *l, bool held)
 {
     bool is_query = strcmp(l->packed->recipe.class_name, "sql-injection") == 0;
     for (const gap *g = t->gaps.items; g < t->gaps.items + t->gaps.len; g++) {
         bool here = span_eq(span_of(g->route), span_of(l->route));
         bool cut = g->kind == GAP_LIMIT && word_among(span_of(g->subject), "time budget");
-        if ((here && cut) || (here && !attacked && g->kind == GAP_ROUTE) ||
-            (is_query && !attacked && g->kind == GAP_UNOBSERVED))
+        if ((here && cut) || (here && !held && g->kind == GAP_ROUTE) ||
+            (is_query && !held && g->kind == GAP_UNOBSERVED))
             return g;
     }
     return NULL;
@@ -138,33 +160,28 @@ static void judge_the_fix(target_result *t, const lookout *l)
 {
     static const char REMEDY[] = "Give the checkout what the code needs to get there, or add "
                                  "\"seeds\" with an input that it accepts.";
+    static const char REFUSALS[] = "all_inputs_rejected connection_refused not_exercised";
     arena *a = &t->arena;
-    const bundle *packed = l->packed;
     const route_result *route = route_of(t, l);
     /* Another route's trouble says nothing of this one. */
-    if (route && route->requests && !cancel_signal()) {
+    if ((route && route->requests && !cancel_signal()) ||
+        (l->allows_a_word && word_among(span_of(t->reason), REFUSALS))) {
         t->status = STATUS_NOT_CONFIRMED;
         t->reason = t->unfinished = t->detail = t->remedy = NULL;
     }
     if (t->reason || t->unfinished)
         return;
 
-    /* Where only an attack ever got to the sink, a fix leaves no call to be seen. */
-    bool seen_when_harmless = packed->recipe.harmless.input.marker.len &&
-                              !word_among(span_of(packed->recipe.class_name), "xss open-redirect");
-    line_list lines =
-        seen_when_harmless ? remains_of(packed, t->target, &l->entrance, a) : (line_list){0};
-    bool ran = any_ran(l, &lines, l->route_exists ? BY_ITS_ROUTE : BY_ANY_ROUTE);
-    bool attacked = any_ran(l, &lines, BY_AN_ATTACK);
-    const gap *missed = gap_in_the_way(t, l, attacked);
-    if (route && route->reason && !(attacked && strcmp(route->reason, "not_exercised") == 0))
+    bool held = l->allows_a_word || line_ran(l, BY_AN_ATTACK);
+    const gap *missed = gap_in_the_way(t, l, held);
+    if (route && route->reason && !(held && word_among(span_of(route->reason), REFUSALS)))
         doubt(t, route->reason, arena_printf(a, "%s: %s", route->route, route->detail), REMEDY);
     else if (missed)
         doubt(t, "line_not_reached", missed->reason, missed->remedy);
-    else if (lines.len && !ran)
+    else if (l->lines.len && !line_ran(l, l->route_exists ? BY_ITS_ROUTE : BY_ANY_ROUTE))
         doubt(t, "line_not_reached",
               arena_printf(a, "the call at %.*s:%u is still there, and no input got to it",
-                           SPAN_FMT(packed->file), lines.items[0]),
+                           SPAN_FMT(l->packed->file), l->lines.items[0]),
               REMEDY);
 }
 

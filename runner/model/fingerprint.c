@@ -80,7 +80,7 @@ static unsigned closeness(const fingerprint *x, const fingerprint *y, match_rule
     bool shape = x->argument_shape == y->argument_shape;
     bool code = x->code && x->code == y->code;
     /* Whether a comprehension has a frame depends on the runtime, so callers then say nothing. */
-    bool chain = x->chain == y->chain || x->in_comprehension != y->in_comprehension;
+    bool chain = x->chain == y->chain || x->in_comprehension || y->in_comprehension;
 
     bool moved = (text && function && callee && callers) || (code && chain);
     bool edited = (function && file && (callee || shape)) || (callee && (text || shape));

@@ -65,12 +65,23 @@ def flawed(tmp_path_factory):
         ("tool", CALL, 'os.system(f"echo {host}")', False, 3, "is still there"),
         ("tool", CALL, "print(host)", True, 0, ""),
         ("tool", "    send(host)", "    print(host)", True, 0, ""),
+        ("tool", "    send(host)", '    if host in ("alpha", "beta"): send(host)', True, 0, ""),
         ("web", "", "", False, 3, "GET /ping"),
         ("web", CALL, "print(host)", False, 3, "GET /ping"),
         ("web", CALL, "print(host)", True, 0, ""),
         ("web", CALL, f"host.isalnum() or abort(400)\n    {CALL}", True, 0, ""),
     ],
-    ids=["idle", "rewritten", "removed", "uncalled", "500", "still-500", "route", "turned-away"],
+    ids=[
+        "idle",
+        "rewritten",
+        "removed",
+        "uncalled",
+        "listed",
+        "500",
+        "still-500",
+        "route",
+        "turned-away",
+    ],
 )
 def test_repro(flawed, tmp_path, name, old, new, set_up, status, said):
     project = shutil.copytree(flawed / "project", tmp_path / "project")

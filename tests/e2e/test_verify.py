@@ -311,3 +311,16 @@ def test_a_result_that_claims_no_flaw_is_out_of_scope(tmp_path):
     marks = [{"kind": "review"}, {"baselineState": "new"}, {"suppressions": [{"kind": "inSource"}]}]
     done = verify(tmp_path, log([gone | mark for mark in marks]), "--format", "json")
     assert (done.returncode, outcomes(done)) == (3, ["file_missing"] * 3)
+
+
+def test_the_punctuation_of_a_document_makes_no_attack_of_a_control(tmp_path):
+    source = """
+        import json, os
+        def launch(text):
+            tool = json.loads(text)["tool"]
+            if tool.isalnum():
+                os.system(tool)
+    """
+    write_project(tmp_path, {"app.py": source})
+    done = verify(tmp_path, log([result("app.py", 5)]), "--format", "json")
+    assert outcomes(done) == ["names_program"]
