@@ -112,6 +112,12 @@ static bool holds_marker(const scene *s, const probe *p)
     return false;
 }
 
+bool blame_is_own(const lineage *l, int image)
+{
+    const program *by = find(l, image);
+    return by && by->own;
+}
+
 bool blame_hands_over(const lineage *l, const call_facts *facts, const probe *exec)
 {
     const program *by = find(l, facts->image);

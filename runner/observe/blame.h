@@ -29,4 +29,7 @@ bool blame_target(const lineage *l, const call_facts *facts, probe *p);
 /* Whether `folder` is searched for programs. */
 bool blame_on_path(const scene *s, span folder);
 
+/* Whether that image is the target's own code. */
+bool blame_is_own(const lineage *l, int image);
+
 #endif

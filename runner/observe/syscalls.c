@@ -14,6 +14,11 @@ static const sink_kind KINDS[] = {
     [CALL_ASK] = SINK_EXISTS, [CALL_CONNECT] = SINK_NETWORK,
 };
 
+static const gap HIDDEN = {
+    GAP_UNOBSERVED, "undumpable process",
+    .reason = "one of its processes keeps its memory from being read, which hides its system calls",
+    .remedy = "Leave out its `prctl(PR_SET_DUMPABLE, 0)` under test."};
+
 typedef struct {
     const scene *scene;
     observation *seen;
@@ -109,6 +114,8 @@ static void read_call(reading *r, const system_call *call)
                         "A process kept its memory from being read, so its system calls were not "
                         "observed.");
         r->seen->lost |= call->facts.image == IMAGE_COMMAND && t->kind == TARGET_COMMAND;
+        if (blame_is_own(&r->lineage, call->facts.image))
+            VEC_PUSH(r->arena, &r->seen->gaps, HIDDEN);
         return;
     }
     /* A language's shim knows which of its runtime's questions are the target's. */

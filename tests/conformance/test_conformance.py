@@ -4,6 +4,9 @@ cases.json names the cases. targets/<language>/ has a manifest with a target for
 that a finding must point at ends in a comment "sink". A case with "needs" is for the languages
 whose sink table has that kind. "besides" is a further flaw of the case, which only some sandboxes
 show. The landlock sandbox gets the cases that it could affect.
+
+A safe case must show that it ran. Either the input "reaches" a sink, or a harmless input
+"runs_sink_of" the flawed case named there, or "traces" that text.
 """
 
 import functools
@@ -14,7 +17,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import JAVAC, PROGRAM, ROOT, classes, run_targets, write_project
+from support import JAVAC, PROGRAM, ROOT, classes, nyx, run_targets, write_project
 
 HERE = Path(__file__).parent
 CASES = json.loads((HERE / "cases.json").read_text())
@@ -57,13 +60,18 @@ def with_classes(source, project):
 
 
 @pytest.fixture(scope="module")
-def results(tmp_path_factory):
+def project(tmp_path_factory):
     @functools.cache
-    def project(language):
+    def prepare(language):
         folder = HERE / "targets" / language
         compiled = language == "java"
         return with_classes(folder, tmp_path_factory.mktemp(language)) if compiled else folder
 
+    return prepare
+
+
+@pytest.fixture(scope="module")
+def results(project):
     @functools.cache
     def run(language, sandbox):
         chosen = names(language, sandbox)
@@ -96,6 +104,25 @@ def test_case(results, language, name, sandbox):
         lines = (HERE / "targets" / language / finding["file"]).read_text().splitlines()
         line = lines[finding["line"] - 1]
         assert line.endswith(" sink") or finding["class"] == case.get("besides")
+
+
+def test_each_safe_case_says_how_it_is_known_to_run():
+    for name, case in CASES.items():
+        if case.get("finds") == []:
+            assert case.get("reaches") or case.get("runs_sink_of") or case.get("traces"), name
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_safe_case_that_keeps_the_input_from_its_sink_still_runs(project, results, language):
+    wanted = {}
+    for name in names(language, "namespaces"):
+        if twin := CASES[name].get("runs_sink_of"):
+            wanted[name] = results(language, "namespaces")[twin]["findings"][0]["sink"] + "("
+        elif "traces" in CASES[name]:
+            wanted[name] = CASES[name]["traces"]
+    trace = nyx("run", "--trace", *wanted, cwd=project(language)).stderr.splitlines()
+    for name, text in wanted.items():
+        assert any(line.startswith(f"{name} [harmless]") and text in line for line in trace), name
 
 
 def test_the_class_table_is_current_and_each_cell_has_its_cases():

@@ -102,3 +102,19 @@ def test_what_lies_past_a_limit_is_tested_or_is_a_gap(tmp_path):
         ("table", "limit", "a.py", 23),
         ("seeded", "limit", "a.py", 8),
     }
+
+
+def test_a_process_that_hides_its_calls_is_a_gap(tmp_path):
+    source = """
+        import ctypes
+        libc = ctypes.CDLL(None)
+        def f(name):
+            libc.prctl(4, 0, 0, 0, 0)
+            libc.open(b"/dev/null", 0)
+    """
+    write_project(tmp_path, {"a.py": source}, [{"entry": "a.py:f", "classes": ["xss"]}])
+    done = nyx("run", "--format", "json", cwd=tmp_path)
+    assert (done.returncode, [g["kind"] for g in json.loads(done.stdout)["gaps"]]) == (
+        3,
+        ["unobserved"],
+    )

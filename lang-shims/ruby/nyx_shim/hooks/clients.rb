@@ -34,7 +34,7 @@ module NyxShim
         line = "#{sent.method} #{sent.path} HTTP/1.1"
         return if line.b.match?(/[\r\n]/)
 
-        lines = [line, *sent.each_capitalized.map { |pair| pair.join(': ') }]
+        lines = [line, *sent.each_capitalized.map { |name, value| "#{name}: #{value}" }]
         head = lines.map { |each| "#{each}\r\n".b }.join
         call.record([head], ',"kind":"request"') if Recorder.marked?(head)
       end

@@ -1,9 +1,11 @@
 function set(make, path) {
   const keys = path.split('.');
   const last = keys.pop();
-  let object = make();
+  const root = make();
+  let object = root;
   for (const key of keys) object = object[key] ??= make();
   object[last] = '1'; // sink
+  return JSON.stringify(root);
 }
 
 exports.plain = (path) => set(() => ({}), path);
