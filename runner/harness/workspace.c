@@ -90,7 +90,7 @@ static bool quotes(span text, span name)
 {
     for (size_t at = 0; (at = span_find(text, name, at + 1)) != SPAN_NONE;) {
         size_t end = at + name.len;
-        if (end < text.len && memchr("\"'`", text.ptr[at - 1], 3) &&
+        if (end < text.len && span_has(SPAN("\"'`"), span_slice(text, at - 1, at)) &&
             (text.ptr[end] == text.ptr[at - 1] || text.ptr[end] == '/'))
             return true;
     }

@@ -146,6 +146,57 @@ def test_entered_and_gaps(name, tmp_path):
             assert "eval" not in [each["sink_callee"] for each in done["written"]]
 
 
+IDLE = {
+    "python": """
+        import os
+        from flask import Flask, abort, redirect, render_template, request, session, url_for
+        app = Flask(__name__)
+        def leave():
+            session.clear()
+            return redirect(url_for("leave"))
+        def admin():
+            if not session.get("admin"):
+                abort(403)
+            return "Welcome"
+        def back(): return redirect(request.args["to"])
+        def page(): return render_template("page.html")
+        def name(): return session.get("name")
+        def helped(): return run()
+        def run(): os.system(request.args["line"])
+        for view in leave, admin, back, page, name, helped:
+            app.get("/" + view.__name__)(view)
+    """,
+    "node": """
+        const app = require('express')();
+        app.get('/leave', (req, res, next) =>
+          req.logout((error) => { if (error) return next(error); res.redirect('/'); }));
+        app.get('/admin', (req, res) => (req.user ? res.json({ ok: 1 }) : res.status(403).end()));
+        app.get('/back', (req, res) => res.redirect(req.query.to));
+        app.get('/page', (req, res) => res.render('page'));
+        app.get('/name', (req, res) => res.json({ name: req.session.name }));
+        app.get('/helped', (req, res) => { if (run(req)) res.end(); });
+    """,
+}
+
+
+@pytest.mark.parametrize("language", IDLE)
+def test_only_a_route_that_uses_no_input_is_optional(language, tmp_path):
+    with site(tmp_path, IDLE[language], language) as app:
+        optional = [each["path"] for each in app.loaded["routes"] if each.get("optional")]
+        assert optional == ["/leave", "/admin"]
+
+
+def test_the_paths_of_a_router_made_by_hand(tmp_path):
+    source = r"""
+        const pages = { '/about': () => 'about', 'PUT /note': (req) => req.url === '/deep' };
+        const route = (req) => /^\/user\/(\d+)$/.test(req.url) || pages[req.url]?.(req);
+        require('http').createServer((req, res) => res.end(`${route(req)}`)).listen(80);
+    """
+    with site(tmp_path, source, "node") as app:
+        paths = {each["path"] for each in app.loaded["routes"] if each["route"].startswith("PUT")}
+        assert paths == {"/", "/about", "/note", "/deep", "/user/{0}", "/{0}"}
+
+
 CATCH_ALL = {
     "wsgi": """
         def app(environ, start):

@@ -49,10 +49,10 @@ const unparsed = new Set();
 /**
  * @param {string} source
  * @param {string} file
- * @param {{project?: string, module?: string, file?: string}} settings
+ * @param {{project?: string, module?: string, file?: string, own?: boolean}} settings
  * @returns {string} The source as it is, where it cannot be instrumented.
  */
-function rewrite(source, file, { project = '/', module, file: entry = '' }) {
+function rewrite(source, file, { project = '/', module, file: entry = '', own }) {
   const known = rewritten.get(file);
   if (known) return known.source === source ? known.text : source;
   // Code from a string has no file, and would add a region with every input.
@@ -60,6 +60,7 @@ function rewrite(source, file, { project = '/', module, file: entry = '' }) {
   const installed = /^.*\/node_modules\/((@[^/]+\/)?[^/]+)\//.exec(file);
   const isOwn =
     !installed || entry.startsWith(installed[0]) || `${module}/`.startsWith(`${installed[1]}/`);
+  if (own && !isOwn) return source;
   try {
     if (source.length > MAX_SOURCE) throw new RangeError('too large');
     const { text, size } = instrument(source, counters.length, isOwn);

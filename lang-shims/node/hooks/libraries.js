@@ -7,11 +7,14 @@ const { fileURLToPath } = require('node:url');
 const { shielded } = require('../builtins');
 const { rewriteModules, watchImports } = require('../es-modules');
 const { sourceOf } = require('../stack');
+const { checkAddOn, checkPackage, reportUnfit } = require('./unobserved');
+const { after, tally } = require('./wrap');
 
 /**
  * @typedef {object} Library
  * @property {string} name The package.
  * @property {string[]} files Where its versions define what is hooked, as CommonJS.
+ * @property {boolean} [isOptional] Its versions that lack these files need no hooks.
  * @property {Record<string, string>} [modules] The same as ES modules, each with an expression
  *   over its top-level names that stands for `module.exports`.
  */
@@ -24,6 +27,9 @@ const LOADED = 'nyx-dyn.loaded';
 /** @type {[Library, Instrument][]} */
 const watched = [];
 
+/** @type {Library[]} */
+const libraries = [];
+
 /** @type {Map<string, () => void>} */
 const builtIns = new Map();
 
@@ -32,7 +38,19 @@ const builtIns = new Map();
  * @param {Instrument} instrument Runs just after one of the library's files has.
  */
 function whenLoaded(library, instrument) {
-  watched.push([library, instrument]);
+  /** @type {Instrument} */
+  const checked = (module) => {
+    const before = { ...tally };
+    try {
+      instrument(module);
+      if (tally.missed === before.missed || tally.hooked > before.hooked) return;
+    } catch {
+      // The library must still load.
+    }
+    reportUnfit(library.name);
+  };
+  watched.push([library, checked]);
+  libraries.push(library);
 }
 
 /**
@@ -72,6 +90,7 @@ function fileIn(filename, name, files) {
 function epilogueOf(url) {
   if (!url.startsWith('file:')) return '';
   const filename = fileURLToPath(url);
+  checkPackage(filename, libraries);
   const calls = watched.map(([{ name, modules = {} }], index) => {
     const file = fileIn(filename, name, Object.keys(modules));
     if (!file) return '';
@@ -84,6 +103,7 @@ function epilogueOf(url) {
 const noteRequired = shielded(noteBuiltIn);
 
 const noteCompiled = shielded((/** @type {any} */ module) => {
+  checkPackage(module.filename ?? '', libraries);
   for (const [{ name, files }, instrument] of watched) {
     if (fileIn(module.filename ?? '', name, files)) instrument(module);
   }
@@ -103,6 +123,8 @@ function install() {
     noteRequired(specifier);
     return apply(requireModule, this, arguments);
   };
+
+  after(process, 'dlopen', (_result, [, filename]) => checkAddOn(filename, libraries));
 
   /** @type {(index: number, module: any) => void} */
   const value = (index, module) => watched[index][1](module);

@@ -2,6 +2,7 @@
 // again as code. Input that gets into that JavaScript by another way, such as an option, is.
 'use strict';
 
+const { addGap } = require('../gaps');
 const recorder = require('../recorder');
 const { homeOf } = require('../stack');
 const { explainCode } = require('./code');
@@ -18,6 +19,13 @@ const { hook } = require('./wrap');
  * @property {(module: any) => [owner: any, key: string][]} places Where the function is.
  * @property {Reader} read
  */
+
+/** @type {Omit<import('../gaps').Gap, 'subject'>} */
+const OWN_DELIMITERS = {
+  kind: 'unobserved',
+  reason: 'the input became part of a template with delimiters of its own, which no attack uses',
+  remedy: "Keep the template's source fixed, and pass the input to it as a variable.",
+};
 
 /** A tag in each grammar that lodash's and Underscore's settings are commonly changed to. */
 const TAGS = { lodash: '${x}', erb: '<%=x%>', handlebars: '{{x}}' };
@@ -104,7 +112,11 @@ let templated;
 function observer({ callee, read }, owner) {
   return (args, sites, self) => {
     const [source, grammar] = read(args, self, owner);
-    if (typeof source !== 'string' || !grammar) return undefined;
+    if (typeof source !== 'string') return undefined;
+    if (!grammar)
+      return recorder.holdsMarker(source)
+        ? addGap({ ...OWN_DELIMITERS, subject: callee })
+        : undefined;
     if (recorder.holdsMarker(source)) templated = recorder.input();
     // Only compiling shows whether the source is valid, and it comes before anything is rendered.
     return { ended: (failed) => recorder.record(callee, [source], sites, { grammar, failed }) };

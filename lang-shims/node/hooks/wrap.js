@@ -27,6 +27,9 @@ const { apply, construct } = Reflect;
 /** @type {WeakMap<Function, Function>} */
 const originals = new WeakMap();
 
+/** How many functions have been hooked, and how many were not there to be. */
+const tally = { hooked: 0, missed: 0 };
+
 /** @param {Function} fn It may be a library's own function, behind a hook. */
 const originalOf = (fn) => originals.get(fn) ?? fn;
 
@@ -84,6 +87,7 @@ function wrap(original, observe) {
     Reflect.defineProperty(hooked, key, property);
   }
   originals.set(hooked, original);
+  tally.hooked++;
   return Object.setPrototypeOf(hooked, Object.getPrototypeOf(original));
 }
 
@@ -96,6 +100,7 @@ function wrap(original, observe) {
 function hook(owner, name, observe) {
   const original = owner?.[name];
   if (typeof original === 'function') owner[name] = wrap(original, observe);
+  else tally.missed++;
 }
 
 /**
@@ -114,4 +119,4 @@ function after(owner, name, see) {
   });
 }
 
-module.exports = { after, hook, originalOf, originals, wrap };
+module.exports = { after, hook, originalOf, originals, tally, wrap };

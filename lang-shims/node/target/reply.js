@@ -6,7 +6,7 @@ const { STATUS_CODES, validateHeaderName, validateHeaderValue } = require('node:
 const { Writable } = require('node:stream');
 const recorder = require('../recorder');
 const { callSites } = require('../stack');
-const { MAX_BODY } = require('../web/response');
+const { startOf } = require('../web/response');
 const { standIn } = require('./stand-in');
 
 /** @type {Record<string, string>} The short names of the types that a browser renders. */
@@ -50,7 +50,7 @@ class Reply extends Writable {
   _write(chunk, _encoding, done) {
     this.headersSent = true;
     this.note(`${chunk}`);
-    this.#body = `${this.#body}${chunk}`.slice(0, MAX_BODY);
+    this.#body = startOf(`${this.#body}${chunk}`);
     done();
   }
 

@@ -4,10 +4,9 @@
 
 const { inspect } = require('../hooks/code');
 const { eachChild, parseProgram } = require('../internals');
-const { inspected } = require('./functions');
+const { asFunction, inspected } = require('./functions');
 
 const MAX_DECORATORS = 8;
-const MAX_SCOPES = 4;
 
 /** @type {Map<string, any>} By the inspector's id for a script. */
 const trees = new Map();
@@ -90,7 +89,7 @@ function decoratedBy(fn) {
   if (!maker || isHandedOver) return undefined;
   const called = forwardedTo(wrapper);
   const name = parameterNames(maker).findLast((each) => each && called.has(each));
-  return name ? about.enclosed(name, MAX_SCOPES) : undefined;
+  return name ? asFunction(about.enclosed(name)) : undefined;
 }
 
 /**

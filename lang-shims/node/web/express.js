@@ -63,11 +63,11 @@ function install() {
   whenLoaded({ name: 'express', files: ['lib/router/index.js'] }, ({ exports }) =>
     watchMounts(exports),
   );
-  whenLoaded({ name: 'router', files: ['index.js'] }, ({ exports }) =>
+  whenLoaded({ name: 'router', files: ['index.js'], isOptional: true }, ({ exports }) =>
     watchMounts(exports.prototype),
   );
   whenLoaded({ name: 'express', files: ['lib/router/layer.js'] }, watchErrors);
-  whenLoaded({ name: 'router', files: ['lib/layer.js'] }, watchErrors);
+  whenLoaded({ name: 'router', files: ['lib/layer.js'], isOptional: true }, watchErrors);
   whenLoaded({ name: 'finalhandler', files: ['index.js'] }, (loaded) => {
     const finalHandler = loaded.exports;
     /** @type {(request: unknown, response: unknown, options?: object) => Function} */
@@ -109,13 +109,17 @@ function doorOf(layer) {
 function routesOfLayer(route, prefixes) {
   const named = Object.keys(route.methods).filter((method) => method !== '_all');
   // `all` beside other methods is their middleware. app.all registers every method by name.
-  const methods = named.length === 0 || named.length > 20 ? ['get', 'post'] : named;
+  const methods = named.length === 0 || named.length > 20 ? ['all'] : named;
   return [route.path].flat(Infinity).flatMap((path) =>
     methods.map((method) => ({
       methods: [method.toUpperCase()],
       patterns: [...prefixes, path],
       handlers: /** @type {any[]} */ (route.stack)
-        .filter((layer) => (layer.method ?? method) === method && layer.handle.length < 4)
+        .filter(
+          (layer) =>
+            [undefined, method === 'all' ? 'get' : method].includes(layer.method) &&
+            layer.handle.length < 4,
+        )
         .map((layer, index, all) => (index === all.length - 1 ? doorOf(layer) : layer.handle)),
     })),
   );

@@ -18,19 +18,25 @@ const valueIn = (properties, name) => properties?.find((each) => each.name === n
 
 /**
  * @param {any} remote One of the inspector's descriptions of a value.
- * @returns {Function | undefined}
+ * @returns {unknown}
  */
-function functionFrom(remote) {
-  if (remote?.type !== 'function') return undefined;
+function valueOf(remote) {
+  if (!remote?.objectId) return remote?.value;
   const functionDeclaration = `function () { ${SHARED} = this; }`;
   inspect('Runtime.callFunctionOn', { objectId: remote.objectId, functionDeclaration });
-  const fn = shared[key];
+  const value = shared[key];
   delete shared[key];
-  return fn;
+  return value;
 }
+
+/** @type {(value: unknown) => Function | undefined} */
+const asFunction = (value) => (typeof value === 'function' ? value : undefined);
 
 class Inspected {
   #internals;
+
+  /** @type {any[][] | undefined} */
+  #scopes;
 
   /** @param {Function} fn */
   constructor(fn) {
@@ -48,26 +54,28 @@ class Inspected {
   /** The function behind a bound one or a proxy. */
   target() {
     const internals = this.#internals;
-    return functionFrom(
-      valueIn(internals, '[[TargetFunction]]') ?? valueIn(internals, '[[Target]]'),
-    );
+    const remote = valueIn(internals, '[[TargetFunction]]') ?? valueIn(internals, '[[Target]]');
+    return asFunction(valueOf(remote));
   }
 
   /**
    * @param {string} name
-   * @param {number} depth How many of the scopes around it to look in.
-   * @returns {Function | undefined} What that variable holds.
+   * @param {number} [depth] How many of the scopes around it to look in.
+   * @returns {unknown} What that variable holds.
    */
   enclosed(name, depth) {
-    const list = valueIn(this.#internals, '[[Scopes]]');
-    const scopes = list ? propertiesOf(list.objectId).result : [];
-    for (let index = 0; index < depth; index++) {
-      const scope = valueIn(scopes, `${index}`);
-      if (!scope || scope.description === 'Global') break;
-      const value = valueIn(propertiesOf(scope.objectId).result, name);
-      if (value) return functionFrom(value);
+    if (!this.#scopes) {
+      const list = valueIn(this.#internals, '[[Scopes]]');
+      this.#scopes = /** @type {any[]} */ (list ? propertiesOf(list.objectId).result : [])
+        .filter(({ value }) => value?.objectId && value.description !== 'Global')
+        .map(({ value }) => propertiesOf(value.objectId).result);
     }
-    return undefined;
+    return valueOf(
+      this.#scopes
+        .slice(0, depth)
+        .map((scope) => valueIn(scope, name))
+        .find(Boolean),
+    );
   }
 }
 
@@ -81,4 +89,4 @@ function inspected(fn) {
   return found;
 }
 
-module.exports = { inspected };
+module.exports = { asFunction, inspected };

@@ -5,7 +5,7 @@
 const { isOwn } = require('../stack');
 const { sourceText } = require('../target/signature');
 const { withoutDoor } = require('./entrance');
-const { inspected } = require('./functions');
+const { asFunction, inspected } = require('./functions');
 
 /**
  * `leadsTo` is the file that the request is passed on to in the end, which may be a package's.
@@ -14,7 +14,8 @@ const { inspected } = require('./functions');
 
 const MAX_WRAPPERS = 3;
 const MAX_WRAPPER_LENGTH = 500;
-const MAX_CONSTANTS = 32;
+/** One more than the runner takes, so that it can say when some were dropped. */
+const MAX_CONSTANTS = 257;
 
 /** The call by which a wrapper passes the request on, as in `fn(req, res, next)`. */
 const FORWARDS =
@@ -33,7 +34,7 @@ function wrappedBy(fn) {
   const source = sourceText(fn);
   if (target || source.length > MAX_WRAPPER_LENGTH) return target;
   const names = [...source.matchAll(FORWARDS)].filter(({ index }) => index > 6);
-  return names.length === 1 ? inspected(fn).enclosed(names[0][1], 1) : undefined;
+  return names.length === 1 ? asFunction(inspected(fn).enclosed(names[0][1], 1)) : undefined;
 }
 
 /**

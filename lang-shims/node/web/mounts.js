@@ -6,7 +6,8 @@ const { addGap } = require('../gaps');
 const { homeOf, isOwn } = require('../stack');
 const { sourceText } = require('../target/signature');
 const { readPatterns } = require('./examples');
-const { constantsOf, locate } = require('./handlers');
+const { locate } = require('./handlers');
+const { guessRoutes } = require('./paths');
 
 /** @typedef {import('./framework').Route} Route */
 
@@ -44,15 +45,12 @@ function isTheProjects({ handlers }) {
  */
 function routesOf(mount, answers) {
   const handler = /** @type {Function} */ (mount.handlers.at(-1));
-  const spelt = isTheProjects(mount)
-    ? constantsOf([locate(handler).fn]).filter((text) => /^\/[\w./-]+$/.test(text))
-    : [];
+  const { paths: spelt, methods } = guessRoutes(locate(handler).fn);
   const isRoot = prefixOf(mount) === '';
   const named = answers || !isRoot ? [isRoot ? '/' : '', ...spelt] : spelt;
-  const paths = [...named.map((path) => path.replace(/(?<=.)\/$/, '/*')), '/*'];
-  return paths.map((path) => ({
+  return [...named, '/*'].map((path) => ({
     ...mount,
-    methods: ['GET', 'POST'],
+    methods,
     patterns: path ? [...mount.patterns, path] : mount.patterns,
     optional: path !== '' || spelt.length > 0,
   }));

@@ -1,7 +1,23 @@
 // Turns a response into the arguments of its record: body, status and header lines.
 'use strict';
 
+const { addGap } = require('../gaps');
+const { holdsMarker } = require('../recorder');
+
 const MAX_BODY = 256 * 1024;
+
+/**
+ * @param {string} body
+ * @returns {string} The part that is judged.
+ */
+function startOf(body) {
+  if (body.length > MAX_BODY && holdsMarker(body.slice(MAX_BODY))) {
+    const reason = 'the input showed in a response after its first 256 KiB, which alone are judged';
+    const remedy = 'Test with less data, so that pages are shorter.';
+    addGap({ kind: 'limit', subject: 'response size', reason, remedy });
+  }
+  return body.slice(0, MAX_BODY);
+}
 
 /** @typedef {[body: string, status: number, headers: string]} ResponseArguments */
 
@@ -48,7 +64,7 @@ function fromWire(bytes) {
   if (status >= 100 && status < 200) return fromWire(rest);
   const headers = head.slice(head.indexOf('\r\n') + 2);
   const body = /^transfer-encoding:.*chunked/im.test(headers) ? unchunk(rest) : rest;
-  return [decompress(body, headers).toString('utf8', 0, MAX_BODY), status, headers];
+  return [startOf(decompress(body, headers).toString()), status, headers];
 }
 
 /**
@@ -65,7 +81,7 @@ async function fromFetch(response) {
   const headers = [...response.headers].map(([name, value]) => `${name}: ${value}\r\n`).join('');
   // One that has a URL came from another server, and is not this function's answer.
   const body = response.url || response.bodyUsed ? '' : await response.text();
-  return [body.slice(0, MAX_BODY), response.status, headers];
+  return [startOf(body), response.status, headers];
 }
 
 /**
@@ -85,7 +101,7 @@ function fromGateway({ statusCode, headers, body }) {
     lines.push('Content-Type: application/json');
   }
   const head = lines.filter((line) => !/[\r\n]/.test(line)).map((line) => `${line}\r\n`);
-  return [typeof body === 'string' ? body.slice(0, MAX_BODY) : '', statusCode, head.join('')];
+  return [typeof body === 'string' ? startOf(body) : '', statusCode, head.join('')];
 }
 
-module.exports = { MAX_BODY, fromFetch, fromGateway, fromWire, isFetchResponse, isGatewayResult };
+module.exports = { fromFetch, fromGateway, fromWire, isFetchResponse, isGatewayResult, startOf };

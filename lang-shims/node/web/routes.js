@@ -2,9 +2,12 @@
 'use strict';
 
 const { isOwn } = require('../stack');
-const { watchHandler } = require('./entrance');
+const { layersUnder } = require('./decorators');
+const { watchHandler, withoutDoor } = require('./entrance');
 const { readPatterns } = require('./examples');
 const { constantsOf, locate } = require('./handlers');
+const { isInert } = require('./inert');
+const { methodsIn } = require('./paths');
 
 /** @typedef {import('./framework').Route} Route */
 /**
@@ -12,6 +15,7 @@ const { constantsOf, locate } = require('./handlers');
  * @property {{route: string, path: string, file: string, line: number, constants: string[],
  *   inputs: import('./examples').Input[], optional?: boolean}} listing As the protocol has it.
  * @property {string[]} bodies
+ * @property {boolean} isGuess
  * @property {() => boolean | undefined} wasEntered
  * @property {RegExp} [matcher]
  */
@@ -39,6 +43,10 @@ function entryOf(
   const declared = new Map(
     [...variables, ...inputs].map((input) => [`${input[0]} ${input[1]}`, input]),
   );
+  const last = handlers.at(-1);
+  const inner = last && layersUnder(withoutDoor(last)).at(-1);
+  // The first middleware always runs, but it may keep a request from the next.
+  const isIdle = inner && own.length <= 2 && isInert(inner);
   const listing = {
     route: `${method} ${pattern}`,
     path,
@@ -46,10 +54,14 @@ function entryOf(
     file: own[0]?.file ?? entryFile,
     line: own[0]?.line ?? 1,
     constants: constantsOf(own.map(({ fn }) => fn)),
-    optional,
+    optional: optional || isIdle || undefined,
   };
-  const last = handlers.at(-1);
-  return { listing, bodies, wasEntered: last ? watchHandler(last) : () => undefined };
+  return {
+    listing,
+    bodies,
+    isGuess: Boolean(optional),
+    wasEntered: last ? watchHandler(last) : () => undefined,
+  };
 }
 
 class RouteTable {
@@ -68,7 +80,9 @@ class RouteTable {
    */
   constructor(routes, entryFile) {
     for (const route of routes) {
-      const methods = route.methods.length > ANY_METHOD ? ['GET', 'POST'] : route.methods;
+      const named = () => methodsIn(constantsOf(route.handlers.map((fn) => locate(fn).fn)));
+      const methods =
+        route.methods.length > ANY_METHOD || route.methods[0] === 'ALL' ? named() : route.methods;
       for (const method of [...methods].sort()) this.#add(entryOf(route, method, entryFile));
     }
   }
@@ -97,7 +111,7 @@ class RouteTable {
     const fixed = this.#fixed.get(key);
     if (fixed) return [fixed];
     const fitting = this.#variable.filter(({ matcher }) => matcher?.test(key));
-    const sure = fitting.filter(({ listing }) => !listing.optional);
+    const sure = fitting.filter(({ isGuess }) => !isGuess);
     return sure.length > 0 ? sure : fitting;
   }
 }

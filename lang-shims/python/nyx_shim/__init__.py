@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 COPIED = ("os", "posixpath", "posix", "time", "_thread")
 
+_FUNCTION: Any = type(lambda: None)
 _machinery: Any = sys.modules["_frozen_importlib_external"]
 _real_import = builtins.__import__
 
@@ -39,8 +40,8 @@ def _copy(name: str) -> Any:
     scope = vars(module)
     scope.update(original, __builtins__=_builtins)
     for key, value in original.items():
-        if type(value) is type(_copy) and value.__globals__ is original:
-            scope[key] = type(_copy)(
+        if type(value) is _FUNCTION and value.__globals__ is original:
+            scope[key] = _FUNCTION(
                 value.__code__, scope, key, value.__defaults__, value.__closure__
             )
             scope[key].__kwdefaults__ = value.__kwdefaults__

@@ -9,7 +9,7 @@ from typing import Any
 
 from . import signature
 from .load import UsageError
-from .shapes import MOST_VARIANTS, PROTECTIONS, existing
+from .shapes import PROTECTIONS, existing
 
 # By the name of a type that no input would pass for: a value of it.
 _HARMLESS = {"boolean": "true", "uuid": "0" * 32, "datetime": "2001-01-01"}
@@ -114,7 +114,7 @@ class Command:
             if _is_switch(each) and each.expose_value
             if not any(word in each.name for word in PROTECTIONS) or each.default is not True
         ]
-        self.switches = [None, *switches][:MOST_VARIANTS]
+        self.switches = [None, *switches]
         self.about = {"variants": len(self.switches), **signature.location(function)}
 
     def prepare(self, param: Any, variant: int, text: str, data: bytes) -> Callable[[], Any]:

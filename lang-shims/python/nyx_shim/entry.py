@@ -9,7 +9,7 @@ import time
 from . import patch, signature
 from .arguments import EMPTY, GUESSES, ROWS, Arguments
 from .load import UsageError
-from .record import run
+from .record import gap, run
 from .shapes import MOST_VARIANTS, Shape, construct
 from .signature import EITHER, KEYWORD, KEYWORDS, MISSING, POSITIONAL, Parameter
 
@@ -143,6 +143,9 @@ class Entry:
             ways.append(self.constructor.ways(feeds_constructor))
         guesses = len(GUESSES) if any(unknown for _, unknown in ways) else 0
         self.informed = min(max(count for count, _ in ways), MOST_VARIANTS - guesses // 2)
+        if max(count for count, _ in ways) > self.informed:
+            reason = "only some of the values that its other parameters are tested for were tried"
+            gap("limit", "variants", reason, 'Add targets that give the other values in "args".')
         self.ways: list[tuple[int, str | None]] = [(each, None) for each in range(self.informed)]
         self.ways += [(0, guess) for guess in GUESSES[:guesses]]
         if len(self.params) > 1 and self.arguments.has_kind("list", "dict"):
@@ -193,8 +196,8 @@ class Entry:
         if pattern is None:
             call = self._prepare_afresh(param, variant, text, data)
             return partial(_fail_inside, call) if self._way(variant)[1] == FAILING else call
-        args, kwargs, gap, as_bytes = pattern
-        (args if type(gap) is int else kwargs)[gap] = data if as_bytes else text
+        args, kwargs, hole, as_bytes = pattern
+        (args if type(hole) is int else kwargs)[hole] = data if as_bytes else text
         return partial(self.function, *args, **kwargs) if kwargs else partial(self.function, *args)
 
     def _way(self, variant: int) -> tuple[int, str | None]:

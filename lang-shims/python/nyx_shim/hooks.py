@@ -6,7 +6,7 @@ import sys
 
 import nyx_probe
 
-from . import code, files, record
+from . import code, files, patch, record
 from .record import run
 
 TYPE_CHECKING = False
@@ -57,6 +57,17 @@ UNOBSERVED = (
     "cx_Oracle",
 )
 _OBSERVED_DRIVERS = {"sqlite3", "aiosqlite", *(name.partition(".")[0] for name in ATTACHED["sql"])}
+_C_PROCESS_CALLS = {
+    "system",
+    "popen",
+    "posix_spawn",
+    "execl",
+    "execlp",
+    "execv",
+    "execve",
+    "execvp",
+}
+_PROBE = "Put a __nyx_probe before such calls, or suppress this gap."
 
 _watched = {*UNOBSERVED, *(name for names in ATTACHED.values() for name in names)}
 _handlers: dict[str, Callable[..., object]] = {}
@@ -92,9 +103,33 @@ def _is_unobserved_driver(name: str, module: Any) -> bool:
 
 
 def _note_unobserved(name: str) -> None:
-    package = name.partition(".")[0]
+    package = name.partition(".")[0].lstrip("_")
     remedy = 'Put a __nyx_probe before them, or test what builds the query, with "returns".'
     record.gap("unobserved", package, f"calls through {package} are not observed", remedy)
+
+
+def _attach(hooks: Any, name: str, module: Any) -> None:
+    before = dict(patch.tally)
+    try:
+        hooks.attach(name, module)
+        if patch.tally["missed"] == before["missed"] or patch.tally["hooked"] > before["hooked"]:
+            return
+    except Exception:
+        pass  # The module must still load.
+    reason = f"calls through {name} are not observed, since its hooks do not fit this version"
+    record.gap("unobserved", name, reason, _PROBE)
+
+
+def _on_symbol(_event: str, _frame: FrameType | None, _library: object, name: object) -> None:
+    if name in _C_PROCESS_CALLS:
+        record.gap(
+            "unobserved", f"ctypes {name}", f"{name}() through ctypes is not observed", _PROBE
+        )
+
+
+def _on_interpreter(_event: str, _frame: FrameType | None) -> None:
+    reason = "code in a subinterpreter is not observed"
+    record.gap("unobserved", "subinterpreters", reason, "Make what runs there a target.")
 
 
 def _imported(name: str, module: Any) -> None:
@@ -102,7 +137,7 @@ def _imported(name: str, module: Any) -> None:
         _note_unobserved(name)
     for ours, names in ATTACHED.items():
         if name in names:
-            _ours(ours).attach(name, module)
+            _attach(_ours(ours), name, module)
 
 
 def _watch_imports() -> None:
@@ -129,6 +164,9 @@ def install() -> None:
     code.install()
     _handlers.update(dict.fromkeys(PROCESS_EVENTS, _on_first_process))
     _handlers.update({**files.EVENTS, **code.EVENTS, "pickle.find_class": _on_find_class})
+    _handlers.update(
+        {"ctypes.dlsym": _on_symbol, "cpython.PyInterpreterState_New": _on_interpreter}
+    )
     _watch_imports()
     sys.addaudithook(_audit)
 

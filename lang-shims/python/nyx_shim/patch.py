@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 _COROUTINE = 0x80
 _COPIED = ("__module__", "__name__", "__qualname__", "__doc__", "__annotations__")
 
+# How many functions have been hooked, and how many were not there to be.
+tally = {"hooked": 0, "missed": 0}
+
 
 class Builtin:
     """Stands for a function written in C: it does not bind as a method, and it pickles by name."""
@@ -75,6 +78,7 @@ def replace(module: Any, path: str, hook: Hook) -> None:
     class_name, _, name = path.rpartition(".")
     owner: Any = getattr(module, class_name, None) if class_name else module
     real = getattr(owner, name, None)
+    tally["missed" if real is None else "hooked"] += 1
     if real is None:
         return
     if type(real) is type(len):
@@ -95,6 +99,7 @@ def replace(module: Any, path: str, hook: Hook) -> None:
 def subclass(module: Any, name: str, hooks: dict[str, Hook]) -> None:
     """Hook special methods of a class written in C, whose calls bypass its dictionary."""
     real = getattr(module, name)
+    tally["hooked"] += 1
     methods = {method: stand_in(getattr(real, method), hook) for method, hook in hooks.items()}
     setattr(module, name, type(name, (real,), {**methods, "__module__": real.__module__}))
 

@@ -56,6 +56,10 @@ class Command:
         if self.is_held:
             raise record.Held(errno.EACCES, os.strerror(errno.EACCES), self.words[0])
         record.tell_children(frame)
+        line = " ".join(self.words)
+        if record.holds_marker(line) and _is_isolated(line.split()):
+            reason = "the input went to a Python interpreter that was started without its hooks"
+            record.gap("unobserved", "isolated interpreter", reason, "Make its script a target.")
 
     def _write(self, words: list[str], frame: FrameType | None, fields: str) -> None:
         fields += ',"held":true' if self.is_held else ""
@@ -88,6 +92,20 @@ class Command:
 
     def may_be_shell(self) -> bool:
         return any(os.path.basename(part) in SHELLS for part in " ".join(self.words).split())
+
+
+def _is_isolated(words: list[str]) -> bool:
+    """Does the command start Python so that it does not read our sitecustomize?"""
+    if words[:2] == ["env", "-i"]:
+        return any(os.path.basename(word).startswith("python") for word in words)
+    if not os.path.basename(words[0]).startswith("python"):
+        return False
+    for word in words[1:]:
+        if word[0] != "-" or word[:2] in ("-c", "-m"):
+            break
+        if word[1:2] not in "WX-" and not {*"IES"}.isdisjoint(word):
+            return True
+    return False
 
 
 def _script_fields(runner: str) -> str:

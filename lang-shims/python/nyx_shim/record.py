@@ -15,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from types import FrameType
+    from typing import Any
 
 PROBE_PATH = os.environ.get("NYX_PROBE_PATH", "")
 # Tells child processes which input is running.
@@ -35,6 +36,7 @@ class Run:
         self.child = False
         self.descriptor = -1
         self.has_spawned = False
+        self.awaits_marker = False
         self.moved = False
         self.spoiled = False  # The process is no longer fit for another input.
         self.limitations: list[str] = []
@@ -82,11 +84,18 @@ def write(
         return
     line = nyx_probe.line(callee, args, run.id, f'{fields},"stack":[{",".join(stack)}]')
     run.records += 1
+    if run.awaits_marker and holds_marker(line):
+        run.awaits_marker = False
     run.last_record = time.monotonic()
     try:
         run.lost |= posix.write(run.descriptor, line) != len(line)
     except OSError:
         run.lost = True
+
+
+def holds_marker(text: str | bytes) -> bool:
+    marker: Any = run.marker if isinstance(text, str) else run.marker.encode()
+    return bool(marker) and marker.lower() in text.lower()
 
 
 def as_system_sees(text: str | bytes) -> str | bytes:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     Parts = tuple[Any, int, Iterable[tuple[Any, Any]]]
 
 _FIELDS = ',"kind":"response"'
-_MOST_CHUNKS = 1000
+MOST_READ, _MOST_CHUNKS = 4 << 20, 1000
 _NOT_IN_NAMES = frozenset('()<>@,;:\\"/[]?={} \t\r\n\0')
 _NOT_IN_VALUES = frozenset("\r\n\0")
 
@@ -29,7 +29,7 @@ def gather(chunks: Iterable[Any]) -> bytes:
     body = bytearray()
     for _, chunk in zip(range(_MOST_CHUNKS), chunks):
         body += chunk.encode(errors="replace") if isinstance(chunk, str) else chunk
-        if len(body) >= calls.MOST_BYTES:
+        if len(body) >= MOST_READ:
             break
     return bytes(body)
 
@@ -37,7 +37,7 @@ def gather(chunks: Iterable[Any]) -> bytes:
 def _inflate(body: bytes) -> bytes:
     zlib = patch.library("zlib")
     try:
-        return bytes(zlib.decompressobj(47).decompress(body, calls.MOST_BYTES))
+        return bytes(zlib.decompressobj(47).decompress(body, MOST_READ))
     except zlib.error:
         return body
 
@@ -54,6 +54,11 @@ def write(callee: str, parts: Parts, stack: list[str]) -> None:
         if value in ("gzip", "deflate") and name.lower() == "content-encoding":
             body = _inflate(body)
         lines.append(f"{name}: {value}\r\n")
+    if record.holds_marker(body[calls.MOST_BYTES :]):
+        reason = "the input showed in a response after its first 256 KiB, which alone are judged"
+        record.gap(
+            "limit", "response size", reason, "Test with less data, so that pages are shorter."
+        )
     args = [_text(body[: calls.MOST_BYTES], "utf-8"), status, "".join(lines)]
     record.write(callee, args, None, _FIELDS, stack)
 

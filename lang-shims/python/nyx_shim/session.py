@@ -153,7 +153,7 @@ class Session:
             if run.child:
                 leave(1 if error else 0)
             if run.pending or count_threads():
-                self._settle()
+                self._settle(None if error else param)
             run.recording = False
 
             reply = f'{{"type":"done","records":{run.records}'
@@ -213,12 +213,14 @@ class Session:
         )[1:-1]
         return members and "," + members
 
-    def _settle(self) -> None:
+    def _settle(self, param: str | None) -> None:
         from . import settle
 
         settle.Patience.full = self.patience
         try:
             settle.wait()
+            if param:
+                settle.await_polling(param)
         except BaseException:  # A task may end its loop with SystemExit.
             run.unsettled = True
 

@@ -28,6 +28,8 @@ class Patience:
 
 # Threads that were still busy when an earlier wait ended, and so are not this input's.
 _background: set[int] = set()
+# By parameter: does its input reach a sink through one of those?
+_is_polled: dict[str, bool] = {}
 
 
 def is_too_late(delay: float) -> bool:
@@ -77,6 +79,24 @@ def after_load() -> None:
     while _busy_threads() and time.monotonic() < end:
         time.sleep(0.001)
     _ignore_busy_threads()
+
+
+def await_polling(param: str) -> None:
+    """A call may only queue a job for a thread that was already running.
+
+    So the first call with each parameter that reaches no sink waits for such threads, and later
+    ones do if that paid off.
+    """
+    if run.records or not _background or _is_polled.get(param) is False:
+        return
+    end = run.started + Patience.full
+    run.awaits_marker = True
+    while run.awaits_marker and time.monotonic() < end:
+        time.sleep(_LONGEST_NAP)
+    paid_off, run.awaits_marker = not run.awaits_marker, False
+    if paid_off:
+        time.sleep(_SHORTEST)  # For the rest of that job.
+    _is_polled.setdefault(param, paid_off)
 
 
 def wait() -> None:

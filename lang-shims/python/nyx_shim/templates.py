@@ -18,13 +18,18 @@ ENGINES = {
     "mako.template": ("Template.__init__", "text", "mako"),
 }
 _DELIMITERS = {"variable_start_string": "{{", "block_start_string": "{%"}
+_OWN_DELIMITERS = (
+    "the input became part of a template with delimiters of its own, which no attack uses"
+)
+_KEEP_FIXED = "Keep the template's source fixed, and pass the input to it as a variable."
 
 
 def _note(sink: Sink, frame: FrameType | None, engine: Any, source: Any, failed: bool) -> None:
     if not isinstance(source, (str, bytes)):
         return
     if any(getattr(engine, name, usual) != usual for name, usual in _DELIMITERS.items()):
-        record.limit("Templates with delimiters of their own are not observed.")
+        if record.holds_marker(source):
+            record.gap("unobserved", sink.name, _OWN_DELIMITERS, _KEEP_FIXED)
     else:
         sink.write([source], frame, ',"failed":true' if failed else "")
 

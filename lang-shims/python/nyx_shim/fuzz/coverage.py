@@ -35,6 +35,10 @@ class Coverage:
         self.timeout = request.get("timeout_ms", 3000) / 1000
         self.allowance = max(self.timeout, 2) * _LOAD_SHARE
         self.allowance *= _APP_FACTOR if request.get("app") else 1
+        self.only_own = request.get("own", False)
+        # The installed package that is itself the target, if any.
+        entry = request.get("file", "").partition("-packages/")[2]
+        self.package = (request.get("module") or entry).replace("/", ".").partition(".")[0]
         self.spent_on = ""  # The input that the allowance is for.
         self.began = time.time()
         self.counters, self.zeros = bytearray(), b""
@@ -123,10 +127,12 @@ class Coverage:
 
     def _compile(self, file: str, module: str) -> CodeType | None:
         is_own = file.startswith(self.project) and "-packages/" not in file
+        package = str(module).partition(".")[0]
+        if self.only_own and not is_own and package != self.package:
+            return None
         if self.spent_on != run.id:
             self.spent_on, self.allowance = run.id, self.timeout * _CALL_SHARE
-        if self.allowance <= 0 and not is_own:
-            package = str(module).partition(".")[0]
+        if self.allowance <= 0 and not (is_own or self.only_own):
             limit(f"Part of {package} gives no coverage, for lack of time; raise timeout_ms.")
             return None
         start, collects = time.monotonic(), gc.isenabled()

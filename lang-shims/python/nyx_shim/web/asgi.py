@@ -8,7 +8,7 @@ from collections.abc import Coroutine
 from typing import Any
 from urllib.parse import unquote
 
-from .. import calls, loops
+from .. import loops, responses
 from . import reads
 from .exchange import Exchange
 
@@ -102,7 +102,9 @@ class Gateway:
                 chunks.append(message.get("body", b""))
                 size += len(chunks[-1])
                 is_events = any(b"text/event-stream" in value for _, value in exchange.headers)
-                is_enough = is_events or size >= calls.MOST_BYTES or len(chunks) >= _MOST_MESSAGES
+                is_enough = (
+                    is_events or size >= responses.MOST_READ or len(chunks) >= _MOST_MESSAGES
+                )
                 if is_enough or not message.get("more_body"):
                     over.set()
 

@@ -12,6 +12,7 @@ from urllib.parse import quote
 from .. import frames, record
 from ..session import describe as describe_error
 from .functions import enclosed, function_of, is_own
+from .inert import is_inert
 
 Route = dict[str, Any]
 Input = tuple[str, str, Any]
@@ -21,7 +22,9 @@ ANY_METHOD = ("GET", "POST")
 BEARER = ("header", "Authorization", "Bearer 1")
 WEBSOCKET = "WebSocket handlers are not run"
 OTHER_HOST = "routes for a subdomain or another host are not requested"
-_MOST_CONSTANTS, _LONGEST_CONSTANT, _MOST_FUNCTIONS = 32, 64, 24
+# One constant more than the runner takes, so that it can say when some were dropped.
+_MOST_CONSTANTS, _LONGEST_CONSTANT, _MOST_FUNCTIONS = 257, 64, 64
+_MOST_ITEMS = 32
 _CALL_DIRECTLY = "Make targets of the functions behind it, or suppress this gap."
 _PATH = re.compile(r"/[\w./-]+")
 _WORD = re.compile(r"[\w.:/=-]+")
@@ -59,7 +62,7 @@ def _strings(value: object) -> Iterator[str]:
         yield value
     elif type(value) in (tuple, list, set, frozenset, dict):
         items: Any = value
-        yield from (each for _, each in zip(range(8), items) if type(each) is str)
+        yield from (each for _, each in zip(range(_MOST_ITEMS), items) if type(each) is str)
 
 
 def _annotated(model: Any) -> list[str]:
@@ -135,6 +138,7 @@ def describe(
         listed.append(BEARER)
     if watched:
         route["handler"] = handler if watched is True else watched
+        route["optional"] = is_inert(route["handler"], owner)
     where = place(handler)
     if where:
         route["file"], route["line"] = where[:2]
@@ -184,4 +188,4 @@ def of_unknown(app: Any, prefix: str, installed: Any) -> Iterator[Route]:
         filled = literal(prefix) + path.replace("*", "{path}")
         for method in methods_of(app):
             route = describe(method, prefix + path, filled, inputs, app, watched=own)
-            yield {**route, "optional": path != "/" or bool(spelt)}
+            yield {**route, "optional": path != "/" or bool(spelt) or not own}
