@@ -134,14 +134,26 @@ static size_t apart_at(span text, size_t at, const span_list *apart)
     return 0;
 }
 
+/* An execution's record has a stand-in for a pid, which the digits of a random name may equal. */
+static size_t word_end(span text, size_t at, const span_list *apart)
+{
+    while (at < text.len && !apart_at(text, at, apart)) {
+        if (span_starts(span_from(text, at), SPAN("<pid>")))
+            at += strlen("<pid>");
+        else if (isalnum((unsigned char)text.ptr[at]) || sign_at(text, at, "_-"))
+            at++;
+        else
+            break;
+    }
+    return at;
+}
+
 chance_words chance_split(span text, const span_list *apart, arena *a)
 {
     chance_words words = {0};
     size_t previous = 0;
     for (size_t at = 0, end; at < text.len; at = end) {
-        for (end = at; end < text.len && !apart_at(text, end, apart) &&
-                       (isalnum((unsigned char)text.ptr[end]) || sign_at(text, end, "_-"));)
-            end++;
+        end = word_end(text, at, apart);
         if (end == at) {
             size_t skipped = apart_at(text, at, apart);
             end += skipped ? skipped : 1;

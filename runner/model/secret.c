@@ -1,6 +1,7 @@
 #include "model/secret.h"
 
 #include "base/buf.h"
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/set.h"
@@ -15,6 +16,8 @@
 #include <unistd.h>
 
 #define SEAL_START "{nyx:secret:"
+/* What follows it is sent in base64, where a secret of another length would move all else. */
+#define SEAL_BASE64 SEAL_START ":base64}"
 
 enum { DOTENV_DEPTH = 3, SESSION_VALUES = 128, LONGEST_SEAL = 200 };
 
@@ -75,8 +78,12 @@ static void keep_file(const char *path)
     error ignored; /* a target cannot read it either */
     file_read(&text, path, DOCUMENT_MAX_BYTES, &a, &ignored);
     variable_list all = dotenv_parse(text, &a);
-    for (size_t i = 0; i < all.len; i++)
-        keep_parts(all.items[i].name, all.items[i].value, UNNAMED_IS_SECRET);
+    for (size_t i = 0; i < all.len; i++) {
+        span value = all.items[i].value;
+        keep_parts(all.items[i].name, value, UNNAMED_IS_SECRET);
+        /* Some loaders take any "#" for the start of a comment. */
+        keep_parts(all.items[i].name, span_cut(&value, '#'), UNNAMED_IS_SECRET);
+    }
 }
 
 static uint64_t place_key(const char *path, unsigned depth)
@@ -284,7 +291,7 @@ static bool next_stand_in(span *before, span *stand_in, span *rest)
     return false;
 }
 
-span secret_seal(const target *t, span text, seal_rule rule, arena *a)
+static span seal(const target *t, span text, seal_rule rule, arena *a)
 {
     SCOPED_ARENA own = {0};
     buf out = buf_new(&own);
@@ -299,6 +306,20 @@ span secret_seal(const target *t, span text, seal_rule rule, arena *a)
         add_sealed(&out, rest, rule);
     pthread_rwlock_unlock(&lock);
     return any ? unless_same(text, &out, a) : text;
+}
+
+span secret_seal(const target *t, span text, seal_rule rule, arena *a)
+{
+    SCOPED_ARENA own = {0};
+    span decoded;
+    if (rule == SEAL_QUEUED || !base64_decode(&decoded, text, &own) ||
+        !span_eq(base64_encode(&own, decoded), text))
+        return seal(t, text, rule, a);
+    buf out = buf_new(&own);
+    buf_text(&out, SEAL_BASE64);
+    buf_add(&out, seal(t, decoded, rule, &own));
+    return span_has(span_from(buf_span(&out), 1), SPAN(SEAL_START)) ? arena_copy(a, buf_span(&out))
+                                                                    : seal(t, text, rule, a);
 }
 
 /* A checkout may set a variable once where the one that stored the input set it twice. */
@@ -323,6 +344,8 @@ span secret_unseal(const target *t, span text, const char **missing, arena *a)
 {
     if (!span_has(text, SPAN(SEAL_START)))
         return text;
+    bool encoded = span_starts(text, SPAN(SEAL_BASE64));
+    text = span_from(text, encoded ? strlen(SEAL_BASE64) : 0);
     buf out = buf_new(a);
     lock_for(t);
     for (span before, stand_in; next_stand_in(&before, &stand_in, &text);) {
@@ -341,5 +364,5 @@ span secret_unseal(const target *t, span text, const char **missing, arena *a)
     }
     pthread_rwlock_unlock(&lock);
     buf_add(&out, text);
-    return (span){buf_string(&out), out.len};
+    return encoded ? base64_encode(a, buf_span(&out)) : (span){buf_string(&out), out.len};
 }

@@ -145,6 +145,12 @@ static bool stands_alone(span text, const secret_match *m)
            !span_ends(span_slice(text, 0, start), SPAN("."));
 }
 
+/* As in the placeholder "sk-xxxxxxxx". */
+static bool is_filler(span piece)
+{
+    return piece.len > GRAM && memcmp(piece.ptr + 1, piece.ptr + 2, piece.len - 3) == 0;
+}
+
 static bool counts(span text, const secret_match *m, secret_query query)
 {
     const secret *of = m->form->of;
@@ -155,10 +161,14 @@ static bool counts(span text, const secret_match *m, secret_query query)
                stands_alone(text, m);
     size_t bytes =
         m->form->kind == FORM_HEX || m->form->kind == FORM_HEX_UPPER ? piece.len / 2 : piece.len;
-    if (bytes < query.shortest_piece)
+    if (bytes < query.shortest_piece || is_filler(piece))
         return false;
+    /* Code and prose share words with a placeholder such as "your-client-secret". */
+    bool most = m->form->kind != FORM_UPPER &&
+                (piece.len >= m->form->text.len * 3 / 4 || piece.len >= 2 * query.shortest_words);
     return !secret_reads_as_words(piece) ||
-           (bytes >= query.shortest_words && query.least <= SECRET_WORDS);
+           (bytes >= query.shortest_words &&
+            (query.least == SECRET_POSSIBLE || (query.least == SECRET_WORDS && most)));
 }
 
 static secret_match widest(span text, size_t at, const struct secret_gram *gram)

@@ -59,7 +59,7 @@ static bool ends_in(span name, const char *const *words, size_t count)
     return false;
 }
 
-/* Whether the name calls it a secret, and it is no switch, path or placeholder. */
+/* Whether the name calls it a secret, and it is no switch or path. */
 static bool is_named(span name, span value)
 {
     static const char *const passwords[] = {"password", "passwd", "pass",  "passphrase", "pwd",
@@ -69,10 +69,18 @@ static bool is_named(span name, span value)
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         if (span_eq_fold(value, span_of(switches[i])))
             return false;
-    if (span_has_fold(name, value) || (span_starts(value, SPAN("/")) && is_plain(value)))
+    if (span_starts(value, SPAN("/")) && is_plain(value))
         return false;
-    return (value.len >= SHORTEST_PASSWORD && ends_in(name, passwords, COUNT_OF(passwords))) ||
-           (value.len >= SHORTEST_KEY && ends_in(name, keys, COUNT_OF(keys)));
+    if (value.len < SHORTEST_PASSWORD)
+        return false;
+    if (ends_in(name, passwords, COUNT_OF(passwords)))
+        return true;
+    if (ends_in(name, keys, COUNT_OF(keys)))
+        return value.len >= SHORTEST_KEY || !secret_reads_as_words(value);
+    /* As in DB_PASSWORD_OLD, but not in TOKEN_TTL=900 or PASSWORD_URL=a/b. */
+    return (span_has_fold(name, SPAN("password")) || span_has_fold(name, SPAN("secret")) ||
+            span_has_fold(name, SPAN("token"))) &&
+           value.len > LONGEST_NUMBER && !span_has(value, SPAN("/"));
 }
 
 typedef struct {
@@ -85,6 +93,8 @@ typedef struct {
 static void add(const search *s, span label, span value)
 {
     bool named = is_named(label, value);
+    if (span_has_fold(label, value))
+        return; /* a placeholder, as in DB_PASSWORD=password */
     if (!named && (s->policy == UNNAMED_IS_PLAIN || is_plain(value)))
         return;
     secret_rank rank = secret_reads_as_words(value) ? SECRET_WORDS : SECRET_RANDOM;
@@ -102,6 +112,16 @@ static void add_credentials(const search *s, span text)
     span decoded = percent_decode(s->arena, text);
     if (decoded.len < text.len)
         add(s, SPAN("password"), decoded);
+}
+
+/* Any other line is found as a piece of the whole. */
+static void add_lines(const search *s, span label, span text)
+{
+    for (span rest = span_has(text, SPAN("\n")) ? text : SPAN(""); rest.len;) {
+        span line = span_trim(span_cut(&rest, '\n'));
+        if (line.len >= SHORTEST_KEY && secret_reads_as_words(line))
+            add(s, label, line);
+    }
 }
 
 static void split(const search *s, span label, span value, unsigned depth);
@@ -153,6 +173,7 @@ static void split(const search *s, span label, span value, unsigned depth)
         if (!span_eq_fold(label, SPAN("Cookie")))
             add(s, label, value);
         add_pairs(s, value, ';', depth);
+        add_lines(s, label, value);
         if (rest.len && span_eq_fold(scheme, SPAN("Bearer")))
             add(s, SPAN("token"), rest);
     }

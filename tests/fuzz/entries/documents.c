@@ -2,8 +2,10 @@
 #include "base/assets.h"
 #include "base/encoding.h"
 #include "base/json_writer.h"
+#include "engine/chance.h"
 #include "gate/mention.h"
 #include "model/corpus.h"
+#include "model/dotenv.h"
 #include "model/manifest.h"
 #include "model/outline.h"
 #include "model/secret.h"
@@ -112,6 +114,29 @@ static void seed_manifest(span_list *out, arena *a)
 }
 
 FUZZ_ENTRY(manifest)
+
+/* The data is a .env file, and also the text in which its secrets are looked for. */
+static void parse_dotenv(span data, arena *a)
+{
+    const target none = {0};
+    secret_forget_all();
+    variable_list all = dotenv_parse(data, a);
+    for (size_t i = 0; i < all.len && i < 8; i++)
+        secret_add(all.items[i].name, all.items[i].value, UNNAMED_IS_SECRET);
+    fuzz_touch(secret_redact(&none, data, a));
+    fuzz_touch(secret_unseal(&none, secret_seal(&none, data, SEAL_QUEUED, a), NULL, a));
+    fuzz_touch(chance_without_times(data, 1798872000, a));
+}
+
+static void seed_dotenv(span_list *out, arena *a)
+{
+    FUZZ_SEED(out, a,
+              "export A_KEY=\"x\\n1%41&#x41;\\u00e9 long\" # c\r\nB='${A_KEY}'\nC=${B:-d}e\n"
+              "U=db://u:p%40ss1@h/aB3dE5fG7h?token=abcd;pwd=efgh\nAuthorization: Basic dTpwYXNz\n"
+              "{nyx:secret:U#2:8:1:9} 1798872000.5 2027-01-02T06:40:00.123 06:39:00");
+}
+
+FUZZ_ENTRY(dotenv)
 
 static void parse_corpus(span data, arena *a)
 {
