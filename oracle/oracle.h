@@ -40,7 +40,8 @@ typedef struct {
 
     /*
      * Appends attacks that leave the context in which `harmless` shows its marker, the likeliest
-     * first. Each takes the marker's place in the input and holds "{marker}". May be NULL.
+     * first. Each takes the marker's place in the input and holds "{marker}", unless the twin is
+     * enough to judge it. May be NULL.
      */
     void (*build)(span_list *out, const sighting *harmless, arena *a);
 

@@ -6,6 +6,8 @@
 
 #include <ctype.h>
 
+#define EFFECT "names a path outside the directory that a plain name lands in"
+
 /* One path argument that holds the marker. */
 typedef struct {
     span given, cwd, resolved;
@@ -124,6 +126,33 @@ static bool escapes_alone(const marked_path *path, extent input, arena *a)
     return !path_within(path->resolved, directory_at(path, start, a));
 }
 
+/* The marker is the whole name of a folder, so ".." in its place climbs with no slash. */
+static bool names_folder(const marked_path *plain, span marker)
+{
+    return (plain->at == 0 || span_ends(span_slice(plain->given, 0, plain->at), SPAN("/"))) &&
+           span_starts(span_from(plain->given, plain->at + marker.len), SPAN("/"));
+}
+
+/* Such an input has no room for a marker, so only the twin shows that the path is its doing. */
+static bool climbs_as_folder(evidence *out, const sighting *attack, const sighting *twin,
+                             size_t index, arena *a)
+{
+    marked_path plain;
+    if (attack->probe->kind != SINK_PATH || !marked_argument(&plain, twin, index, a) ||
+        !names_folder(&plain, twin->marker) ||
+        !span_eq(attack->input, span_replace(a, twin->input, twin->marker, SPAN(".."))))
+        return false;
+    span given = probe_text(attack->probe, index);
+    span reached = path_resolve(a, plain.cwd, given);
+    span expected = span_replace(a, plain.given, twin->marker, SPAN(".."));
+    if (!span_eq(reached, path_resolve(a, plain.cwd, expected)) ||
+        path_within(reached, landing_of(&plain, twin->input, a).directory))
+        return false;
+    *out = span_eq(given, expected) ? (evidence){given, plain.at, plain.at + 2, EFFECT}
+                                    : (evidence){given, 0, given.len, EFFECT};
+    return true;
+}
+
 static bool watches(const sighting *harmless, arena *a)
 {
     marked_path path;
@@ -138,6 +167,8 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
     for (size_t i = 0; i < attack->probe->args.len; i++) {
         marked_path path;
         marked_path plain;
+        if (climbs_as_folder(out, attack, twin, i, a))
+            return true;
         if (!marked_argument(&path, attack, i, a))
             continue;
         extent input = extent_of_input(path.given, path.at, attack);
@@ -146,8 +177,7 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
                                      landing_of(&plain, twin->input, a).directory, a)
                            : escapes_alone(&path, input, a);
         if (outside) {
-            *out = (evidence){path.given, input.start, input.end,
-                              "names a path outside the directory that a plain name lands in"};
+            *out = (evidence){path.given, input.start, input.end, EFFECT};
             return true;
         }
     }
@@ -184,6 +214,8 @@ static void build(span_list *out, const sighting *harmless, arena *a)
         /* A sibling whose name starts the same passes a prefix check that omits the slash. */
         attack_add(out, a, "%s%.*s-{marker}", up, SPAN_FMT(path_basename(home.directory)));
         attack_add(out, a, "%.*s-{marker}", SPAN_FMT(home.directory));
+        if (names_folder(&plain, harmless->marker))
+            attack_add(out, a, "..");
     }
 }
 

@@ -70,6 +70,12 @@ static bool any_open(const assault *s)
     return false;
 }
 
+/* A campaign saves its findings as payloads, which need a marker. */
+static bool can_be_saved(const exam *e, span attack)
+{
+    return !e->plan->fuzzing || span_has(attack, MARKER_SLOT);
+}
+
 static void try_built(const assault *s, size_t most)
 {
     for (size_t i = 0; s->class->build && i < s->guide->flows.len; i++) {
@@ -79,7 +85,8 @@ static void try_built(const assault *s, size_t most)
         if (known.harmless && is_open(s, &known))
             s->class->build(&built, &known.seen, &own);
         for (size_t j = 0; j < built.len && j < most && !s->exam->stopped; j++)
-            if (!judge_settled(s->exam, s->lead->param, s->class, known.site))
+            if (!judge_settled(s->exam, s->lead->param, s->class, known.site) &&
+                can_be_saved(s->exam, built.items[j]))
                 try_curated(
                     s, &(payload){.id = "built", .attack = built.items[j], .control = MARKER_SLOT});
     }

@@ -53,7 +53,7 @@ static bool is_candidate(const attempt *try, const probe *p, span marker)
         return true;
     if (p->kind == SINK_UNKNOWN || p->kind == SINK_EXISTS)
         return false;
-    return p->kind == try->class->blind || probe_holds(p, marker);
+    return p->kind == try->class->blind || try->attack.input.unmarked || probe_holds(p, marker);
 }
 
 typedef VEC(sighting) twin_list;
