@@ -316,11 +316,12 @@ def test_a_result_that_claims_no_flaw_is_out_of_scope(tmp_path):
 def test_the_punctuation_of_a_document_makes_no_attack_of_a_control(tmp_path):
     source = """
         import json, os
-        def launch(text):
-            tool = json.loads(text)["tool"]
-            if tool.isalnum():
-                os.system(tool)
+        def greet(text):
+            name = json.loads(text)["name"]
+            os.system("echo one " + name)
+            if name.isalnum():
+                os.system("echo two " + name)
     """
     write_project(tmp_path, {"app.py": source})
-    done = verify(tmp_path, log([result("app.py", 5)]), "--format", "json")
-    assert outcomes(done) == ["names_program"]
+    done = verify(tmp_path, log([result("app.py", 6)]), "--format", "json")
+    assert outcomes(done) == ["found_nearby"]
