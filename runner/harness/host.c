@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 
 static bool unpack(host *h, const asset *file, error *err)
@@ -74,6 +75,21 @@ tls_tracer *host_tracer(host *h)
     return h->tracer;
 }
 
+bulk *host_bulk(host *h, const target *t)
+{
+    bool builds = t->build.len;
+    for (size_t i = 0; i < h->bulks.len; i++)
+        if (h->bulks.items[i]->builds == builds &&
+            strcmp(h->bulks.items[i]->project, t->project) == 0)
+            return h->bulks.items[i];
+    bulk *b = ARENA_NEW(&h->arena, bulk, 1);
+    *b = (bulk){.project = arena_string(&h->arena, span_of(t->project)),
+                .builds = builds,
+                .lock = PTHREAD_MUTEX_INITIALIZER};
+    VEC_PUSH(&h->arena, &h->bulks, b);
+    return b;
+}
+
 void host_warn(host *h, const char *sentence)
 {
     if (!string_list_has(&h->warned, sentence))
@@ -83,6 +99,8 @@ void host_warn(host *h, const char *sentence)
 
 void host_close(host *h)
 {
+    for (size_t i = 0; i < h->bulks.len; i++)
+        arena_free(&h->bulks.items[i]->arena);
     tls_close(h->tracer);
     scratch_close(h->scratch);
     arena_free(&h->arena);

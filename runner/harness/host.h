@@ -2,6 +2,7 @@
 #ifndef NYX_HARNESS_HOST_H
 #define NYX_HARNESS_HOST_H
 
+#include "harness/bulk.h"
 #include "harness/runtime.h"
 #include "observe/tls.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     const char *shims;
     string_list unpacked; /* the languages that are there */
     runtime_cache runtimes;
+    VEC(bulk *) bulks;
     arena arena;
 } host;
 
@@ -28,6 +30,9 @@ bool host_unpack(host *h, const language *lang, error *err);
 
 /* The run's tracer, which the first call opens. NULL unless it is wanted and possible. */
 tls_tracer *host_tracer(host *h);
+
+/* The context for bulk_find, owned by `h` and shared by the targets of one project. */
+bulk *host_bulk(host *h, const target *t);
 
 /* Prints the sentence, which is borrowed, unless this run has printed it. */
 void host_warn(host *h, const char *sentence);

@@ -306,6 +306,8 @@ bool launch_plan(launch *out, host *h, const target *t, unsigned timeout_ms, err
         .sandbox = {.mode = h->mode,
                     .scratch = h->scratch,
                     .project = t->project,
+                    .find_bulk = bulk_find,
+                    .bulk_context = host_bulk(h, t),
                     .delegates = target_is_warm(t) && lang && lang->serves_in_copy,
                     .dependency_dirs = h->languages->dependency_dirs},
         .records = {&h->languages->sinks, span_of(lang ? lang->name : NULL), t->returns},

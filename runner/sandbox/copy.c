@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -21,6 +22,7 @@ enum { MAX_MEGABYTES = 1024, MAX_ENTRIES = 200000, PIECE = 16 << 20 };
 typedef struct {
     const copy_plan *plan;
     string_list *skipped;
+    string_list bulk; /* sorted */
     arena *arena;
     error *err;
     int64_t bytes, entries;
@@ -85,25 +87,34 @@ static bool copy_link(copier *c, const item *it)
     return symlinkat(copied, it->to, it->name) == 0 || errno == EEXIST || failed(c, it);
 }
 
-static bool is_left_out(const copier *c, const item *it)
+bool copy_leaves_out(int parent, const char *path, const string_list *left_out)
 {
     /* Git's bulk is its objects, and a virtual environment may have any name. */
     SCOPED_ARENA a = {0};
-    span path = span_of(arena_printf(&a, "/%s", it->path));
-    return string_list_has(&c->plan->left_out, it->name) ||
-           span_ends(path, SPAN("/.git/objects")) || span_ends(path, SPAN("/.git/lfs")) ||
-           span_ends(path, SPAN("/.git/modules")) ||
-           faccessat(it->from, arena_printf(&a, "%s/pyvenv.cfg", it->name), F_OK, 0) == 0;
+    span whole = span_of(arena_printf(&a, "/%s", path));
+    const char *name = path_basename(whole).ptr;
+    return string_list_has(left_out, name) || span_ends(whole, SPAN("/.git/objects")) ||
+           span_ends(whole, SPAN("/.git/lfs")) || span_ends(whole, SPAN("/.git/modules")) ||
+           faccessat(parent, arena_printf(&a, "%s/pyvenv.cfg", name), F_OK, 0) == 0;
+}
+
+static int compare_paths(const void *one, const void *other)
+{
+    return strcmp(*(const char *const *)one, *(const char *const *)other);
+}
+
+static bool is_left_out(const copier *c, const item *it)
+{
+    return (S_ISDIR(it->found.st_mode) &&
+            copy_leaves_out(it->from, it->path, &c->plan->left_out)) ||
+           (c->bulk.len &&
+            bsearch(&it->path, c->bulk.items, c->bulk.len, sizeof it->path, compare_paths));
 }
 
 static bool copy_directory(copier *c, const item *it, int depth)
 {
     if (scratch_is_name(it->name))
         return true;
-    if (is_left_out(c, it)) {
-        VEC_PUSH(c->arena, c->skipped, arena_string(c->arena, span_of(it->path)));
-        return true;
-    }
     if (depth >= TREE_MAX_DEPTH)
         return error_set(c->err, "cannot copy %s: it is nested too deeply", c->plan->project);
     if (mkdirat(it->to, it->name, (it->found.st_mode & ACCESSPERMS) | S_IRWXU) != 0 &&
@@ -118,12 +129,17 @@ static bool copy_item(copier *c, item *it, int depth)
 {
     if (fstatat(it->from, it->name, &it->found, AT_SYMLINK_NOFOLLOW) != 0)
         return failed(c, it);
+    if (is_left_out(c, it)) {
+        VEC_PUSH(c->arena, c->skipped, arena_string(c->arena, span_of(it->path)));
+        return true;
+    }
     c->bytes += S_ISREG(it->found.st_mode) ? it->found.st_size : 0;
     if (++c->entries > MAX_ENTRIES || c->bytes > (int64_t)MAX_MEGABYTES << 20)
-        return error_set(c->err,
-                         "the project %s is too large to copy into the sandbox (over %d MB or %d "
-                         "files, at %s); put the manifest in a smaller folder",
-                         c->plan->project, MAX_MEGABYTES, MAX_ENTRIES, it->path);
+        return error_set(
+            c->err,
+            "the project %s is too large to copy into the sandbox (over %d MB or %d "
+            "files, at %s); list its data in .gitignore, or put the manifest in a smaller folder",
+            c->plan->project, MAX_MEGABYTES, MAX_ENTRIES, it->path);
     switch (it->found.st_mode & S_IFMT) {
     case S_IFDIR:
         return copy_directory(c, it, depth);
@@ -153,6 +169,18 @@ static bool copy_entries(copier *c, DIR *from, int to, const char *path, int dep
     return true;
 }
 
+/* The runner is asked only now, since finding out can take a while and an overlay has no need. */
+static bool ask_for_bulk(copier *c)
+{
+    wire_message answer;
+    if (!wire_send(WIRE_RUNNER_FD, &(wire_message){.type = WIRE_BULK}) ||
+        !wire_receive(&answer, WIRE_RUNNER_FD, c->arena))
+        return error_set(c->err, "the run has ended");
+    c->bulk = answer.strings[TAG_PATH];
+    string_list_sort(&c->bulk);
+    return true;
+}
+
 bool copy_project(string_list *skipped, const copy_plan *plan, arena *a, error *err)
 {
     if (strcmp(plan->project, "/") == 0 && !plan->only.len)
@@ -162,6 +190,8 @@ bool copy_project(string_list *skipped, const copy_plan *plan, arena *a, error *
     if (!from)
         return error_errno(err, "cannot copy the project %s", plan->project);
     copier c = {.plan = plan, .skipped = skipped, .arena = a, .err = err};
+    if (!plan->only.len && !ask_for_bulk(&c))
+        return false;
     mode_t mask = umask(0);
     bool copied = copy_entries(&c, from, to, "", 0);
     umask(mask);

@@ -1,4 +1,4 @@
-/* Copies a project, without the folders that hold other people's code or Git's objects. */
+/* Copies a project, without other people's code, Git's objects and what the runner calls bulk. */
 #ifndef NYX_SANDBOX_COPY_H
 #define NYX_SANDBOX_COPY_H
 
@@ -14,7 +14,10 @@ typedef struct {
     string_list left_out; /* names of folders to leave to the caller */
 } copy_plan;
 
-/* Appends the folders that were left out, relative to the project and in `a`, to `skipped`. */
+/* Appends what was left out, relative to the project and in `a`, to `skipped`. */
 bool copy_project(string_list *skipped, const copy_plan *plan, arena *a, error *err);
+
+/* Whether every copy leaves out the folder that `path` ends in, which lies in `parent`. */
+bool copy_leaves_out(int parent, const char *path, const string_list *left_out);
 
 #endif

@@ -27,10 +27,14 @@ enum {
     READ = EXECUTE | READ_FILE | READ_DIR,
 };
 
-/* What the other mode writes for itself or gets from bubblewrap. */
+/*
+ * What the other mode writes for itself or gets from bubblewrap, and the machine's limits, which
+ * some libraries insist on reading once they see that they are there.
+ */
 static const char *const also_readable[] = {
-    "/proc",      "/etc/ld.so.cache",   "/etc/passwd",    "/etc/group",
-    "/etc/hosts", "/etc/nsswitch.conf", "/etc/host.conf", "/etc/hostname",
+    "/proc",          "/etc/ld.so.cache", "/etc/passwd",
+    "/etc/group",     "/etc/hosts",       "/etc/nsswitch.conf",
+    "/etc/host.conf", "/etc/hostname",    "/sys/fs/cgroup",
 };
 
 int landlock_abi(void)

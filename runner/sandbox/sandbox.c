@@ -64,7 +64,7 @@ static bool explain_death(const sandbox *box, error *err)
 static bool ask(wire_message *reply, sandbox *box, const wire_message *request, arena *a,
                 error *err)
 {
-    bool opening = request->type == WIRE_OPEN;
+    bool opening = request->type == WIRE_OPEN || request->type == WIRE_BULK;
     int socket = box->process.socket;
     if (!box->unresponsive && !wire_send(socket, request))
         return explain_death(box, err);
@@ -76,7 +76,7 @@ static bool ask(wire_message *reply, sandbox *box, const wire_message *request, 
     }
     if (!wire_receive(reply, socket, a))
         return explain_death(box, err);
-    return reply->type == WIRE_DONE || error_set(err, "%s", wire_string(reply, TAG_ERROR));
+    return reply->type != WIRE_FAILED || error_set(err, "%s", wire_string(reply, TAG_ERROR));
 }
 
 /* A small /dev/shm is passed over: one flood would fill it for every other sandbox. */
@@ -125,9 +125,16 @@ static bool start(sandbox *box, const sandbox_spec *spec, error *err)
     };
     if (spec->project)
         VEC_PUSH(&box->arena, &request.strings[TAG_PROJECT], spec->project);
-    return (spec->mode == SANDBOX_NAMESPACES || make_folders(&request, box, spec->scratch, err)) &&
-           launch_warden(&box->process, spec->mode, err) &&
-           ask(&box->opened, box, &request, &box->arena, err);
+    if ((spec->mode != SANDBOX_NAMESPACES && !make_folders(&request, box, spec->scratch, err)) ||
+        !launch_warden(&box->process, spec->mode, err) ||
+        !ask(&box->opened, box, &request, &box->arena, err))
+        return false;
+    if (box->opened.type != WIRE_BULK)
+        return true;
+    wire_message bulk = {.type = WIRE_BULK};
+    if (spec->find_bulk)
+        bulk.strings[TAG_PATH] = spec->find_bulk(spec);
+    return ask(&box->opened, box, &bulk, &box->arena, err);
 }
 
 bool sandbox_open(sandbox **out, const sandbox_spec *spec, error *err)

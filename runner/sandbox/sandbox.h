@@ -31,13 +31,16 @@ typedef struct {
 } sandbox_limits;
 
 /* Paths are absolute host paths. Everything is borrowed until sandbox_close. */
-typedef struct {
+typedef struct sandbox_spec {
     sandbox_mode mode; /* as sandbox_choose left it */
     const scratch *scratch;
     const char *project;         /* seen through a writable view that is thrown away */
     string_list project_files;   /* if not empty, the view holds only these top-level entries */
     string_list dependency_dirs; /* names, such as node_modules, that a copy links to read-only */
     string_list mounts;          /* files and folders readable at their own paths, if they exist */
+    /* If not NULL, and asked only for a copy: more to link to, as paths within the project. */
+    string_list (*find_bulk)(const struct sandbox_spec *spec);
+    void *bulk_context;
     string_list originals, stand_ins; /* in namespaces, each stand-in is bound over its original */
     bool listened;    /* the caller serves sandbox_gateway_fd whenever it waits for a command */
     bool any_address; /* the gateway also takes connections to addresses that no name led to */

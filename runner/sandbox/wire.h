@@ -24,6 +24,7 @@ typedef enum {
     WIRE_SERVE,
     WIRE_KNOCK,
     WIRE_OWNS,
+    WIRE_BULK,       /* a reply to WIRE_OPEN that asks for sandbox_spec.find_bulk, and its answer */
     WIRE_CONNECTION, /* these two go from the warden to the runner: see gateway.h */
     WIRE_TRUST,
     WIRE_DONE,

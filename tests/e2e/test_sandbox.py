@@ -14,7 +14,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from support import PROGRAM, ROOT, classes, write_project
+from support import PROGRAM, ROOT, classes, run_targets, write_project
 
 ORDINARY_ID = 54322
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
@@ -70,6 +70,26 @@ FILES = {
                 os.waitpid(child, 0)
         else:
             raise SystemExit("no process limit")
+
+        def run(text):
+            os.system("echo " + text)
+    """,
+    "data.py": """
+        import glob, os, sqlite3
+        import dist.built
+
+        sqlite3.connect("var/app.db").execute("CREATE TABLE written (a)")
+        for name in "var/new.log", "dist/built.py", "pictures/README":
+            open(name, "a").close()
+        for name in "var/set.bin", "model.bin", "var/deep/set.bin":
+            assert os.path.getsize(name) == 2 << 30
+            try:
+                open(name, "a")
+            except OSError:
+                continue
+            raise AssertionError(name)
+        assert not os.access("pictures/all", os.W_OK) or os.path.islink("pictures/all")
+        assert len(glob.glob("pictures/*/*.jpg")) == 10_001
 
         def run(text):
             os.system("echo " + text)
@@ -187,6 +207,28 @@ def test_sockets_behave_alike_in_both_modes(host, mode):
     targets = [injectable("sockets", "behaviour.py:run")]
     (target,) = report(host.start(targets, "--sandbox", mode))["targets"]
     assert classes(target) == ["command-injection"], target
+
+
+@pytest.fixture(scope="module")
+def with_data(tmp_path_factory):
+    files = {".gitignore": "var\ndist/\n*.bin\n*.jpg\n", "data.py": FILES["data.py"]}
+    files |= dict.fromkeys(["var/app.db", "var/deep/a", "dist/built.py", "pictures/README"], "")
+    files |= {f"pictures/all/{number}.jpg": "" for number in range(10_001)}
+    targets = [injectable("data", "data.py:run")]
+    project = write_project(tmp_path_factory.mktemp("data"), files, targets)
+    for name in "var/set.bin", "model.bin", "var/deep/set.bin":
+        with (project / name).open("wb") as sparse:
+            sparse.truncate(2 << 30)
+    project.chmod(0o555)  # so that namespaces copies it too
+    yield project
+    project.chmod(0o755)
+
+
+@pytest.mark.parametrize("sandbox", ["namespaces", "landlock"])
+def test_large_ignored_data_is_read_only_and_the_small_is_writable(with_data, sandbox):
+    target = run_targets(with_data, "--sandbox", sandbox)["data"]
+    assert classes(target) == ["command-injection"], target
+    assert (with_data / "var/app.db").stat().st_size == 0
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
