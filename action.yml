@@ -23,15 +23,17 @@ inputs:
     description: I/N, to run one part of the targets in a matrix.
     default: ""
   sandbox:
-    description: auto, namespaces or landlock.
+    description: >-
+      auto, namespaces or landlock. Where user namespaces are blocked, the first two run nyx-dyn
+      through the runner's sudo, if that needs no password. landlock never does.
     default: auto
   allow-inconclusive:
-    description: Whether to pass although a target could not be exercised.
+    description: Whether to pass although a target could not be exercised, or there is a new gap.
     default: "false"
 
 outputs:
   status:
-    description: The exit status. 0 is a pass, 1 a new finding, 2 a fault, 3 inconclusive.
+    description: The exit status. 0 is a pass, 1 a new finding, 2 a fault, 3 something untested.
     value: ${{ steps.gate.outputs.status }}
   sarif:
     description: The SARIF file, or empty if nothing was run.

@@ -2,6 +2,32 @@
 # The GitHub Action's run of nyx-dyn. action.yml passes its inputs as INPUT_* variables.
 set -euo pipefail
 
+program=$GITHUB_ACTION_PATH/build/nyx-dyn
+
+# sudo resets the environment, which names the job's runtimes and may hold its secrets, so that
+# travels through a pipe. SUDO_UID stays, and lets root read the user's repository.
+as_root() {
+    export -p | sudo -n bash -c 'eval "$(cat)"; exec "$@"' - "$@"
+}
+
+# Whether the namespaces sandbox starts, with the given words in front of the program.
+namespaces_start() {
+    local status=0
+    "$@" "$program" run --config "$trial/nyx-dyn.json" --sandbox namespaces &>/dev/null || status=$?
+    [[ $status == [03] ]]
+}
+
+# Root needs no user namespace, so no setting of the machine has to change.
+launcher=()
+if [[ $INPUT_SANDBOX == @(auto|namespaces) && $EUID != 0 ]] && sudo -n true &>/dev/null; then
+    trial=$(mktemp -d "$RUNNER_TEMP/nyx-dyn-trial.XXXXXX")
+    echo '{"targets": [{"command": ["true"], "classes": ["xxe"]}]}' >"$trial/nyx-dyn.json"
+    if ! namespaces_start && namespaces_start as_root; then
+        launcher=(as_root)
+    fi
+    rm -r "$trial"
+fi
+
 since=$INPUT_SINCE
 if [[ $since == auto ]]; then
     # The event's own base commit can lag behind the merge that was checked out; the branch cannot.
@@ -24,8 +50,9 @@ done
 token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
 echo "::stop-commands::$token"
 status=0
-"$GITHUB_ACTION_PATH/build/nyx-dyn" run "${options[@]}" 2>&1 || status=$?
+"${launcher[@]}" "$program" run "${options[@]}" 2>&1 || status=$?
 echo "::$token::"
+((${#launcher[@]} == 0)) || sudo -n chown -hR "$(id -u):$(id -g)" "$reports"
 
 printf 'status=%s\nreports=%s\n' "$status" "$reports" >>"$GITHUB_OUTPUT"
 if [[ -f $reports/nyx-dyn.sarif ]]; then
