@@ -1,6 +1,7 @@
 #include "sandbox/datagram.h"
 
 #include "base/file.h"
+#include "sandbox/interfaces.h"
 #include "sandbox/paths.h"
 
 #include <errno.h>
@@ -90,6 +91,12 @@ static void pass_answer(loopback *l)
 
 static long route(loopback *l, endpoint *e, const place *to, char *data, size_t size)
 {
+    if (e->family == AF_NETLINK) {
+        SCOPED_ARENA a = {0};
+        deliver(l, e, &(place){.kind = PLACE_NETLINK},
+                interfaces_describe((span){data, size}, e->own.port, &a));
+        return (long)size;
+    }
     if (to->kind == PLACE_NONE)
         return e->family == AF_UNIX ? -ENOTCONN : -EDESTADDRREQ;
     if (to->kind == PLACE_IP && !place_is_local(to))

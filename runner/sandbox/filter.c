@@ -2,6 +2,7 @@
 #include "sandbox/filter.h"
 
 #include "base/file.h"
+#include "sandbox/interfaces.h"
 #include "sandbox/landlock.h"
 #include "sandbox/tree.h"
 #include "sandbox/wire.h"
@@ -219,12 +220,25 @@ static const struct sock_filter refuse_new_calls[] = {
     BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
 };
 
+/* Nor can it make an exception to add_ioctl_rules. The warden lets none of these through. */
+enum { LOW_HALF = __BYTE_ORDER == __BIG_ENDIAN ? sizeof(uint32_t) : 0 };
+static const struct sock_filter hold_interface_ioctls[] = {
+    BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ioctl, 0, 4),
+    BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[1]) + LOW_HALF),
+    BPF_STMT(BPF_ALU | BPF_AND | BPF_K, ~(uint32_t)UINT8_MAX),
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, INTERFACES_IOCTLS, 0, 1),
+    BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF),
+};
+
 bool filter_build(filter *out, int landlock_abi, bool brokered, arena *a, error *err)
 {
     SCOPED_FD file = memfd_create("filter", MFD_CLOEXEC);
     out->brokered = brokered && landlock_abi > 0;
     if (file < 0 ||
         !fd_write_all(file, (span){(const char *)refuse_new_calls, sizeof refuse_new_calls}) ||
+        (out->brokered && !fd_write_all(file, (span){(const char *)hold_interface_ioctls,
+                                                     sizeof hold_interface_ioctls})) ||
         !compile(file, landlock_abi, out->brokered))
         return error_set(err, "cannot build the seccomp filter; it needs libseccomp 2.5");
     return file_read(&out->program, fd_path_of(file).text, 1 << 16, a, err);
@@ -241,7 +255,6 @@ static void emit_load(code *out, size_t offset, arena *a)
 
 static void emit_observed(code *out, const observed_call *row, arena *a)
 {
-    enum { LOW_HALF = __BYTE_ORDER == __BIG_ENDIAN ? sizeof(uint32_t) : 0 };
     EMIT(out, a,
          BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)row->number, 0, row->at_flags ? 4 : 1));
     if (row->at_flags) {

@@ -4,10 +4,12 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "sandbox/datagram.h"
+#include "sandbox/interfaces.h"
 #include "sandbox/paths.h"
 #include "sandbox/stream.h"
 
 #include <errno.h>
+#include <linux/netlink.h>
 #include <netinet/tcp.h>
 #include <seccomp.h>
 #include <sys/epoll.h>
@@ -36,6 +38,8 @@ static int argument(const notice_call *c, int index)
 /* Returns an errno value. */
 static int check_kind(int family, int type, int protocol)
 {
+    if (family == AF_NETLINK)
+        return protocol == NETLINK_ROUTE ? 0 : EPROTONOSUPPORT;
     if (family != AF_UNIX && family != AF_INET && family != AF_INET6)
         return EAFNOSUPPORT;
     if (type != SOCK_STREAM && type != SOCK_DGRAM && (type != SOCK_SEQPACKET || family != AF_UNIX))
@@ -48,7 +52,7 @@ static long on_socket(loopback *l, const notice_call *c)
 {
     int family = argument(c, 0);
     int flags = argument(c, 1) & SOCKET_FLAGS;
-    int type = argument(c, 1) & ~SOCKET_FLAGS;
+    int type = family == AF_NETLINK ? SOCK_DGRAM : argument(c, 1) & ~SOCKET_FLAGS;
     int failure = check_kind(family, type, argument(c, 2));
     if (failure)
         return -failure;
@@ -84,7 +88,7 @@ static long on_bind(loopback *l, endpoint *e, const notice_call *c)
     place wanted;
     int failure =
         place_read(&wanted, e->family, c, c->notice.data.args[1], (uint32_t)argument(c, 2));
-    if (failure)
+    if (failure || e->family == AF_NETLINK)
         return failure;
     if (e->bound || e->own.port || e->fd < 0 || wanted.kind == PLACE_NONE)
         return -EINVAL;
@@ -224,16 +228,10 @@ static const struct {
     {SCMP_SYS(recvmmsg), on_receive, NOTICE_LET_THROUGH},
 };
 
-/* False if the call is not about sockets. */
-static bool try_call(long *result, loopback *l, const notice_call *c)
+static bool try_on_descriptor(long *result, loopback *l, const notice_call *c)
 {
-    int number = c->notice.data.nr;
-    if (number == SCMP_SYS(socket) || number == SCMP_SYS(socketpair)) {
-        *result = number == SCMP_SYS(socket) ? on_socket(l, c) : on_socketpair(c);
-        return true;
-    }
     size_t row = 0;
-    while (row < COUNT_OF(CALLS) && CALLS[row].number != number)
+    while (row < COUNT_OF(CALLS) && CALLS[row].number != c->notice.data.nr)
         row++;
     if (row == COUNT_OF(CALLS))
         return false;
@@ -244,6 +242,21 @@ static bool try_call(long *result, loopback *l, const notice_call *c)
     *result = !e                                            ? CALLS[row].otherwise
               : !notice_is_pending(c->listener, &c->notice) ? -EINTR
                                                             : CALLS[row].answer(l, e, c);
+    return true;
+}
+
+/* False if the call is not about sockets. */
+static bool try_call(long *result, loopback *l, const notice_call *c)
+{
+    int number = c->notice.data.nr;
+    if (number == SCMP_SYS(socket))
+        *result = on_socket(l, c);
+    else if (number == SCMP_SYS(socketpair))
+        *result = on_socketpair(c);
+    else if (number == SCMP_SYS(ioctl))
+        *result = interfaces_ioctl(c);
+    else
+        return try_on_descriptor(result, l, c);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "sandbox/place.h"
 
 #include <errno.h>
+#include <linux/netlink.h>
 #include <string.h>
 
 enum { MAPPED_AT = 12, NAME_AT = offsetof(struct sockaddr_un, sun_path) };
@@ -10,6 +11,7 @@ typedef union {
     struct sockaddr_in v4;
     struct sockaddr_in6 v6;
     struct sockaddr_un local;
+    struct sockaddr_nl netlink;
     char bytes[sizeof(struct sockaddr_storage)];
 } address;
 
@@ -21,6 +23,8 @@ place place_ipv4(uint32_t host, uint16_t port)
 
 place place_any(int family)
 {
+    if (family == AF_NETLINK)
+        return (place){.kind = PLACE_NETLINK, .port = 1};
     return family == AF_INET ? place_ipv4(INADDR_ANY, 0)
                              : (place){.kind = family == AF_INET6 ? PLACE_IP : PLACE_NONE};
 }
@@ -73,6 +77,10 @@ int place_read(place *out, int family, const notice_call *c, uint64_t at, uint32
     int named = given.any.sa_family;
     if (named == AF_UNSPEC)
         return 0;
+    if (family == AF_NETLINK) {
+        out->kind = PLACE_NETLINK;
+        return 0;
+    }
     if (family == AF_UNIX)
         return named == AF_UNIX ? read_name(out, &given, size) : -EINVAL;
     if (named != AF_INET && named != family)
@@ -92,6 +100,9 @@ int place_write(const place *p, int family, const notice_call *c, uint64_t at, u
     if (family == AF_UNIX) {
         memcpy(written.bytes + NAME_AT, p->name, p->name_len);
         size = (socklen_t)(NAME_AT + p->name_len + (*p->name != '\0'));
+    } else if (family == AF_NETLINK) {
+        written.netlink.nl_pid = p->port;
+        size = sizeof written.netlink;
     } else if (family == AF_INET) {
         written.v4.sin_port = htons(p->port);
         written.v4.sin_addr.s_addr = htonl(place_ipv4_host(p));

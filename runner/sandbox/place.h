@@ -7,12 +7,12 @@
 #include <netinet/in.h>
 #include <sys/un.h>
 
-typedef enum { PLACE_NONE, PLACE_IP, PLACE_UNIX } place_kind;
+typedef enum { PLACE_NONE, PLACE_IP, PLACE_UNIX, PLACE_NETLINK } place_kind;
 
 typedef struct {
     place_kind kind;
     struct in6_addr host; /* an IPv4 address is mapped */
-    uint16_t port;        /* in host order */
+    uint16_t port;        /* in host order; for netlink, 0 is the kernel */
     uint64_t key;         /* what tells Unix addresses apart, once paths.h has set it */
     size_t name_len;
     char name[sizeof(struct sockaddr_un) - sizeof(sa_family_t) + 1]; /* abstract after a NUL */

@@ -11,6 +11,7 @@
 #include "sandbox/etc.h"
 #include "sandbox/gateway.h"
 #include "sandbox/identity.h"
+#include "sandbox/interfaces.h"
 #include "sandbox/keepers.h"
 #include "sandbox/landlock.h"
 #include "sandbox/loopback.h"
@@ -163,6 +164,7 @@ static bool build(wire_message *reply, warden *w, const wire_message *request, e
         return false;
     if (c->filter.brokered) {
         w->etc = etc_compose(c->view.home, &w->arena);
+        VEC_PUSH(&w->arena, &w->etc, (etc_file){"/proc/net/if_inet6", INTERFACES_IPV6});
         if (!gateway_open(&w->gateway, reply, request, err) ||
             !loopback_open(&w->loopback, &c->view, &w->gateway, err))
             return false;

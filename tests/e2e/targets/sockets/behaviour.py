@@ -10,6 +10,7 @@ import pwd
 import select
 import signal
 import struct
+import subprocess
 import threading
 import urllib.request
 from socket import *
@@ -136,6 +137,17 @@ def check_names():
         server.accept()
     fails(errno.ECONNREFUSED, create_connection, ("db.test", 5432))
     assert urllib.request.urlopen("https://api.test/").read() == b"{}"
+
+
+def check_interfaces():
+    assert if_nameindex() == [(1, "lo")]
+    assert (if_nametoindex("lo"), if_indextoname(1)) == (1, "lo")
+    listed = subprocess.check_output(["hostname", "-I"])  # all addresses but the loopback's
+    assert not listed.strip()
+    with socket(AF_NETLINK, SOCK_RAW) as kernel:
+        get_addresses, dump = 22, 0x301
+        kernel.sendto(struct.pack("IHHIIB3x", 20, get_addresses, dump, 1, 0, AF_INET), (0, 0))
+        assert inet_aton(HERE) in kernel.recv(9999)
 
 
 def check_servers():
