@@ -21,7 +21,8 @@ namespaces_start() {
 launcher=()
 if [[ $INPUT_SANDBOX == @(auto|namespaces) && $EUID != 0 ]] && sudo -n true &>/dev/null; then
     trial=$(mktemp -d "$RUNNER_TEMP/nyx-dyn-trial.XXXXXX")
-    echo '{"targets": [{"command": ["true"], "classes": ["xxe"]}]}' >"$trial/nyx-dyn.json"
+    echo '{"targets": [{"name": "trial", "command": ["true"], "classes": ["xxe"]}]}' \
+        >"$trial/nyx-dyn.json"
     if ! namespaces_start && namespaces_start as_root; then
         launcher=(as_root)
     fi

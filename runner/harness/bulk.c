@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "sandbox/copy.h"
 #include "sandbox/tree.h"
+#include "vcs/rules.h"
 #include "vcs/vcs.h"
 
 #include <fcntl.h>
@@ -87,6 +88,8 @@ static bool is_ignored(const search *s, const entry *e)
 /* Adds the outermost ignored entries below `folder`. True if it holds little or nothing else. */
 static bool gather(entry_list *out, const search *s, const char *folder)
 {
+    if (vcs_has_special_rules(folder))
+        return false;
     entry_list inside = entries_in(s, folder, INT64_MAX, s->arena);
     size_t ignored = 0;
     bool other_folders = false;
@@ -160,14 +163,33 @@ static void choose(bulk *out, const search *s, entry_list ignored, weight room)
     }
 }
 
-/* A repository that Git refuses, as it does another user's, still has its .gitignore files. */
-static bool open_rules(search *s, const scratch *spare)
+/* False also for a project that its repository ignores as a whole, which is a thing of its own. */
+static bool open_repository(search *s)
 {
     error ignored;
     s->top = vcs_top(s->project, s->arena);
-    if (s->top && vcs_open(&s->repo, s->top, &ignored))
+    for (span at = span_of(s->project); s->top && at.len > strlen(s->top);) {
+        at = path_dirname(at);
+        if (vcs_has_special_rules(arena_string(s->arena, at)))
+            return false;
+    }
+    if (!s->top || !vcs_open(&s->repo, s->top, &ignored))
+        return false;
+    if (strcmp(s->top, s->project) == 0 ||
+        !is_ignored(s, &(entry){.path = s->project, .folder = true}))
         return true;
-    s->top = s->top ? s->top : s->project;
+    vcs_close(s->repo);
+    return false;
+}
+
+/* With no repository, or one that Git refuses as another user's, the .gitignore files still hold.
+ */
+static bool open_rules(search *s, const scratch *spare)
+{
+    error ignored;
+    if (open_repository(s))
+        return true;
+    s->top = s->project;
     char *folder = arena_printf(s->arena, "%s/rules.XXXXXX", scratch_path(spare));
     return mkdtemp(folder) && vcs_open_folder(&s->repo, s->top, folder, &ignored);
 }

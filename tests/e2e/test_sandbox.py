@@ -1,12 +1,14 @@
 """The sandbox's promises as a user meets them: in both modes, as root and as an ordinary user."""
 
 import contextlib
+import ctypes
 import json
 import os
 import select
 import shutil
 import signal
 import socket
+import struct
 import subprocess
 import tempfile
 import time
@@ -252,6 +254,50 @@ def test_without_bubblewrap_it_takes_landlock_or_runs_nothing(host):
     out, err = process.communicate()
     assert (process.returncode, out) == (2, "")
     assert "install the bubblewrap package" in err
+
+
+def take_seccomp_listener():
+    """As some container runtimes do, with a filter that allows every call."""
+    no_new_privileges, set_filter, new_listener = 38, 1, 8
+    allow = ctypes.create_string_buffer(struct.pack("HBBI", 6, 0, 0, 0x7FFF0000))
+    program = struct.pack("HP", 1, ctypes.addressof(allow))
+    number = ctypes.CDLL("libseccomp.so.2").seccomp_syscall_resolve_name(b"seccomp")
+    libc = ctypes.CDLL(None)
+    libc.prctl(no_new_privileges, 1, 0, 0, 0)
+    os.set_inheritable(libc.syscall(number, set_filter, new_listener, program), True)
+
+
+def test_without_a_seccomp_listener_landlock_has_no_network_and_says_so(tmp_path):
+    code = """
+        import os, socket
+
+        for attempt in (
+            lambda: socket.socket().connect(("127.0.0.1", int(os.environ["PORT"]))),
+            lambda: socket.socket(type=socket.SOCK_DGRAM),
+            lambda: socket.create_server(("127.0.0.1", 0)),
+        ):
+            try:
+                attempt()
+            except OSError:
+                continue
+            raise AssertionError
+
+        def run(text):
+            os.system("echo " + text)
+    """
+    with socket.create_server(("127.0.0.1", 0)) as tcp:
+        service = {"command": ["true"], "ready": {"port": tcp.getsockname()[1]}}
+        targets = [
+            injectable("alone", "a.py:run", env={"PORT": str(tcp.getsockname()[1])}),
+            injectable("served", "a.py:run", services=[service]),
+        ]
+        project = write_project(tmp_path, {"a.py": code}, targets)
+        options = {"preexec_fn": take_seccomp_listener, "close_fds": False}
+        results = run_targets(project, "--sandbox", "landlock", **options)
+        assert select.select([tcp], [], [], 0)[0] == []
+    assert classes(results["alone"]) == ["command-injection"], results["alone"]
+    assert "has no loopback" in str(results["alone"]["limitations"])
+    assert "has no loopback" in results["served"]["detail"]
 
 
 def test_a_failing_bubblewrap_is_quoted(host):
