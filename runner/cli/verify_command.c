@@ -6,7 +6,6 @@
 #include "model/manifest.h"
 #include "verify/verify.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 static const char USAGE[] =
@@ -15,8 +14,9 @@ static const char USAGE[] =
     "Tries to prove each result of a static scanner, such as Semgrep, Bandit or CodeQL. Run it in\n"
     "the folder that was scanned; it needs no manifest. With --format sarif, the report is the\n"
     "scanner's own file with a verdict on each result.\n";
-static const char STATUSES[] = "Exit status: 0 nothing confirmed, 1 a result is confirmed, 2 "
-                               "nothing was run, 3 an injection\nalert is inconclusive.\n";
+static const char STATUSES[] =
+    "Exit status: 0 nothing confirmed, 1 a result is confirmed, 2 "
+    "nothing was run, 3 an injection\nalert is inconclusive, or the scanner failed.\n";
 
 /* The project is the manifest's folder, or else the current one. */
 static bool read_project(verify_request *out, target_list *listed, const char *manifest, cli *c,
@@ -62,9 +62,6 @@ int cli_verify(cli *c, int argc, char **argv)
         !read_project(&request, &listed, s.config, c, &err) ||
         !settings_prepare(&request.gate.run, &s, &listed, c, &err))
         return cli_fail(&err);
-    if (log.failed_runs)
-        fputs("nyx-dyn: warning: the log says that its scanner failed, so it may lack results\n",
-              stderr);
 
     verification done;
     bool ran = verify_log(&done, &request, &c->arena, &err);

@@ -334,24 +334,6 @@ static void dismiss(trial *t, const char *trouble)
     t->open = t->unsurveyed = false;
 }
 
-/* Such as one that `make install` has put on the PATH. */
-static bool runs_only_an_installed_program(const target *t, const history *past, arena *a)
-{
-    if (t->argv.len == 0 || t->language || t->build.len)
-        return false;
-    for (size_t i = 0; i < t->argv.len; i++) {
-        const char *inside = history_inside(past, path_join(a, t->cwd, t->argv.items[i]));
-        if (inside && *inside && history_is_old(past, inside))
-            return false;
-    }
-    const char *word = t->argv.items[0];
-    const char *path = strchr(word, '/') ? path_join(a, t->cwd, word) : runtime_on_path(a, word);
-    span program = span_of(path ? target_real_path(a, path) : NULL);
-    return program.len && !path_within(program, span_of(past->root)) &&
-           (!path_within(program, SPAN("/usr")) || path_within(program, SPAN("/usr/local"))) &&
-           !path_within(program, SPAN("/bin"));
-}
-
 static void open_trial(const court *c, trial *t, inventory *stock, upgrade_search *upgrades)
 {
     const target *today = t->today->target;
@@ -362,9 +344,6 @@ static void open_trial(const court *c, trial *t, inventory *stock, upgrade_searc
         trouble = "the target lies outside the repository";
     else if (access(t->moved.project, F_OK) != 0)
         trouble = "the project's folder is not in it";
-    else if (runs_only_an_installed_program(today, c->base.past, c->arena))
-        trouble = "the program is today's, from outside the repository; give the target a "
-                  "\"build\"";
     else
         trouble = inventory_fit(&installed, &t->moved, today, stock);
     if (trouble)
@@ -387,22 +366,6 @@ static void hold_trials(court *c)
     hold_round(c, ROUND_WHOLE, true);
     hold_round(c, ROUND_REPLAY, true);
     hold_round(c, ROUND_SEARCH, false);
-}
-
-/* A file that nothing has touched was as little searched on the base. */
-static void excuse_unchanged_files(gap_list *gaps, const char *project, const history *past,
-                                   arena *a)
-{
-    for (size_t i = 0; i < gaps->len; i++) {
-        gap *g = &gaps->items[i];
-        if (!g->is_new || g->kind != GAP_FILE || !g->file || !span_is(span_of(g->subject), g->file))
-            continue;
-        const char *path = history_inside(past, path_join(a, project, g->file));
-        if (path && history_is_unchanged(past, path)) {
-            g->is_new = false;
-            g->comparison = arena_printf(a, "the file is as it was on the base, %.12s", past->base);
-        }
-    }
 }
 
 static void search_base(const court *c, gap_list *today, const char *trouble, arena *kept)
@@ -431,7 +394,7 @@ bool compare_with_base(run_result *run, const gate_request *request, const histo
         if (t.open || t.unsurveyed)
             VEC_PUSH(&own, &c.trials, t);
     }
-    excuse_unchanged_files(&run->gaps, request->run.targets->items[0].project, past, a);
+    gaps_excuse_unchanged(&run->gaps, request->run.targets->items[0].project, past, a);
     bool unsearched = request->search && gaps_fail(&run->gaps);
     if (c.trials.len == 0 && !unsearched)
         return true;

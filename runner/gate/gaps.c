@@ -105,3 +105,17 @@ void gaps_compare(gap_list *now, const earlier_gaps *before, arena *a)
             g->comparison = arena_printf(a, "%s has it too", before->name);
     }
 }
+
+void gaps_excuse_unchanged(gap_list *gaps, const char *project, const history *past, arena *a)
+{
+    for (size_t i = 0; i < gaps->len; i++) {
+        gap *g = &gaps->items[i];
+        if (!g->is_new || g->kind != GAP_FILE || !g->file || !span_is(span_of(g->subject), g->file))
+            continue;
+        const char *path = history_inside(past, path_join(a, project, g->file));
+        if (path && history_is_unchanged(past, path)) {
+            g->is_new = false;
+            g->comparison = arena_printf(a, "the file is as it was on the base, %.12s", past->base);
+        }
+    }
+}

@@ -2,7 +2,7 @@
 #ifndef NYX_GATE_GAPS_H
 #define NYX_GATE_GAPS_H
 
-#include "model/result.h"
+#include "gate/history.h"
 
 /* Gives a digest to each gap that lacks one and stands for a handler or a file in `project`. */
 void gaps_digest(gap_list *gaps, const char *project, const language_set *languages);
@@ -20,5 +20,8 @@ typedef struct {
 /* Marks those of `now` that `before` has as old, and says why each is or is not. Texts go in `a`.
  */
 void gaps_compare(gap_list *now, const earlier_gaps *before, arena *a);
+
+/* A file that nothing has touched was as little searched on the base, so its gap is old. */
+void gaps_excuse_unchanged(gap_list *gaps, const char *project, const history *past, arena *a);
 
 #endif

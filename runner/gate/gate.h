@@ -19,6 +19,7 @@ typedef struct {
     bool (*search)(gap_list *out, const char *project, const char *manifest, void *context,
                    arena *a, error *err);
     void *search_context;
+    string_list handlers; /* the names of the discovered targets that a framework calls */
 
     const char *since;          /* a Git revision, or NULL */
     const run_result *baseline; /* or NULL */

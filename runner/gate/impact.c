@@ -189,6 +189,8 @@ static const char *blind_spot(const inquiry *q, const target *t, const char *own
         return "the target is built";
     if (t->kind != TARGET_ENTRY && t->kind != TARGET_MODULE)
         return "the target may load any file";
+    if (string_list_has(&q->request->handlers, t->name))
+        return "any file may have made the target a handler";
     if (own_path && !atlas_find(&q->map, own_path))
         return arena_printf(a, "%s may be made from it", own_path);
     if (loads->generated)

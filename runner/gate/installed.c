@@ -299,10 +299,30 @@ static void sort_out_jars(package_list *out, target *moved, const checkout *base
     moved->classpath = kept;
 }
 
+/* Such as one that `make install` has put on the PATH. */
+static bool runs_only_an_installed_program(const target *t, const history *past, arena *a)
+{
+    if (t->argv.len == 0 || t->language || t->build.len)
+        return false;
+    for (size_t i = 0; i < t->argv.len; i++) {
+        const char *inside = history_inside(past, path_join(a, t->cwd, t->argv.items[i]));
+        if (inside && *inside && history_is_old(past, inside))
+            return false;
+    }
+    const char *word = t->argv.items[0];
+    const char *path = strchr(word, '/') ? path_join(a, t->cwd, word) : runtime_on_path(a, word);
+    span program = span_of(path ? target_real_path(a, path) : NULL);
+    return program.len && !path_within(program, span_of(past->root)) &&
+           (!path_within(program, SPAN("/usr")) || path_within(program, SPAN("/usr/local"))) &&
+           !path_within(program, SPAN("/bin"));
+}
+
 const char *inventory_fit(package_list *out, target *moved, const target *today, inventory *stock)
 {
     const checkout *base = stock->base;
     const habit_table *table = &base->past->habits;
+    if (runs_only_an_installed_program(today, base->past, base->arena))
+        return "the program is today's, from outside the repository; give the target a \"build\"";
     sort_out_jars(out, moved, base);
     home_list homes = homes_of(moved, today, stock);
     for (size_t i = 0; i < homes.len; i++) {

@@ -9,6 +9,10 @@ enum { LONGEST_RULE = 200 };
 
 static const char LIST_REMEDY[] = "List a target that runs the line in nyx-dyn.json.";
 
+static const gap FAILED_SCAN = {
+    GAP_LIMIT, "scanner", .reason = "the log says that its scanner failed, so it may lack alerts",
+    .remedy = "Mend what stopped the scanner, and scan again."};
+
 static place_list places_of(const question_set *asked, arena *a)
 {
     place_list places = {0};
@@ -196,6 +200,9 @@ bool verify_log(verification *out, const verify_request *request, arena *a, erro
             &out->trials, i, why_unsought(&found, &asked->questions.items[i], i, languages), a);
     out->report = out->runs;
     out->report.of_alerts = true;
+    if (request->log->failed_runs)
+        gap_add(&out->report.gaps, &FAILED_SCAN, NULL, a);
+    suppressions_apply_gaps(&gate->suppressions, &out->report.gaps);
     list_results(&out->report, request, asked, answers, a);
     return true;
 }

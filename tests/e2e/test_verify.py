@@ -325,3 +325,10 @@ def test_the_punctuation_of_a_document_makes_no_attack_of_a_control(tmp_path):
     write_project(tmp_path, {"app.py": source})
     done = verify(tmp_path, log([result("app.py", 6)]), "--format", "json")
     assert outcomes(done) == ["found_nearby"]
+
+
+@pytest.mark.parametrize("finished, status", [(True, 0), (False, 3)])
+def test_a_scan_that_failed_is_not_clean(tmp_path, finished, status):
+    done = verify(tmp_path, log([], invocations=[{"executionSuccessful": finished}]))
+    assert done.returncode == status
+    assert ("its scanner failed" in done.stdout) != finished
