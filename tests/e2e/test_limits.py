@@ -27,6 +27,10 @@ def test_each_figure_is_its_constant():
         assert int(number) * UNITS[unit] == constant(path, name), (path, name)
 
 
+def test_no_limit_is_ignored():
+    assert "ignored" not in (ROOT / "docs/limits.md").read_text().lower()
+
+
 def manifest(value):
     return '{"targets": [{"entry": "a.py:f", "args": {"x": ' + value + "}}]}"
 
