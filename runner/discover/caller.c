@@ -45,7 +45,7 @@ bool caller_say(observation *out, caller *c, const recipe *proof, const char *id
     what.input = (stimulus){.input = span_of(text),
                             .marker = SPAN(CALLER_MARKER),
                             .id = id,
-                            .param = what.input.param,
+                            .where = what.input.where,
                             .variant = what.input.variant,
                             .learn = c->plan.fuzzing};
     return caller_run(out, c, proof, &what, a);

@@ -2,8 +2,6 @@
 
 #include "base/buf.h"
 #include "discover/suspect.h"
-#include "engine/form.h"
-#include "engine/reach.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -110,8 +108,7 @@ static bool finds_check(test *t)
     if (!caller_say(&seen, &t->caller, t->proof, "check", t->shape.plain, a))
         return false;
     /* What is cut out of the input is never compared with it, so the source's strings go too. */
-    string_list spelt = form_constants(reach_source(&t->caller.exam, a), a);
-    suspect_set all = suspects_of(&t->shape, &seen.compares, &spelt, a);
+    suspect_set all = suspects_of(&t->shape, &seen.compares, &t->caller.exam.literals, a);
     if (all.names_place || (t->shape.kind == SINK_NETWORK && refuses_loopback(t)) ||
         any_turned_away(t, all.anywhere.items, all.anywhere.len))
         return true;

@@ -37,11 +37,11 @@ static string_list untrusted_parameters(exam *e)
 static void examine(exam *e)
 {
     string_list params = untrusted_parameters(e);
-    string_list constants = form_constants(reach_source(e, &e->arena), &e->arena);
     for (size_t i = 0; i < params.len && !e->stopped; i++) {
         const char *param = params.items[i];
         tally before = e->tally;
-        attack_parameter(e, param, &e->plan->target->seeds, &constants);
+        attack_parameter(e, scenario_of_parameter(param, &e->arena), &e->plan->target->seeds,
+                         &e->arena);
         if (params.len > 1 && e->tally.raised > before.raised &&
             e->tally.returned == before.returned && e->tally.reached == before.reached)
             exam_note(e, "Every input to \"%s\" was rejected before any sink.", param);

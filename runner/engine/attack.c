@@ -58,7 +58,7 @@ static void try_curated(const assault *s, const payload *p)
 
 static bool is_open(const assault *s, const flow *known)
 {
-    return !judge_settled(s->exam, s->lead->param, s->class, known->site) &&
+    return !judge_settled(s->exam, s->lead->where, s->class, known->site) &&
            s->class->watches(&known->seen, s->arena);
 }
 
@@ -85,7 +85,7 @@ static void try_built(const assault *s, size_t most)
         if (known.harmless && is_open(s, &known))
             s->class->build(&built, &known.seen, &own);
         for (size_t j = 0; j < built.len && j < most && !s->exam->stopped; j++)
-            if (!judge_settled(s->exam, s->lead->param, s->class, known.site) &&
+            if (!judge_settled(s->exam, s->lead->where, s->class, known.site) &&
                 can_be_saved(s->exam, built.items[j]))
                 try_curated(
                     s, &(payload){.id = "built", .attack = built.items[j], .control = MARKER_SLOT});
@@ -125,7 +125,7 @@ static void try_corpus(const assault *s, breadth extent, bool scouts)
         if (p->scout != scouts || !span_is(span_of(p->class_name), s->class->name) ||
             !attempt_wants(e, p))
             continue;
-        bool proved = judge_settled(e, s->lead->param, s->class, ANY_SITE);
+        bool proved = judge_settled(e, s->lead->where, s->class, ANY_SITE);
         bool exploring = extent == TRY_ALL ||
                          (extent == TRY_SCOUTS && (p->scout || (blind && !s->lead->spawns)));
         if (!(exploring && !proved) && !any_open(s))
@@ -215,10 +215,11 @@ static void attack_leads(exam *e, lead_list *leads)
     }
 }
 
-static void attack_guessing(exam *e, const char *param, const string_list *constants, arena *kept)
+static void attack_guessing(exam *e, const scenario *where, const string_list *constants,
+                            arena *kept)
 {
     SCOPED_ARENA a = {0};
-    lead bare = {.param = param, .arena = kept};
+    lead bare = {.where = where, .arena = kept};
     for (const oracle *const *each = oracle_classes; *each; each++) {
         assault s = {e, &bare, &bare, *each, &(key_set){0}, &a};
         span_list guesses = {0};
@@ -226,7 +227,7 @@ static void attack_guessing(exam *e, const char *param, const string_list *const
              s.class->guess && attempt_wants_class(e, s.class->name) && i < constants->len; i++)
             s.class->guess(&guesses, span_of(constants->items[i]), kept);
         for (size_t i = 0;
-             i < guesses.len && !e->stopped && !judge_settled(e, param, s.class, ANY_SITE); i++)
+             i < guesses.len && !e->stopped && !judge_settled(e, where, s.class, ANY_SITE); i++)
             try_curated(
                 &s, &(payload){.id = "built", .attack = guesses.items[i], .control = MARKER_SLOT});
     }
@@ -245,26 +246,58 @@ void attack_with(exam *e, lead *l, const oracle *class, span text, span control)
                     &(payload){.id = FUZZED_ID, .attack = text, .control = control});
 }
 
-static void note_inlet(exam *e, const char *param, const span_list *seeds)
+static void note_inlet(exam *e, const scenario *where, const span_list *seeds)
 {
-    inlet kept = {.param = arena_string(&e->arena, span_of(param)), .place = e->loaded.place};
+    inlet kept = {.where = scenario_copy(where, &e->arena), .place = e->loaded.place};
     for (size_t i = 0; i < seeds->len; i++)
         VEC_PUSH(&e->arena, &kept.seeds, arena_copy(&e->arena, seeds->items[i]));
     VEC_PUSH(&e->arena, &e->inlets, kept);
 }
 
-void attack_parameter(exam *e, const char *param, const span_list *seeds,
-                      const string_list *constants)
+/* Attacks what the search gets to. Returns the texts that only open a way for other inputs. */
+static span_list attack_found(exam *e, lead_list *leads, const feedback *searched, arena *kept,
+                              arena *a)
 {
+    span_list openers = {0};
+    for (size_t i = 0; i < searched->inputs.len && !e->stopped; i++) {
+        const found_input *found = &searched->inputs.items[i];
+        lead_list further = reach_found(e, leads, found, a);
+        bool novel = false;
+        for (size_t j = 0; j < further.len; j++) {
+            lead *l = &further.items[j];
+            attack_lead(e, l, l, breadth_for(e, l, false));
+            if (l->novel)
+                attack_whole(e, l);
+            novel |= l->novel;
+            VEC_PUSH(a, leads, *l);
+        }
+        span text;
+        if (!novel && found->opens && feedback_value(&text, found, kept))
+            VEC_PUSH(kept, &openers, text);
+    }
+    return openers;
+}
+
+span_list attack_parameter(exam *e, const scenario *where, const span_list *seeds, arena *kept)
+{
+    span_list openers = {0};
     if (e->plan->fuzzing)
-        note_inlet(e, param, seeds);
+        note_inlet(e, where, seeds);
     if (e->options->curated.len) {
         SCOPED_ARENA a = {0};
-        lead_list leads = reach_parameter(e, param, seeds, &a);
+        lead_list leads = reach_parameter(e, where, seeds, &a);
         attack_leads(e, &leads);
+        feedback searched = {0};
+        /* An id that another answer gives is as far as that field leads. */
+        if (exam_can_probe(e) && !(where->field && where->field->source.route))
+            searched = feedback_search(e, where, seeds, &e->literals, &a);
+        for (size_t i = 0; i < e->literals.len; i++)
+            string_list_add(&a, &searched.constants, e->literals.items[i]);
+        openers = attack_found(e, &leads, &searched, kept, &a);
         /* A bare word that gets as far as a process has met no check for a host. */
-        if (leads.len && !leads.items[0].spawns)
-            attack_guessing(e, param, constants, &a);
+        if (!leads.items[0].spawns)
+            attack_guessing(e, where, &searched.constants, &a);
     }
-    custom_replay(e, param);
+    custom_replay(e, where);
+    return openers;
 }

@@ -4,11 +4,11 @@
 
 #include "engine/lead.h"
 
-/* Tries the run's corpora on one parameter: the curated one through its leads, others as written.
- * `constants` are strings in the code, which suggest ways past its checks.
+/*
+ * Tries the run's corpora on one parameter: the curated one through its leads, others as written.
+ * Returns, in `a`, values of it that lead to further sinks, which its other inputs may reach.
  */
-void attack_parameter(exam *e, const char *param, const span_list *seeds,
-                      const string_list *constants);
+span_list attack_parameter(exam *e, const scenario *where, const span_list *seeds, arena *a);
 
 /* The payload id of what a fuzzer made. */
 #define FUZZED_ID "fuzzed"

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     exam *exam;
-    const char *param;
+    const scenario *where;
     size_t next;      /* in the corpus */
     bookmark started; /* the worker has had every input from here on */
     size_t streak;    /* the latest payloads, all of them quiet */
@@ -51,7 +51,7 @@ static batch take(course *c, size_t most, size_t end, arena *a)
             continue;
         p = unsealed(e, p, a);
         lead *bare = ARENA_NEW(a, lead, 1);
-        *bare = (lead){c->param, p->variant < e->loaded.variants ? p->variant : 0,
+        *bare = (lead){c->where, p->variant < e->loaded.variants ? p->variant : 0,
                        .form.base64 = p->base64};
         attempt *try = &taken.items[taken.len];
         *try = (attempt){.class = oracle_named(span_of(p->class_name)), .payload = p, .lead = bare};
@@ -154,11 +154,11 @@ static size_t next_size(const course *c, size_t size, int64_t took_us)
     return fitting < most ? fitting : most;
 }
 
-void custom_replay(exam *e, const char *param)
+void custom_replay(exam *e, const scenario *where)
 {
     SCOPED_ARENA lasting = {0};
     SCOPED_ARENA a = {0};
-    course c = {e, param, .started.markers = e->markers, .needed = FIRST_STREAK};
+    course c = {e, where, .started.markers = e->markers, .needed = FIRST_STREAK};
     for (size_t size = 1; c.next < e->options->custom.len && !e->stopped; arena_reset(&lasting)) {
         int64_t began = clock_us();
         bookmark first = {c.next, e->markers};

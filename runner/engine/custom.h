@@ -5,6 +5,6 @@
 #include "engine/exam.h"
 
 /* While the target is quick and quiet, many payloads run at once. The result is the same. */
-void custom_replay(exam *e, const char *param);
+void custom_replay(exam *e, const scenario *where);
 
 #endif

@@ -6,6 +6,7 @@
 #include "engine/exfiltration.h"
 #include "engine/holding.h"
 #include "engine/keep.h"
+#include "engine/literals.h"
 #include "engine/runtime_gaps.h"
 #include "engine/steady.h"
 
@@ -160,6 +161,9 @@ void exam_begin(exam *out, const launch *plan, const run_options *options, targe
         .scope = {plan, &out->loaded},
         .markers = marker_source_new(options->seed, plan->target->name),
     };
+    out->watched_plan = *plan;
+    out->watched_plan.fuzzing = out->watched_plan.own_code_only = true;
+    out->watched = session_new(&out->watched_plan);
     note_all(out, &plan->limitations);
     add_gaps(out, &plan->gaps);
     failure fail;
@@ -169,6 +173,9 @@ void exam_begin(exam *out, const launch *plan, const run_options *options, targe
         give_up(out, &fail);
     else
         runtime_gaps_add(out);
+    if (plan->target->kind == TARGET_ENTRY && plan->target->file)
+        out->literals = literals_near(plan->target, span_of(plan->target->file),
+                                      out->loaded.place.line, &out->arena);
     note_all(out, &out->loaded.limitations);
     add_gaps(out, &out->loaded.gaps);
 }
@@ -178,6 +185,7 @@ void exam_end(exam *e)
     steady_errors(e);
     session_reset(&e->warm);
     session_reset(&e->replayer);
+    session_reset(&e->watched);
     arena_free(&e->plan->prepared->arena);
     e->plan->prepared->bytes = (span){0};
     arena_free(&e->history_arena);
@@ -332,12 +340,11 @@ static bool take_in(observation *seen, exam *e, const stimulus *input, arena *a)
 }
 
 static bool observe(observation *out, exam *e, session *s, const stimulus *input,
-                    const span_list *plants, arena *a)
+                    const span_list *plants, arena *a, failure *fail)
 {
-    failure fail;
     for (;; session_reset(s)) {
-        if (!session_run(out, s, input, plants, a, &fail))
-            return give_up(e, &fail);
+        if (!session_run(out, s, input, plants, a, fail))
+            return false;
         /* The target may remember what a held command seemed to say, so it starts afresh. */
         if (!input->held || !is_ordinary(e, input) ||
             !holding_learn(&e->held, out, input->marker, &e->arena))
@@ -353,10 +360,11 @@ static bool run_one(observation *out, bool *blank, exam *e, session *s, const st
     if (stop_if_cancelled(e))
         return false;
     int64_t started = clock_ms();
+    failure fail;
     if (what->ahead && s == &e->warm)
         *out = *what->ahead;
-    else if (!observe(out, e, s, &input, &what->plants, a))
-        return false;
+    else if (!observe(out, e, s, &input, &what->plants, a, &fail))
+        return give_up(e, &fail);
     if (s == &e->warm)
         e->tally.slow_ms += budget_charge(&e->budget, clock_ms() - started);
     bool reached = take_in(out, e, &input, a);
@@ -364,16 +372,20 @@ static bool run_one(observation *out, bool *blank, exam *e, session *s, const st
     return !e->stopped;
 }
 
-static step step_copy(const step *what, arena *a)
+/* Steps in a row mostly have one scenario, which they then share. */
+static void add_step(step_list *history, const step *what, arena *a)
 {
+    const scenario *last = history->len ? history->items[history->len - 1].input.where : NULL;
     step kept = {.input = what->input, .twice = what->twice};
     kept.input.input = arena_copy(a, what->input.input);
     kept.input.marker = arena_copy(a, what->input.marker);
-    kept.input.param = arena_string(a, span_of(what->input.param));
+    kept.input.where = last && strcmp(last->text, what->input.where->text) == 0
+                           ? last
+                           : scenario_copy(what->input.where, a);
     kept.input.id = "earlier";
     for (size_t i = 0; i < what->plants.len; i++)
         VEC_PUSH(a, &kept.plants, arena_copy(a, what->plants.items[i]));
-    return kept;
+    VEC_PUSH(a, history, kept);
 }
 
 /* Keeps at least the last MAX_HISTORY steps. The older half goes in one move, when it is full. */
@@ -386,9 +398,9 @@ static void remember(exam *e, const step *what)
         *a = (arena){0};
         e->history = (step_list){0};
         for (size_t i = 0; i < MAX_HISTORY; i++)
-            VEC_PUSH(a, &e->history, step_copy(&latest[i], a));
+            add_step(&e->history, &latest[i], a);
     }
-    VEC_PUSH(a, &e->history, step_copy(what, a));
+    add_step(&e->history, what, a);
 }
 
 static bool starts_with_digit(span text)
@@ -475,7 +487,7 @@ static bool is_planted(const step *what, span path)
     return false;
 }
 
-bool exam_plant(exam *e, step *what, const observation *seen, planting how, arena *a)
+static bool plant(exam *e, session *s, step *what, const observation *seen, planting how, arena *a)
 {
     size_t before = what->plants.len;
     /* Last first: a walk down a path asks about its folders before the file in them. */
@@ -501,8 +513,44 @@ bool exam_plant(exam *e, step *what, const observation *seen, planting how, aren
         }
         if (p->directory || how.directories)
             path = span_of(arena_printf(a, "%.*s/", SPAN_FMT(path)));
-        if (session_plant(&e->warm, path, a))
+        if (session_plant(s, path, a))
             VEC_PUSH(a, &what->plants, path);
     }
     return what->plants.len > before;
+}
+
+bool exam_plant(exam *e, step *what, const observation *seen, planting how, arena *a)
+{
+    return plant(e, &e->warm, what, seen, how, a);
+}
+
+/* What the code compares an input with may be any path or command, so that takes a sandbox. */
+bool exam_can_probe(const exam *e)
+{
+    return target_is_warm(e->plan->target) && !e->stopped && !exam_troubled(e) &&
+           e->plan->sandbox.mode != SANDBOX_NONE;
+}
+
+bool exam_probe(observation *out, exam *e, step *what, arena *a)
+{
+    session *s = e->plan->fuzzing ? &e->warm : &e->watched;
+    what->input.held = &e->held;
+    for (int round = 0; !stop_if_cancelled(e) && !stop_if_late(e); round++) {
+        int64_t started = clock_ms();
+        failure fail;
+        if (!observe(out, e, s, &what->input, &what->plants, a, &fail)) {
+            exam_gap_here(e, (gap){GAP_UNOBSERVED, "comparisons",
+                                   .reason = arena_printf(a,
+                                                          "its comparisons could not be watched, "
+                                                          "so no input was made to pass them: %s",
+                                                          fail.cause.message),
+                                   .remedy = "Give \"seeds\" that pass its checks."});
+            return false;
+        }
+        e->result->executions++;
+        e->tally.slow_ms += budget_charge(&e->budget, clock_ms() - started);
+        if (round || !plant(e, s, what, out, (planting){0}, a))
+            return true;
+    }
+    return false;
 }

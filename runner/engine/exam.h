@@ -36,7 +36,7 @@ typedef struct {
 
 /* A parameter or a slot that was attacked. */
 typedef struct {
-    const char *param;
+    const scenario *where;
     frame place; /* of its function or handler */
     span_list seeds;
 } inlet;
@@ -48,7 +48,10 @@ typedef struct {
     arena arena; /* lives as long as the examination */
 
     session warm;
-    session replayer; /* shared by the replays of a large application */
+    session replayer;    /* shared by the replays of a large application */
+    launch watched_plan; /* `plan`, with the target's own code instrumented */
+    session watched;
+    string_list literals; /* strings in the code of the function or route at hand */
     bool large;
     signature loaded;
     site_scope scope;
@@ -98,6 +101,13 @@ bool exam_run(observation *out, exam *e, session *s, const step *what, arena *a)
  */
 size_t exam_run_ahead(observation *out, exam *e, stimulus *inputs, size_t count, arena *a);
 bool exam_can_run_ahead(const exam *e);
+
+/*
+ * Runs a step where the target's edges and comparisons are seen, and no process starts. It counts
+ * as an execution, but casts no doubt and proves nothing. False if no more can be run there.
+ */
+bool exam_probe(observation *out, exam *e, step *what, arena *a);
+bool exam_can_probe(const exam *e);
 
 /* Runs an input that is counted already, for what it leaves behind in `e->warm`. */
 void exam_run_again(exam *e, const stimulus *input, arena *a);

@@ -15,7 +15,7 @@ void exfiltration_check(exam *e, const step *what, const observation *seen, aren
     if (t->network.decoys.len == 0 ||
         (t->classes.len && !string_list_has(&t->classes, class->name)))
         return;
-    lead through = {.param = what->input.param, .arena = a};
+    lead through = {.where = what->input.where, .arena = a};
     payload any = {.id = what->input.id};
     /* No input is a control for this class: the replay alone is the proof. */
     attempt try = {class, &any, &through, *what, *what};

@@ -51,19 +51,22 @@ static const char *advice(const target *t, const oracle *class)
     return own.len ? own.ptr : class->advice;
 }
 
-static void keep_slot(finding *f, exam *e, const stimulus *attack, arena *a)
+static void keep_request(finding *f, exam *e, const stimulus *attack, arena *a)
 {
-    web_slot where;
-    const web_field *input = slot_read(&where, attack->param, a) ? slot_field(&where) : NULL;
-    if (!input)
+    const scenario *where = attack->where;
+    if (!where->field)
         return;
-    f->route = exam_keep_name(e, span_of(where.first.route)).ptr;
-    f->parameter = exam_keep_name(e, span_of(field_label(input))).ptr;
+    const char *used_by = scenario_used_by(where);
+    f->route = exam_keep_name(e, span_of(scenario_route(where))).ptr;
     span sent = {0};
-    http_request_write(&sent, &where.first, attack->input, &(field_list){0}, a);
+    http_request_write(&sent, &where->steps.items[where->injected], attack->input, &(field_list){0},
+                       a);
     f->request = exam_keep(e, sent);
-    f->parameter_in = field_place_name(input->place);
-    f->used_by = where.then.route ? exam_keep_name(e, span_of(where.then.route)).ptr : NULL;
+    f->parameter_in = field_place_name(where->field->place);
+    f->used_by = used_by ? exam_keep_name(e, span_of(used_by)).ptr : NULL;
+    for (size_t i = 0; i < where->injected; i++)
+        VEC_PUSH(&e->result->arena, &f->preceded_by,
+                 exam_keep_name(e, span_of(where->steps.items[i].route)));
 }
 
 /* A response is judged whole, at one site. Its finding belongs where the marker was printed. */
@@ -98,7 +101,7 @@ void finding_add(exam *e, const attempt *try, const hit *proved, const step *ear
         .class_name = try->class->name,
         .cwe = try->class->cwe,
         .at = exam_list_sink(e, &placed, a),
-        .parameter = exam_keep_name(e, span_of(input->param)).ptr,
+        .parameter = exam_keep_name(e, span_of(input->where->parameter)).ptr,
         .payload_id = exam_keep_name(e, span_of(input->id)).ptr,
         .input = exam_keep(e, input->input),
         .control = exam_keep(e, try->control.input.input),
@@ -111,7 +114,7 @@ void finding_add(exam *e, const attempt *try, const hit *proved, const step *ear
     f.at.host = exam_keep(e, f.at.host);
     f.exchange = exam_keep(e, proved->probe->exchange);
     f.at.place = exam_keep_frame(e, &f.at.place);
-    keep_slot(&f, e, input, a);
+    keep_request(&f, e, input, a);
     keep_evidence(&f, e, &proved->evidence);
 
     frame_list frames = site_frames(&e->scope, &placed, a);

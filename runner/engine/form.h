@@ -25,6 +25,7 @@ typedef enum {
     PACK_TAR,   /* the same */
     PACK_TOKEN, /* as both the header and the claims of a JWT with a made-up signature */
     PACK_BASIC, /* as the credentials of an Authorization header */
+    PACK_COUNT,
 } packing;
 
 typedef struct {
@@ -45,6 +46,9 @@ bool form_fill(span *out, const form *f, span text, arena *a);
 /* False if `text` does not fit. Nothing is really compressed, so `text` shows in such a stream. */
 bool form_pack(span *out, packing how, span text, arena *a);
 
+/* Whether that gives bytes which may have to come in base64. Plain text may too. */
+bool form_pack_is_binary(packing how);
+
 /* `input`, or what it encodes if only that holds the marker. */
 span form_decoded(span input, span marker, arena *a);
 
@@ -60,46 +64,9 @@ size_t form_word_end(span text, size_t at);
 /* Appends the shapes that inputs commonly have. The bare word is not among them. */
 void form_add_shapes(form_list *out, arena *a);
 
-/* A source file, as it bears on one function. */
-typedef struct {
-    span text;
-    size_t body;            /* the bytes at its start that are the function */
-    size_t own;             /* those, and the definitions that it names, which come next */
-    bool body_cut, own_cut; /* something in them was left unused */
-} source_text;
-
-/* For the function that starts on that line, which is 0 if unknown. The text belongs to `a`. */
-source_text form_text(span file, unsigned line_number, arena *a);
-
-/*
- * Whether to use what stands at `at`, after `count` of its kind. The function's own text gives many
- * times the `usual` number; the rest of the file only fills up to it.
+/* The form whose slot stands in place of those bytes of `text`, with the escapes that suit there.
  */
-bool form_has_room(source_text *s, size_t at, size_t count, size_t usual);
-
-/* Appends a file name for each extension that `source` quotes, such as ".pdf". */
-void form_add_extensions(form_list *out, source_text *source, arena *a);
-
-/*
- * Appends text that fits each regular expression in `source`. No form names a host outside .test,
- * or an address.
- */
-void form_add_patterns(form_list *out, source_text *source, arena *a);
-
-/* Appends the host that each regular expression in `source` spells out, if it is all of it. */
-void form_pattern_hosts(string_list *out, source_text *source, arena *a);
-
-/*
- * Appends a document for each key that `source` looks up, as in data["id"], and each format that
- * it seems to read; and a packed input for each decoder that it mentions.
- */
-void form_add_keys(form_list *out, source_text *source, arena *a);
-
-/* The strings of one word that `source` quotes, and the hosts in its regular expressions. */
-string_list form_constants(source_text source, arena *a);
-
-/* Appends every form that `source` suggests: those above, its columns and its prefixes. */
-void form_add_source(form_list *out, source_text *source, arena *a);
+form form_around(span text, size_t start, size_t end);
 
 /* Appends a form for each part of `seed`. They point into it. False if it has too many. */
 bool form_add_seed(form_list *out, span seed, arena *a);

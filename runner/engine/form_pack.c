@@ -132,6 +132,11 @@ bool form_pack(span *out, packing how, span text, arena *a)
     return true;
 }
 
+bool form_pack_is_binary(packing how)
+{
+    return how != PACK_HEX && how != PACK_TOKEN && how != PACK_BASIC;
+}
+
 static span hex_decoded(span text, arena *a)
 {
     buf out = buf_new(a);

@@ -16,6 +16,40 @@ typedef struct {
     arena *arena;
 } splicer;
 
+/* Whether `at` lies between double quotes that open on its line. */
+static bool is_quoted(span text, size_t at)
+{
+    bool inside = false;
+    for (size_t i = 0; i < at; i++) {
+        inside = text.ptr[i] != '\n' && inside != (text.ptr[i] == '"');
+        i += text.ptr[i] == '\\';
+    }
+    return inside;
+}
+
+static bool is_query(span text)
+{
+    return span_has(text, SPAN("=")) &&
+           (span_has(text, SPAN("&")) || span_has(text, SPAN("?")) || span_has(text, SPAN("%")));
+}
+
+/* In a document's string or element, an attack must be escaped to come out as it is. */
+static slot_kind slot_at(span text, size_t at)
+{
+    span start = span_trim(text);
+    if (span_starts(start, SPAN("<")) && span_ends(start, SPAN(">")))
+        return SLOT_XML;
+    return is_quoted(text, at) ? SLOT_JSON_STRING : SLOT_RAW;
+}
+
+form form_around(span text, size_t start, size_t end)
+{
+    slot_kind slot = slot_at(text, start);
+    if (slot == SLOT_RAW && is_query(text) && start && text.ptr[start - 1] == '=')
+        slot = SLOT_PERCENT;
+    return (form){span_slice(text, 0, start), span_from(text, end), slot, .seeded = true};
+}
+
 /* A form whose slot stands in place of the seed's bytes from `start` to `end`. */
 static bool splice(const splicer *s, size_t start, size_t end, slot_kind slot, bool fallback)
 {
@@ -34,17 +68,15 @@ static void splice_part(const splicer *s, size_t start, size_t end, slot_kind sl
 static void splice_text(const splicer *s)
 {
     span seed = s->seed;
-    bool query =
-        span_has(seed, SPAN("=")) &&
-        (span_has(seed, SPAN("&")) || span_has(seed, SPAN("?")) || span_has(seed, SPAN("%")));
     splice(s, seed.len, seed.len, SLOT_RAW, false);
     for (size_t start = 0; start < seed.len; start++) {
         size_t end = form_word_end(seed, start);
         if (end == start)
             continue;
         splice_part(s, start, end, SLOT_RAW);
-        if (query && start && seed.ptr[start - 1] == '=')
-            splice_part(s, start, end, SLOT_PERCENT);
+        slot_kind escaped = form_around(seed, start, end).slot;
+        if (escaped != SLOT_RAW)
+            splice_part(s, start, end, escaped);
         start = end;
     }
     splice(s, 0, 0, SLOT_RAW, true);

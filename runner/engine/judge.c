@@ -6,45 +6,46 @@
 
 enum { FEW_CALLS = 4 };
 
-static uint64_t settled_key(const char *param, const char *class_name, uint64_t site)
+static uint64_t settled_key(const scenario *where, const char *class_name, uint64_t site)
 {
-    return span_hash(span_hash(site, slot_identity(param)), span_of(class_name));
+    return span_hash(span_hash(site, where->identity), span_of(class_name));
 }
 
-static bool is_among(const key_set *all, const char *param, const oracle *class, uint64_t site)
+static bool is_among(const key_set *all, const scenario *where, const oracle *class, uint64_t site)
 {
     /* The same flaw takes many paths through a recursive merge, so one proof is enough. */
     if (class->blind != SINK_UNKNOWN)
         site = ANY_SITE;
-    return set_has(all, settled_key(param, class->name, site)) ||
-           (class->subsumed_by && set_has(all, settled_key(param, class->subsumed_by, site)));
+    return set_has(all, settled_key(where, class->name, site)) ||
+           (class->subsumed_by && set_has(all, settled_key(where, class->subsumed_by, site)));
 }
 
-static void add_to(key_set *all, const char *param, const oracle *class, uint64_t site, arena *a)
+static void add_to(key_set *all, const scenario *where, const oracle *class, uint64_t site,
+                   arena *a)
 {
-    set_add(a, all, settled_key(param, class->name, site));
-    set_add(a, all, settled_key(param, class->name, ANY_SITE));
+    set_add(a, all, settled_key(where, class->name, site));
+    set_add(a, all, settled_key(where, class->name, ANY_SITE));
 }
 
-bool judge_settled(const exam *e, const char *param, const oracle *class, uint64_t site)
+bool judge_settled(const exam *e, const scenario *where, const oracle *class, uint64_t site)
 {
-    return is_among(&e->settled, param, class, site);
+    return is_among(&e->settled, where, class, site);
 }
 
-void judge_settle(exam *e, const char *param, const oracle *class, uint64_t site)
+void judge_settle(exam *e, const scenario *where, const oracle *class, uint64_t site)
 {
-    add_to(&e->settled, param, class, site, &e->arena);
+    add_to(&e->settled, where, class, site, &e->arena);
 }
 
-bool judge_proved(const exam *e, const char *param, const oracle *class, uint64_t site)
+bool judge_proved(const exam *e, const scenario *where, const oracle *class, uint64_t site)
 {
-    return is_among(&e->proved, param, class, site);
+    return is_among(&e->proved, where, class, site);
 }
 
-void judge_prove(exam *e, const char *param, const oracle *class, uint64_t site)
+void judge_prove(exam *e, const scenario *where, const oracle *class, uint64_t site)
 {
-    judge_settle(e, param, class, site);
-    add_to(&e->proved, param, class, site, &e->arena);
+    judge_settle(e, where, class, site);
+    add_to(&e->proved, where, class, site, &e->arena);
 }
 
 static bool is_candidate(const attempt *try, const probe *p, span marker)
@@ -170,10 +171,10 @@ static bool is_hit(hit *found, const attempt *try, const control_index *control,
 }
 
 /* Whether the input is proved to run what it likes at this site. */
-static bool is_taken_over(const exam *e, const char *param, uint64_t site)
+static bool is_taken_over(const exam *e, const scenario *where, uint64_t site)
 {
     for (const oracle *const *each = oracle_classes; *each; each++)
-        if ((*each)->takes_over && judge_settled(e, param, *each, site))
+        if ((*each)->takes_over && judge_settled(e, where, *each, site))
             return true;
     return false;
 }
@@ -194,7 +195,7 @@ hit_list judge_all(const exam *e, const attempt *try, const observation *attack,
         if (consequence || !is_candidate(try, p, try->attack.input.marker))
             continue;
         hit found = {.probe = p, .site = site_key(&e->scope, p, a), .record = attack->record};
-        taken_over |= is_taken_over(e, try->lead->param, found.site);
+        taken_over |= is_taken_over(e, try->lead->where, found.site);
         if (set_has(&sites, found.site))
             continue;
         if (!index.items)
@@ -215,7 +216,7 @@ hit_list judge_run(const exam *e, const attempt *try, const observation *attack,
     hit_list hits = judge_all(e, try, attack, control, a);
     size_t kept = 0;
     for (size_t i = 0; i < hits.len; i++)
-        if (!judge_settled(e, try->lead->param, try->class, hits.items[i].site))
+        if (!judge_settled(e, try->lead->where, try->class, hits.items[i].site))
             hits.items[kept++] = hits.items[i];
     hits.len = kept;
     return hits;

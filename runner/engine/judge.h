@@ -31,12 +31,12 @@ bool judge_needs_control(const exam *e, const attempt *try, const observation *a
 bool judge_collides(const attempt *try, const observation *control);
 
 /* Settled: proved for this parameter and class, or for a class that subsumes it, or given up. */
-bool judge_settled(const exam *e, const char *param, const oracle *class, uint64_t site);
-void judge_settle(exam *e, const char *param, const oracle *class, uint64_t site);
+bool judge_settled(const exam *e, const scenario *where, const oracle *class, uint64_t site);
+void judge_settle(exam *e, const scenario *where, const oracle *class, uint64_t site);
 
 /* Settles it as proved. Only that counts for judge_proved. */
-void judge_prove(exam *e, const char *param, const oracle *class, uint64_t site);
-bool judge_proved(const exam *e, const char *param, const oracle *class, uint64_t site);
+void judge_prove(exam *e, const scenario *where, const oracle *class, uint64_t site);
+bool judge_proved(const exam *e, const scenario *where, const oracle *class, uint64_t site);
 
 /* The site that stands for "any": it is settled along with every other. */
 #define ANY_SITE 0

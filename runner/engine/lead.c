@@ -9,8 +9,7 @@ enum { MAX_FLOWS = 512, FLOWS_AT_SITE = 8 };
 bool lead_step(step *out, exam *e, const lead *l, span text, const char *id, arena *a)
 {
     /* A campaign saves its findings as payloads, which can undo no encoding but base64. */
-    packing pack = l->form.pack;
-    if (e->plan->fuzzing && (pack == PACK_HEX || pack == PACK_TOKEN || pack == PACK_BASIC))
+    if (e->plan->fuzzing && !form_pack_is_binary(l->form.pack))
         return false;
     bool number = l->form.numeric && span_eq(text, MARKER_SLOT);
     span marker = number ? marker_next_number(&e->markers, a) : marker_next(&e->markers, a);
@@ -18,7 +17,7 @@ bool lead_step(step *out, exam *e, const lead *l, span text, const char *id, are
         .input = {.marker = marker,
                   .unmarked = !span_has(text, MARKER_SLOT),
                   .id = id,
-                  .param = l->param,
+                  .where = l->where,
                   .variant = l->variant},
         .twice = l->twice,
     };

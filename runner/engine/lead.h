@@ -16,7 +16,7 @@ typedef struct {
 typedef VEC(flow) flow_list;
 
 typedef struct {
-    const char *param;
+    const scenario *where;
     unsigned variant;
     form form;
     bool twice; /* as in a step */

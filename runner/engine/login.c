@@ -10,8 +10,9 @@ typedef struct {
 
 static bool ask(observation *out, exam *e, const web_route *r, bool as_guest, arena *a)
 {
+    request_list one = {(web_request[]){r->request}, 1, 1};
     step plain = {.input = {.id = "survey",
-                            .param = slot_write(&(web_slot){.first = r->request}, a),
+                            .where = scenario_of_requests(&one, a),
                             .learn = true,
                             .as_guest = as_guest}};
     *out = (observation){0};

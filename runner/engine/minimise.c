@@ -118,7 +118,7 @@ void minimise_and_prove(exam *e, const attempt *try, const hit_list *hits, bool 
         /* What the longer form showed is no twin for a shorter one. */
         s.lead.flows = (flow_list){0};
         prove_shortest(&s, text_too, a);
-        if (!judge_settled(e, s.lead.param, s.class, s.site))
+        if (!judge_settled(e, s.lead.where, s.class, s.site))
             VEC_PUSH(a, &left, hits->items[i]);
     }
     /* A hit that depends on earlier inputs may not show again here, and still replay. */

@@ -34,10 +34,10 @@ static void conclude(proof *p, const observation *replayed, const step *earlier,
     for (size_t i = 0; i < proved.len; i++) {
         const hit *found = &proved.items[i];
         if (set_has(&open, found->site) &&
-            !judge_settled(e, p->try->lead->param, p->try->class, found->site)) {
+            !judge_settled(e, p->try->lead->where, p->try->class, found->site)) {
             finding_add(e, p->try, found, earlier, count, p->arena);
             steady_finding(e, &p->try->attack, &p->open, replayed, earlier, count);
-            judge_prove(e, p->try->lead->param, p->try->class, found->site);
+            judge_prove(e, p->try->lead->where, p->try->class, found->site);
         }
     }
     size_t kept = 0;
@@ -98,7 +98,7 @@ static void give_up(exam *e, const attempt *try, uint64_t site)
     exam_doubt(e, "not_reproduced", "the input \"%.*s\" showed %s once, but not in a fresh process",
                SPAN_FMT(span_slice(try->attack.input.input, 0, 200)), try->class->name);
     if (++e->failed_replays >= MAX_FAILED_REPLAYS)
-        judge_settle(e, try->lead->param, try->class, site);
+        judge_settle(e, try->lead->where, try->class, site);
 }
 
 void prove_hits(exam *e, const attempt *try, const hit_list *hits, arena *a)

@@ -31,21 +31,19 @@ static bool same_call(const probe *p, const hit *found, arena *a)
 
 bool public_file(exam *e, const attempt *try, const hit *found, arena *a)
 {
-    web_slot slot;
-    if (try->class != &oracle_path || e->plan->target->kind != TARGET_APP ||
-        !slot_read(&slot, try->attack.input.param, a) || slot.then.route)
-        return false;
-    const web_field *field = slot_field(&slot);
-    if (!field || field->place != IN_PATH)
+    const scenario *where = try->attack.input.where;
+    if (try->class != &oracle_path || !where->field || where->field->place != IN_PATH ||
+        where->steps.len > 1)
         return false;
 
-    span path = filled_path(&slot.first, try->attack.input.input, a);
-    slot.first.path = as_url(path_resolve(a, SPAN("/"), path), a);
+    web_request plain = where->steps.items[0];
+    span path = filled_path(&plain, try->attack.input.input, a);
+    plain.path = as_url(path_resolve(a, SPAN("/"), path), a);
     /* With no climb to take out, it would be the attack itself. */
-    if (!span_has(path, SPAN("/../")) || span_has(span_of(slot.first.path), SPAN("..")))
+    if (!span_has(path, SPAN("/../")) || span_has(span_of(plain.path), SPAN("..")))
         return false;
     step direct = try->attack;
-    direct.input.param = slot_write(&slot, a);
+    direct.input.where = scenario_of_requests(&(request_list){&plain, 1, 1}, a);
     direct.input.id = "harmless";
     direct.ahead = NULL;
     observation seen;

@@ -1,10 +1,6 @@
 #include "engine/reach.h"
 
-#include "base/file.h"
-
-#include <sys/stat.h>
-
-enum { PLANT_ROUNDS = 3, MAX_SOURCE_BYTES = 8 << 20 };
+enum { PLANT_ROUNDS = 3 };
 
 typedef struct {
     exam *exam;
@@ -14,21 +10,7 @@ typedef struct {
     arena *arena;
 } search;
 
-source_text reach_source(const exam *e, arena *a)
-{
-    const target *t = e->plan->target;
-    SCOPED_ARENA whole = {0};
-    span file = {0};
-    error ignored;
-    struct stat found;
-    if (t->kind != TARGET_ENTRY || !t->file)
-        return (source_text){0};
-    if (file_read(&file, t->file, MAX_SOURCE_BYTES, &whole, &ignored))
-        return form_text(file, e->loaded.place.line, a);
-    return (source_text){.own_cut = stat(t->file, &found) == 0 && found.st_size > MAX_SOURCE_BYTES};
-}
-
-static form_list gather_forms(exam *e, const span_list *seeds, source_text *source, arena *a)
+static form_list gather_forms(exam *e, const span_list *seeds, arena *a)
 {
     form_list forms = {0};
     for (size_t i = 0; i < seeds->len; i++)
@@ -37,20 +19,7 @@ static form_list gather_forms(exam *e, const span_list *seeds, source_text *sour
                                    .reason = "a seed has so many parts that the last took no input",
                                    .remedy = "Split it into smaller seeds."});
     form_add_shapes(&forms, a);
-    form_add_source(&forms, source, a);
     return forms;
-}
-
-/* A helper's hints are missed only while the input gets nowhere. */
-static void note_unused_source(const search *s, const source_text *source)
-{
-    if (s->arrived ? source->body_cut : source->own_cut)
-        exam_gap_here(
-            s->exam,
-            (gap){GAP_LIMIT, "forms from the source",
-                  .reason = "its source suggests more forms of input than were tried",
-                  .remedy = s->arrived ? "Split it into smaller functions, and make each a target."
-                                       : "Give it `seeds` that lead to its sinks."});
 }
 
 bool reach_run(observation *out, exam *e, step *what, planting how, arena *a)
@@ -120,11 +89,11 @@ static bool try_form(search *s, lead l, const form *f, bool blind)
 }
 
 /* Runs the bare word twice, which shows a target whose calls depend on one another. */
-static lead try_word(search *s, const char *param)
+static lead try_word(search *s, const scenario *where)
 {
     SCOPED_ARENA a = {0};
     exam *e = s->exam;
-    lead first = {.param = param, .arena = s->arena};
+    lead first = {.where = where, .arena = s->arena};
     lead second = first;
     step one;
     step two;
@@ -136,7 +105,7 @@ static lead try_word(search *s, const char *param)
         walk(e, &second, &two, &seen, &a);
 
     if (complete && !direct && marker_seen(&seen, one.input.marker)) {
-        first = (lead){.param = param, .twice = true, .arena = s->arena};
+        first = (lead){.where = where, .twice = true, .arena = s->arena};
         planted = walk(e, &first, &one, &seen, &a);
     } else {
         for (size_t i = 0; complete && i < first.flows.len; i++)
@@ -145,16 +114,16 @@ static lead try_word(search *s, const char *param)
     keep(s, &first, true);
     if (planted)
         try_directories(s, first, &a);
-    return (lead){.param = param, .twice = first.twice, .arena = s->arena};
+    return (lead){.where = where, .twice = first.twice, .arena = s->arena};
 }
 
 /* A seed as it is shows that the target can complete at all. */
-static void run_seeds(exam *e, const char *param, const span_list *seeds)
+static void run_seeds(exam *e, const scenario *where, const span_list *seeds)
 {
     for (size_t i = 0; i < seeds->len; i++) {
         SCOPED_ARENA a = {0};
         observation seen;
-        step plain = {.input = {.input = seeds->items[i], .id = "seed", .param = param}};
+        step plain = {.input = {.input = seeds->items[i], .id = "seed", .where = where}};
         if (!exam_run(&seen, e, &e->warm, &plain, &a) || seen.probes.len ||
             seen.end == END_RETURNED)
             return;
@@ -178,9 +147,6 @@ static void try_forms(search *s, lead base, const form_list *forms)
             return;
         if (guessed ? (stuck && !futile) || cheap : !f->fallback || !reached)
             reached = try_form(s, base, f, f->seeded && base.variant == 0);
-        /* Guesses that get through differ in which field takes the input, so each counts. */
-        if (guessed && stuck && reached && f->slot != SLOT_RAW)
-            s->leads.items[s->leads.len - 1].novel = true;
         if (!guessed)
             stuck = !s->arrived;
     }
@@ -198,14 +164,33 @@ lead_list reach_forms(exam *e, lead base, const form_list *forms, arena *a)
     return s.leads;
 }
 
-lead_list reach_parameter(exam *e, const char *param, const span_list *seeds, arena *a)
+lead_list reach_found(exam *e, const lead_list *known, const found_input *found, arena *a)
+{
+    lead base = {known->items[0].where, found->variant, .twice = known->items[0].twice};
+    form_list forms = feedback_forms(found, a);
+    lead_list leads = reach_forms(e, base, &forms, a);
+    for (size_t i = 0; i < leads.len; i++) {
+        lead *l = &leads.items[i];
+        bool unknown = false;
+        for (size_t j = 0; j < l->flows.len; j++) {
+            bool reached = false;
+            for (size_t k = 0; k < known->len; k++)
+                reached |= lead_reaches(&known->items[k], l->flows.items[j].site);
+            unknown |= !reached;
+        }
+        /* Forms that get to a new site differ in which field takes the input, so each counts. */
+        l->novel = unknown && (l->novel || l->form.slot != SLOT_RAW);
+    }
+    return leads;
+}
+
+lead_list reach_parameter(exam *e, const scenario *where, const span_list *seeds, arena *a)
 {
     search s = {.exam = e, .arena = a};
-    source_text source = reach_source(e, a);
-    form_list forms = gather_forms(e, seeds, &source, a);
+    form_list forms = gather_forms(e, seeds, a);
     /* First, so that a target which acts only on its first call spends that on a marker. */
-    lead base = try_word(&s, param);
-    run_seeds(e, param, seeds);
+    lead base = try_word(&s, where);
+    run_seeds(e, where, seeds);
     try_forms(&s, base, &forms);
     while (++base.variant < e->loaded.variants && !e->stopped && !exam_troubled(e)) {
         bool searching = s.sites.count == 0;
@@ -213,6 +198,5 @@ lead_list reach_parameter(exam *e, const char *param, const span_list *seeds, ar
         if (searching)
             try_forms(&s, base, &forms);
     }
-    note_unused_source(&s, &source);
     return s.leads;
 }

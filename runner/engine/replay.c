@@ -17,7 +17,7 @@ static recipe_step keep_step(exam *e, const step *what)
     kept.input.input = exam_keep_sealed(e, what->input.input);
     kept.input.marker = arena_copy(&e->result->arena, what->input.marker);
     kept.input.id = keep_text(e, what->input.id);
-    kept.input.param = keep_text(e, what->input.param);
+    kept.input.where = scenario_copy(what->input.where, &e->result->arena);
     return kept;
 }
 
@@ -66,14 +66,14 @@ static bool perform(step *out, observation *seen, exam *e, const recipe *r, cons
     planting how = {.on_open = r->plant_on_open, .directories = r->plant_directories};
     *out = (step){.input = what->input, .twice = what->twice};
     out->input.input = exam_unseal(e, what->input.input, a);
-    out->input.param = exam_unseal(e, span_of(what->input.param), a).ptr;
     out->input.attack = what == &r->attack;
+    const char *text = exam_unseal(e, span_of(what->input.where->text), a).ptr;
     if (e->plan->target->kind != TARGET_APP)
-        out->input.param =
-            recipe_follow_parameter(what->input.param, &r->params, &e->loaded.params);
+        text = recipe_follow_parameter(what->input.where->text, &r->params, &e->loaded.params);
+    out->input.where = text ? scenario_parse(text, a) : NULL;
     if (out->input.variant >= e->loaded.variants)
         out->input.variant = 0;
-    while (out->input.param && exam_run(seen, e, &e->warm, out, a))
+    while (out->input.where && exam_run(seen, e, &e->warm, out, a))
         if (out->plants.len >= what->plants || !exam_plant(e, out, seen, how, a))
             return true;
     return false;
@@ -103,7 +103,7 @@ void replay_one(exam *e, const recipe *r)
     if (!perform(&try.attack, &attack, e, r, &r->attack, &a) ||
         !perform(&try.control, &control, e, r, &r->control, &a))
         return;
-    through.param = try.attack.input.param;
+    through.where = try.attack.input.where;
     if (r->harmless.input.marker.len && perform(&other, &seen, e, r, &r->harmless, &a))
         lead_learn(&through, e, &other, &seen, true, &a);
     hit_list hits = judge_run(e, &try, &attack, &control, &a);

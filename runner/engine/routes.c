@@ -5,8 +5,11 @@
 #include "engine/login.h"
 #include "engine/stored.h"
 #include "engine/verdict.h"
+#include "engine/workflow.h"
 
 #include <string.h>
+
+enum { MOST_BRANCHES = 32 };
 
 typedef struct {
     exam *exam;
@@ -23,6 +26,7 @@ typedef struct {
 static void enter(tour *t, size_t index)
 {
     t->exam->tally = t->tallies[index];
+    t->exam->literals = t->routes[index]->constants;
     t->exam->route = t->results[index].route;
     t->exam->loaded.place = t->routes[index]->handler;
     t->executions = t->exam->result->executions;
@@ -47,13 +51,12 @@ static void leave(tour *t, size_t index)
     exam_forgive(e);
 }
 
-/* `reader` is the request that uses what the input's own has stored, or NULL. */
-static void attack_slot(const tour *whole, size_t index, const web_field *input, const char *mode,
-                        const web_request *reader)
+/* `reader` is the route that uses what the input's own has stored, or NULL. Returns as
+ * attack_parameter does. */
+static span_list attack_slot(exam *e, const survey *s, const web_field *input, const char *mode,
+                             const survey *reader, arena *kept)
 {
     SCOPED_ARENA a = {0};
-    exam *e = whole->exam;
-    const survey *s = &whole->surveys[index];
     const target *t = e->plan->target;
     span_list seeds = app_seeds(&t->app, input->name, &a);
     for (size_t i = 0; i < t->seeds.len; i++)
@@ -63,28 +66,105 @@ static void attack_slot(const tour *whole, size_t index, const web_field *input,
         input->place != IN_FILE)
         VEC_PUSH(&a, &seeds, input->value);
 
-    web_slot where = {survey_request(s, input, mode, &a), reader ? *reader : (web_request){0}};
+    web_request request = survey_request(s, input, mode, &a);
     e->sending =
         (route_sending){.credential = input->place == IN_COOKIE || input->place == IN_HEADER,
                         .bare = mode && !*mode,
                         .onward = reader};
-    attack_parameter(e, slot_write(&where, &a), &seeds, &whole->routes[index]->constants);
+    span_list openers = attack_parameter(e, survey_scenario(s, &request, reader, &a), &seeds, kept);
     e->sending = (route_sending){0};
     e->cold = false;
+    return openers;
+}
+
+static void name_parameters(route_result *result, const survey *s, exam *e)
+{
+    SCOPED_ARENA a = {0};
+    for (size_t i = 0; i < s->slots.len; i++) {
+        const web_field *input = &s->slots.items[i];
+        const char *name =
+            arena_printf(&a, "%s %s", field_place_name(input->place), field_label(input));
+        string_list_add(&e->result->arena, &result->inputs, exam_keep_name(e, span_of(name)).ptr);
+    }
+}
+
+/* A survey whose inputs are yet to be attacked, but for those that hold it on its branch. */
+typedef struct {
+    survey inputs;
+    field_list fixed;
+} branch;
+
+typedef VEC(branch) branch_list;
+
+/* With one input set to a value that opens a branch, the others are surveyed and attacked anew. */
+static void add_branch(branch_list *all, exam *e, const web_route *route, const branch *from,
+                       const web_field *input, span value, arena *a)
+{
+    web_field opener = {input->place, input->name, value, .declared = true, .wrap = input->wrap};
+    if (all->len == MOST_BRANCHES) {
+        exam_gap_here(
+            e, (gap){GAP_LIMIT, "branches",
+                     .reason = "its inputs open more branches than are attacked",
+                     .remedy =
+                         "Give the values that matter as \"seeds\", by the names of its inputs."});
+        return;
+    }
+    branch next = {.fixed = request_copy(&(web_request){.fields = from->fixed}, a).fields};
+    VEC_PUSH(a, &next.fixed, opener);
+    web_route opened = {survey_request(&from->inputs, &opener, NULL, a), .handler = route->handler};
+    next.inputs = survey_route(e, &opened, from->inputs.before, a);
+    VEC_PUSH(a, all, next);
 }
 
 static void attack_route(tour *t, size_t index)
 {
+    SCOPED_ARENA a = {0};
     exam *e = t->exam;
-    const survey *s = &t->surveys[index];
+    branch_list branches = {0};
+    VEC_PUSH(&a, &branches, (branch){.inputs = t->surveys[index]});
     enter(t, index);
-    for (size_t mode = 0; mode <= s->modes.len; mode++)
-        for (size_t i = 0; i < s->slots.len && !e->stopped; i++)
-            if (mode == 0 || s->base.fields.len > 1)
-                attack_slot(t, index, &s->slots.items[i], mode ? s->modes.items[mode - 1] : NULL,
-                            NULL);
+    for (size_t b = 0; b < branches.len; b++) {
+        const branch own = branches.items[b];
+        const survey *s = &own.inputs;
+        name_parameters(&t->results[index], s, e);
+        for (size_t mode = 0; mode <= s->modes.len; mode++) {
+            for (size_t i = 0; i < s->slots.len && !e->stopped; i++) {
+                const web_field *input = &s->slots.items[i];
+                if ((mode && s->base.fields.len < 2) ||
+                    field_find(&own.fixed, input->place, input->name))
+                    continue;
+                span_list openers =
+                    attack_slot(e, s, input, mode ? s->modes.items[mode - 1] : NULL, NULL, &a);
+                for (size_t j = 0; mode == 0 && input->role == ROLE_VALUE && j < openers.len; j++)
+                    add_branch(&branches, e, t->routes[index], &own, input, openers.items[j], &a);
+            }
+        }
+    }
     t->finished[index] = true;
     leave(t, index);
+}
+
+/* A route that is unlocked may offer the id that the next one needs. */
+static void follow_workflows(tour *t, arena *a)
+{
+    exam *e = t->exam;
+    workflow *flows = workflow_new(e, t->surveys, t->count, a);
+    for (bool news = true; news;) {
+        news = false;
+        for (size_t i = 0; i < t->count && !e->stopped; i++) {
+            web_route unlocked = *t->routes[i];
+            request_list before;
+            e->tally = (tally){0};
+            bool found = workflow_unlock(&unlocked.request, &before, flows, i);
+            exam_forgive(e);
+            if (!found)
+                continue;
+            enter(t, i);
+            t->surveys[i] = survey_route(e, &unlocked, before, a);
+            leave(t, i);
+            news = true;
+        }
+    }
 }
 
 /* What earlier attacks stored would garble the page for later ones, so each starts clean. */
@@ -99,22 +179,11 @@ static void attack_stored(tour *t, arena *a)
         if (!e->large)
             session_reset(&e->warm);
         enter(t, f->writer);
-        attack_slot(t, f->writer, f->input, NULL, &t->surveys[f->reader].base);
+        attack_slot(e, &t->surveys[f->writer], f->input, NULL, &t->surveys[f->reader], a);
         leave(t, f->writer);
     }
     if (flows.len)
         session_reset(&e->warm);
-}
-
-static void name_parameters(route_result *result, const survey *s, exam *e)
-{
-    SCOPED_ARENA a = {0};
-    for (size_t i = 0; i < s->slots.len; i++) {
-        const web_field *input = &s->slots.items[i];
-        const char *name =
-            arena_printf(&a, "%s %s", field_place_name(input->place), field_label(input));
-        string_list_add(&e->result->arena, &result->inputs, exam_keep_name(e, span_of(name)).ptr);
-    }
 }
 
 static bool has_finding(const target_result *result, const char *route)
@@ -237,10 +306,11 @@ void routes_examine(exam *e)
         return;
     for (size_t i = 0; i < t.count && !e->stopped; i++) {
         enter(&t, i);
-        t.surveys[i] = survey_route(e, t.routes[i], &a);
+        t.surveys[i] = survey_route(e, t.routes[i], (request_list){0}, &a);
         name_parameters(&t.results[i], &t.surveys[i], e);
         leave(&t, i);
     }
+    follow_workflows(&t, &a);
     attack_stored(&t, &a);
     for (size_t i = 0; i < t.count && !e->stopped; i++)
         if (t.surveys[i].base.route)

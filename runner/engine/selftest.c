@@ -122,7 +122,6 @@ static observation run(bench *b, span input, span marker)
     if (b->trouble)
         return seen;
     if (b->target.kind == TARGET_APP) {
-        sent.param = "request";
         sent.input = span_of(arena_printf(
             b->arena, "GET /?text=%.*s HTTP/1.1\r\nHost: self.test\r\nContent-Length: 0\r\n\r\n",
             SPAN_FMT(marker)));
@@ -130,7 +129,8 @@ static observation run(bench *b, span input, span marker)
         exchange_run(&seen, &b->session.worker, &b->session.room, &sent, b->arena);
         return seen;
     }
-    sent.param = b->loaded.params.len ? b->loaded.params.items[0] : "";
+    sent.where =
+        scenario_of_parameter(b->loaded.params.len ? b->loaded.params.items[0] : "", b->arena);
     if (!session_run(&seen, &b->session, &sent, &(span_list){0}, b->arena, &fail))
         seen.error = arena_string(b->arena, span_of(fail.cause.message));
     return seen;

@@ -32,9 +32,9 @@ static int by_marker(const void *left, const void *right)
 }
 
 /* A route that hangs here has been through its own survey, and is judged by that. */
-static void send_quietly(observation *out, sweep *s, const web_request *r, arena *a)
+static void send_quietly(observation *out, sweep *s, size_t index, const web_request *r, arena *a)
 {
-    survey_send(out, s->exam, r, SPAN(""), a);
+    survey_send(out, s->exam, &s->surveys[index], r, SPAN(""), a);
     exam_forgive(s->exam);
 }
 
@@ -79,7 +79,7 @@ static bool write_all(sweep *s, arena *a)
             continue;
         SCOPED_ARENA one = {0};
         observation seen;
-        send_quietly(&seen, s, &s->writes[i], &one);
+        send_quietly(&seen, s, i, &s->writes[i], &one);
         reply_take_cookies(&s->cookies, &seen, a);
         kept &= first || !seen.restarted;
         first = false;
@@ -96,7 +96,7 @@ static bool read_back(sweep *s, size_t reader)
         if (!field_find(&r.fields, IN_COOKIE, s->cookies.items[i].name))
             VEC_PUSH(&a, &r.fields, s->cookies.items[i]);
     observation seen;
-    send_quietly(&seen, s, &r, &a);
+    send_quietly(&seen, s, reader, &r, &a);
     if (seen.restarted)
         return false;
     for (size_t i = 0; i < seen.probes.len; i++)
@@ -105,7 +105,7 @@ static bool read_back(sweep *s, size_t reader)
             note_markers(s, reader, probe_text(&seen.probes.items[i], j));
     /* Its plain request may have replaced the value that it stored itself. */
     if (s->writes[reader].route)
-        send_quietly(&seen, s, &s->writes[reader], &a);
+        send_quietly(&seen, s, reader, &s->writes[reader], &a);
     return !seen.restarted;
 }
 

@@ -20,11 +20,36 @@ typedef struct {
     arena *arena;
 } surveyor;
 
-bool survey_send(observation *out, exam *e, const web_request *r, span marker, arena *a)
+void survey_add_steps(request_list *out, const request_list *steps, arena *a)
+{
+    for (size_t i = 0; i < steps->len; i++) {
+        bool known = false;
+        for (size_t j = 0; j < out->len; j++)
+            known |= strcmp(out->items[j].route, steps->items[i].route) == 0;
+        if (!known)
+            VEC_PUSH(a, out, steps->items[i]);
+    }
+}
+
+const scenario *survey_scenario(const survey *s, const web_request *r, const survey *reader,
+                                arena *a)
+{
+    request_list steps = {0};
+    survey_add_steps(&steps, &s->before, a);
+    VEC_PUSH(a, &steps, *r);
+    if (reader) {
+        survey_add_steps(&steps, &reader->before, a);
+        VEC_PUSH(a, &steps, reader->base);
+    }
+    return scenario_of_requests(&steps, a);
+}
+
+bool survey_send(observation *out, exam *e, const survey *s, const web_request *r, span marker,
+                 arena *a)
 {
     step plain = {.input = {.marker = marker,
                             .id = "survey",
-                            .param = slot_write(&(web_slot){.first = *r}, a),
+                            .where = survey_scenario(s, r, NULL, a),
                             .learn = true}};
     *out = (observation){0};
     e->sending.fields = &r->fields;
@@ -105,7 +130,7 @@ static bool explore(surveyor *s, const web_request *r)
     SCOPED_ARENA a = {0};
     observation seen;
     bool news = false;
-    survey_send(&seen, s->exam, r, SPAN(""), &a);
+    survey_send(&seen, s->exam, &s->found, r, SPAN(""), &a);
     for (size_t i = 0; i < seen.reads.len; i++)
         news |= add_field(s, seen.reads.items[i]);
     for (size_t i = 0; i < seen.probes.len; i++)
@@ -168,7 +193,7 @@ static bool hides_an_input(surveyor *s)
     SCOPED_ARENA a = {0};
     const field_list *fields = &s->found.base.fields;
     observation seen;
-    if (fields->len < 2 || !survey_send(&seen, s->exam, &s->found.base, SPAN(""), &a))
+    if (fields->len < 2 || !survey_send(&seen, s->exam, &s->found, &s->found.base, SPAN(""), &a))
         return false;
     for (size_t i = 0; i < fields->len; i++) {
         const web_field *f = &fields->items[i];
@@ -223,7 +248,7 @@ static bool guess_flows(surveyor *s, web_field guess)
     guess.role = ROLE_NONE;
     web_request r = survey_request(&s->found, &guess, NULL, &a);
     observation seen;
-    return survey_send(&seen, s->exam, &r, marker, &a) && marker_seen(&seen, marker);
+    return survey_send(&seen, s->exam, &s->found, &r, marker, &a) && marker_seen(&seen, marker);
 }
 
 static web_field guess_of(field_place place, field_role role, const char *word)
@@ -270,7 +295,7 @@ static bool shows(surveyor *s, web_field f, const char *opening, const char *clo
     web_request r = survey_request(&s->found, &f, NULL, &a);
     observation seen;
     /* A page for paths that match no route may repeat them too. */
-    return survey_send(&seen, s->exam, &r, marker, &a) &&
+    return survey_send(&seen, s->exam, &s->found, &r, marker, &a) &&
            (f.place != IN_PATH || seen.handler != HANDLER_SKIPPED) && marker_seen(&seen, marker);
 }
 
@@ -319,11 +344,11 @@ static void list_slots(surveyor *s)
     }
 }
 
-survey survey_route(exam *e, const web_route *r, arena *a)
+survey survey_route(exam *e, const web_route *r, request_list before, arena *a)
 {
     surveyor s = {.exam = e,
                   .route = r,
-                  .found = {.base = {r->request.route, r->request.path, {0}}},
+                  .found = {.base = {r->request.route, r->request.path, {0}}, .before = before},
                   .arena = a};
     for (size_t i = 0; i < r->request.fields.len; i++)
         add_field(&s, r->request.fields.items[i]);

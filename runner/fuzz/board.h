@@ -5,11 +5,13 @@
 #ifndef NYX_FUZZ_BOARD_H
 #define NYX_FUZZ_BOARD_H
 
+#include "engine/editor.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The one marker of all fuzzed inputs. Stored queues hold it, so it never changes. */
-#define FUZZ_MARKER "nyxfzqkwv"
+/* The one marker of all fuzzed inputs. */
+#define FUZZ_MARKER HINT_WORD
 /* Names the descriptor of the board. */
 #define BOARD_VARIABLE "NYX_DYN_BOARD"
 

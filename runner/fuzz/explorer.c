@@ -109,7 +109,7 @@ static bool gets_to_a_finding(const explorer *x, const lane *l, const observatio
     for (size_t i = 0; i < seen->probes.len; i++) {
         uint64_t site = site_key(&x->exam->scope, &seen->probes.items[i], a);
         for (const oracle *const *each = oracle_classes; *each; each++)
-            if (judge_proved(x->exam, l->lead.param, *each, site))
+            if (judge_proved(x->exam, l->lead.where, *each, site))
                 return true;
     }
     return false;

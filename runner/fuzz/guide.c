@@ -2,9 +2,8 @@
 
 #include "base/encoding.h"
 #include "engine/attempt.h"
-#include "engine/reach.h"
-#include "fuzz/hints.h"
-#include "fuzz/keys.h"
+#include "engine/hints.h"
+#include "engine/keys.h"
 #include "model/recipe.h"
 #include "model/secret.h"
 
@@ -19,19 +18,6 @@ enum {
     LONGEST_SPELT = 32,
     GUESSED_KEYS = 12,
     GUESSED_INPUTS = 48,
-};
-
-/* The formats that a runtime's own library reads, where no edge leads the way. */
-static const char *const SEEDS[] = {
-    FUZZ_MARKER,
-    "{}",
-    "[{}]",
-    "17",
-    "e30=",
-    "<ab cd=\"ef\">gh</ab>",
-    "ab://cd/ef?gh=ij",
-    "[ab]\ncd=ef",
-    "ab,cd,ef\ngh,ij,kl",
 };
 
 static void add_token(board_tokens *list, span text)
@@ -104,17 +90,13 @@ static void give_own_seed(guide *g, const lane *l, span seed, arena *a)
                                 .remedy = "Shorten that seed."});
 }
 
-static void give_seeds(guide *g, const lane *l, const form_list *shapes)
+static void give_seeds(guide *g, const lane *l)
 {
     SCOPED_ARENA a = {0};
     for (size_t i = 0; i < l->inlet->seeds.len; i++)
         give_own_seed(g, l, l->inlet->seeds.items[i], &a);
-    for (size_t i = 0; i < COUNT_OF(SEEDS); i++)
-        give(g, l, span_of(SEEDS[i]), HINT, &a);
-    span filled;
-    for (size_t i = 0; i < shapes->len; i++)
-        if (form_fill(&filled, &shapes->items[i], SPAN(FUZZ_MARKER), &a))
-            give(g, l, filled, HINT, &a);
+    for (size_t i = 0; i < g->starts.len; i++)
+        give(g, l, g->starts.items[i], HINT, &a);
     give_next_bytes(g, l, SPAN(""));
 }
 
@@ -128,17 +110,16 @@ void guide_begin(guide *out, board *b, exam *e, const lane_set *lanes)
     span_list attacks = guide_attacks(e, &a);
     for (size_t i = 0; i < attacks.len; i++)
         add_token(&b->attacks, attacks.items[i]);
-    string_list constants = form_constants(reach_source(e, &a), &a);
+    string_list constants = e->literals;
     for (size_t i = 0; i < constants.len; i++) {
         span word = span_of(constants.items[i]);
         add_word(out, word);
         if (out->names.len < GUESSED_KEYS && form_word_end(word, 0) == word.len)
             VEC_PUSH(&e->arena, &out->names, arena_copy(&e->arena, word));
     }
-    form_list shapes = {0};
-    form_add_shapes(&shapes, &a);
+    out->starts = hints_starts(&e->arena);
     for (size_t i = 0; i < lanes->all.len; i++)
-        give_seeds(out, &lanes->all.items[i], &shapes);
+        give_seeds(out, &lanes->all.items[i]);
 }
 
 void guide_end(guide *g)
@@ -146,26 +127,11 @@ void guide_end(guide *g)
     arena_free(&g->given_arena);
 }
 
-/* Only an operand that shows in the input can be changed. */
-static bool is_placed(span text, const comparison *c)
-{
-    return c->have.len && span_find_fold(text, c->have, 0) != SPAN_NONE;
-}
-
-/*
- * Whether the input is the first to meet this test, to feed it, or to pass it. That is progress
- * which no edge may show, as when a key is missing. What is cut from the input itself would be new
- * each time.
- */
 static bool is_new_test(guide *g, uint32_t way, span text, const comparison *c)
 {
-    bool passed = span_eq(c->have, c->want);
-    if (g->tests.count >= MAX_TESTS || (!passed && c->want.len > 1 && c->test != TEST_NUMBER &&
-                                        span_find_fold(text, c->want, 0) != SPAN_NONE))
+    uint64_t key = hints_test_key(way, text, c);
+    if (!key || g->tests.count >= MAX_TESTS)
         return false;
-    bool placed = is_placed(text, c);
-    uint64_t key = span_hash(
-        (uint64_t)way << 8 | (unsigned)c->test << 2 | (unsigned)placed << 1 | passed, c->want);
     /* A number that the code has worked out looks like a constant, and there is no end of those. */
     if (c->test == TEST_NUMBER && g->numbers_left == 0)
         return false;
@@ -217,7 +183,7 @@ static void learn_word(guide *g, span text, const comparison *c)
 static rank rank_of(const comparison *c, span text, bool fresh)
 {
     if (fresh)
-        return is_placed(text, c) ? URGENT_HINT : HINT;
+        return hints_is_placed(text, c) ? URGENT_HINT : HINT;
     return c->test == TEST_KEY || c->test == TEST_SPLIT ? HINT : GUESS;
 }
 
@@ -267,10 +233,10 @@ static void guess_keys(guide *g, const lane *l, span text, const comparison_list
 }
 
 /* Another seed may have been first to meet a test which only this one can be made to pass. */
-static bool is_seed(const lane *l, span text)
+static bool is_seed(const guide *g, const lane *l, span text)
 {
-    for (size_t i = 0; i < COUNT_OF(SEEDS); i++)
-        if (span_is(text, SEEDS[i]))
+    for (size_t i = 0; i < g->starts.len; i++)
+        if (span_eq(text, g->starts.items[i]))
             return true;
     for (size_t i = 0; i < l->inlet->seeds.len; i++)
         if (span_eq(text, l->inlet->seeds.items[i]))
@@ -289,7 +255,7 @@ void guide_follow(guide *g, const lane *l, span text, const comparison_list *tes
         /* Code may go through lines without a test that shows. */
         give(g, l, span_of(arena_printf(&a, "%.*s\n" FUZZ_MARKER, SPAN_FMT(text))), HINT, &a);
     }
-    all = all || is_seed(l, text);
+    all = all || is_seed(g, l, text);
     if (all && text.len && g->guessed++ < GUESSED_INPUTS)
         guess_keys(g, l, text, tests, &a);
     reading decoded = {l, .base64 = true};
@@ -305,7 +271,7 @@ void guide_show(guide *g, const finding *f)
     const stimulus *attack = &f->recipe->attack.input;
     for (size_t i = 0; g->board && i < g->lanes->all.len; i++) {
         const lane *l = &g->lanes->all.items[i];
-        if (strcmp(l->lead.param, attack->param) != 0)
+        if (strcmp(l->lead.where->text, attack->where->text) != 0)
             continue;
         span text = span_replace(&a, attack->input, attack->marker, SPAN(FUZZ_MARKER));
         span whole = lanes_address(g->lanes, g->exam, l, text, &a);

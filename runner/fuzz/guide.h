@@ -12,6 +12,7 @@ typedef struct {
     key_set tests, words; /* in the exam's arena */
     key_set given;        /* recent hints */
     arena given_arena;
+    span_list starts;    /* hints_starts, in the exam's arena */
     span_list names;     /* strings of the target's source that may be keys; in the exam's arena */
     size_t guessed;      /* inputs that have been given them */
     size_t numbers_left; /* numeric tests that may count as new before the next new feature */

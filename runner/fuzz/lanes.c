@@ -16,7 +16,7 @@ step lane_step(exam *e, const lane *l, span text)
     return (step){.input = {.input = text,
                             .marker = marker,
                             .id = FUZZED_ID,
-                            .param = l->lead.param,
+                            .where = l->lead.where,
                             .variant = l->lead.variant}};
 }
 
@@ -26,7 +26,7 @@ static uint64_t route_taken(exam *e, const lane *l)
     SCOPED_ARENA a = {0};
     step word = lane_step(e, l, SPAN(FUZZ_MARKER));
     observation seen = {0};
-    uint64_t way = span_hash(0, span_of(l->lead.param));
+    uint64_t way = span_hash(0, span_of(l->lead.where->text));
     exam_run(&seen, e, &e->warm, &word, &a);
     for (size_t i = 0; i < seen.edges.len; i++)
         way = span_hash(way + seen.edges.items[i].number, SPAN(""));
@@ -40,13 +40,10 @@ static int compare_keys(const void *left, const void *right)
     return (x > y) - (x < y);
 }
 
-static route_result *route_of(const exam *e, const char *param)
+static route_result *route_of(const exam *e, const scenario *where)
 {
-    SCOPED_ARENA a = {0};
-    web_slot where;
-    bool is_slot = slot_read(&where, param, &a);
-    for (size_t i = 0; is_slot && i < e->result->routes.len; i++)
-        if (span_is(span_of(where.first.route), e->result->routes.items[i].route))
+    for (size_t i = 0; where->steps.len && i < e->result->routes.len; i++)
+        if (span_is(span_of(scenario_route(where)), e->result->routes.items[i].route))
             return &e->result->routes.items[i];
     return NULL;
 }
@@ -59,9 +56,9 @@ lane_set lanes_find(exam *e)
         const inlet *in = &e->inlets.items[i];
         for (unsigned variant = 0; variant < e->loaded.variants; variant++) {
             lane l = {in,
-                      {.param = in->param, .variant = variant, .arena = &e->arena, .fuzzed = true},
-                      .route = route_of(e, in->param),
-                      .key = (uint32_t)span_hash(variant, span_of(in->param))};
+                      {.where = in->where, .variant = variant, .arena = &e->arena, .fuzzed = true},
+                      .route = route_of(e, in->where),
+                      .key = (uint32_t)span_hash(variant, span_of(in->where->text))};
             if (e->loaded.variants == 1 || set_add(&e->arena, &ways, route_taken(e, &l)))
                 VEC_PUSH(&e->arena, &lanes.all, l);
         }

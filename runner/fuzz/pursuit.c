@@ -31,7 +31,7 @@ static bool is_new_context(pursuit *p, exam *e, const lead *l)
     bool fresh = false;
     for (size_t i = 0; i < l->flows.len; i++) {
         const flow *f = &l->flows.items[i];
-        uint64_t site = span_hash(f->site, span_of(l->param));
+        uint64_t site = span_hash(f->site, span_of(l->where->text));
         /* The sign before the marker tells one field from the next. */
         uint64_t field = span_hash(l->form.slot, span_from(l->form.before, l->form.before.len - 1));
         uint64_t key = span_hash(site ^ field ^ features_context(&f->seen, &a), SPAN(""));
@@ -124,7 +124,7 @@ static void prove(exam *e, lane *l, const attempt *try, const hit *found, arena 
                                      {24, 0}, {24, 24}, {SIZE_MAX, SIZE_MAX}};
     span input = try->attack.input.input;
     if (found->probe->kind == try->class->blind) {
-        lead bare = {l->lead.param, l->lead.variant, .arena = a, .fuzzed = true};
+        lead bare = {l->lead.where, l->lead.variant, .arena = a, .fuzzed = true};
         attack_with(e, &bare, try->class, span_replace(a, input, MARKER, MARKER_SLOT), MARKER_SLOT);
         return;
     }
@@ -133,7 +133,7 @@ static void prove(exam *e, lane *l, const attempt *try, const hit *found, arena 
         size_t before = MARGINS[i].start < part.start ? MARGINS[i].start : part.start;
         size_t after =
             MARGINS[i].end < input.len - part.end ? MARGINS[i].end : input.len - part.end;
-        if (!judge_settled(e, l->lead.param, try->class, found->site))
+        if (!judge_settled(e, l->lead.where, try->class, found->site))
             try_part(e, l, try, found, (extent){part.start - before, part.end + after});
     }
 }
@@ -177,10 +177,10 @@ bool pursuit_judge(pursuit *p, exam *e, lane *l, const step *what, const observa
             /* Hits that a control refutes tend to come again, so they are tried ever more rarely.
              */
             uint32_t count = ++*tally_of(p, span_hash(site ^ l->key, span_of((*each)->name)));
-            if (!judge_settled(e, l->lead.param, *each, site) &&
+            if (!judge_settled(e, l->lead.where, *each, site) &&
                 (count <= 8 || (count & (count - 1)) == 0 || count % 4096 == 0))
                 prove_in_full(e, l, &try, &hits.items[i], a);
-            shown |= judge_proved(e, l->lead.param, *each, site);
+            shown |= judge_proved(e, l->lead.where, *each, site);
         }
     }
     return shown;

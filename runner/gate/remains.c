@@ -1,8 +1,8 @@
 #include "gate/remains.h"
 
 #include "base/path.h"
-#include "engine/form.h"
 #include "engine/identity.h"
+#include "engine/literals.h"
 #include "gate/source.h"
 #include "gate/text.h"
 
@@ -100,5 +100,5 @@ line_list remains_of(const bundle *packed, const target *t, const frame *entranc
 
 string_list remains_strings(const target *t, span file, unsigned line, arena *a)
 {
-    return form_constants(form_text(read_source(t, file, a).text, line, a), a);
+    return literals_near(t, file, line, a);
 }

@@ -39,10 +39,7 @@ static void observe(const trace_event *event)
         l->trace(event);
     if (!event->call || !event->place || !span_eq(event->place->file, l->packed->file))
         return;
-    SCOPED_ARENA a = {0};
-    web_slot slot;
-    bool its_route = !l->route || (slot_read(&slot, event->input->param, &a) &&
-                                   strcmp(slot.first.route, l->route) == 0);
+    bool its_route = !l->route || span_is(span_of(scenario_route(event->input->where)), l->route);
     set_add(&l->arena, &l->calls, call_key(event->place->line, BY_ANY_ROUTE));
     if (its_route)
         set_add(&l->arena, &l->calls, call_key(event->place->line, BY_ITS_ROUTE));
@@ -237,10 +234,7 @@ bool repro_run(run_result *out, const bundle *packed, const run_request *request
                error *err)
 {
     lookout l = {.packed = packed, .trace = request->options.trace};
-    web_slot slot;
-    if (request->targets->items[0].kind == TARGET_APP &&
-        slot_read(&slot, packed->recipe.attack.input.param, a))
-        l.route = slot.first.route;
+    l.route = scenario_route(packed->recipe.attack.input.where);
     run_request watched = *request;
     watched.options.calls_only = !l.trace;
     watched.options.trace = observe;

@@ -10,13 +10,14 @@
 static void log_out(browser *b)
 {
     arena_free(&b->arena);
-    *b = (browser){.earlier = b->earlier, .welcome = b->welcome};
+    *b = (browser){.earlier = b->earlier, .offers = b->offers, .welcome = b->welcome};
 }
 
 void browser_forget(browser *b)
 {
     log_out(b);
     arena_free(&b->earlier.arena);
+    offer_book_free(&b->offers);
     *b = (browser){0};
 }
 
@@ -29,7 +30,6 @@ static void send_request(observation *out, web_client c, const web_request *what
                          const stimulus *input, const field_list *standing, arena *a)
 {
     stimulus sent = *input;
-    sent.param = "request";
     *out = (observation){0};
     if (!http_request_write(&sent.input, what, room_inward(c.room, input->input, a), standing, a)) {
         out->end = END_RAISED;
@@ -140,7 +140,7 @@ static bool log_in(web_client c, const char *route_name, failure *fail)
     bool needed = c.room->plan->target->app.login.route && !b->last_session;
     if (b->route && (!needed || strcmp(b->route, route_name) == 0))
         return true;
-    browser fresh = {.earlier = b->earlier};
+    browser fresh = {.earlier = b->earlier, .offers = b->offers};
     if (!open_session(&fresh, c, fail)) {
         arena_free(&fresh.arena);
         b->last_session = true;
@@ -192,41 +192,81 @@ static bool send_in_session(observation *out, web_client c, const web_request *w
     return true;
 }
 
-static bool send_slot(observation *out, web_client c, const web_slot *where, const stimulus *input,
-                      arena *a)
+/* Fills in the fields that take a value from `route`, or from any. False if one has none yet. */
+static bool take_offers(web_request *step, browser *b, const char *route, arena *a)
 {
-    const field_list *own = &c.browser->standing;
-    if (!send_in_session(out, c, &where->first, input, own, a))
-        return false;
-    if (!is_alive(c) || !where->then.route || out->status == HTTP_TOO_MANY)
-        return true;
+    bool complete = true;
+    for (size_t i = 0; i < step->fields.len; i++) {
+        web_field *f = &step->fields.items[i];
+        if (f->source.route && (!route || strcmp(f->source.route, route) == 0))
+            complete &= offers_take(f, offer_book_get(&b->offers, f->source.route), a);
+    }
+    return complete;
+}
 
-    field_list standing = request_copy(&(web_request){.fields = *own}, a).fields;
-    reply_take_cookies(&standing, out, a);
-    bool lost = out->lost;
-    bool in_session = send_in_session(out, c, &where->then, input, &standing, a);
-    out->lost |= lost;
-    return in_session;
+/* A step that only makes something for later ones is not repeated while its answer is at hand. */
+static bool is_needed(browser *b, const scenario *where, size_t index, bool anew, arena *a)
+{
+    bool needed = anew || index == where->injected || index + 1 == where->steps.len;
+    for (size_t later = index + 1; later < where->steps.len; later++) {
+        web_request step = request_copy(&where->steps.items[later], a);
+        needed |= !take_offers(&step, b, where->steps.items[index].route, a);
+    }
+    return needed;
+}
+
+static bool send_steps(observation *out, web_client c, const stimulus *input, bool anew, arena *a)
+{
+    const scenario *where = input->where;
+    field_list standing = c.browser->standing;
+    bool lost = false;
+    for (size_t i = 0; i < where->steps.len; i++) {
+        if (!is_needed(c.browser, where, i, anew, a))
+            continue;
+        web_request step = request_copy(&where->steps.items[i], a);
+        take_offers(&step, c.browser, NULL, a);
+        if (!send_in_session(out, c, &step, input, &standing, a))
+            return false;
+        out->lost = lost |= out->lost;
+        offer_book_note(&c.browser->offers, step.route, out);
+        if (i + 1 == where->steps.len || !is_alive(c) || out->status == HTTP_TOO_MANY)
+            break;
+        standing = request_copy(&(web_request){.fields = standing}, a).fields;
+        reply_take_cookies(&standing, out, a);
+    }
+    return true;
+}
+
+static bool send_scenario(observation *out, web_client c, const stimulus *input, arena *a)
+{
+    const scenario *where = input->where;
+    if (!send_steps(out, c, input, false, a))
+        return false;
+    /* What the first steps made may have been deleted since. An input in an id's place is not found
+     * anyway. */
+    bool gone = out->status == HTTP_NOT_FOUND && where->injected > 0 && is_alive(c) &&
+                !(where->field && where->field->source.route);
+    return !gone || send_steps(out, c, input, true, a);
 }
 
 visit_result browser_run(observation *out, web_client c, const stimulus *input, arena *a,
                          failure *fail)
 {
     const app_settings *app = &c.room->plan->target->app;
-    web_slot where;
-    if (!slot_read(&where, input->param, a)) {
-        (void)failure_set(fail, "unknown_parameter", "\"%s\" names no request", input->param);
+    const scenario *where = input->where;
+    if (where->steps.len == 0) {
+        (void)failure_set(fail, "unknown_parameter", "\"%s\" names no request", where->text);
         return VISIT_FAILED;
     }
     if (input->as_guest) {
         field_list standing = fixed_headers(app, a);
-        send_request(out, c, &where.first, input, &standing, a);
+        send_request(out, c, &where->steps.items[where->injected], input, &standing, a);
         return VISIT_DONE;
     }
     for (int tries = app->login.route ? 2 : 1; tries && is_alive(c); tries--) {
-        if (!log_in(c, where.first.route, fail))
+        if (!log_in(c, scenario_route(where), fail))
             return VISIT_FAILED;
-        if (send_slot(out, c, &where, input, a))
+        if (send_scenario(out, c, input, a))
             return VISIT_DONE;
         log_out(c.browser);
     }

@@ -3,6 +3,7 @@
 #ifndef NYX_HARNESS_BROWSER_H
 #define NYX_HARNESS_BROWSER_H
 
+#include "harness/offers.h"
 #include "harness/worker.h"
 
 /* An earlier request. If it now gets the refusal that a later one got, the input is not to blame.
@@ -22,6 +23,7 @@ typedef struct {
     uint64_t welcome;    /* the outline of the answer to this worker's first login, or 0 */
     bool last_session;   /* the login has stopped working */
     precedent earlier;
+    offer_book offers;
 } browser;
 
 /* What a request goes through. Everything is borrowed. */
@@ -41,8 +43,8 @@ typedef enum {
 void browser_forget(browser *b);
 
 /*
- * Sends the input where its `param`, a slot, says. If the slot has a second request, `out` is that
- * one's observation. A session that was lost is renewed. It fails if the login is refused.
+ * Sends the requests of the input's scenario; `out` is the last one's observation. A session that
+ * was lost is renewed. It fails if the login is refused.
  */
 visit_result browser_run(observation *out, web_client c, const stimulus *input, arena *a,
                          failure *fail);

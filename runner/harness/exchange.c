@@ -12,7 +12,8 @@ static span run_message(const stimulus *input, arena *a)
     json_open(&w, NULL, '{');
     json_put_text(&w, "type", "run");
     json_put_text(&w, "id", input->id);
-    json_put_text(&w, "param", input->param);
+    json_put_text(&w, "param",
+                  input->where && !input->where->steps.len ? input->where->parameter : "request");
     json_put_count(&w, "variant", input->variant);
     json_put_span(&w, "marker", input->marker);
     if (input->learn)
@@ -128,7 +129,7 @@ static bool share_out(observation *out, const uint64_t *written, size_t count, o
 /* In a campaign, the inputs of one go share all that a header holds. */
 static bool same_header(const stimulus *x, const stimulus *y)
 {
-    return x->id == y->id && x->param == y->param && x->variant == y->variant &&
+    return x->id == y->id && x->where == y->where && x->variant == y->variant &&
            span_eq(x->marker, y->marker) && x->learn == y->learn && x->brief == y->brief &&
            x->held == y->held;
 }

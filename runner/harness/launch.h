@@ -25,6 +25,7 @@ typedef struct {
     record_context records;
     unsigned timeout_ms;
     bool fuzzing;            /* coverage is measured, and processes are held back */
+    bool own_code_only;      /* and then no package's coverage is */
     const char *unavailable; /* why it cannot run on this machine, or NULL */
     string_list limitations;
     gap_list gaps; /* known before it runs; with no ids yet */

@@ -26,6 +26,13 @@ span reply_body(const observation *seen)
     return record ? probe_text(record, 0) : (span){0};
 }
 
+span reply_header(const observation *seen, const char *name, arena *a)
+{
+    http_message message = message_of(seen, a);
+    const http_header *found = http_find(&message, name);
+    return found ? found->value : (span){0};
+}
+
 static bool is_tag(const html_tokens *tokens, size_t index, const char *name)
 {
     return tokens->items[index].kind == HTML_TAG && html_named(tokens->items[index].element, name);

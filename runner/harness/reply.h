@@ -8,6 +8,8 @@
 void reply_read(observation *seen, arena *a);
 
 span reply_body(const observation *seen);
+/* Empty if it has none of that name. */
+span reply_header(const observation *seen, const char *name, arena *a);
 
 /* Equal for answers of one kind, whatever their text: the status, the way on, and who gave it. */
 uint64_t reply_kind(const observation *seen);

@@ -82,7 +82,7 @@ static bool visit(observation *out, session *s, const stimulus *input, const spa
     bool worn = s->used;
     s->used = true;
     visit_result result = browser_run(out, client_of(s), input, a, fail);
-    uint64_t slot = span_hash(1, slot_identity(input->param));
+    uint64_t slot = span_hash(1, input->where->identity);
     bool throttled = out->status == HTTP_TOO_MANY && s->throttled != slot;
     if (!worn || (result == VISIT_DONE && !throttled))
         return result != VISIT_FAILED;

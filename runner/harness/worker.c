@@ -114,6 +114,7 @@ static span load_message(const room *r, arena *a)
     json_put_text(&w, "type", "load");
     json_put_bool(&w, "keep", true);
     json_put_bool(&w, "fuzz", r->plan->fuzzing);
+    json_put_bool(&w, "own", r->plan->own_code_only);
     json_put_bool(&w, "app", t->kind == TARGET_APP);
     if (t->kind != TARGET_MODULE) {
         json_put_text(&w, "file", t->file ? t->file : t->class_name);

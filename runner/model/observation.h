@@ -5,7 +5,7 @@
 #include "base/set.h"
 #include "model/execution.h"
 #include "model/gap.h"
-#include "model/route.h"
+#include "model/scenario.h"
 
 /* The processes that an input may start in a campaign. */
 typedef struct {
@@ -17,10 +17,10 @@ typedef struct {
 typedef struct {
     span input;
     span marker;
-    bool unmarked;       /* the payload has no place for the marker */
-    bool attack;         /* it is a payload's attack, and no control or harmless input */
-    const char *id;      /* of the payload */
-    const char *param;   /* which parameter takes the input */
+    bool unmarked;  /* the payload has no place for the marker */
+    bool attack;    /* it is a payload's attack, and no control or harmless input */
+    const char *id; /* of the payload */
+    const scenario *where;
     unsigned variant;    /* how the others are filled */
     unsigned linger_ms;  /* if not 0, stop waiting this long after the last record */
     bool recorded;       /* the execution's record is wanted */

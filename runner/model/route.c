@@ -1,6 +1,5 @@
 #include "model/route.h"
 
-#include "base/json_writer.h"
 #include "model/seed.h"
 
 #include <limits.h>
@@ -86,12 +85,15 @@ field_list fields_read(const json *list, arena *a)
         web_field f = field_new((field_place)place, text.ptr, json_next(name), a);
         f.role = (field_role)(index_of(role, ROLES, ROLE_COUNT) % ROLE_COUNT);
         f.wrap = (field_wrap)(index_of(json_next(role), WRAPS, WRAP_COUNT) % WRAP_COUNT);
+        const json *from = json_next(json_next(role));
+        if (json_string(from).len && json_string(json_next(from)).len)
+            f.source = (field_source){json_string(from).ptr, json_string(json_next(from)).ptr};
         VEC_PUSH(a, &fields, f);
     }
     return fields;
 }
 
-static web_request request_read(const json *object, arena *a)
+web_request request_read(const json *object, arena *a)
 {
     web_request read = {json_string(json_get(object, "route")).ptr,
                         json_string(json_get(object, "path")).ptr,
@@ -155,11 +157,14 @@ web_request request_clone(const web_request *from, arena *a)
         web_field *f = &copy.fields.items[i];
         f->name = arena_string(a, span_of(f->name));
         f->value = arena_copy(a, f->value);
+        if (f->source.route)
+            f->source = (field_source){arena_string(a, span_of(f->source.route)),
+                                       arena_string(a, span_of(f->source.where))};
     }
     return copy;
 }
 
-static void put_request(json_writer *w, const web_request *r)
+void request_put(json_writer *w, const web_request *r)
 {
     json_open(w, NULL, '{');
     json_put_text(w, "route", r->route);
@@ -174,9 +179,13 @@ static void put_request(json_writer *w, const web_request *r)
             json_put_value(w, NULL, json_parse(f->value, JSON_STRICT, w->out->arena, NULL));
         else
             json_put_span(w, NULL, f->value);
-        if (f->role || f->wrap) {
+        if (f->role || f->wrap || f->source.route) {
             json_put_text(w, NULL, ROLES[f->role]);
             json_put_text(w, NULL, WRAPS[f->wrap]);
+        }
+        if (f->source.route) {
+            json_put_text(w, NULL, f->source.route);
+            json_put_text(w, NULL, f->source.where);
         }
         json_close(w, ']');
     }
@@ -184,47 +193,9 @@ static void put_request(json_writer *w, const web_request *r)
     json_close(w, '}');
 }
 
-const web_field *slot_field(const web_slot *s)
-{
-    for (size_t i = 0; i < s->first.fields.len; i++)
-        if (s->first.fields.items[i].role)
-            return &s->first.fields.items[i];
-    return NULL;
-}
-
 const char *field_label(const web_field *f)
 {
     if (!f)
         return "";
     return f->role == ROLE_NAME ? "(name)" : *f->name ? f->name : "(body)";
-}
-
-/* The identity on one line, then the requests as a JSON list. */
-const char *slot_write(const web_slot *s, arena *a)
-{
-    buf text = buf_new(a);
-    json_escape(&text, span_of(s->first.route));
-    buf_char(&text, ' ');
-    json_escape(&text, span_of(field_label(slot_field(s))));
-    buf_char(&text, '\n');
-    json_writer w = {.out = &text};
-    json_open(&w, NULL, '[');
-    put_request(&w, &s->first);
-    if (s->then.route)
-        put_request(&w, &s->then);
-    json_close(&w, ']');
-    return buf_string(&text);
-}
-
-span slot_identity(const char *text)
-{
-    return (span){text, strcspn(text, "\n")};
-}
-
-bool slot_read(web_slot *out, const char *text, arena *a)
-{
-    span rest = span_from(span_of(text), slot_identity(text).len);
-    const json *first = json_first(json_parse(rest, JSON_STRICT, a, NULL));
-    *out = (web_slot){request_read(first, a), request_read(json_next(first), a)};
-    return out->first.route;
 }

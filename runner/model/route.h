@@ -2,7 +2,7 @@
 #ifndef NYX_MODEL_ROUTE_H
 #define NYX_MODEL_ROUTE_H
 
-#include "base/json.h"
+#include "base/json_writer.h"
 #include "model/probe.h"
 
 enum {
@@ -36,6 +36,12 @@ typedef enum { ROLE_NONE, ROLE_VALUE, ROLE_NAME, ROLE_CONTENT, ROLE_COUNT } fiel
  */
 typedef enum { WRAP_NONE, WRAP_PERCENT, WRAP_QUOTED, WRAP_RAW, WRAP_COUNT } field_wrap;
 
+/* A value that an earlier answer gives, such as the id of what that request created. */
+typedef struct {
+    const char *route; /* NULL if the value is a fixed one */
+    const char *where; /* in its answer; see harness/offers.h */
+} field_source;
+
 typedef struct {
     field_place place;
     const char *name;
@@ -44,6 +50,7 @@ typedef struct {
     bool declared; /* `value` is known to be valid, so it is not varied */
     field_role role;
     field_wrap wrap;
+    field_source source;
 } web_field;
 
 typedef VEC(web_field) field_list;
@@ -83,22 +90,11 @@ web_request request_copy(const web_request *from, arena *a);
 /* One that owns its texts too. */
 web_request request_clone(const web_request *from, arena *a);
 
-/*
- * A slot says where in which request the input goes, and which request then uses it, if another.
- * It is text, so that it can stand wherever a function's parameter does, as in a bundle.
- */
-typedef struct {
-    web_request first, then;
-} web_slot;
+/* As a worker lists a route. One that is malformed has no `route`. */
+web_request request_read(const json *object, arena *a);
+void request_put(json_writer *w, const web_request *r);
 
-const char *slot_write(const web_slot *s, arena *a);
-bool slot_read(web_slot *out, const char *text, arena *a);
-
-/* What makes two slots, or two parameters, the same one: the route and the field's name. */
-span slot_identity(const char *text);
-
-/* The field that takes the input, or NULL; and what a report calls it. */
-const web_field *slot_field(const web_slot *s);
+/* What a report calls the field, which may be NULL. */
 const char *field_label(const web_field *f);
 
 #endif

@@ -46,7 +46,7 @@ static recipe_step read_step(document *doc, const json *object)
     s.input.marker = span_of(exact_require_text(doc, object, "marker"));
     s.input.unmarked = exact_get_flag(doc, object, "unmarked");
     s.input.id = exact_require_text(doc, object, "payload");
-    s.input.param = exact_require_text(doc, object, "parameter");
+    s.input.where = scenario_parse(exact_require_text(doc, object, "parameter"), doc->arena);
     s.input.variant = (unsigned)exact_get_count(doc, object, "variant", MOST_OF_ANYTHING);
     s.plants = exact_get_count(doc, object, "plants", MOST_OF_ANYTHING);
     s.twice = exact_get_flag(doc, object, "twice");

@@ -82,7 +82,7 @@ static void put_step(writer *w, const char *key, const recipe_step *s)
     exact_put(&w->json, "marker", s->input.marker);
     json_put_bool(&w->json, "unmarked", s->input.unmarked);
     exact_put_text(&w->json, "payload", s->input.id);
-    exact_put(&w->json, "parameter", portable(w, span_of(s->input.param)));
+    exact_put(&w->json, "parameter", portable(w, span_of(s->input.where->text)));
     json_put_count(&w->json, "variant", s->input.variant);
     json_put_count(&w->json, "plants", s->plants);
     json_put_bool(&w->json, "twice", s->twice);

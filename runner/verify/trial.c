@@ -76,17 +76,14 @@ static void keep(trial *t, witness w, const trace_event *event, const sink_call 
                      (uint64_t)w.from_file << 3 | (uint64_t)w.has_input << 2 |
                      (uint64_t)w.attacked << 1 | (uint64_t)w.direct;
     uint64_t key = span_hash(trial_key(w.question) + flags, event->call->callee);
-    key = span_hash(span_hash(key + place->line, place->file), slot_identity(event->input->param));
+    key = span_hash(span_hash(key + place->line, place->file), event->input->where->identity);
     if (!set_add(&t->arena, &t->seen, key))
         return;
 
-    const char *parameter = event->input->param;
-    web_slot slot;
-    if (event->target->kind == TARGET_APP && slot_read(&slot, parameter, a)) {
-        w.route = arena_string(&t->arena, span_of(slot.first.route));
-        parameter = slot_field(&slot) ? field_label(slot_field(&slot)) : "";
-    }
-    w.parameter = arena_string(&t->arena, span_of(parameter));
+    const scenario *where = event->input->where;
+    if (where->steps.len)
+        w.route = arena_string(&t->arena, span_of(scenario_route(where)));
+    w.parameter = arena_string(&t->arena, span_of(where->parameter));
     span sink_name = secret_redact(event->target, event->call->callee, a);
     w.at = (reached_sink){arena_copy(&t->arena, sink_name),
                           "probe",

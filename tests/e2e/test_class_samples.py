@@ -23,12 +23,20 @@ ENTRIES = [
     for file in CLASS_OF_FILE
     for function in re.findall(r"\b(?:flawed|safe)_\w+", (SAMPLES / file).read_text())
 ]
+# Each guarded sample that takes text is also called through a wrapper in another file.
+WRAPPED = re.findall(
+    r"def ((?:flawed|safe)_\w+)\(\w+: str\)", (SAMPLES / "form_cases.py").read_text()
+)
+ENTRIES += [f"front.py:{name}" for name in WRAPPED]
+CLASS_OF_FILE["front.py"] = CLASS_OF_FILE["form_cases.py"]
 
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     project = shutil.copytree(SAMPLES, tmp_path_factory.mktemp("samples") / "project")
-    write_project(project, {}, [{"name": entry, "entry": entry} for entry in ENTRIES])
+    front = "".join(f"def {name}(text: str): form_cases.{name}(text)\n" for name in WRAPPED)
+    targets = [{"name": entry, "entry": entry} for entry in ENTRIES]
+    write_project(project, {"front.py": "import form_cases\n" + front}, targets)
     return run_targets(project)
 
 

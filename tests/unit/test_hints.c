@@ -1,7 +1,7 @@
 /* From comparisons to the inputs that pass them. */
+#include "engine/hints.h"
+#include "engine/pattern.h"
 #include "fuzz/board.h"
-#include "fuzz/hints.h"
-#include "fuzz/pattern.h"
 #include "tests/unit/support/unit.h"
 
 #include <regex.h>

@@ -1,5 +1,6 @@
 /* A slot survives being text, and becomes the request that a client would send. */
 #include "harness/http_request.h"
+#include "model/scenario.h"
 #include "tests/unit/support/unit.h"
 
 /* The request for `inputs`, as a worker would list them, or an empty span if none can be sent. */
@@ -9,10 +10,11 @@ static span sent(const char *inputs, span input, arena *a)
         a, "[{\"route\":\"POST /a/<id>\",\"path\":\"/a/{id}\",\"inputs\":[%s]}]", inputs);
     route_list routes = routes_read(json_parse(span_of(text), JSON_STRICT, a, NULL), a);
     assert_int_equal(routes.len, 1);
-    web_slot again;
-    assert_true(slot_read(&again, slot_write(&(web_slot){.first = routes.items[0].request}, a), a));
+    const scenario *one = scenario_of_requests(&(request_list){&routes.items[0].request, 1, 1}, a);
+    const scenario *again = scenario_parse(one->text, a);
+    assert_int_equal(again->steps.len, 1);
     span out = {0};
-    http_request_write(&out, &again.first, input, &(field_list){0}, a);
+    http_request_write(&out, again->steps.items, input, &(field_list){0}, a);
     return out;
 }
 

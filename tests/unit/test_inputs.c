@@ -37,56 +37,6 @@ static void json_seeds_stay_json(void **state)
     assert_true(splices("{}", "{\"p\":1}", "{\"p\":1}"));
 }
 
-static void quoted_extensions_become_shapes(void **state)
-{
-    (void)state;
-    SCOPED_ARENA a = {0};
-    form_list forms = {0};
-    form_add_extensions(
-        &forms,
-        &(source_text){.text =
-                           SPAN("x.endswith(('.tar.gz', \".csv\")) or /\\.pdf$/ or a.b or '.'")},
-        &a);
-    assert_int_equal(forms.len, 3);
-    assert_span_equal(forms.items[2].after, SPAN(".pdf"));
-}
-
-/* The inputs that the patterns in `source` give, with X in the slot and a bar after each. */
-static span fitted(const char *source, arena *a)
-{
-    form_list forms = {0};
-    form_add_patterns(&forms, &(source_text){.text = span_of(source)}, a);
-    buf all = buf_new(a);
-    span filled;
-    for (size_t i = 0; i < forms.len && form_fill(&filled, &forms.items[i], SPAN("X"), a); i++)
-        buf_printf(&all, "%.*s|", SPAN_FMT(filled));
-    return buf_span(&all);
-}
-
-static void patterns_become_shapes(void **state)
-{
-    (void)state;
-    SCOPED_ARENA a = {0};
-    assert_span_equal(fitted("v =~ /^\\d+\\.\\d+$/", &a), SPAN("0.0\nX|"));
-    assert_span_equal(fitted("compile(\"^(?:INV|PO)-\\\\d{3}\")", &a), SPAN("INV-000X|"));
-    assert_span_equal(fitted("preg_match('~^git@[^:]+:(.+)\\.git\\z~i', $u)", &a),
-                      SPAN("git@X:a.git|git@example.test:X.git|"));
-    assert_span_equal(fitted("/^v\\d+\\.\\d+-(.+)\\z/", &a), SPAN("v0.0-X|"));
-    assert_span_equal(fitted("when /\\Ago (.+)\\z/ then", &a), SPAN("go X|"));
-    assert_span_equal(fitted("x = a[1]+b / c[2]*d / 2", &a), SPAN(""));
-}
-
-static void patterns_give_no_real_host_or_address(void **state)
-{
-    (void)state;
-    SCOPED_ARENA a = {0};
-    assert_span_equal(fitted("r'^https://shop\\.example\\.com/(.+)'", &a), SPAN(""));
-    assert_span_equal(fitted("r'^http://intranet/(.+)'", &a), SPAN(""));
-    assert_span_equal(fitted("r'^10\\.\\d+\\.\\d+\\.\\d+'", &a), SPAN(""));
-    assert_span_equal(fitted("r'^0xa\\.0\\.0\\.0/(.+)'", &a), SPAN(""));
-    assert_span_equal(fitted("r'^[1-9]+(\\.\\d+){3}'", &a), SPAN(""));
-}
-
 static void markers_follow_the_seed(void **state)
 {
     (void)state;
@@ -127,9 +77,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_part_of_a_seed_is_a_slot),
         cmocka_unit_test(json_seeds_stay_json),
-        cmocka_unit_test(quoted_extensions_become_shapes),
-        cmocka_unit_test(patterns_become_shapes),
-        cmocka_unit_test(patterns_give_no_real_host_or_address),
         cmocka_unit_test(markers_follow_the_seed),
         cmocka_unit_test(a_changed_marker_still_shows),
     };

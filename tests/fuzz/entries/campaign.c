@@ -1,5 +1,5 @@
 /* What a campaign makes of a target's comparisons, among them its regular expressions. */
-#include "fuzz/hints.h"
+#include "engine/hints.h"
 #include "harness/coverage.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -67,12 +67,14 @@ FUZZ_ENTRY(records)
 static void attack_request(const web_request *request, span input, arena *a)
 {
     for (size_t i = 0; i < request->fields.len && i < 4; i++) {
-        web_slot slot = {.first = request_copy(request, a)}, back;
-        slot.first.fields.items[i].role = ROLE_VALUE + input.len % (ROLE_COUNT - ROLE_VALUE);
-        slot.first.fields.items[i].wrap = i % WRAP_COUNT;
+        web_request step = request_copy(request, a);
+        step.fields.items[i].role = ROLE_VALUE + input.len % (ROLE_COUNT - ROLE_VALUE);
+        step.fields.items[i].wrap = i % WRAP_COUNT;
+        const scenario *back =
+            scenario_parse(scenario_of_requests(&(request_list){&step, 1, 1}, a)->text, a);
         span bytes;
-        if (slot_read(&back, slot_write(&slot, a), a) &&
-            http_request_write(&bytes, &back.first, input, &(field_list){0}, a))
+        if (back->steps.len &&
+            http_request_write(&bytes, back->steps.items, input, &(field_list){0}, a))
             fuzz_touch(bytes);
     }
 }
@@ -96,9 +98,9 @@ static void parse_worker(span data, arena *a)
     if (message_receive(&header, &body, NULL, fd, 0, a) == WAIT_READY)
         use_message(header, body, a);
 
-    web_slot slot;
-    if (slot_read(&slot, arena_string(a, data), a))
-        http_request_write(&body, &slot.first, SPAN("x"), &(field_list){0}, a);
+    const scenario *stored = scenario_parse(arena_string(a, data), a);
+    if (stored->steps.len)
+        http_request_write(&body, stored->steps.items, SPAN("x"), &(field_list){0}, a);
     header = json_parse(span_cut(&data, '\n'), JSON_STRICT, a, NULL);
     use_message(header, data, a);
 }
@@ -123,10 +125,11 @@ static void seed_worker(span_list *out, arena *a)
         VEC_PUSH(a, out, buf_span(&framed));
         VEC_PUSH(a, out, span_of(arena_printf(a, "%s\n%s", header.ptr, body.ptr)));
     }
-    web_slot slot = {.first = {.route = "GET /", .path = "/"}};
-    VEC_PUSH(a, &slot.first.fields, field_new(IN_JSON, "a.b", NULL, a));
-    slot.first.fields.items[0].role = ROLE_VALUE;
-    VEC_PUSH(a, out, span_of(slot_write(&slot, a)));
+    web_request step = {.route = "GET /", .path = "/"};
+    VEC_PUSH(a, &step.fields, field_new(IN_JSON, "a.b", NULL, a));
+    step.fields.items[0].role = ROLE_VALUE;
+    step.fields.items[0].source = (field_source){"POST /", "json id"};
+    VEC_PUSH(a, out, span_of(scenario_of_requests(&(request_list){&step, 1, 1}, a)->text));
 }
 
 FUZZ_ENTRY(worker)

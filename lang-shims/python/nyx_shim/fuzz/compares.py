@@ -217,7 +217,9 @@ def function(site: int, side: int, real: Any) -> Any:
         found = real(*args, **kwargs)
         # A document of any kind may be asked for a name that it does not have.
         is_lookup = side == LEFT and (not is_test or real.__name__ in LOOKUPS)
-        if is_lookup and args and _is_nothing(found, args) and type(args[0]) is str:
+        # What an iterator holds cannot be seen without using it up.
+        is_empty = _is_nothing(found, args) or hasattr(type(found), "__next__")
+        if is_lookup and args and is_empty and type(args[0]) is str:
             _note(site, "key", "", args[0].rpartition("/")[2])
         return found
 

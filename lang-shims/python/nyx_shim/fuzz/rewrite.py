@@ -32,7 +32,7 @@ MATCHERS = {
     *("match", "prefixmatch", "fullmatch", "search", "findall", "finditer"),
     *("split", "sub", "subn"),
 }
-LOOKUPS = {"get", "getlist", "find", "findall", "findtext", "has_section"}
+LOOKUPS = {"get", "getlist", "find", "findall", "findtext", "iter", "iterfind", "has_section"}
 _WATCHED_CALLS = {*TESTS, *MATCHERS, *LOOKUPS, "pop", "getattr", "hasattr", "compare_digest"}
 
 # Each watch doubles the code of its operands.

@@ -2,10 +2,24 @@
  * From what the target compared an input with, the inputs that would make the test come out the
  * other way. Pure: it runs nothing.
  */
-#ifndef NYX_FUZZ_HINTS_H
-#define NYX_FUZZ_HINTS_H
+#ifndef NYX_ENGINE_HINTS_H
+#define NYX_ENGINE_HINTS_H
 
+#include "engine/editor.h"
 #include "model/observation.h"
+
+/* The inputs that a search starts from: common shapes, and the least document of each format. */
+span_list hints_starts(arena *a);
+
+/* Whether the operand shows in the input, and so can be changed. */
+bool hints_is_placed(span input, const comparison *c);
+
+/*
+ * Differs for an input that meets a test, one that feeds it and one that passes it. That is
+ * progress which no edge may show, as when a key is missing. It is 0 for a test against a part of
+ * the input itself, which would be new each time.
+ */
+uint64_t hints_test_key(uint32_t way, span input, const comparison *c);
 
 /* Appends edits of `input` for `test`, which is one of `all`. */
 void hints_for(span_list *out, span input, const comparison *test, const comparison_list *all,

@@ -1,10 +1,10 @@
-#include "fuzz/hints.h"
+#include "engine/hints.h"
 
 #include "base/buf.h"
 #include "base/set.h"
-#include "fuzz/board.h"
-#include "fuzz/keys.h"
-#include "fuzz/pattern.h"
+#include "engine/form.h"
+#include "engine/keys.h"
+#include "engine/pattern.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -12,7 +12,51 @@
 
 enum { MAX_FIELDS = 9, PATTERN_CHOICES = 8, MAX_PADDED = 2048 };
 
-#define WORD SPAN(FUZZ_MARKER)
+#define WORD SPAN(HINT_WORD)
+
+/* The formats that a runtime's own library reads, where no edge leads the way. */
+static const char *const DOCUMENTS[] = {
+    HINT_WORD,
+    "{}",
+    "[{}]",
+    "17",
+    "e30=",
+    "<ab cd=\"ef\">gh</ab>",
+    "ab://cd/ef?gh=ij",
+    "[ab]\ncd=ef",
+    "[ab]\ncd=\"ef\"",
+    "ab: cd",
+    "ab,cd,ef\ngh,ij,kl",
+};
+
+span_list hints_starts(arena *a)
+{
+    span_list starts = {0};
+    for (size_t i = 0; i < COUNT_OF(DOCUMENTS); i++)
+        VEC_PUSH(a, &starts, span_of(DOCUMENTS[i]));
+    form_list shapes = {0};
+    form_add_shapes(&shapes, a);
+    span filled;
+    for (size_t i = 0; i < shapes.len; i++)
+        if (form_fill(&filled, &shapes.items[i], WORD, a))
+            VEC_PUSH(a, &starts, filled);
+    return starts;
+}
+
+bool hints_is_placed(span input, const comparison *c)
+{
+    return c->have.len && span_find_fold(input, c->have, 0) != SPAN_NONE;
+}
+
+uint64_t hints_test_key(uint32_t way, span input, const comparison *c)
+{
+    bool passed = span_eq(c->have, c->want);
+    if (!passed && c->want.len > 1 && c->test != TEST_NUMBER &&
+        span_find_fold(input, c->want, 0) != SPAN_NONE)
+        return 0;
+    unsigned placed = hints_is_placed(input, c);
+    return span_hash((uint64_t)way << 8 | (unsigned)c->test << 2 | placed << 1 | passed, c->want);
+}
 
 /* Fields that pass for numbers and for words, and that differ, so that each can be found again. */
 static void add_fields(const editor *e, span place, span separator)
@@ -48,6 +92,9 @@ static void meet_text(const editor *e, const comparison *c, span place)
     case TEST_PATTERN:
         for (unsigned choice = 0; choice < PATTERN_CHOICES; choice++)
             editor_swap(e, place, pattern_sample(c->want, choice, WORD, e->arena));
+        /* The code may cut its input at the pattern. */
+        editor_swap(e, editor_end_of(place),
+                    editor_join(e, pattern_sample(c->want, 1, WORD, e->arena), WORD));
         break;
     default:
         editor_swap(e, place, c->want);

@@ -1,4 +1,4 @@
-#include "fuzz/editor.h"
+#include "engine/editor.h"
 
 #include "base/buf.h"
 

@@ -1,6 +1,6 @@
 /* Text that a regular expression is likely to match. */
-#ifndef NYX_FUZZ_PATTERN_H
-#define NYX_FUZZ_PATTERN_H
+#ifndef NYX_ENGINE_PATTERN_H
+#define NYX_ENGINE_PATTERN_H
 
 #include "base/arena.h"
 

@@ -1,8 +1,8 @@
 /* Gives a document a key that it lacks, in each notation that it may be written in. */
-#ifndef NYX_FUZZ_KEYS_H
-#define NYX_FUZZ_KEYS_H
+#ifndef NYX_ENGINE_KEYS_H
+#define NYX_ENGINE_KEYS_H
 
-#include "fuzz/editor.h"
+#include "engine/editor.h"
 #include "model/observation.h"
 
 /* With an empty `value`, the key gets one of each type. `tests` show where the code cuts. */

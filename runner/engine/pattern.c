@@ -1,4 +1,4 @@
-#include "fuzz/pattern.h"
+#include "engine/pattern.h"
 
 #include "base/buf.h"
 #include "base/encoding.h"

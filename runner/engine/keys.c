@@ -1,12 +1,10 @@
-#include "fuzz/keys.h"
-
-#include "fuzz/board.h"
+#include "engine/keys.h"
 
 #include <ctype.h>
 
 enum { MAX_SEPARATORS = 7 };
 
-#define QUOTED_MARKER "\"" FUZZ_MARKER "\""
+#define QUOTED_MARKER "\"" HINT_WORD "\""
 
 static void insert(const editor *e, span before, const char *text)
 {
@@ -95,7 +93,7 @@ void keys_add(const editor *e, span key, span value, const comparison_list *test
         ("[" QUOTED_MARKER "]"),
         ("[\"s31\"," QUOTED_MARKER "," QUOTED_MARKER "]"),
     };
-    add_text(e, key, value.len ? value : SPAN(FUZZ_MARKER), tests);
+    add_text(e, key, value.len ? value : SPAN(HINT_WORD), tests);
     if (value.len)
         return;
     for (size_t i = 0; i < COUNT_OF(VALUES); i++)

@@ -1,8 +1,11 @@
 /* Makes variants of one input. A `part` is a span that points into it. */
-#ifndef NYX_FUZZ_EDITOR_H
-#define NYX_FUZZ_EDITOR_H
+#ifndef NYX_ENGINE_EDITOR_H
+#define NYX_ENGINE_EDITOR_H
 
 #include "base/arena.h"
+
+/* The marker of every input that hints and the fuzzer make. Stored campaigns hold it. */
+#define HINT_WORD "nyxfzqkwv"
 
 enum { EDITOR_PLACES = 8 };
 

@@ -1,0 +1,82 @@
+#include "model/scenario.h"
+
+#include "base/json_writer.h"
+
+#include <string.h>
+
+const scenario *scenario_of_parameter(const char *name, arena *a)
+{
+    scenario *made = ARENA_NEW(a, scenario, 1);
+    made->parameter = made->text = arena_string(a, span_of(name));
+    made->identity = span_of(made->text);
+    return made;
+}
+
+static void find_field(scenario *s)
+{
+    s->injected = s->steps.len - 1;
+    for (size_t i = 0; i < s->steps.len && !s->field; i++) {
+        const field_list *fields = &s->steps.items[i].fields;
+        for (size_t j = 0; j < fields->len && !s->field; j++) {
+            if (fields->items[j].role) {
+                s->field = &fields->items[j];
+                s->injected = i;
+            }
+        }
+    }
+    s->parameter = field_label(s->field);
+}
+
+/* The identity on one line, then the requests as a JSON list. */
+const scenario *scenario_of_requests(const request_list *steps, arena *a)
+{
+    scenario *made = ARENA_NEW(a, scenario, 1);
+    for (size_t i = 0; i < steps->len; i++)
+        VEC_PUSH(a, &made->steps, request_clone(&steps->items[i], a));
+    find_field(made);
+
+    SCOPED_ARENA scratch = {0};
+    buf text = buf_new(&scratch);
+    json_escape(&text, span_of(scenario_route(made)));
+    buf_char(&text, ' ');
+    json_escape(&text, span_of(made->parameter));
+    size_t identity_length = text.len;
+    buf_char(&text, '\n');
+    json_writer w = {.out = &text};
+    json_open(&w, NULL, '[');
+    for (size_t i = 0; i < steps->len; i++)
+        request_put(&w, &steps->items[i]);
+    json_close(&w, ']');
+    made->text = arena_string(a, buf_span(&text));
+    made->identity = (span){made->text, identity_length};
+    return made;
+}
+
+const scenario *scenario_copy(const scenario *from, arena *a)
+{
+    return from->steps.len ? scenario_of_requests(&from->steps, a)
+                           : scenario_of_parameter(from->parameter, a);
+}
+
+const scenario *scenario_parse(const char *text, arena *a)
+{
+    SCOPED_ARENA scratch = {0};
+    request_list steps = {0};
+    const json *list = json_parse(span_of(text + strcspn(text, "\n")), JSON_STRICT, &scratch, NULL);
+    JSON_EACH (item, list) {
+        web_request step = request_read(item, &scratch);
+        if (step.route)
+            VEC_PUSH(&scratch, &steps, step);
+    }
+    return steps.len ? scenario_of_requests(&steps, a) : scenario_of_parameter(text, a);
+}
+
+const char *scenario_route(const scenario *s)
+{
+    return s->steps.len ? s->steps.items[s->injected].route : NULL;
+}
+
+const char *scenario_used_by(const scenario *s)
+{
+    return s->injected + 1 < s->steps.len ? s->steps.items[s->steps.len - 1].route : NULL;
+}

@@ -1,0 +1,35 @@
+/* Where an input goes: a function's parameter, or one field in a sequence of requests. */
+#ifndef NYX_MODEL_SCENARIO_H
+#define NYX_MODEL_SCENARIO_H
+
+#include "model/route.h"
+
+typedef VEC(web_request) request_list;
+
+typedef struct {
+    const char *parameter; /* or the label of the field; "" if nothing takes the input */
+    /*
+     * Empty for a function or a program. The steps before the injected one make what it needs, and
+     * those after it use what it stored. The last one's answer is what is observed.
+     */
+    request_list steps;
+    size_t injected;        /* the step with `field`, or else the last */
+    const web_field *field; /* that takes the input, or NULL */
+
+    span identity;    /* equal for two that differ only in their other values */
+    const char *text; /* all of it, as bundles and campaigns store it: never change how it reads */
+} scenario;
+
+/* Each result, with all that it points to, lives in `a`. */
+const scenario *scenario_of_parameter(const char *name, arena *a);
+/* The field that has a role takes the input. There is at least one step. */
+const scenario *scenario_of_requests(const request_list *steps, arena *a);
+const scenario *scenario_copy(const scenario *from, arena *a);
+/* From its `text`. What is no list of requests is a parameter's name. */
+const scenario *scenario_parse(const char *text, arena *a);
+
+/* The route that takes the input, and another that then uses it. Either may be NULL. */
+const char *scenario_route(const scenario *s);
+const char *scenario_used_by(const scenario *s);
+
+#endif
