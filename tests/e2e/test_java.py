@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from databases import MARIADB, POSTGRES, add_mariadb, add_postgres
-from support import JAVAC, ROOT, classes, run_targets, write_project
+from support import JAVAC, ROOT, classes, nyx, run_targets, write_project
 
 SAMPLES = Path(__file__).parent / "targets" / "java"
 JARS = [
@@ -176,8 +176,10 @@ def test_a_class_that_cannot_be_hooked_is_named(tmp_path):
     body = "int n = 0;" + "n++;" * 21_843
     source = f"class Full {{ void execute(String s) throws java.sql.SQLException {{ {body} }} }}"
     write_project(tmp_path, {"Full.java": source})
-    target = run(tmp_path, [{"name": "full", "entry": "Full.java:execute"}])["full"]
-    assert "The class Full could not be hooked" in " ".join(target["limitations"])
+    done = nyx("run", "--format", "json", "Full.java:execute", cwd=tmp_path)
+    [gap] = json.loads(done.stdout)["gaps"]
+    assert (gap["kind"], done.returncode) == ("unobserved", 3)
+    assert "the class Full could not be hooked" in gap["reason"]
 
 
 def test_a_sibling_with_another_name_and_the_users_own_asm(tmp_path):

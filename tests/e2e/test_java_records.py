@@ -22,6 +22,8 @@ SOURCE = r"""
             Object result = switch (text.substring(0, text.indexOf(' '))) {
                 case "engine" -> new javax.script.ScriptEngineManager().getEngineByName("rhino")
                         .eval(new StringReader(source));
+                case "compiled" -> ((javax.script.Compilable) new javax.script.ScriptEngineManager()
+                        .getEngineByName("rhino")).compile(source).eval();
                 case "rhino" -> Context.enter()
                         .evaluateString(Context.enter().initStandardObjects(), source, "", 1, null);
                 case "bsh" -> new bsh.Interpreter().eval(source);
@@ -39,6 +41,7 @@ SOURCE = r"""
 """
 ENGINES = {
     "engine": "javax.script.ScriptEngine.eval",
+    "compiled": "javax.script.ScriptEngine.eval",
     "rhino": "org.mozilla.javascript.Context.evaluateString",
     "bsh": "bsh.Interpreter.eval",
     "ognl": "ognl.Ognl.parseExpression",

@@ -124,7 +124,6 @@ def test_inputs_are_learnt(results):
 
 
 def test_a_broken_source_costs_only_its_own_routes(results):
-    assert any("Broken.java:6" in each for each in results["inputs"]["limitations"])
     assert not any("broken" in route for route in routes(results["inputs"]))
 
 

@@ -23,7 +23,46 @@ SINATRA = """
     end
     run Site
 """
+SERVLETS = """
+    import jakarta.servlet.*;
+    import jakarta.servlet.annotation.*;
+    import jakarta.servlet.http.*;
+    import java.io.IOException;
+
+    @WebServlet("/page")
+    public class Page extends HttpServlet {
+        protected void doGet(HttpServletRequest in, HttpServletResponse out) throws IOException {
+            String pad = in.getParameter("pad");
+            out.getWriter().print(".".repeat(pad == null ? 0 : Integer.parseInt(pad)));
+            out.getWriter().print(in.getParameter("say"));
+        }
+
+        @WebFilter("/*")
+        public static class Gate implements Filter {
+            public void doFilter(ServletRequest in, ServletResponse out, FilterChain next)
+                    throws IOException, ServletException {
+                if (in.getParameter("stop") == null) next.doFilter(in, out);
+                else in.getRequestDispatcher("/page").forward(in, out);
+            }
+        }
+    }
+"""
+MAPPINGS = """
+    <web-app>
+      <servlet><servlet-name>a</servlet-name><servlet-class>Gone</servlet-class></servlet>
+      <servlet><servlet-name>b</servlet-name><jsp-file>/WEB-INF/inner.jsp</jsp-file></servlet>
+      <servlet-mapping><servlet-name>a</servlet-name><url-pattern>/a</url-pattern></servlet-mapping>
+      <servlet-mapping><servlet-name>b</servlet-name><url-pattern>/b</url-pattern></servlet-mapping>
+    </web-app>
+"""
+JAVA = {
+    "Page.java": SERVLETS,
+    "Broken.java": "class Broken { Absent field; }",
+    "WEB-INF/web.xml": MAPPINGS,
+    "WEB-INF/inner.jsp": "inner",
+}
 PROJECTS = {
+    "java": (".", "/page", JAVA),
     "ruby": ("config.ru", "/page", {"config.ru": SINATRA}),
     "php": (
         ".",
@@ -70,6 +109,13 @@ def test_input_past_the_judged_part_of_a_page_is_a_gap(workers, language):
     worker, page = workers[language], PROJECTS[language][1]
     assert gaps(get(worker, f"{page}?pad=300000&say=other")) == []
     assert gaps(get(worker, f"{page}?pad=300000&say={WORD}")) == [("limit", "response body")]
+
+
+def test_servlets_that_are_left_out_are_gaps_and_a_mapped_page_is_a_route(workers):
+    worker = workers["java"]
+    assert gaps(worker.loaded) == [("route", "Broken.java"), ("route", "Gone")]
+    assert "GET /b" in [route["route"] for route in worker.loaded["routes"]]
+    assert get(worker, "/b")["entered"] is True
 
 
 def test_a_rack_application_without_routes_is_a_gap_and_gets_the_raw_path(workers):

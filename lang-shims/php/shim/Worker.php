@@ -57,7 +57,7 @@ final class Worker
             Hooks::install();
         } else {
             require __DIR__ . '/fuzz/Campaign.php';
-            self::$campaign = new Campaign(self::$request['project']);
+            self::$campaign = new Campaign(self::$request);
         }
         register_shutdown_function([self::class, 'atShutdown']);
         self::$loader = $isSite ? null : new Loader(self::$request);
@@ -136,7 +136,7 @@ final class Worker
     private static function discover(): void
     {
         require __DIR__ . '/Tokens.php';
-        foreach (['Unit', 'Outline', 'Graph', 'Seeds', 'Pages', 'Discovery'] as $part) {
+        foreach (['Unit', 'Outline', 'Graph', 'Seeds', 'Pages', 'Handlers', 'Discovery'] as $part) {
             require __DIR__ . "/discover/$part.php";
         }
         do {

@@ -55,7 +55,7 @@ module NyxShim
     end
 
     def discover(request)
-      Loader.require_parts('discover', %w[unit outline sinks graph seeds apps scripts exports discovery])
+      Loader.require_parts('discover', %w[unit outline sinks graph seeds apps scripts exports uncovered discovery])
       { type: 'discovered', **Discovery.new(request).answer }
     rescue Exception => e
       { type: 'failed', error: describe(e) }
@@ -79,7 +79,7 @@ module NyxShim
 
     def start_campaign(request)
       Loader.require_parts('fuzz', %w[patch counters peek compares edges operands instrument holding campaign])
-      Instrument.install(request.fetch('project'))
+      Instrument.install(request.fetch('project'), request['own'])
     end
 
     def fuzz_input(request, input)

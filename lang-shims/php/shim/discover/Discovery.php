@@ -47,7 +47,6 @@ final class Discovery
         $this->graph = new Graph($this->read([...$own, ...$packaged]));
         $this->pages = new Pages($this->graph, [...$this->programs, ...$packaged]);
         $this->served = $this->graph->below(array_merge(...array_values($this->pages->sites)));
-        require_once __DIR__ . '/Handlers.php';
         $this->handlers = new Handlers($this->graph);
         $missed = $this->missed;
         $this->seeds = new Seeds([...$this->read($request['tests'] ?? []), ...$this->graph->units]);

@@ -12,18 +12,23 @@ final class Campaign
 {
     private bool $learning = false;
 
-    /** Installs the hooks too. The rest of the shim must be loaded by now, or its own tests would be watched. */
-    public function __construct(string $project)
+    /**
+     * Installs the hooks too. The rest of the shim must be loaded by now, or its own tests would be watched.
+     *
+     * @param array<string, mixed> $request The `load` message.
+     */
+    public function __construct(array $request)
     {
         require_once __DIR__ . '/../Tokens.php';
-        foreach (['Rewriter', 'Coverage', 'Slot', 'Compares', 'Holding'] as $part) {
+        foreach (['Scope', 'Rewriter', 'Coverage', 'Slot', 'Compares', 'Holding'] as $part) {
             require __DIR__ . "/$part.php";
         }
         Slot::open();
         Holding::install();
         Processes::$holder = [Holding::class, 'holds'];
         Hooks::install();
-        Coverage::install($project);
+        Scope::set($request);
+        Coverage::install($request['project']);
         Compares::install();
     }
 

@@ -160,7 +160,7 @@ final class Compares
         self::$busy = true;
         $call = debug_backtrace(0, 2)[1];
         $place = ($call['file'] ?? __FILE__) . ':' . ($call['line'] ?? 0) . $call['function'];
-        if (!str_starts_with($place, dirname(__DIR__, 2) . '/') && self::wants($place)) {
+        if (Scope::holds($place) && self::wants($place)) {
             [$test, $first, $second] = self::$functions[$listener];
             [$have, $want] = [$call['args'][$first] ?? null, $call['args'][$second] ?? null];
             match (true) {

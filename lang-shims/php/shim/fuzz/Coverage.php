@@ -155,7 +155,7 @@ final class Coverage
         if (isset(self::$files[$file])) {
             return is_readable($file);
         }
-        $isFit = !Recorder::inChild() && !str_starts_with($file, dirname(__DIR__, 2) . '/') && is_file($file)
+        $isFit = !Recorder::inChild() && Scope::holds($file) && is_file($file)
             && is_readable($file)
             && (!Recorder::$on || filemtime($file) <= self::$started || filemtime($file) > time());
         if ($isFit && filesize($file) > self::LONGEST_FILE) {

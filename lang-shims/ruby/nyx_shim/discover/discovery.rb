@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-NyxShim::Loader.require_parts('discover', %w[uncovered])
-
 module NyxShim
   # The answer to `discover`: what can be run in a project. None of the project's code is loaded.
   class Discovery

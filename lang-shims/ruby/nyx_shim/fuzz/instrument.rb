@@ -15,8 +15,10 @@ module NyxShim
 
     class << self
       # @param project [String]
+      # @param own [Boolean, nil] whether to leave other people's gems as they are
       # @return [void]
-      def install(project)
+      def install(project, own)
+        @own = own
         @project = "#{project}/"
         RubyVM::InstructionSequence.define_singleton_method(:load_iseq) { |path| Instrument.compile(path) }
         # Rack evaluates a config.ru itself.
@@ -32,6 +34,7 @@ module NyxShim
       # @return [RubyVM::InstructionSequence, nil] nil leaves it to Ruby
       def compile(path)
         return if path.start_with?(Frames::SHIM, *Frames::LIBRARY) || generated?(path)
+        return if @own && !Loader.tested?(path)
 
         source = Tree.source(path)
         known, code = @compiled[path] ||= [source.hash, counted(source, path, REAL_PATH.call(path))&.last]
@@ -70,7 +73,7 @@ module NyxShim
       # Among hundreds of gems' files, one that defeats the parser's positions says little about the project.
       def note_loss(lost, path)
         clause = "#{lost} of #{short(path)} do not guide the campaign"
-        return Recorder.limitations << "The #{clause}." unless Loader.own?(File.expand_path(path))
+        return Recorder.limitations << "The #{clause}." unless Loader.tested?(File.expand_path(path))
 
         Gaps.add('unobserved', "#{lost} of #{short(path)}", "the #{clause}", file: File.expand_path(path))
       end

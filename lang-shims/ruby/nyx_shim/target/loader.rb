@@ -29,6 +29,8 @@ module NyxShim
         file = request['file']
         prepare(file ? folders(file, project) : [project])
         return expression(request.fetch('module'), request.fetch('call'), project) unless file
+
+        @package = file[%r{\A.*/lib/}] || "#{File.dirname(file)}/" unless own?(file) || file == project
         return application(request) if request['app']
 
         load_gem(file, project)
@@ -44,6 +46,10 @@ module NyxShim
       # @param path [String, nil]
       # @return [Boolean] whether the file is the project's
       def own?(path) = !@project.nil? && !path.nil? && path.start_with?("#{@project}/") && !path.include?('/vendor/')
+
+      # @param path [String]
+      # @return [Boolean] whether the file is the project's, or in the installed package that is the target
+      def tested?(path) = own?(path) || path.start_with?(*@package)
 
       # Loads parts of the shim that only some work needs. By now `require_relative` is hooked, and
       # looks past the shim's frames.
@@ -100,6 +106,7 @@ module NyxShim
       def expression(name, call, project)
         local = name.start_with?('.', '/')
         feature = local ? File.expand_path(name, project) : name
+        @package = home(name)&.+('/') unless local
         require_feature(feature)
         function = TOPLEVEL_BINDING.eval(['->(lib, input) do', call, 'end'].join("\n"), '(call)', 0)
         Expression.new(function, namespace(local ? File.basename(name, '.rb') : name), (home(name) unless local))

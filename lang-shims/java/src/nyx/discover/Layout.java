@@ -15,6 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipFile;
+import nyx.deps.Needs;
 import nyx.shim.Compiler;
 
 /** The project's modules, and the jars and classes that each is compiled against. */
@@ -44,6 +45,7 @@ final class Layout {
     /** The grammar of the only kind of database that the sources name, or null. */
     final String dialect;
 
+    private final Collection<String> notes;
     private final List<String> given = new ArrayList<>();
     private final Map<String, List<String>> byModule = new TreeMap<>(Map.of("", new ArrayList<>()));
     private final Set<String> modules = byModule.keySet();
@@ -53,6 +55,7 @@ final class Layout {
 
     Layout(Path project, List<?> classpath, List<String> files, Collection<String> notes) {
         this.project = project;
+        this.notes = notes;
         for (Object each : classpath) {
             Path entry = project.resolve((String) each);
             given.add((entry.startsWith(project) ? project.relativize(entry) : entry).toString());
@@ -142,8 +145,20 @@ final class Layout {
 
     /** The jars and class folders of all the modules. */
     List<File> everything() {
-        return modules.stream().flatMap(module -> entries(module).stream()).distinct()
-                .flatMap(entry -> expand(entry).stream()).toList();
+        return modules.stream().flatMap(module -> files(module).stream()).distinct().toList();
+    }
+
+    /** With those from the caches of the build tools, which the worker adds by itself. */
+    private List<File> files(String module) {
+        List<File> all = new ArrayList<>();
+        entries(module).forEach(each -> all.addAll(expand(each)));
+        try {
+            Needs needs = Needs.of(project.resolve(module).toFile(), project.toFile());
+            all.addAll(needs == null ? Set.of() : needs.jars.keySet());
+        } catch (IOException unreadable) {
+            notes.add("A build file could not be read: " + unreadable.getMessage());
+        }
+        return all;
     }
 
     /** A build file names the versions that it wants, so only loose sources borrow other libraries. */
@@ -160,7 +175,7 @@ final class Layout {
                 imported.add(each.group(1).replace('.', '/') + each.group(2).replace("*", ""));
             }
         }
-        List<File> own = entries(module).stream().flatMap(entry -> expand(entry).stream()).toList();
+        List<File> own = files(module);
         for (String each : asked) {
             File jar = new File(SYSTEM_JARS, PROVIDED.get(each).get(1));
             Set<String> wanted = new TreeSet<>(Set.of(PROVIDED.get(each).get(0)));

@@ -17,7 +17,7 @@ import nyx.shim.Errors.LoadFailure;
 /** Runs javac inside the worker, on one file and whatever that needs. */
 public final class Compiler {
     private static final List<String> OPTIONS = List.of("-g", "-parameters", "-proc:none",
-            "-nowarn", "-Xlint:none", "-encoding", "UTF-8", "-XDstringConcat=inline",
+            "-nowarn", "-Xlint:none", "-XDstringConcat=inline",
             "-Xmaxerrs", "1000000", "-XDshould-stop.ifError=FLOW");
     private static final String MAVEN_ROOT = "/src/main/java/";
     private static final String ERROR = "(?m)^(.*?):(\\d+): error: (.*)(?:\\n.*\\n.*\\n +symbol: +(.*))?";
@@ -36,9 +36,11 @@ public final class Compiler {
         return output;
     }
 
-    /** The text of a source file. */
+    /** The text of a source file, which is Latin-1 if it is not UTF-8. */
     public static String read(File file) throws IOException {
-        return new String(Files.readAllBytes(file.toPath()), StandardCharsets.UTF_8);
+        byte[] bytes = Files.readAllBytes(file.toPath());
+        String text = new String(bytes, StandardCharsets.UTF_8);
+        return text.indexOf('\uFFFD') < 0 ? text : new String(bytes, StandardCharsets.ISO_8859_1);
     }
 
     static String packageOf(File file) throws IOException {
@@ -68,6 +70,13 @@ public final class Compiler {
             Sources.ROOTS.add(root);
         }
         Sources.FOLDERS.add(file.getParentFile());
+        // javac takes a sibling module's source if that is newer than its class.
+        for (File module : Sources.modules) {
+            File other = new File(module, MAVEN_ROOT);
+            if (other.isDirectory() && !Sources.ROOTS.contains(other)) {
+                Sources.ROOTS.add(other);
+            }
+        }
     }
 
     static void compile(List<File> files, ClassPath classPath) throws IOException, LoadFailure {
@@ -99,6 +108,10 @@ public final class Compiler {
                 if (!broken.contains(file)) {
                     broken.add(file);
                     left.remove(file);
+                    Gaps.add("route", file.getPath().replace(Sources.project + "/", ""),
+                            "it does not compile, so any servlet or filter in it was left out: "
+                            + firstError(error.group()), "Build the project first, or add to \"classpath\".",
+                            "file", file.getPath(), "line", Integer.valueOf(error.group(2)));
                 }
             }
             if (broken.size() == before || left.isEmpty()) {
@@ -108,10 +121,6 @@ public final class Compiler {
             // On the path, javac would find the broken ones again.
             all.addAll(otherSources(left, broken));
             complaint = javac(all, List.of(), classPath);
-        }
-        if (first != null) {
-            Recorder.limitation(broken.size() + " of the source files did not compile, so their servlets"
-                    + " and filters were left out. The first: " + first + ".");
         }
     }
 
@@ -163,15 +172,25 @@ public final class Compiler {
 
     /** What javac said if it failed, else null. */
     private static String javac(List<File> files, List<File> roots, ClassPath classPath) throws LoadFailure {
+        String encoding = classPath.encoding == null ? "UTF-8" : classPath.encoding;
+        String complaint = javac(files, roots, classPath, encoding);
+        // Maven and Gradle build such files, whose stray bytes are as a rule in comments.
+        return complaint != null && complaint.contains("error: unmappable character")
+                ? javac(files, roots, classPath, "ISO-8859-1") : complaint;
+    }
+
+    private static String javac(List<File> files, List<File> roots, ClassPath classPath, String encoding)
+            throws LoadFailure {
         // Sources go on the class path: on a source path, a module-info.java would hide the jars.
         List<String> path = new ArrayList<>();
         for (File root : roots) {
             path.add(root.getPath());
         }
+        path.addAll(classPath.provided);
         path.addAll(classPath.entries());
         path.add(ClassPath.shimJar);
         List<String> args = new ArrayList<>(OPTIONS);
-        args.addAll(List.of("-d", output(), "-cp", String.join(":", path)));
+        args.addAll(List.of("-encoding", encoding, "-d", output(), "-cp", String.join(":", path)));
         for (File file : files) {
             args.add(file.getPath());
         }
@@ -197,6 +216,6 @@ public final class Compiler {
         String place = file.endsWith(CallTarget.CLASS + ".java")
                 ? "in \"call\"" : file + ":" + error.group(2);
         return "CompileError: " + message + " (" + place + ")"
-                + (message.endsWith("does not exist") ? "; add its jar to \"classpath\"" : "");
+                + (message.endsWith("does not exist") ? Errors.advice("its jar") : "");
     }
 }

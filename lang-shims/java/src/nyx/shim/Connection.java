@@ -14,10 +14,11 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** A socket in memory for Tomcat's own HTTP/1.1 processor, so that all its checks apply. */
 final class Connection implements Subclass.Handler {
+    static final int MOST_OUTPUT = 8 << 20;
+
     private static final String NET = "org.apache.tomcat.util.net.";
     private static final int BUFFER = 8192;
     private static final int MOST_HEADER_BYTES = 64 << 10;
-    private static final int MOST_OUTPUT = 1 << 20;
     private static final Map<String, Object> ADDRESSES = Map.of("localAddr", "127.0.0.1",
             "localName", "localhost", "localPort", 80, "remoteAddr", "127.0.0.1",
             "remoteHost", "localhost", "remotePort", 50_000);

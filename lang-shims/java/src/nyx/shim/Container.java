@@ -15,12 +15,15 @@ final class Container {
             "org.eclipse.jdt.", "javax.servlet.", "jakarta.servlet.");
     /** The application chooses the file that this writes. */
     private static final String SAVES_UPLOAD = "org.apache.catalina.core.ApplicationPart.write";
+    private static final String TOMCAT = "org/apache/catalina/startup/Tomcat.class";
+    private static final String RIVAL = "META-INF/services/.*ServletContainerInitializer"
+            + "|org/apache/(catalina|coyote|jasper)/.*";
 
     /** The jars of a package, without the version's prefix: those that it needs, and those for JSP. */
     private record Edition(String api, String debian, String prefix, String core, String jsp) { }
 
     private static final String CORE = "catalina coyote util util-scan juli api jni servlet-api"
-            + " annotations-api jaspic-api dbcp";
+            + " annotations-api jaspic-api dbcp jdbc";
     private static final String JSP = "jasper jasper-el jsp-api el-api";
     private static final List<Edition> EDITIONS = List.of(
             new Edition("javax", "libtomcat9-java", "tomcat9-", CORE, JSP),
@@ -36,7 +39,11 @@ final class Container {
     /** Puts a Tomcat for {@code api}, javax or jakarta, first on the path, unless one is there. */
     static void addTo(ClassPath classPath, String api, boolean jsp) throws IOException, LoadFailure {
         used = true;
-        if (classPath.holds("org/apache/catalina/startup/Tomcat.class")) {
+        String own = ClassPath.holder(classPath.entries(), TOMCAT);
+        if (own != null) {
+            // An older servlet API may come before it.
+            classPath.entries().remove(own);
+            classPath.entries().add(0, own);
             return;
         }
         String wanted = null;
@@ -57,8 +64,24 @@ final class Container {
             }
             wanted = wanted == null ? each.debian() : wanted;
         }
+        if (ClassPath.holder(classPath.provided, TOMCAT) != null) {
+            classPath.entries().addAll(0, classPath.provided);
+            return;
+        }
         throw new LoadFailure(api + ".servlet needs Tomcat: install it (on Debian or Ubuntu: apt install "
                 + wanted + "), or add tomcat-embed-core to \"classpath\"");
+    }
+
+    /**
+     * Leaves out the provided jars that are parts of another container, or would start themselves in this
+     * one.
+     */
+    static void dropRivals(ClassPath classPath) {
+        classPath.provided.removeIf(jar -> ClassPath.holder(List.of(jar), RIVAL) != null);
+    }
+
+    static boolean isOwnJar(String path) {
+        return new File(path).getName().startsWith("tomcat");
     }
 
     static boolean holds(Class<?> type) {

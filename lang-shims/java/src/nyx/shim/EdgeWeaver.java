@@ -1,5 +1,6 @@
 package nyx.shim;
 
+import java.io.File;
 import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
 import java.util.Arrays;
@@ -26,6 +27,12 @@ final class EdgeWeaver implements ClassFileTransformer {
 
     /** The next free counter, in the class that is being woven. */
     private int next;
+    /** Whether only the target's own code is counted: class folders, and the jar that it is in. */
+    private final boolean onlyOwn;
+
+    EdgeWeaver(boolean onlyOwn) {
+        this.onlyOwn = onlyOwn;
+    }
 
     @Override
     public byte[] transform(Module module, ClassLoader loader, String name, Class<?> redefined,
@@ -37,10 +44,16 @@ final class EdgeWeaver implements ClassFileTransformer {
                 || name.endsWith(CallTarget.CLASS) || Container.holds(name.replace('/', '.'))) {
             return null;
         }
+        String origin = Sources.origin(domain);
+        if (onlyOwn && (origin == null || !new File(origin).isDirectory()
+                && !origin.equals(Sources.targetJar))) {
+            return null;
+        }
         try {
             return weave(name, bytes);
         } catch (RuntimeException error) {
-            Recorder.limitation("The class " + name.replace('/', '.') + " gives no coverage: " + error + ".");
+            Gaps.add("unobserved", "edges of " + name, "the edges of " + name.replace('/', '.')
+                    + " do not guide the campaign: " + error, Gaps.REPORT);
             return null;
         }
     }
@@ -52,7 +65,8 @@ final class EdgeWeaver implements ClassFileTransformer {
             try {
                 byte[] woven = weave(bytes, skipped);
                 if (next > Edges.MOST) {
-                    Recorder.limitation("The code has too many edges, so later classes give no coverage.");
+                    Gaps.add("limit", "counted code", "there is too much Java code to count all of its edges",
+                            "Run the campaign on a smaller part of the project.");
                     return null;
                 } else if (next > Edges.used()) {
                     Edges.addRegion(name, next - Edges.used());

@@ -165,8 +165,10 @@ final class EntryTarget implements Target {
         }
         for (List<Object> each : facts.wanted().values()) {
             words = Math.max(words, each.size());
+            // The runner tries only so many, and says if a value had no turn at all.
+            variants = Math.max(variants, 1 + each.size());
         }
-        variants = Math.min(Math.max(variants, choices * (1 + words)), MOST_VARIANTS);
+        variants = Math.max(variants, Math.min(choices * (1 + words), MOST_VARIANTS));
     }
 
     /** As in {@code read(Path root, String name)}, where choosing the root is the caller's right. */

@@ -54,6 +54,11 @@ final class Errors {
             }
         }
         boolean missing = error instanceof NoClassDefFoundError;
-        return ofCall(error) + (missing ? "; add what holds it to \"classpath\"" : "");
+        return ofCall(error) + (missing ? advice("what holds it") : "");
+    }
+
+    /** How to get code that is missing, to follow an error. */
+    static String advice(String what) {
+        return Absent.remedy().isEmpty() ? "; add " + what + " to \"classpath\"" : ". " + Absent.remedy();
     }
 }

@@ -27,6 +27,7 @@ public final class Hooks {
         TABLE.addAll(XmlHooks.rows());
         TABLE.addAll(TextHooks.rows());
         TABLE.addAll(ScriptHooks.rows());
+        TABLE.addAll(Absent.rows());
     }
 
     /** Called on entry to a method that row {@code row} names. */

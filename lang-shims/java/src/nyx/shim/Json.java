@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicBoolean;
 import nyx.Probe;
 
 /** The JSON of messages. It trusts the runner to write valid text. */
@@ -31,6 +32,11 @@ final class Json {
             }
         }
         return out.append('}').toString();
+    }
+
+    /** A value that {@link #object} writes even if it is false. */
+    static Object explicit(boolean value) {
+        return new AtomicBoolean(value);
     }
 
     static String write(Object value) {

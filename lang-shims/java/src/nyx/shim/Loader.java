@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import nyx.shim.Errors.LoadFailure;
 
 /** Turns a {@code load} message into a target: first the class path and javac, then the classes. */
@@ -21,8 +22,8 @@ final class Loader {
     Loader(Map<?, ?> request) throws IOException, LoadFailure, ReflectiveOperationException {
         this.request = request;
         Sources.project = new File((String) request.get("project"));
-        classPath = new ClassPath((List<?>) request.get("classpath"));
         String named = (String) request.get(request.containsKey("file") ? "file" : "module");
+        classPath = new ClassPath((List<?>) request.get("classpath"), Sources.placeOf(named));
         if (named.endsWith(".java")) {
             source = Sources.project.toPath().resolve(named).normalize().toFile();
             String prefix = Compiler.packageOf(source);
@@ -45,6 +46,7 @@ final class Loader {
             source = compiled ? null : Sources.search(path.split("\\$")[0] + ".java");
             if (compiled || source != null) {
                 className = name;
+                Sources.targetJar = ClassPath.holder(classPath.entries(), Pattern.quote(path + ".class"));
                 return;
             }
             int dot = name.lastIndexOf('.');
@@ -73,8 +75,11 @@ final class Loader {
                     || !classPath.holds(className.replace('.', '/') + ".class")) {
                 throw failure;
             }
-            Recorder.limitation("The class on the classpath was tested, and may be older than its"
-                    + " source, which javac alone cannot compile: " + failure.getMessage() + ".");
+            if (!classPath.hasCurrent(className.replace('.', '/') + ".class", source)) {
+                Gaps.add("file", "older class", "javac alone cannot compile it, and the class that was tested"
+                        + " may be older: " + failure.getMessage(), "Build the project first.",
+                        "file", source.getPath());
+            }
             source = null;
         }
     }

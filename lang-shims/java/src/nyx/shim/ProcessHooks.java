@@ -5,6 +5,7 @@ import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.StackWalker.StackFrame;
+import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -49,8 +50,9 @@ final class ProcessHooks {
         if (argv.length == 0) {
             return;
         }
-        if (("/" + argv[0]).endsWith("/java")) {
-            Recorder.limitation("The target starts another JVM, whose sinks are not seen.");
+        if (("/" + argv[0]).endsWith("/java") && Recorder.isMarked(builder.command().toString())) {
+            Gaps.add("unobserved", "child JVM", "the input goes to another JVM, whose sinks are not seen",
+                    "Name that program's main method as a target.");
         }
         Launch launch = new Launch(argv);
         STARTING.set(launch);
@@ -147,19 +149,23 @@ final class ProcessHooks {
 
         @Override
         public void write(byte[] data, int start, int size) throws IOException {
-            if (turn != Recorder.turn()) {
+            // Past the bound, only a piece that holds the input is kept, in place of what came before.
+            boolean full = seen.size() > MOST_BYTES;
+            String piece = full ? new String(data, start, size, StandardCharsets.ISO_8859_1) : "";
+            if (turn != Recorder.turn() || Recorder.isMarked(piece)) {
                 turn = Recorder.turn();
                 seen.reset();
                 recorded = 0;
                 records = 0;
             }
-            seen.write(data, start, Math.min(size, Math.max(MOST_BYTES - seen.size(), 0)));
+            seen.write(data, start, seen.size() > MOST_BYTES ? 0 : size);
             out.write(data, start, size);
         }
 
         @Override
         public void flush() throws IOException {
-            if (records < MOST_RECORDS) {
+            if (records < MOST_RECORDS
+                    || Recorder.isMarked(seen.toString(StandardCharsets.ISO_8859_1).substring(recorded))) {
                 record();
             }
             out.flush();

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.lang.StackWalker.StackFrame;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import nyx.Probe;
 
 /** Writes records, and holds what the worker reports about the current input. */
@@ -37,6 +38,10 @@ final class Recorder {
         count = 0;
         refused = false;
         lost = false;
+    }
+
+    static boolean isMarked(String text) {
+        return !marker.isEmpty() && text.toLowerCase(Locale.ROOT).contains(marker);
     }
 
     /** A number that changes with each input. */

@@ -33,6 +33,12 @@ final class Response {
         String lower = text.substring(0, end).toLowerCase(Locale.ROOT);
         body = lower.contains("\r\ntransfer-encoding: chunked") ? joined(body) : body;
         body = lower.contains("\r\ncontent-encoding: gzip") ? inflated(body) : body;
+        if (body.length > MOST_BODY && Recorder.isMarked(
+                new String(body, MOST_BODY, body.length - MOST_BODY, StandardCharsets.ISO_8859_1))) {
+            Gaps.add("limit", "response body",
+                    "a response holds the input past its first 256 KiB, where it is not judged",
+                    "Test with less data, so that the page is shorter.");
+        }
         return new Object[] {Arrays.copyOf(body, Math.min(body.length, MOST_BODY)), status, head};
     }
 
@@ -50,7 +56,7 @@ final class Response {
 
     private static byte[] inflated(byte[] body) {
         try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(body))) {
-            return in.readNBytes(MOST_BODY);
+            return in.readNBytes(Connection.MOST_OUTPUT);
         } catch (IOException notGzip) {
             return body;
         }

@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.io.Reader;
 import java.lang.StackWalker.StackFrame;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
 
 /**
  * Script engines and expression languages. Their strings, comments and calls are JavaScript's, near
@@ -24,6 +27,10 @@ final class ScriptHooks {
             "javax.el.ELProcessor eval getValue",
             "jakarta.el.ELProcessor eval getValue");
     private static final List<String> HOOKED = new ArrayList<>(List.of(SPEL + ".getValue"));
+    private static final String COMPILE = "compile(Ljava/lang/String;)Ljavax/script/"
+            + " compile(Ljava/io/Reader;)Ljavax/script/";
+    private static final ThreadLocal<Object> COMPILING = new ThreadLocal<>();
+    private static final Map<Object, Object> SOURCES = Collections.synchronizedMap(new WeakHashMap<>());
 
     private ScriptHooks() { }
 
@@ -41,8 +48,29 @@ final class ScriptHooks {
         rows.add(Hook.of(Hook.When.SWAP, "*javax.script.",
                 "eval(Ljava/lang/String;" + CONTEXT + " eval(Ljava/io/Reader;" + CONTEXT,
                 (self, args) -> evaluate(ENGINE, grammar(self), args)));
+        // A script may be compiled only to check it, so it counts when it runs.
+        rows.add(Hook.of(Hook.When.SWAP, "*javax.script.Compilable", COMPILE, ScriptHooks::compiling));
+        rows.add(Hook.of(Hook.When.AFTER, "*javax.script.Compilable", COMPILE, ScriptHooks::compiled));
+        rows.add(Hook.before("*javax.script.CompiledScript", "eval(" + CONTEXT, ScriptHooks::running));
         rows.add(Hook.before(SPEL, "getValue", ScriptHooks::spel));
         return rows;
+    }
+
+    private static void compiling(Object engine, Object[] args) throws IOException {
+        Peek source = Peek.of(args[0]);
+        args[0] = source.whole();
+        COMPILING.set(source.seen());
+    }
+
+    private static void compiled(Object engine, Object[] result) {
+        if (COMPILING.get() != null) {
+            SOURCES.put(result[0], COMPILING.get());
+            COMPILING.remove();
+        }
+    }
+
+    private static void running(Object script, Object[] args) throws IOException {
+        evaluate(ENGINE, grammar(script), new Object[] {SOURCES.get(script)});
     }
 
     private static String grammar(Object engine) {

@@ -123,14 +123,14 @@ final class ServletFacts extends ClassVisitor {
         }
         all.addAll(tested);
         all.addAll(others);
-        return new ArrayList<>(all).subList(0, Math.min(all.size(), MOST_CONSTANTS));
+        return new ArrayList<>(all).subList(0, Math.min(all.size(), Math.max(MOST_CONSTANTS, tested.size())));
     }
 
     /** The paths that the code tests text against, as when it chooses by getPathInfo(). */
     List<String> paths() {
         List<String> paths = new ArrayList<>();
         for (String each : tested) {
-            if (each.matches("(/\\w[\\w.-]*)+/?") && paths.size() < MOST_CONSTANTS) {
+            if (each.matches("(/\\w[\\w.-]*)+/?")) {
                 paths.add(each);
             }
         }

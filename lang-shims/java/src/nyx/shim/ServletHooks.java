@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** What happens to a request inside Tomcat: who serves it, what they read and what they throw. */
 final class ServletHooks {
@@ -31,6 +32,9 @@ final class ServletHooks {
     static volatile String method;
     static volatile String path;
     static volatile Throwable thrown;
+
+    /** The names of the handlers that began to run for the request itself, and not after a forward. */
+    static final Set<String> BEGUN = ConcurrentHashMap.newKeySet();
 
     private static volatile boolean learning;
 
@@ -64,6 +68,12 @@ final class ServletHooks {
             rows.add(named(owner, "getParameter getParameterValues", PARAMETER));
             rows.add(fixed(owner, "getParameterMap getParameterNames", PARAMETER, "*"));
         }
+        for (String name : List.of("doGet", "doPost", "doPut", "doDelete", "doPatch", "service",
+                "_jspService")) {
+            rows.add(Hook.before("*ServletResponse;)V",
+                    name + "(Ljavax/servlet/ " + name + "(Ljakarta/servlet/",
+                    (self, args) -> handle(name, args[0])));
+        }
         return rows;
     }
 
@@ -72,6 +82,7 @@ final class ServletHooks {
         servlet = null;
         thrown = null;
         READS.clear();
+        BEGUN.clear();
     }
 
     /** Null if there were none. */
@@ -84,6 +95,13 @@ final class ServletHooks {
             servlet = (String) Reflect.get(args[0], "getWrapper.getName");
             method = (String) Reflect.get(args[0], "getMethod");
             path = (String) Reflect.get(args[0], "getServletPath");
+        }
+    }
+
+    private static void handle(String name, Object request) throws ReflectiveOperationException {
+        if (request != null && !BEGUN.contains(name)
+                && String.valueOf(Reflect.call(request, "getDispatcherType")).equals("REQUEST")) {
+            BEGUN.add(name);
         }
     }
 

@@ -42,7 +42,7 @@ final class Session {
         // After the compiler has run, and before the first class of the target is loaded.
         if (fuzz) {
             instrumentation.addTransformer(new Held.Diverter(), true);
-            instrumentation.addTransformer(new EdgeWeaver());
+            instrumentation.addTransformer(new EdgeWeaver(Boolean.TRUE.equals(request.get("own"))));
         }
         Weaver.install(instrumentation);
         target = isApp ? null : loader.target();
@@ -52,13 +52,13 @@ final class Session {
     String loaded() {
         if (app != null) {
             return Json.object("type", "loaded", "routes", app.routes(), "home", Sources.home(),
-                    "limitations", Recorder.newLimitations());
+                    "gaps", Gaps.take(), "limitations", Recorder.newLimitations());
         }
         Class<?> owner = target.owner();
         return Json.object("type", "loaded", "params", target.params(),
                 "variants", target.variants(), "home", Sources.home(),
                 "file", Sources.of(owner, ClassFacts.of(owner).sourceFile()), "line", target.line(),
-                "limitations", Recorder.newLimitations());
+                "gaps", Gaps.take(), "limitations", Recorder.newLimitations());
     }
 
     String run(Map<?, ?> request, byte[] input) {
@@ -100,7 +100,8 @@ final class Session {
                 "refused", Recorder.refused, "lost", Recorder.lost, "unsettled", !settled,
                 "restart", exhausted || threads() > MOST_THREADS, "reads", ServletHooks.reads(),
                 "compares", fuzz ? Compares.take() : null, "regions", fuzz ? Edges.newRegions() : null,
-                "limitations", Recorder.newLimitations());
+                "entered", app == null ? null : Json.explicit(app.entered()),
+                "gaps", Gaps.take(), "limitations", Recorder.newLimitations());
     }
 
     /** The body of {@code done} is the first {@link #bodySize} bytes of this. */

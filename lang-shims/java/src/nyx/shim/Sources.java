@@ -7,6 +7,7 @@ import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.security.CodeSource;
+import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -26,6 +27,10 @@ final class Sources {
     static final Set<File> FOLDERS = new LinkedHashSet<>();
 
     static File project;
+    /** The jar that holds a target which was named by its class, or null. */
+    static String targetJar;
+    /** The target's module, and those that its build needs. */
+    static List<File> modules = List.of();
     private static String home;
     private static String unpacked;
     private static Map<String, List<File>> byName;
@@ -102,6 +107,17 @@ final class Sources {
         return null;
     }
 
+    /** For a target's path or class name: its file or folder if that is known, or else the project. */
+    static File placeOf(String named) {
+        File file = project.toPath().resolve(named).normalize().toFile();
+        if (file.exists()) {
+            // An archive brings all that it needs.
+            return file.isDirectory() || named.endsWith(".java") ? file : null;
+        }
+        File source = search(named.replace('.', '/').split("\\$")[0] + ".java");
+        return source != null ? source : project;
+    }
+
     /** Whether the class is the target's own code, not a library's. */
     static boolean isOwn(Class<?> type, String fileName) {
         String file = of(type, fileName);
@@ -155,7 +171,11 @@ final class Sources {
     }
 
     static String origin(Class<?> type) {
-        CodeSource source = type.getProtectionDomain().getCodeSource();
+        return origin(type.getProtectionDomain());
+    }
+
+    static String origin(ProtectionDomain domain) {
+        CodeSource source = domain.getCodeSource();
         try {
             return source == null || source.getLocation() == null
                     ? null : new File(source.getLocation().toURI()).getPath();

@@ -2,7 +2,6 @@ package nyx.shim;
 
 import java.lang.reflect.Method;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -40,8 +39,7 @@ final class Swallowed {
                 }
             }
         }
-        return value instanceof String text && !Recorder.marker.isEmpty()
-                && text.toLowerCase(Locale.ROOT).contains(Recorder.marker);
+        return value instanceof String text && Recorder.isMarked(text);
     }
 
     /** The error of a call that reached no sink, or null. */

@@ -2,6 +2,7 @@ package nyx.shim;
 
 import java.lang.StackWalker.StackFrame;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Timer;
 import java.util.TimerTask;
@@ -19,6 +20,8 @@ final class TaskHooks {
     /** The values of TimerTask.state. */
     private static final int EXECUTED = 2;
     private static final int CANCELLED = 3;
+    /** The release in which a ForkJoinPool began to schedule tasks itself. */
+    private static final int FIRST_SCHEDULING_POOL = 25;
 
     /** Their threads outlive the tasks, which are followed instead. */
     private static final List<String> POOLS = List.of(CONCURRENT + "ThreadPoolExecutor",
@@ -33,14 +36,17 @@ final class TaskHooks {
     static List<Hook> rows() {
         Hook.Action thread = TaskHooks::thread;
         Hook.Action scheduled = TaskHooks::scheduled;
-        return List.of(
+        List<Hook> rows = new ArrayList<>(List.of(
                 Hook.before("java.lang.Thread", "start", thread),
                 Hook.before("java.lang.VirtualThread", "start(L", thread),
                 Hook.before(CONCURRENT + "ThreadPoolExecutor", "execute", TaskHooks::pooled),
                 Hook.before(CONCURRENT + "ScheduledThreadPoolExecutor", "delayedExecute", scheduled),
-                Hook.before(CONCURRENT + "ForkJoinPool", "scheduleDelayedTask", scheduled),
                 Hook.before(CONCURRENT + "ForkJoinPool", "signalWork", TaskHooks::forked),
-                Hook.before("java.util.Timer", "sched", TaskHooks::timer));
+                Hook.before("java.util.Timer", "sched", TaskHooks::timer)));
+        if (Runtime.version().feature() >= FIRST_SCHEDULING_POOL) {
+            rows.add(Hook.before(CONCURRENT + "ForkJoinPool", "scheduleDelayedTask", scheduled));
+        }
+        return rows;
     }
 
     private static void thread(Object self, Object[] args) {

@@ -19,6 +19,7 @@ import nyx.shim.Errors.LoadFailure;
 final class Tomcat {
     private static final String CATALINA = "org.apache.catalina.";
     private static final String JASPER = "org.apache.jasper.servlet.JspServlet";
+    private static final String WEB_PARTS = "META-INF/(.*\\.tld|web-fragment\\.xml|resources/.*)";
     /** Held here, because the JDK forgets the settings of a logger that nobody holds. */
     private static final List<Logger> LOGGERS = new ArrayList<>();
 
@@ -62,16 +63,19 @@ final class Tomcat {
             call(resources, "addPreResources", make(CATALINA + "webresources.DirResourceSet",
                     resources, "/WEB-INF/classes", folder.getPath(), "/"));
         }
+        // Tomcat looks for tag libraries, fragments and static files only in the application's own folder.
+        for (String jar : layout.classPath.entries()) {
+            if (!jar.startsWith(layout.root + "/WEB-INF/lib/") && !Container.isOwnJar(jar)
+                    && ClassPath.holder(List.of(jar), WEB_PARTS) != null) {
+                call(resources, "addPreResources", make(CATALINA + "webresources.FileResourceSet",
+                        resources, "/WEB-INF/lib/" + new File(jar).getName(), jar, "/"));
+            }
+        }
         call(context, "setResources", resources);
     }
 
-    private void configure(WebLayout layout) throws IOException, ReflectiveOperationException {
-        File settings = new File(layout.root, "META-INF/context.xml");
-        boolean naming = layout.whole && settings.isFile();
-        if (naming) {
-            call(tomcat, "enableNaming");
-            call(context, "setConfigFile", settings.toURI().toURL());
-        }
+    private void configure(WebLayout layout) throws IOException, ReflectiveOperationException, LoadFailure {
+        boolean naming = layout.whole && Naming.configure(tomcat, context, layout.root);
         // Looking for @Resource loads every servlet, and fails them all if one cannot be loaded.
         String injection = "applicationAnnotationsConfig";
         config(naming ? Set.of() : layout.whole ? Set.of(injection)
@@ -143,9 +147,11 @@ final class Tomcat {
         String said = cause != null ? Errors.ofLoad(Errors.belowContainer(cause))
                 : first != null ? first.getMessage() : "the application did not start";
         if (failure != null || !(Boolean) get(context, "getState.isAvailable")) {
-            throw new LoadFailure(said);
+            throw new LoadFailure(said + (said.contains("NameNotFoundException")
+                    ? ". " + Naming.REMEDY : ""));
         } else if (first != null) {
-            Recorder.limitation("Part of the application failed to start: " + said + ".");
+            Gaps.add("route", "start", "part of the application failed to start: " + said,
+                    "Give it what it lacks, with \"classpath\", \"env\" or \"services\".");
         }
     }
 

@@ -65,20 +65,28 @@ final class Weaver implements ClassFileTransformer {
                     }
                 }
             }
-            return candidates.isEmpty() ? null : weave(bytes, candidates);
+            return candidates.isEmpty() ? null : weave(bytes, candidates, Frames.isJdk(loader));
         } catch (RuntimeException | LinkageError error) {
-            Recorder.limitation("The class " + String.valueOf(name).replace('/', '.')
-                    + " could not be hooked, so sinks in it are not seen: " + error + ".");
+            String type = String.valueOf(name).replace('/', '.');
+            Gaps.add("unobserved", type, "the class " + type + " could not be hooked, so sinks in it are not"
+                    + " seen: " + error, Gaps.REPORT);
             return null;
         }
     }
 
-    private static byte[] weave(byte[] bytes, List<Integer> candidates) {
+    private static byte[] weave(byte[] bytes, List<Integer> candidates, boolean isJdk) {
         ClassReader reader = ClassFacts.reader(bytes);
         ClassWriter writer = new ClassWriter(reader, 0);
         ClassWeaver weaver = new ClassWeaver(writer, candidates);
         reader.accept(weaver, 0);
-        if (!weaver.changed) {
+        for (int row : candidates) {
+            Hook hook = Hooks.TABLE.get(row);
+            if (isJdk && !weaver.placed.contains(row)) {
+                String name = hook.owner().replace('/', '.') + "." + hook.methods().get(0).split("\\(")[0];
+                Gaps.add("unobserved", name, "this JDK has no " + name + " to hook", Gaps.REPORT);
+            }
+        }
+        if (weaver.placed.isEmpty()) {
             return null;
         }
         byte[] woven = writer.toByteArray();
@@ -112,7 +120,7 @@ final class Weaver implements ClassFileTransformer {
 
     private static final class ClassWeaver extends ClassVisitor {
         private final List<Integer> candidates;
-        private boolean changed;
+        private final List<Integer> placed = new ArrayList<>();
 
         ClassWeaver(ClassVisitor next, List<Integer> candidates) {
             super(Opcodes.ASM9, next);
@@ -127,7 +135,7 @@ final class Weaver implements ClassFileTransformer {
                 if (Hooks.TABLE.get(row).matches(name, descriptor)
                         && (access & (Opcodes.ACC_ABSTRACT | Opcodes.ACC_NATIVE)) == 0) {
                     method = new MethodWeaver(method, row, access, name, descriptor);
-                    changed = true;
+                    placed.add(row);
                 }
             }
             return method;

@@ -25,6 +25,7 @@ final class WebApp {
     private final List<Map<String, Object>> routes = new ArrayList<>();
     /** Frames by HTTP method, for each servlet's name or page's path. */
     private final Map<String, Map<String, List<Object>>> handlers = new HashMap<>();
+    private boolean entered;
 
     WebApp(WebLayout layout) throws IOException, ReflectiveOperationException, LoadFailure {
         this.layout = layout;
@@ -43,10 +44,8 @@ final class WebApp {
             addPages();
         }
         if (routes.isEmpty()) {
-            List<String> notes = Recorder.newLimitations();
             throw new LoadFailure("found no servlet"
-                    + (layout.className == null ? "" : " " + layout.className)
-                    + (notes == null ? "" : ". " + notes.get(0)));
+                    + (layout.className == null ? "" : " " + layout.className));
         }
         if (layout.source == null && !layout.whole) {
             Sources.setHome(Loader.load(layout.className));
@@ -55,6 +54,11 @@ final class WebApp {
 
     List<Map<String, Object>> routes() {
         return routes;
+    }
+
+    /** Whether the handler of the latest request's route began to run. */
+    boolean entered() {
+        return entered;
     }
 
     private boolean isWanted(String type) throws IOException {
@@ -81,20 +85,26 @@ final class WebApp {
     private void addMapped() throws IOException, ReflectiveOperationException {
         for (Map.Entry<String, String> each : mappings().entrySet()) {
             String type = classOf(each.getValue());
+            Object page = call(call(tomcat.context, "findChild", each.getValue()), "findInitParameter",
+                    "jspFile");
+            if (page != null && layout.source == null && layout.className == null) {
+                addPage(each.getValue(), each.getKey(), new File(layout.root, (String) page));
+            }
             if (type == null || !isWanted(type)) {
                 continue;
             }
             ServletFacts facts = ServletFacts.of(type);
             if (!Tomcat.exists(type)) {
-                Recorder.limitation("The servlet " + type + " is missing, so it was not tested.");
+                Gaps.add("route", type, "the class of the servlet " + type + " is missing",
+                        "Build the project first, or add its jar to \"classpath\".");
             } else if (facts.isLibrary() && layout.className == null) {
-                Recorder.limitation("The servlet " + type + " is a library's. If it has routes of its own,"
-                        + " they are not listed.");
+                Gaps.add("route", type, "the servlet " + type + " is a library's, and the routes behind it"
+                        + " cannot be listed", "Name the methods behind them as \"entry\" targets.");
             }
             handlers.put(each.getValue(), facts.handlers());
             String name = each.getKey();
             for (String path : paths(each.getKey(), facts)) {
-                add(name == null ? path : name, path, facts.handlers(), facts.constants());
+                add(name == null ? path : name, path, facts.handlers(), facts.constants(), name == null);
                 name = null;
             }
         }
@@ -122,11 +132,16 @@ final class WebApp {
         for (File page : layout.pages) {
             String path = "/" + layout.root.toPath().relativize(page.toPath());
             if (!path.startsWith("/WEB-INF/") && !path.startsWith("/META-INF/")) {
-                List<Object> frame = List.of(Sources.outward(page.getPath()), 1, page.getName());
-                handlers.put(path, new TreeMap<>(Map.of("GET", frame, "POST", frame)));
-                add(path, path, handlers.get(path), List.of());
+                addPage(path, path, page);
             }
         }
+    }
+
+    private void addPage(String key, String pattern, File page) {
+        List<Object> frame = List.of(Sources.outward(page.getPath()), 1, page.getName());
+        handlers.put(key, new TreeMap<>(Map.of("GET", frame, "POST", frame)));
+        String path = pattern.startsWith("/") ? pattern : "/" + pattern;
+        add(pattern, path.replace("*", "{path}"), handlers.get(key), List.of(), false);
     }
 
     /** Paths that match: one with a variable for the wildcard, and each that the servlet knows. */
@@ -145,10 +160,11 @@ final class WebApp {
         return paths;
     }
 
-    private void add(String pattern, String path, Map<String, List<Object>> frames, List<String> constants) {
+    private void add(String pattern, String path, Map<String, List<Object>> frames, List<String> constants,
+            boolean guessed) {
         frames.forEach((method, frame) -> routes.add(Map.of(
                 "route", method + " " + (pattern.isEmpty() ? "/" : pattern), "path", path,
-                "file", frame.get(0), "line", frame.get(1), "constants", constants)));
+                "file", frame.get(0), "line", frame.get(1), "constants", constants, "optional", guessed)));
     }
 
     /** In the shape that {@link Target#calls} gives. */
@@ -157,10 +173,13 @@ final class WebApp {
     }
 
     private Object serve(byte[] request) throws ReflectiveOperationException, ExecutionException {
+        entered = false;
         byte[] sent = connection.exchange(request);
         Map<String, List<Object>> frames = ServletHooks.servlet == null
                 ? null : handlers.getOrDefault(ServletHooks.servlet, handlers.get(ServletHooks.path));
         List<Object> frame = frames == null ? null : frames.get(ServletHooks.method);
+        String handler = frame == null ? "" : (String) frame.get(2);
+        entered = ServletHooks.BEGUN.contains(handler.contains(".") ? "_jspService" : handler);
         Recorder.writeAt("http.response", Response.arguments(sent), "",
                 frame == null ? List.of() : List.of(frame));
         if (ServletHooks.thrown != null) {

@@ -31,14 +31,14 @@ final class WebLayout {
     String className;
     final List<File> pages = new ArrayList<>();
 
-    private final ClassPath classPath;
+    final ClassPath classPath;
 
     WebLayout(Map<?, ?> request) throws IOException, LoadFailure, ReflectiveOperationException {
         Sources.project = new File((String) request.get("project"));
-        classPath = new ClassPath((List<?>) request.get("classpath"));
+        String named = (String) request.get("file");
+        classPath = new ClassPath((List<?>) request.get("classpath"), Sources.placeOf(named));
         className = (String) request.get("function");
         classFolders.add(new File(Compiler.output()));
-        String named = (String) request.get("file");
         File file = new File(named);
         if (!file.isAbsolute()) {
             byName(named);
@@ -49,6 +49,7 @@ final class WebLayout {
         } else {
             byFolder(file.isDirectory() ? file : unpack(file));
         }
+        Container.dropRivals(classPath);
         classPath.activate();
     }
 
@@ -157,14 +158,9 @@ final class WebLayout {
     /** Whether the project's own build has compiled the file since it was changed. */
     private boolean isBuilt(File file) {
         for (File top : Sources.ROOTS) {
-            if (file.toPath().startsWith(top.toPath())) {
-                String path = file.getPath().substring(top.getPath().length()).replace(".java", ".class");
-                for (File folder : classFolders) {
-                    File built = new File(folder, path);
-                    if (built.isFile() && built.lastModified() >= file.lastModified()) {
-                        return true;
-                    }
-                }
+            if (file.toPath().startsWith(top.toPath()) && classPath.hasCurrent(
+                    file.getPath().substring(top.getPath().length()).replace(".java", ".class"), file)) {
+                return true;
             }
         }
         return false;

@@ -59,7 +59,7 @@ public final class Worker {
             session = new Session(load.header(), instrumentation);
             loaded = session.loaded();
         } catch (Throwable error) {
-            send(Json.object("type", "failed", "error", Errors.ofLoad(error)));
+            send(Json.object("type", "failed", "error", Errors.ofLoad(error) + Gaps.firstReason()));
             RuntimeHooks.halt();
             return;
         }
