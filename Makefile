@@ -1,6 +1,7 @@
 # make         build build/nyx-dyn
 # make demo    install what is missing, build, and run the main job on examples/
 # make test    install what is missing, then run the linters and every test
+# make test-runtimes   test on the oldest and newest release of each language
 # make bench   measure speed
 
 BUILD ?= build

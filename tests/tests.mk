@@ -8,9 +8,15 @@ SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-
 # A language's lint.mk adds its own.
 TEST_PACKAGES := $(PACKAGES) g++:g++ npm:npm python3-venv git:git dash libcmocka-dev clang-format \
 	clang-tidy shellcheck:shellcheck postgresql libpq5 mariadb-server-core python3-ldap \
-	golang-go:go afl++:afl-fuzz
+	golang-go:go afl++:afl-fuzz patchelf:patchelf
 SHIM_LINTS := $(wildcard lang-shims/*/lint.mk)
 include tools/node.mk tests/fuzz/fuzz.mk $(SHIM_LINTS)
+
+# The oldest and the newest release of each language that can be had. `test` runs only NEWEST.
+NEWEST := python-3.15 nodejs-26
+RUNTIMES ?= python-3.9 nodejs-18 $(NEWEST) ruby-3.1 ruby-4.0 php-8.2 php-8.4 openjdk-17 openjdk-25
+RUNTIMES_DIR ?= $(TOOLS)/runtimes
+installed = $(1:%=$(RUNTIMES_DIR)/%/installed)
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/unit/support/*.c))
@@ -20,15 +26,17 @@ TIDY_DEPTH := -Xclang -analyzer-config -Xclang max-nodes=5000
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 .PHONY: test-cluster test test-beside sanitized-built test-built test-unit test-sanitized test-e2e \
-	lint lint-c lint-includes lint-python lint-shell
+	test-runtimes lint lint-c lint-includes lint-python lint-shell
 
 # Each step is a make of its own, so that it sees what the one before has installed. The downloads
 # get two jobs more than there are processors.
 test:
 	@tools/packages.sh $(TEST_PACKAGES)
-	@$(MAKE) -j$$(($(JOBS) + 2)) -Otarget $(TOOLS)/node.stamp $(TOOLS)/python.stamp all
+	@$(MAKE) -j$$(($(JOBS) + 2)) -Otarget $(TOOLS)/node.stamp $(TOOLS)/python.stamp all \
+		$(call installed,$(NEWEST))
 	@$(MAKE) -j$$(($(JOBS) + 1)) test-e2e test-beside
 	@$(MAKE) -j$(JOBS) -Otarget test-sanitized
+	@$(MAKE) test-runtimes RUNTIMES='$(NEWEST)'
 
 # What has no deadline takes the time that the end-to-end tests leave idle.
 test-beside:
@@ -56,6 +64,18 @@ test-sanitized:
 # Three at once, since many tests spend their time waiting for a timeout.
 test-e2e: all $(TOOLS)/python.stamp $(TOOLS)/node.stamp
 	NYX_DYN=$(BUILD)/nyx-dyn $(VENV)/pytest -q -n 3 --dist loadfile --durations=15
+
+test-runtimes:
+	@tools/packages.sh $(TEST_PACKAGES)
+	@$(MAKE) -j$(JOBS) -Otarget $(TOOLS)/node.stamp $(TOOLS)/python.stamp all \
+		$(call installed,$(RUNTIMES))
+	NYX_DYN=$(BUILD)/nyx-dyn NYX_RUNTIMES='$(RUNTIMES:%=$(RUNTIMES_DIR)/%)' \
+		$(VENV)/pytest -q tests/runtimes
+
+# One at a time, since they share micromamba and its cache.
+$(RUNTIMES_DIR)/%/installed:
+	@mkdir -p $(RUNTIMES_DIR)
+	@flock $(RUNTIMES_DIR)/lock tools/runtime.sh $(@D)
 
 # Not a part of `test`: it starts Slurm's daemons, for which it must be root.
 test-cluster: all $(TOOLS)/python.stamp
