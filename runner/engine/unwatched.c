@@ -153,7 +153,8 @@ static string_list suspects(reading *r)
         if (starts_request(bytes) || has_any(bytes, &r->openings) ||
             (is_encrypted(bytes) && (r->remote || r->http)))
             set_add(r->kept, &r->notes->watched, key_of(server));
-        if (has_any(bytes, &traces) || (is_encrypted(bytes) && r->run->ordinary))
+        bool unread = is_encrypted(bytes) || seen->stores.sent.items[i].cut;
+        if (has_any(bytes, &traces) || (unread && r->run->ordinary))
             string_list_add(r->arena, &marked, server);
     }
     string_list left = {0};

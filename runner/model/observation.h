@@ -59,6 +59,7 @@ typedef VEC(comparison) comparison_list;
 
 typedef struct {
     span address, bytes;
+    bool cut; /* there was more */
 } sending;
 
 typedef struct {

@@ -3,7 +3,8 @@
 bool stores_take(store_signs *out, const system_call *call, arena *a)
 {
     if (call->facts.kind == CALL_SEND) {
-        VEC_PUSH(a, &out->sent, (sending){call->args.items[0], call->args.items[1]});
+        VEC_PUSH(a, &out->sent,
+                 (sending){call->args.items[0], call->args.items[1], call->args.len > 2});
         return true;
     }
     /* SQLite looks for a journal before it reads a file, in whatever program it is built into. */

@@ -10,7 +10,7 @@ typedef enum {
     CALL_WRITE,   /* one or two paths that may be created, changed or removed */
     CALL_ASK,     /* a path that is only asked about */
     CALL_CONNECT, /* an address and port, or a socket's path */
-    CALL_SEND,    /* that address, then the first bytes that are written to it, without NULs */
+    CALL_SEND,    /* that address, the bytes written to it without NULs, and "..." if more */
     CALL_HIDDEN,  /* nothing: the process keeps its memory from being read */
 } call_kind;
 

@@ -288,7 +288,8 @@ static void note_traffic(witness *w, const observed_call *row, int listener,
 {
     system_call call = {.facts = {row->kind}, .name = span_of(row->name)};
     if (row->kind == CALL_CONNECT && read_address(&call, notice, a))
-        sends_connect(&w->connections, notice, call.args.items[0], a);
+        sends_connect(&w->connections, process_of(w, (pid_t)notice->pid, 0, a)->pid, notice,
+                      call.args.items[0], a);
     if (row->kind == CALL_SEND && calls_size(w->log) < CALLS_MAX_BYTES / 4 &&
         sends_read(&call, &w->connections, notice, a) && notice_is_pending(listener, notice))
         calls_append(w->log, &call, a);

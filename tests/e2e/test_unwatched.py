@@ -23,6 +23,8 @@ FILES = {
         import os, socket, sys, urllib.request
 
         store = socket.create_connection(("127.0.0.1", 7000))
+        for _ in range(int(os.environ.get("OTHERS", 0))):
+            socket.socket().connect_ex(("127.0.0.1", 7001))
 
         def get(key):
             store.sendmsg([b"GET ", key.encode()])
@@ -30,6 +32,10 @@ FILES = {
 
         def wide(key):
             os.write(store.fileno(), key.encode("utf-16-le") or b"-")
+            store.recv(100)
+
+        def late(key):
+            store.sendall(b" " * 20000 + key.encode())
             store.recv(100)
 
         def ping(key):
@@ -93,10 +99,12 @@ FILES = {
 }
 STORE = {"command": ["python3", "store.py"], "ready": {"port": 7000}}
 QUICK = {"classes": ["xxe"]}
+SENDS = ["sends the input to port 7000"]
 SERVED = {
-    "clients.py:get": ["sends the input to port 7000"],
-    "clients.py:wide": ["sends the input to port 7000"],
-    "client.js:get": ["sends the input to port 7000"],
+    "clients.py:get": SENDS,
+    "clients.py:wide": SENDS,
+    "clients.py:late": SENDS,
+    "client.js:get": SENDS,
     "clients.py:ping": [],
     "clients.py:probed": [],
     "clients.py:post": [],
@@ -123,12 +131,13 @@ def check_gaps(folder, targets, expected, *options):
 @pytest.mark.parametrize("sandbox", ["namespaces", "landlock"])
 def test_a_server_that_gets_the_input_needs_a_record(tmp_path, sandbox):
     command = {"name": "command", "command": ["python3", "clients.py", "{input}"]}
+    busy = {"name": "busy", "entry": "clients.py:get", "env": {"OTHERS": "300"}}
     targets = [
         *({"entry": entry, "services": [STORE], **QUICK} for entry in SERVED),
         *({"entry": entry, **QUICK} for entry in UNSERVED),
-        {**command, "services": [STORE], **QUICK},
+        *({**each, "services": [STORE], **QUICK} for each in (command, busy)),
     ]
-    expected = {**SERVED, **UNSERVED, "command": ["sends the input to port 7000"]}
+    expected = {**SERVED, **UNSERVED, **dict.fromkeys(["command", "busy"], SENDS)}
     check_gaps(tmp_path, targets, expected, "--sandbox", sandbox)
 
 
@@ -141,7 +150,7 @@ def test_a_hooked_driver_accounts_only_for_its_own_server(tmp_path):
         "services": [STORE, {"command": ["sh", "postgres.sh"], "ready": ready}],
         **QUICK,
     }
-    expected = {"shop.py:find": [], "shop.py:find_cached": ["sends the input to port 7000"]}
+    expected = {"shop.py:find": [], "shop.py:find_cached": SENDS}
     check_gaps(tmp_path, [{"entry": entry, **common} for entry in expected], expected)
 
 

@@ -2,11 +2,9 @@
 
 require 'open3'
 require 'shellwords'
-autoload :SQLite3, 'sqlite3'
+autoload :DB, File.join(__dir__, 'database.rb')
 
 FILES = File.join(__dir__, 'files')
-DB = SQLite3::Database.new(':memory:')
-DB.execute('CREATE TABLE items (id INTEGER, name TEXT)')
 
 def shell_bare(text) = system("echo #{text}") # sink
 def shell_single_quoted(text) = `echo '#{text}'` # sink
