@@ -6,6 +6,7 @@ program=$GITHUB_ACTION_PATH/build/nyx-dyn
 
 # sudo resets the environment, which names the job's runtimes and may hold its secrets, so that
 # travels through a pipe. SUDO_UID stays, and lets root read the user's repository.
+# shellcheck disable=SC2317 # it is called by name
 as_root() {
     export -p | sudo -n bash -c 'eval "$(cat)"; exec "$@"' - "$@"
 }

@@ -6,7 +6,7 @@
 #include "sandbox/broker.h"
 
 #include "base/file.h"
-#include "sandbox/notice.h"
+#include "sandbox/interfaces.h"
 #include "sandbox/procs.h"
 #include "sandbox/shm.h"
 #include "sandbox/tree.h"
@@ -131,7 +131,7 @@ static int check_process(const struct seccomp_notif *notice)
     return procs_is_descendant(pid) ? 0 : ESRCH;
 }
 
-void broker_answer(int listener, const struct seccomp_notif *notice, const view *v)
+static void answer_the_rest(int listener, const struct seccomp_notif *notice, const view *v)
 {
     if (shm_answer(listener, notice, v->writable.items[0]))
         return;
@@ -147,4 +147,18 @@ void broker_answer(int listener, const struct seccomp_notif *notice, const view 
         notice_finish(listener, notice, failure);
     else
         notice_let_through(listener, notice);
+}
+
+bool broker_open(broker *out, const confinement *c, gateway *g, arena *a, error *err)
+{
+    *out = (broker){.confinement = c, .etc = etc_compose(c->view.home, a)};
+    VEC_PUSH(a, &out->etc, (etc_file){"/proc/net/if_inet6", INTERFACES_IPV6});
+    return loopback_open(&out->loopback, &c->view, g, err);
+}
+
+void broker_answer(broker *b, const notice_call *c, arena *a)
+{
+    if (!loopback_take(&b->loopback, c) && !etc_take(&b->etc, c, a) &&
+        !segments_take(&b->segments, c, b->confinement->limits.memory))
+        answer_the_rest(c->listener, &c->notice, &b->confinement->view);
 }

@@ -1,13 +1,22 @@
-/* Answers the system calls that are safe on the sandbox's own files and processes, and no others.
- */
+/* Under Landlock, answers the calls that are safe on what is the sandbox's own, and no others. */
 #ifndef NYX_SANDBOX_BROKER_H
 #define NYX_SANDBOX_BROKER_H
 
-#include "sandbox/view.h"
+#include "sandbox/child.h"
+#include "sandbox/etc.h"
+#include "sandbox/loopback.h"
+#include "sandbox/segments.h"
 
-#include <linux/seccomp.h>
+typedef struct {
+    const confinement *confinement;
+    loopback loopback;
+    etc_files etc;
+    segments segments;
+} broker;
 
-/* Answers a call that waits on `listener`. Those on sockets are for loopback_take. */
-void broker_answer(int listener, const struct seccomp_notif *notice, const view *v);
+/* `c`, `g` and `a` are borrowed for good. */
+bool broker_open(broker *out, const confinement *c, gateway *g, arena *a, error *err);
+
+void broker_answer(broker *b, const notice_call *c, arena *a);
 
 #endif

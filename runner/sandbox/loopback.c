@@ -263,7 +263,7 @@ static bool try_call(long *result, loopback *l, const notice_call *c)
 bool loopback_take(loopback *l, const notice_call *c)
 {
     long result;
-    if (!l->view || !try_call(&result, l, c))
+    if (!try_call(&result, l, c))
         return false;
     if (result == NOTICE_WAIT)
         VEC_PUSH(&l->arena, &l->waiting, *c);

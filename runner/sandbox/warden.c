@@ -8,17 +8,13 @@
 #include "base/file.h"
 #include "sandbox/broker.h"
 #include "sandbox/child.h"
-#include "sandbox/etc.h"
 #include "sandbox/gateway.h"
 #include "sandbox/identity.h"
-#include "sandbox/interfaces.h"
 #include "sandbox/keepers.h"
 #include "sandbox/landlock.h"
-#include "sandbox/loopback.h"
 #include "sandbox/notice.h"
 #include "sandbox/procs.h"
 #include "sandbox/quota.h"
-#include "sandbox/segments.h"
 #include "sandbox/system.h"
 #include "sandbox/tree.h"
 #include "sandbox/watchdog.h"
@@ -48,9 +44,7 @@ typedef struct {
     witness witness;
     gateway gateway;
     keepers keepers;
-    loopback loopback; /* these three stand in for namespaces under Landlock */
-    etc_files etc;
-    segments segments;
+    broker broker;
     bool observed;  /* the foreground command is */
     bool delegates; /* as in sandbox_spec */
     int signals;
@@ -162,13 +156,9 @@ static bool build(wire_message *reply, warden *w, const wire_message *request, e
     count_other_tasks(w);
     if (!prepare_rules(w, request->values.open.landlock_abi, err))
         return false;
-    if (c->filter.brokered) {
-        w->etc = etc_compose(c->view.home, &w->arena);
-        VEC_PUSH(&w->arena, &w->etc, (etc_file){"/proc/net/if_inet6", INTERFACES_IPV6});
-        if (!gateway_open(&w->gateway, reply, request, err) ||
-            !loopback_open(&w->loopback, &c->view, &w->gateway, err))
-            return false;
-    }
+    if (c->filter.brokered && (!gateway_open(&w->gateway, reply, request, err) ||
+                               !broker_open(&w->broker, c, &w->gateway, &w->arena, err)))
+        return false;
     w->watchdog = watchdog_start(c);
 
     /* The file size limit is the warden's too, since the broker acts for the target. */
@@ -328,7 +318,7 @@ static bool handle(wire_message *reply, warden *w, wire_message *request, arena 
     case WIRE_SERVE:
         return keepers_start(&w->keepers, &w->confinement, request, &w->arena, err);
     case WIRE_KNOCK:
-        keepers_knock(reply, &w->keepers, &w->loopback, request);
+        keepers_knock(reply, &w->keepers, &w->broker.loopback, request);
         return true;
     case WIRE_OWNS:
         return procs_hold_socket(request->values.owns.inode) ||
@@ -375,11 +365,10 @@ static void take_call(warden *w, int listener, bool observed, arena *a)
         notice_finish(listener, &c.notice, EACCES);
     else if (observed && gateway_take(&w->gateway, listener, &c.notice, a))
         return;
-    else if (!w->confinement.filter.brokered)
+    else if (w->confinement.filter.brokered)
+        broker_answer(&w->broker, &c, a);
+    else
         notice_let_through(listener, &c.notice);
-    else if (!loopback_take(&w->loopback, &c) && !etc_take(&w->etc, &c, a) &&
-             !segments_take(&w->segments, &c, w->confinement.limits.memory))
-        broker_answer(listener, &c.notice, &w->confinement.view);
 }
 
 static void heed(warden *w, int *listener, short events, bool observed, arena *a)
@@ -393,7 +382,7 @@ static void heed(warden *w, int *listener, short events, bool observed, arena *a
 static int wait_ms(const warden *w)
 {
     int ours = w->busy ? watchdog_wait_ms(&w->watchdog) : -1;
-    int theirs = loopback_wait_ms(&w->loopback);
+    int theirs = loopback_wait_ms(&w->broker.loopback);
     return ours < 0 || (theirs >= 0 && theirs < ours) ? theirs : ours;
 }
 
@@ -403,7 +392,7 @@ static void serve(warden *w)
     SCOPED_ARENA a = {0};
     for (;; arena_reset(&a)) {
         const int fixed[SERVICES] = {w->signals, w->foreground.listener, WIRE_RUNNER_FD,
-                                     w->gateway.line, w->loopback.events};
+                                     w->gateway.line, w->broker.loopback.events};
         int *services = w->keepers.listeners.items;
         size_t count = SERVICES + w->keepers.listeners.len;
         struct pollfd *ready = ARENA_NEW(&a, struct pollfd, count);
@@ -416,7 +405,7 @@ static void serve(warden *w)
         heed(w, &w->foreground.listener, ready[COMMAND].revents, w->observed, &a);
         for (size_t i = SERVICES; i < count; i++)
             heed(w, &services[i - SERVICES], ready[i].revents, false, &a);
-        loopback_serve(&w->loopback, ready[DATAGRAMS].revents);
+        loopback_serve(&w->broker.loopback, ready[DATAGRAMS].revents);
         if (ready[GATEWAY].revents)
             gateway_hear(&w->gateway, w->foreground.listener, &a);
         if (ready[RUNNER].revents && !answer(w, &a))
@@ -435,7 +424,7 @@ int sandbox_warden_main(int argc, char **argv)
         return -1;
     warden w = {.confinement.ruleset = -1,
                 .gateway = {.line = -1, .resolver = -1},
-                .loopback.events = -1,
+                .broker.loopback.events = -1,
                 .signals = -1,
                 .exit_mark = -1,
                 .foreground = {0, -1}};
