@@ -33,10 +33,11 @@ static const char *const BROWSER_PACKAGE_FILES[] = {"index.html", "public/index.
                                                     "angular.json", "src/App.js"};
 static const char *const RENDERER_FILES[] = {"next.config.js", "next.config.mjs", "next.config.ts",
                                              "remix.config.js", "react-router.config.ts"};
-/* Only code that runs on a server has these. */
-static const char *const SERVER_SIGNS[] = {
-    "node:",  "child_process", "'fs'",    "\"fs\"",  "fs/promises", "use server",
-    "'http'", "\"http\"",      "express", "fastify", ".listen(",    "process.argv"};
+/* Only code that runs on a server has these, or imports a module whose name starts so. */
+static const char *const SERVER_SIGNS[] = {"use server", "process.argv"};
+static const char *const SERVER_MODULES[] = {
+    "node:", "child_process", "fs",       "http", "express", "fastify",
+    "koa",   "hono",          "@nestjs/", "pg",   "mysql"};
 
 static bool matches(string_list patterns, const char *name)
 {
@@ -81,15 +82,12 @@ static whereabouts locate(const char *project, const char *file, arena *a)
     return found;
 }
 
-static bool has_word(span text, span word)
+static bool imports(span text, const char *module, arena *a)
 {
-    for (size_t at = 0; (at = span_find(text, word, at)) != SPAN_NONE;) {
-        at += word.len;
-        bool runs_on = at < text.len && text.ptr[at] >= 'a' && text.ptr[at] <= 'z';
-        /* "node:" goes on with a module's name, and a type's annotation with a space. */
-        if (span_ends(word, SPAN(":")) ? runs_on : !runs_on || span_ends(word, SPAN("(")))
+    static const char *const leads[] = {"from '", "from \"", "require('", "require(\""};
+    for (size_t i = 0; i < COUNT_OF(leads); i++)
+        if (span_has(text, span_of(arena_printf(a, "%s%s", leads[i], module))))
             return true;
-    }
     return false;
 }
 
@@ -109,7 +107,10 @@ static bool runs_in_browser(const char *path, const char *name, const whereabout
     if (rendered)
         return span_has(text, SPAN("use client"));
     for (size_t i = 0; i < COUNT_OF(SERVER_SIGNS); i++)
-        if (has_word(text, span_of(SERVER_SIGNS[i])))
+        if (span_has(text, span_of(SERVER_SIGNS[i])))
+            return false;
+    for (size_t i = 0; i < COUNT_OF(SERVER_MODULES); i++)
+        if (imports(text, SERVER_MODULES[i], a))
             return false;
     return true;
 }

@@ -173,13 +173,13 @@ def test_a_script_gets_a_command_line_that_it_accepts(library):
     assert command == ["python3", "-c", start, "make", "png", "--size={input}"]
 
 
-def test_a_large_library_offers_only_what_is_near_a_sink(tmp_path):
+def test_a_large_library_offers_first_what_is_near_a_sink(tmp_path):
     chain = "".join(f"def f{n + 1}(x):\n    f{n}(x)\n" for n in range(5))
     source = "def f0(x):\n    open(x)\n" + chain
     assert len(discover(tmp_path, {"small.py": source})[0]) == 6
-    targets, missed = discover(tmp_path, {f"part{n}.py": source for n in range(30)})
+    targets, missed = discover(tmp_path, {f"part{n}.py": source for n in range(75)})
     assert {name.partition(":")[2] for name in targets} == {"f0", "f1", "f2", "f3"}
-    assert len(targets) == 120 and [each["cause"] for each in missed] == ["bound"] * 60
+    assert len(targets) == 300 and [each["cause"] for each in missed] == ["bound"] * 150
 
 
 def test_handlers_are_left_to_their_application(tmp_path):

@@ -130,7 +130,9 @@ class Reader {
     const method = call.callee.property?.name ?? call.callee.name ?? '';
     if (method in Array.prototype || method in Promise.prototype) return;
     const event = call.arguments[0]?.value;
-    const listens = LISTENERS.test(method) || (method === 'on' && ARRIVALS.test(event));
+    const listens =
+      (LISTENERS.test(method) && !/^on[A-Z]/.test(call.callee.name)) ||
+      (method === 'on' && ARRIVALS.test(event));
     const keeps = listens || call.type === 'NewExpression' || this.#statements.has(call);
     if (!keeps || !this.#isForeign(call.callee)) return;
     for (const node of call.arguments.flatMap((/** @type {any} */ each) => this.#given(each))) {

@@ -26,7 +26,7 @@ Target = dict[str, Any]
 # The share of the time that goes to reading files. Following their calls takes about as long.
 _READING_SHARE = 0.4
 _MOST_CALLERS, _MOST_EXPORTS = 3, 300
-# In a large library nearly every function leads to some sink, so only the near ones are offered.
+# In a large library nearly every function leads to some sink, so the near ones come first.
 _LARGE, _NEAR_STEPS = 100, 3
 _UNREADABLE = (OSError, SyntaxError, ValueError, RecursionError, MemoryError)
 _NOT_EXPORTED = {"test", "tests", "testing", "vendor", "externals", "__pycache__"}
@@ -112,14 +112,16 @@ class Search:
         return module.is_package and above not in self.index.modules
 
     def _near(self, graph: Graph, doors: list[Door]) -> tuple[list[Door], list[Door]]:
-        """Those to offer, nearest to a sink first, and the others that surely lead to one."""
+        """Those to offer, nearest to a sink first, and the rest of those that surely lead to one."""
         steps = graph.steps()
         # An export that shows no sink may pick one as it runs.
         ranked = sorted(doors, key=lambda each: steps.get(each.unit, _NEAR_STEPS))
         near = [each for each in ranked if steps.get(each.unit, 0) <= _NEAR_STEPS]
         count = max(len(near), _LARGE)
         reaching = set(graph.users(graph.sure, only_sure=True))
-        return ranked[:count], [each for each in ranked[count:] if each.unit in reaching]
+        far = [each for each in ranked[count:] if each.unit in reaching]
+        room = max(_MOST_EXPORTS - count, 0)
+        return ranked[:count] + far[:room], far[room:]
 
     def everything(self) -> list[Target]:
         why = self.graph.why

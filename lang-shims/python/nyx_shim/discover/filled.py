@@ -137,6 +137,6 @@ def _takes_event(unit: Unit) -> bool:
     if len(names) != 2 or args.defaults or args.vararg or args.kwarg:
         return False
     nodes = list(unit.nodes())
-    opened = {dotted(each.value) for each in nodes if isinstance(each, ast.Subscript)}
-    opened.update(dotted(each.value) for each in nodes if isinstance(each, ast.Attribute))
-    return names[0] in opened and all(getattr(each, "id", "") != names[1] for each in nodes)
+    called = {each.func for each in nodes if isinstance(each, ast.Call)}
+    is_read = any(_field(each, {names[0]: "_"}).count(".") for each in set(nodes) - called)
+    return is_read and all(getattr(each, "id", "") != names[1] for each in nodes)

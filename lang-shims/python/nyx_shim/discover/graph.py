@@ -37,6 +37,7 @@ SINK_METHODS = {
 # A method with one of these names is nearly always a built-in type's.
 _EVERYDAY = {name for kind in (str, bytes, list, dict, set) for name in dir(kind)} - {"__call__"}
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__call__", "__enter__", "__aenter__")
+_INERT = ("list2cmdline", "get_terminal_size", "gethostname", "gettempdir")
 _SELVES = ("self", "cls")
 # A call that is known only by its name, or that leaves for a package, counts as this many.
 _GUESS_STEPS = 2
@@ -223,7 +224,7 @@ def _mere_types(node: Any) -> list[Any]:
 def is_sink(name: str) -> bool:
     """Constants, exceptions and helpers that only quote are parts of those modules too."""
     last = name.rpartition(".")[2]
-    is_inert = last.isupper() or last.endswith(("Error", "escape")) or last == "list2cmdline"
+    is_inert = last.isupper() or last.endswith(("Error", "escape")) or last in _INERT
     return name in SINKS or (name.startswith(_PREFIXES) and is_standard(name) and not is_inert)
 
 
