@@ -29,8 +29,9 @@ static const char *const GENERATED_FILES[] = {"*.min.js", "*-min.js"};
 static const char *const TEST_FOLDERS[] = {"test", "tests", "Test",      "Tests", "__tests__",
                                            "spec", "specs", "__mocks__", "e2e",   "cypress"};
 static const char *const TEST_FILES[] = {
-    "test_*.py", "*_test.*", "tests.py",  "conftest.py", "*.test.*",   "*.spec.*",    "test.*[jt]s",
-    "test_*.rb", "*-spec.*", "*_spec.rb", "*Test.php",   "*Test.java", "*Tests.java", "*IT.java"};
+    "test_*.py",   "*_test.py", "*_test.rb",  "*_test.go",   "*_test.c*", "tests.py",
+    "conftest.py", "*.test.*",  "*.spec.*",   "test.*[jt]s", "test_*.rb", "*.e2e-spec.*",
+    "*_spec.rb",   "*Test.php", "*Test.java", "*Tests.java", "*IT.java"};
 
 typedef struct {
     source_set *out;
@@ -143,9 +144,16 @@ static bool is_source(const walk *w, const char *name)
            (language_of_file(w->languages, name) || matches(STRING_LIST(UNSUPPORTED_FILES), name));
 }
 
+/* Maven and Gradle keep the tests apart, so a name such as "spec" is the product's own there. */
+static bool is_test_named(const walk *w, const char *path, string_list patterns)
+{
+    span inside = span_from(span_of(path), strlen(w->project));
+    return !span_has(inside, SPAN("/src/main/")) && matches(patterns, path_basename(inside).ptr);
+}
+
 static void add_file(walk *w, const char *path, const char *name, bool in_tests)
 {
-    bool is_test = in_tests || matches(STRING_LIST(TEST_FILES), name);
+    bool is_test = in_tests || is_test_named(w, path, STRING_LIST(TEST_FILES));
     if (!is_test && matches(STRING_LIST(SETTINGS_FILES), name))
         VEC_PUSH(w->arena, &w->out->settings, from_project(w, path));
     if (!is_source(w, name) || is_ignored(w, path, false))
@@ -210,7 +218,8 @@ static bool visit(walk *w, const char *folder, bool in_tests, int depth)
         else if (S_ISLNK(found.st_mode) && !in_tests)
             add_link(w, path, name);
         else if (S_ISDIR(found.st_mode) && wants_folder(w, path, name, false))
-            enter(w, path, in_tests || matches(STRING_LIST(TEST_FOLDERS), name), depth + 1);
+            enter(w, path, in_tests || is_test_named(w, path, STRING_LIST(TEST_FOLDERS)),
+                  depth + 1);
         free(entries[i]);
     }
     free((void *)entries);

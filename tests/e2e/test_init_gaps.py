@@ -22,6 +22,7 @@ UNTESTED = {
     "src/api.ts": TYPED,
     "src/docs/route.ts": TYPED,
     "src/page.tsx": TYPED,
+    "src/main/kotlin/spec/Rules.kt": "",
     "cmd/main.go": "package main\n",
     "newer.js": "let = = 1",
     "tool.js": "require('child_process').execSync('echo ' + process.argv[2]);",

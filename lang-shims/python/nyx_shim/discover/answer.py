@@ -112,7 +112,7 @@ class Search:
         return module.is_package and above not in self.index.modules
 
     def _near(self, graph: Graph, doors: list[Door]) -> tuple[list[Door], list[Door]]:
-        """Those to offer, nearest to a sink first, and the rest of those that surely lead to one."""
+        """Those to offer, nearest to a sink first, and the rest that surely lead to one."""
         steps = graph.steps()
         # An export that shows no sink may pick one as it runs.
         ranked = sorted(doors, key=lambda each: steps.get(each.unit, _NEAR_STEPS))
