@@ -39,7 +39,7 @@ static const char *const SERVER_MODULES[] = {
     "node:", "child_process", "fs",       "http", "express", "fastify",
     "koa",   "hono",          "@nestjs/", "pg",   "mysql"};
 
-static bool matches(string_list patterns, const char *name)
+bool product_matches(string_list patterns, const char *name)
 {
     for (size_t i = 0; i < patterns.len; i++)
         if (fnmatch(patterns.items[i], name, 0) == 0)
@@ -93,8 +93,8 @@ static bool imports(span text, const char *module, arena *a)
 
 static bool runs_in_browser(const char *path, const char *name, const whereabouts *at, arena *a)
 {
-    bool component = matches(STRING_LIST(COMPONENT_FILES), name);
-    if (!component && !matches(STRING_LIST(WEB_FILES), name))
+    bool component = product_matches(STRING_LIST(COMPONENT_FILES), name);
+    if (!component && !product_matches(STRING_LIST(WEB_FILES), name))
         return false;
     bool rendered = holds_any(at->package, STRING_LIST(RENDERER_FILES), a);
     if (!component &&
@@ -127,7 +127,7 @@ bool product_includes(const char *project, const char *file)
     bool at_top = span_is(path_dirname(span_of(path)), at.package);
     bool declares =
         span_has(span_of(name), SPAN(".d.")) || span_has(span_of(name), SPAN(".stories."));
-    if (at.aside || ((at_top || declares) && matches(STRING_LIST(SIDE_FILES), name)))
+    if (at.aside || ((at_top || declares) && product_matches(STRING_LIST(SIDE_FILES), name)))
         return false;
     return !regular || !runs_in_browser(path, name, &at, &a);
 }

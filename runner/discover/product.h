@@ -10,4 +10,7 @@
  */
 bool product_includes(const char *project, const char *file);
 
+/* Whether a name fits one of the shell patterns. */
+bool product_matches(string_list patterns, const char *name);
+
 #endif

@@ -5,10 +5,11 @@
 #include "base/path.h"
 #include "base/set.h"
 #include "base/suggest.h"
+#include "discover/product.h"
+#include "vcs/rules.h"
 #include "vcs/vcs.h"
 
 #include <dirent.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -46,27 +47,10 @@ typedef struct {
     arena *arena;
 } walk;
 
-static bool matches(string_list patterns, const char *name)
-{
-    for (size_t i = 0; i < patterns.len; i++)
-        if (fnmatch(patterns.items[i], name, 0) == 0)
-            return true;
-    return false;
-}
-
 static bool holds(const char *folder, const char *name)
 {
     SCOPED_ARENA a = {0};
     return access(path_join(&a, folder, name), F_OK) == 0;
-}
-
-/* Git would open it all the same, and a pipe or a device may never answer. */
-static bool has_special_rules(const char *folder)
-{
-    SCOPED_ARENA a = {0};
-    struct stat found;
-    return stat(path_join(&a, folder, ".gitignore"), &found) == 0 && !S_ISREG(found.st_mode) &&
-           !S_ISDIR(found.st_mode);
 }
 
 static bool is_ignored(const walk *w, const char *path, bool folder)
@@ -85,9 +69,9 @@ static void open_repository(walk *w)
     w->top = vcs_top(w->project, w->arena);
     for (span above = span_of(w->project); w->top && above.len > strlen(w->top);) {
         above = path_dirname(above);
-        w->blind += has_special_rules(arena_string(w->arena, above));
+        w->blind += vcs_has_special_rules(arena_string(w->arena, above));
     }
-    w->blind += has_special_rules(w->project);
+    w->blind += vcs_has_special_rules(w->project);
     /* A project that its repository ignores as a whole is a thing of its own. */
     if (w->top && vcs_open(&w->repo, w->top, &ignored) &&
         (strcmp(w->top, w->project) == 0 || !is_ignored(w, w->project, true)))
@@ -123,10 +107,10 @@ static bool wants_folder(walk *w, const char *path, const char *name, bool is_li
 {
     bool installed = is_dependency(w, name);
     if (name[0] == '.' || holds(path, "pyvenv.cfg") ||
-        (!has_special_rules(path) && is_ignored(w, path, true)))
+        (!vcs_has_special_rules(path) && is_ignored(w, path, true)))
         return false;
     /* Such a name may also be a part of the project, so the user is told. */
-    bool vendored = matches(STRING_LIST(VENDORED_FOLDERS), name) ||
+    bool vendored = product_matches(STRING_LIST(VENDORED_FOLDERS), name) ||
                     (w->repo && !is_link && holds(path, ".git"));
     if (vendored)
         VEC_PUSH(w->arena, &w->vendored, from_project(w, path));
@@ -140,21 +124,23 @@ static void miss(walk *w, missed_cause cause, const char *path, const char *deta
 
 static bool is_source(const walk *w, const char *name)
 {
-    return name[0] != '.' && !matches(STRING_LIST(GENERATED_FILES), name) &&
-           (language_of_file(w->languages, name) || matches(STRING_LIST(UNSUPPORTED_FILES), name));
+    return name[0] != '.' && !product_matches(STRING_LIST(GENERATED_FILES), name) &&
+           (language_of_file(w->languages, name) ||
+            product_matches(STRING_LIST(UNSUPPORTED_FILES), name));
 }
 
 /* Maven and Gradle keep the tests apart, so a name such as "spec" is the product's own there. */
 static bool is_test_named(const walk *w, const char *path, string_list patterns)
 {
     span inside = span_from(span_of(path), strlen(w->project));
-    return !span_has(inside, SPAN("/src/main/")) && matches(patterns, path_basename(inside).ptr);
+    return !span_has(inside, SPAN("/src/main/")) &&
+           product_matches(patterns, path_basename(inside).ptr);
 }
 
 static void add_file(walk *w, const char *path, const char *name, bool in_tests)
 {
     bool is_test = in_tests || is_test_named(w, path, STRING_LIST(TEST_FILES));
-    if (!is_test && matches(STRING_LIST(SETTINGS_FILES), name))
+    if (!is_test && product_matches(STRING_LIST(SETTINGS_FILES), name))
         VEC_PUSH(w->arena, &w->out->settings, from_project(w, path));
     if (!is_source(w, name) || is_ignored(w, path, false))
         return;
@@ -173,8 +159,8 @@ static void add_file(walk *w, const char *path, const char *name, bool in_tests)
 static void add_link(walk *w, const char *path, const char *name)
 {
     struct stat found;
-    bool is_test =
-        matches(STRING_LIST(TEST_FILES), name) || matches(STRING_LIST(TEST_FOLDERS), name);
+    bool is_test = product_matches(STRING_LIST(TEST_FILES), name) ||
+                   product_matches(STRING_LIST(TEST_FOLDERS), name);
     if (!is_test && stat(path, &found) == 0 && !is_ignored(w, path, false) &&
         (S_ISDIR(found.st_mode) ? wants_folder(w, path, name, true) : is_source(w, name)))
         VEC_PUSH(w->arena, &w->links, arena_string(w->arena, span_of(path)));
@@ -189,7 +175,7 @@ static bool visit(walk *w, const char *folder, bool in_tests, int depth);
 
 static void enter(walk *w, const char *path, bool in_tests, int depth)
 {
-    bool special = has_special_rules(path);
+    bool special = vcs_has_special_rules(path);
     w->blind += special;
     if ((depth == DEEPEST || !visit(w, path, in_tests, depth)) && !in_tests)
         miss(w, depth == DEEPEST ? MISSED_BOUND : MISSED_UNREADABLE, path,
