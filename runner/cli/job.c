@@ -167,13 +167,17 @@ static bool is_handler_in(const char *project, const char *name, void *context)
     return handles;
 }
 
-static void account_for_discovery(job *j, const settings *s, const cli *c)
+static void account_for_discovery(job *j, const settings *s, cli *c)
 {
     j->other = (other_copy){PTHREAD_MUTEX_INITIALIZER, .own = *c, .settings = s};
     j->other.own.arena = (arena){0};
     j->request.gaps = j->chosen.found.untested;
     j->request.search = gaps_elsewhere;
     j->request.search_context = &j->other;
+    const found_list *found = &j->chosen.found.targets;
+    for (size_t i = 0; i < found->len; i++)
+        if (found->items[i].is_handler)
+            VEC_PUSH(&c->arena, &j->request.handlers, found->items[i].target.name);
     /* A manifest's packages are installed ones, which are the same in each copy. */
     j->judge = (trust_judge){&j->chosen.found.targets, &j->chosen.discovered,
                              j->chosen.manifest ? NULL : is_handler_in, .context = &j->other};

@@ -45,7 +45,8 @@ static const char *dotted(span path, arena *a)
 {
     char *text = arena_string(a, span_replace(a, path, SPAN("::"), SPAN(".")));
     for (char *at = text; *at; at++)
-        *at = strchr("/:#", *at) ? '.' : *at;
+        if (strchr("/:#", *at))
+            *at = '.';
     return text + strspn(text, ".");
 }
 

@@ -142,8 +142,12 @@ static void add_pattern(sifter *s, const comparison *c)
         if (byte == '\\' && rest.len) {
             byte = rest.ptr[0];
             rest = span_from(rest, 1);
-            if (strchr("swd", byte) || !isalpha((unsigned char)byte))
-                buf_char(&word, byte == 's' ? ' ' : byte == 'w' ? 'a' : byte == 'd' ? '1' : byte);
+            static const char classes[] = "swd";
+            const char *named = memchr(classes, byte, strlen(classes));
+            if (named)
+                buf_char(&word, " a1"[named - classes]);
+            else if (!isalpha((unsigned char)byte))
+                buf_char(&word, byte);
         } else if (byte == '[' || byte == '{') {
             span inside = span_cut(&rest, byte == '[' ? ']' : '}');
             if (byte == '[' && inside.len && !strchr("^\\", inside.ptr[0]))
