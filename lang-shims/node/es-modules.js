@@ -2,6 +2,7 @@
 'use strict';
 
 const { registerHooks } = /** @type {any} */ (require('node:module'));
+const { isPromise } = require('node:util').types;
 const { shielded } = require('./builtins');
 const { addGap } = require('./gaps');
 const { esmLoader } = require('./internals');
@@ -23,21 +24,30 @@ const change = shielded((url, loaded) => {
   return { ...loaded, source };
 });
 
+/** In earlier releases it fails beside a loader such as tsx, which runs in another thread. */
+function canRegisterHooks() {
+  const [major, minor, patch] = process.versions.node.split('.').map(Number);
+  const first = { 22: 22_03, 24: 12_00, 25: 2_00 }[major] ?? (major > 25 ? 0 : Infinity);
+  return minor * 100 + patch >= first;
+}
+
 function install() {
-  if (registerHooks) {
+  if (canRegisterHooks()) {
     /** @type {(url: string, context: unknown, next: Function) => unknown} */
     const load = (url, context, next) => change(url, next(url, context));
     return void registerHooks({ load });
   }
-  // Before Node 22.15, the only public hooks run in another thread.
   const loader = esmLoader();
   const original = loader?.load;
   if (!original) {
     const reason = 'libraries that are ES modules cannot be observed in this version of Node';
     return addGap({ kind: 'unobserved', subject: 'ES modules', reason, remedy: 'Upgrade Node.' });
   }
-  loader.load = async (/** @type {string} */ url, /** @type {unknown} */ context) =>
-    change(url, await original.call(loader, url, context));
+  loader.load = (/** @type {string} */ url, /** @type {unknown} */ context) => {
+    const loaded = original.call(loader, url, context);
+    if (!isPromise(loaded)) return change(url, loaded);
+    return (async () => change(url, await loaded))();
+  };
   return undefined;
 }
 

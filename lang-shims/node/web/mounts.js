@@ -90,12 +90,13 @@ function resolveMounts(listed) {
     const name = answers && packageBehind(mount);
     if (!name)
       return isTheProjects(mount) && (answers || readsPath(mount)) ? routesOf(mount, answers) : [];
+    const guesses = () => routesOf(mount, true).map((route) => ({ ...route, optional: true }));
     if (servesFiles(mount) || (prefix !== '' && beside.some(({ route }) => servesFiles(route)))) {
-      return routes.length > 0 ? [] : routesOf(mount, true);
+      return routes.length > 0 ? [] : guesses();
     }
     const pattern = prefix ? readPatterns(mount.patterns).pattern : '/*';
     addRouteGap(pattern, `the routes of a handler from ${name} cannot be listed`);
-    return routesOf(mount, true).map((route) => ({ ...route, optional: true }));
+    return guesses();
   });
   return [...routes.map(({ route }) => route), ...offered];
 }

@@ -22,6 +22,7 @@ REQUEST = {
     **dict.fromkeys(("get_full_path", "get_full_path_info"), ("query", "*")),
     **dict.fromkeys(("body", "read", "readline", "readlines"), ("body", "")),
 }
+_QUICK_HASHER = "django.contrib.auth.hashers.MD5PasswordHasher"
 _VARIABLE = re.compile(r"<(?:[^>:]+:)?([^>]+)>")
 
 
@@ -120,11 +121,15 @@ class Django:
         settings.DEBUG = settings.DEBUG_PROPAGATE_EXCEPTIONS = False
         settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, "localhost"]
         settings.EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+        # Otherwise each request to a sign-in page takes half a second. Stored passwords still pass.
+        settings.PASSWORD_HASHERS = [_QUICK_HASHER, *settings.PASSWORD_HASHERS]
+        signals = import_module("django.core.signals")
+        signals.setting_changed.send(None, setting="PASSWORD_HASHERS", value=None, enter=True)
         self.request_class = import_module("django.http").HttpRequest
         self.request_class._dont_enforce_csrf_checks = True
         # The error goes to the runner, and a report for the administrators costs many requests.
         logging.getLogger("django.request").disabled = True
-        import_module("django.core.signals").got_request_exception.connect(_note_error)
+        signals.got_request_exception.connect(_note_error)
         handlers = import_module("django.core.handlers.base")
         patch.replace(handlers, "BaseHandler.resolve_request", _note_match)
 
