@@ -171,7 +171,8 @@ class Application:
         self.host = next((each.host for each in self.frameworks if each.host), None)
         unique = {route["route"]: route for route in reversed(listed)}
         # Stock pages come last, so that a lack of time costs them and not the project's own.
-        ordered = sorted(reversed(unique.values()), key=lambda route: bool(route.get("optional")))
+        ordered = [*reversed(unique.values())]
+        ordered.sort(key=lambda route: bool(route.get("optional")))
         self.routes = json.JSONEncoder(default=str).encode(ordered)
 
     def serve(self, message: bytes, learn: bool) -> None:
