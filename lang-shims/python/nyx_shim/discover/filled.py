@@ -15,7 +15,7 @@ SERVERS = ("http.server.", "socketserver.", "xmlrpc.server.", "wsgiref.", "async
 _OWN_CALLERS = {
     *("typing_extensions", "deprecated", "deprecation", "tenacity", "backoff", "retry", "retrying"),
     *("wrapt", "decorator", "cachetools", "typeguard", "beartype", "pydantic", "numba", "six"),
-    *("attr", "attrs", "toolz", "joblib", "numpy", "pandas", "click", "typer", "fire"),
+    *("attr", "attrs", "toolz", "joblib", "numpy", "pandas", "click", "typer", "fire", "IPython"),
 }
 _KEEPING = ("append", "add", "setdefault", "insert", "register")
 
