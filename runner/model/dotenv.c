@@ -40,7 +40,7 @@ static bool take_quoted(buf *out, span *rest)
             return true;
         }
         if (c == '\\' && quote == '"' && i + 1 < rest->len && strchr("n\"\\$", rest->ptr[i + 1]))
-            c = rest->ptr[++i] == 'n' ? '\n' : rest->ptr[i];
+            c = (char)(rest->ptr[++i] == 'n' ? '\n' : rest->ptr[i]);
         buf_char(out, c);
     }
     return false;

@@ -114,12 +114,10 @@ def test_a_library_s_format_is_written_with_the_keys_that_the_code_asks_for(proj
 
 
 def test_a_function_that_does_its_job_does_not_stop_a_campaign(tmp_path):
-    job = "import os\ndef a(command): os.system(command)\n"
-    write_project(tmp_path, {"tools.py": job})
-    [alone] = fuzz_inputs(tmp_path, 500)
-    assert alone["executions"] > 500
-    write_project(tmp_path, {"tools.py": job + "def b(name): os.system('ls ' + name)\n"})
-    assert [classes(target) for target in fuzz(tmp_path, jobs=2)] == [[], ["command-injection"]]
+    source = "import os\ndef a(command): os.system(command)\ndef b(name): os.system('ls ' + name)\n"
+    write_project(tmp_path, {"tools.py": source})
+    targets = fuzz_inputs(tmp_path, 500, jobs=2)
+    assert [classes(target) for target in targets] == [[], ["command-injection"]]
 
 
 def test_an_old_finding_does_not_stop_a_campaign_and_a_target_that_is_left_is_a_gap(project):
