@@ -3,6 +3,7 @@
 #define NYX_ENGINE_OPTIONS_H
 
 #include "model/corpus.h"
+#include "model/facts.h"
 #include "model/observation.h"
 #include "model/result.h"
 
@@ -23,6 +24,10 @@ typedef struct {
     bool calls_only; /* `trace` needs no record of an execution, which costs a survey of files */
     int64_t deadline_ms; /* on clock_ms(); if not 0, it replaces each target's budget */
     unsigned budget_ms;  /* see engine/budget.h; 0 for one that follows the target's timeout */
+    /* The facts of a target's code, or NULL. It may be NULL itself, and is called from any thread.
+     */
+    const code_facts *(*facts)(const target *t, void *source);
+    void *facts_source;
     void (*give_way)(void *queue); /* set by run_targets: runs the targets that are waiting */
     void *queue;
 } run_options;
