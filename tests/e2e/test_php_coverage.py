@@ -5,7 +5,7 @@ import json
 
 import pytest
 from shim_worker import started
-from support import ROOT
+from support import ROOT, write_project
 
 PROJECT = ROOT / "tests" / "e2e" / "targets" / "php" / "counted"
 
@@ -107,3 +107,17 @@ def test_processes_past_the_limit_are_recorded_and_not_started(load):
     assert [each.get("held") for each in done["written"][:4]] == [None, True, True, True]
     assert returned(worker.run("", starts=0))[0] is None
     assert returned(worker.run("")) == ["first\n", "second", ["second"], 3, ["third\n", 0], True]
+
+
+@pytest.mark.parametrize(
+    ("file", "function", "counted"),
+    [("app.php", "run", "app.php"), ("vendor/a/b/lib.php", "work", "vendor/a/b/lib.php")],
+)
+def test_own_counts_a_package_only_if_it_is_the_target(tmp_path, file, function, counted):
+    files = {
+        "app.php": "<?php require 'vendor/a/b/lib.php'; function run($it) { return work($it); }",
+        "vendor/a/b/lib.php": "<?php function work($text) { return $text ? 1 : 2; }",
+    }
+    with started("php", write_project(tmp_path, files)) as worker:
+        worker.load(tmp_path, file, function, fuzz=True, own=True).run()
+        assert [name for name, _ in worker.regions] == [counted]

@@ -178,3 +178,9 @@ def test_a_rackup_file_is_counted(tmp_path):
         _, first, second = (worker.run(f"GET /{path} HTTP/1.1\r\n\r\n") for path in "aab")
         assert "config.ru" in dict(worker.regions)
         assert first["counters"] != second["counters"]
+
+
+def test_own_leaves_gems_uncounted(tmp_path):
+    with started(tmp_path, fuzz=True, own=True) as worker:
+        worker.run("library 1")
+        assert [name for name, _ in worker.regions] == ["app.rb"]
