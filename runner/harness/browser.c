@@ -161,6 +161,17 @@ static void set_precedent(precedent *p, const web_request *what, span input, uin
     p->kind = kind;
 }
 
+/* A redirect to where the input says, or the file that it names, is the input's doing. */
+static bool follows_input(const observation *seen, span marker)
+{
+    if (marker.len == 0 || seen->status >= HTTP_FIRST_REFUSAL)
+        return false;
+    for (size_t i = 0; i < seen->probes.len; i++)
+        if (seen->probes.items[i].kind == SINK_PATH && probe_holds(&seen->probes.items[i], marker))
+            return true;
+    return span_has_fold(seen->location, marker);
+}
+
 /* False if the answer is a refusal that the precedent now gets too. */
 static bool send_in_session(observation *out, web_client c, const web_request *what,
                             const stimulus *input, const field_list *standing, arena *a)
@@ -171,9 +182,7 @@ static bool send_in_session(observation *out, web_client c, const web_request *w
         return true;
     uint64_t kind = reply_kind(out);
     bool same_route = span_is(span_of(before->request.route), what->route);
-    /* A redirect to where the input says is the input's doing. */
-    bool doubtful = reply_turns_away(out) &&
-                    !(input->marker.len && span_has_fold(out->location, input->marker));
+    bool doubtful = reply_turns_away(out) && !follows_input(out, input->marker);
     if (doubtful && c.browser->last_session)
         return false;
     if (doubtful && before->request.route && kind != before->kind) {
