@@ -57,7 +57,7 @@ def project_for(release, folder):
     for target in targets:
         if "runtime" in target:
             target["runtime"] = str(RUNTIMES[release] / "packages" / "bin" / "python")
-        if any("sqlite" in jar for jar in target.get("classpath", [])):
+        if "sqlite" in str(target.get("classpath")):
             target["env"] = {"LD_LIBRARY_PATH": ":".join(map(str, JNI))}
     return write_project(folder, {}, targets)
 
