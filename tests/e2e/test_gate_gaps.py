@@ -100,3 +100,10 @@ def test_trust_that_is_new_fails(earlier):
     [finding] = findings(report)
     assert (status, finding["file"], finding["new"]) == (1, "files.py", True)
     assert "trust in it is new" in finding["comparison"]
+
+
+def test_a_trusted_function_that_becomes_a_handler_fails(earlier):
+    after = earlier({"shell.py": RUNNER})
+    server = "from jobs import Worker\nfrom shell import run\npool = Worker()\npool.register(run)\n"
+    status, report = after({"server.py": server})
+    assert (status, [finding["file"] for finding in findings(report)]) == (1, ["shell.py"])
