@@ -17,8 +17,8 @@ BUILT_ASSETS += $(TLS_PROGRAM)
 endif
 
 # These two look for their library's header, so they are built again when that is installed.
-$(BUILD)/obj/runner/observe/tls_kernel.o: $(wildcard /usr/include/bpf)
-$(BUILD)/obj/runner/observe/http2.o: $(wildcard /usr/include/nghttp2)
+$(BUILD)/obj/runner/observe/tls/kernel.o: $(wildcard /usr/include/bpf)
+$(BUILD)/obj/runner/observe/network/http2.o: $(wildcard /usr/include/nghttp2)
 
 $(TLS_PROGRAM): bpf/tls.bpf.c bpf/tls_event.h
 	@mkdir -p $(@D)

@@ -1,4 +1,5 @@
-/* Compares a URL's host with the input and the twin. Every host that it builds ends in ".test". */
+/* Compares a URL's host with the input and the baseline call. Every host that it builds ends in
+ * ".test". */
 #include "oracle/destination.h"
 
 #include "base/buf.h"
@@ -23,13 +24,13 @@ static span marked_domain(span host, span marker)
     return span_from(host, span_find_fold(host, marker, before ? (size_t)(before - host.ptr) : 0));
 }
 
-static bool input_holds(const sighting *seen, span domain, arena *a)
+static bool input_holds(const marked_call *seen, span domain, arena *a)
 {
     return span_has_fold(percent_decode(a, seen->input), domain);
 }
 
-bool destination_picked(evidence *out, destination attack, destination twin, url_reader reader,
-                        arena *a)
+bool destination_picked(evidence *out, destination attack, destination baseline_call,
+                        url_reader reader, arena *a)
 {
     url target = url_parse(attack.text, reader, a);
     span marker = attack.seen->marker;
@@ -37,13 +38,15 @@ bool destination_picked(evidence *out, destination attack, destination twin, url
     if (domain.len <= marker.len || !input_holds(attack.seen, domain, a))
         return false;
     size_t at = (size_t)(domain.ptr - target.text.ptr);
-    url plain = url_parse(twin.text, reader, a);
-    span plain_domain = twin.seen ? marked_domain(plain.host, twin.seen->marker) : (span){0};
+    url plain = url_parse(baseline_call.text, reader, a);
+    span plain_domain =
+        baseline_call.seen ? marked_domain(plain.host, baseline_call.seen->marker) : (span){0};
     /* The code itself may put the same ending after any name. */
-    if (plain_domain.len && !input_holds(twin.seen, plain_domain, a) &&
-        span_eq_fold(span_from(plain_domain, twin.seen->marker.len),
+    if (plain_domain.len && !input_holds(baseline_call.seen, plain_domain, a) &&
+        span_eq_fold(span_from(plain_domain, baseline_call.seen->marker.len),
                      span_from(domain, marker.len)) &&
-        extent_added(target.text, at, attack.seen, plain.text, twin.seen).end < at + domain.len)
+        extent_added(target.text, at, attack.seen, plain.text, baseline_call.seen).end <
+            at + domain.len)
         return false;
     extent input =
         extent_of_input(attack.text, span_find_fold(attack.text, marker, 0), attack.seen);

@@ -1,7 +1,7 @@
-/* Aligns a sink's argument with the input, and with the twin, outwards from the marker. */
+/* Aligns a sink's argument with the input, and with the baseline call, outwards from the marker. */
 #include "oracle/extent.h"
 
-/* Places in the input, or in the twin, that one place in the text is lined up with. */
+/* Places in the input, or in the baseline call, that one place in the text is lined up with. */
 enum { MAX_ALIGNED = 64 };
 
 static bool same(const char *a, const char *b)
@@ -26,7 +26,7 @@ static size_t agree_after(span a, size_t i, span b, size_t j)
     return n;
 }
 
-extent extent_of_input(span text, size_t at, const sighting *seen)
+extent extent_of_input(span text, size_t at, const marked_call *seen)
 {
     span input = seen->input;
     size_t len = seen->marker.len;
@@ -45,7 +45,7 @@ extent extent_of_input(span text, size_t at, const sighting *seen)
 }
 
 /* What the input has before its first marker and after its last. */
-static bool surroundings(span *head, span *tail, const sighting *seen)
+static bool surroundings(span *head, span *tail, const marked_call *seen)
 {
     size_t at = span_find_fold(seen->input, seen->marker, 0);
     if (at == SPAN_NONE)
@@ -56,40 +56,43 @@ static bool surroundings(span *head, span *tail, const sighting *seen)
     return true;
 }
 
-/* The input less what the twin's input starts and ends with too: the seed around the payload. */
-static sighting without_seed(const sighting *seen, const sighting *twin)
+/* The input less what the baseline call's input starts and ends with too: the seed around the
+ * payload. */
+static marked_call without_seed(const marked_call *seen, const marked_call *baseline_call)
 {
     span head = {0};
     span tail = {0};
-    span twin_head = {0};
-    span twin_tail = {0};
-    if (!twin || !surroundings(&head, &tail, seen) || !surroundings(&twin_head, &twin_tail, twin))
+    span baseline_head = {0};
+    span baseline_tail = {0};
+    if (!baseline_call || !surroundings(&head, &tail, seen) ||
+        !surroundings(&baseline_head, &baseline_tail, baseline_call))
         return *seen;
-    size_t start = agree_after(head, 0, twin_head, 0);
-    size_t end = seen->input.len - agree_before(tail, tail.len, twin_tail, twin_tail.len);
-    return (sighting){seen->probe, span_slice(seen->input, start, end), seen->marker};
+    size_t start = agree_after(head, 0, baseline_head, 0);
+    size_t end = seen->input.len - agree_before(tail, tail.len, baseline_tail, baseline_tail.len);
+    return (marked_call){seen->probe, span_slice(seen->input, start, end), seen->marker};
 }
 
-extent extent_added(span text, size_t at, const sighting *seen, span twin_text,
-                    const sighting *twin)
+extent extent_added(span text, size_t at, const marked_call *seen, span baseline_text,
+                    const marked_call *baseline_call)
 {
-    const sighting payload = without_seed(seen, twin);
+    const marked_call payload = without_seed(seen, baseline_call);
     const extent whole = extent_of_input(text, at, &payload);
     const size_t end = at + seen->marker.len;
     extent added = whole;
     size_t other = 0;
-    for (int n = 0; twin && n < MAX_ALIGNED; n++) {
-        other = span_find_fold(twin_text, twin->marker, other);
+    for (int n = 0; baseline_call && n < MAX_ALIGNED; n++) {
+        other = span_find_fold(baseline_text, baseline_call->marker, other);
         if (other == SPAN_NONE)
             break;
-        /* A side is the input's after all if the twin's text fits as well beyond it: `f()()`. */
-        size_t before = agree_before(text, at, twin_text, other);
+        /* A side is the input's after all if the baseline call's text fits as well beyond it:
+         * `f()()`. */
+        size_t before = agree_before(text, at, baseline_text, other);
         if (before >= at - whole.start &&
-            before > agree_before(text, whole.start, twin_text, other))
+            before > agree_before(text, whole.start, baseline_text, other))
             added.start = at;
-        other += twin->marker.len;
-        size_t after = agree_after(text, end, twin_text, other);
-        if (after >= whole.end - end && after > agree_after(text, whole.end, twin_text, other))
+        other += baseline_call->marker.len;
+        size_t after = agree_after(text, end, baseline_text, other);
+        if (after >= whole.end - end && after > agree_after(text, whole.end, baseline_text, other))
             added.end = end;
     }
     return added;

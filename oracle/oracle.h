@@ -9,7 +9,7 @@ typedef struct {
     const probe *probe;
     span input;
     span marker;
-} sighting;
+} marked_call;
 
 /* Why a sink call is a finding. */
 typedef struct {
@@ -29,21 +29,22 @@ typedef struct {
     sink_kind blind;
 
     /* Whether input that reaches this call could be of this class. May err towards true. */
-    bool (*watches)(const sighting *harmless, arena *a);
+    bool (*watches)(const marked_call *harmless, arena *a);
 
     /*
-     * Whether `attack` bent its sink. `twin` is the same call site under a harmless input with its
-     * own marker, which may be absent from the call; it is NULL if no harmless input got there.
-     * Evidence may point into `a` or the probe.
+     * Whether `attack` bent its sink. `baseline_call` is the same call site under a harmless input
+     * with its own marker, which may be absent from the call; it is NULL if no harmless input got
+     * there. Evidence may point into `a` or the probe.
      */
-    bool (*judge)(evidence *out, const sighting *attack, const sighting *twin, arena *a);
+    bool (*judge)(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a);
 
     /*
      * Appends attacks that leave the context in which `harmless` shows its marker, the likeliest
-     * first. Each takes the marker's place in the input and holds "{marker}", unless the twin is
-     * enough to judge it. May be NULL.
+     * first. Each takes the marker's place in the input and holds "{marker}", unless the baseline
+     * call is enough to judge it. May be NULL.
      */
-    void (*build)(span_list *out, const sighting *harmless, arena *a);
+    void (*build)(span_list *out, const marked_call *harmless, arena *a);
 
     /*
      * Appends whole inputs that get past a check which `constant`, a string in the target's code,

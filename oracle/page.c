@@ -11,7 +11,7 @@ static bool may_be_sniffed(const http_message *response, arena *a)
            (response->status == 0 || !json_parse(response->body, JSON_STRICT, a, NULL));
 }
 
-page page_of(const sighting *seen, arena *a)
+page page_of(const marked_call *seen, arena *a)
 {
     if (!seen || seen->probe->kind != SINK_RESPONSE ||
         !span_has_fold(probe_text(seen->probe, 0), seen->marker))

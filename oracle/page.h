@@ -11,6 +11,6 @@ typedef struct {
 } page;
 
 /* Empty unless `seen`, which may be NULL, is a response whose body is rendered and marked. */
-page page_of(const sighting *seen, arena *a);
+page page_of(const marked_call *seen, arena *a);
 
 #endif

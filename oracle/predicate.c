@@ -37,11 +37,11 @@ static bool holds(evidence *out, const predicate *test, const probe *p, span tex
     return false;
 }
 
-bool predicates_hold(evidence *out, const predicate_list *all, const sighting *seen, arena *a)
+bool predicates_hold(evidence *out, const predicate_list *all, const marked_call *seen, arena *a)
 {
     *out = (evidence){probe_text(seen->probe, 0), 0, 0, "meets the payload's predicates"};
     for (size_t i = 0; i < all->len; i++) {
-        span text = span_replace(a, all->items[i].text, MARKER_SLOT, seen->marker);
+        span text = span_replace(a, all->items[i].text, MARKER_HOLE, seen->marker);
         if (!holds(out, &all->items[i], seen->probe, text))
             return false;
     }

@@ -5,7 +5,7 @@
 #include "model/corpus.h"
 #include "oracle/oracle.h"
 
-/* Whether the one call meets them all, with {marker} standing for the sighting's. */
-bool predicates_hold(evidence *out, const predicate_list *all, const sighting *seen, arena *a);
+/* Whether the one call meets them all, with {marker} standing for the marked call's. */
+bool predicates_hold(evidence *out, const predicate_list *all, const marked_call *seen, arena *a);
 
 #endif

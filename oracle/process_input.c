@@ -32,7 +32,7 @@ static extent longer(extent one, extent other)
     return other.end - other.start > one.end - one.start ? other : one;
 }
 
-occurrence_list process_occurrences(span text, const sighting *seen, arena *a)
+occurrence_list process_occurrences(span text, const marked_call *seen, arena *a)
 {
     occurrence_list found = {0};
     size_t at = span_find_fold(text, seen->marker, 0);
@@ -41,7 +41,7 @@ occurrence_list process_occurrences(span text, const sighting *seen, arena *a)
          at = span_find_fold(text, seen->marker, at + 1)) {
         extent best = {at, at};
         for (size_t i = 0; i < forms.len; i++) {
-            sighting form = {seen->probe, forms.items[i], seen->marker};
+            marked_call form = {seen->probe, forms.items[i], seen->marker};
             best = longer(best, extent_of_input(text, at, &form));
         }
         VEC_PUSH(a, &found, (occurrence){at, best});
@@ -49,7 +49,7 @@ occurrence_list process_occurrences(span text, const sighting *seen, arena *a)
     return found;
 }
 
-evidence process_evidence(span text, const sighting *seen, const char *effect, arena *a)
+evidence process_evidence(span text, const marked_call *seen, const char *effect, arena *a)
 {
     occurrence_list found = process_occurrences(text, seen, a);
     extent best = {0};

@@ -18,9 +18,9 @@ enum { PROCESS_MAX_OCCURRENCES = 64 };
  * The first occurrences in `text`. Unlike extent_of_input, this sees past what commonly happens
  * to a value on its way to a command: decoding, lost quotes, and spaces replaced or escaped.
  */
-occurrence_list process_occurrences(span text, const sighting *seen, arena *a);
+occurrence_list process_occurrences(span text, const marked_call *seen, arena *a);
 
 /* Evidence in `text`, marked at the longest stretch of input. */
-evidence process_evidence(span text, const sighting *seen, const char *effect, arena *a);
+evidence process_evidence(span text, const marked_call *seen, const char *effect, arena *a);
 
 #endif

@@ -1,7 +1,7 @@
 /* Finds marked source in a call's own argument or among a process's inline programs. */
 #include "oracle/source.h"
 
-inline_program source_with_marker(const sighting *seen, sink_kind kind, arena *a)
+inline_program source_with_marker(const marked_call *seen, sink_kind kind, arena *a)
 {
     if (!seen)
         return (inline_program){0};

@@ -9,6 +9,6 @@
  * The first program of `kind`, SINK_SQL or SINK_CODE, that holds the marker. Its text is empty if
  * there is none, or if `seen` is NULL.
  */
-inline_program source_with_marker(const sighting *seen, sink_kind kind, arena *a);
+inline_program source_with_marker(const marked_call *seen, sink_kind kind, arena *a);
 
 #endif

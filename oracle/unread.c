@@ -16,7 +16,7 @@ static bool holds_more(span text, span marker, size_t most)
     return true;
 }
 
-static const char *of_process(const sighting *seen, arena *a)
+static const char *of_process(const marked_call *seen, arena *a)
 {
     process_tree tree = process_tree_of(seen->probe, a);
     for (size_t i = 0; i < tree.left_out.len; i++) {
@@ -39,7 +39,7 @@ static const char *of_process(const sighting *seen, arena *a)
     return NULL;
 }
 
-static const char *of_page(const sighting *seen, arena *a)
+static const char *of_page(const marked_call *seen, arena *a)
 {
     span body = probe_text(seen->probe, 0);
     if (holds_more(body, seen->marker, EXTENT_MAX_MARKERS))
@@ -51,7 +51,7 @@ static const char *of_page(const sighting *seen, arena *a)
     return NULL;
 }
 
-const char *unread_reason(const sighting *seen, arena *a)
+const char *unread_reason(const marked_call *seen, arena *a)
 {
     if (!probe_holds(seen->probe, seen->marker))
         return NULL;

@@ -8,6 +8,6 @@
  * Why a part that the input may have reached is not read, as a clause about "it", the call; or NULL
  * if none is left out. Gaps take their ids from these words.
  */
-const char *unread_reason(const sighting *seen, arena *a);
+const char *unread_reason(const marked_call *seen, arena *a);
 
 #endif

@@ -18,9 +18,11 @@ USES: dict[str, list[str]] = {
     "sandbox": ["base"],
     "report": ["oracle"],
     "observe": ["sandbox", "oracle"],
-    "harness": ["observe", "vcs"],
-    "engine": ["harness"],
-    "gate": ["engine"],
+    "exec": ["observe", "vcs"],
+    "search": ["exec"],
+    "prove": ["search"],
+    "run": ["prove"],
+    "gate": ["run"],
     "discover": ["gate", "report"],
     "fuzz": ["discover"],
     "verify": ["discover"],
@@ -39,7 +41,7 @@ OWNERS = {
     "libelf.h": "observe",
     "nghttp2/": "observe",
     "openssl/": "observe",
-    "zlib.h": "observe and engine",
+    "zlib.h": "observe and search",
     "lang-shims/native/": "observe",
 }
 

@@ -37,7 +37,7 @@ static void add_usages(usage_list *out, span_list argv, arena *a)
     }
 }
 
-static usage_list usages_of(const sighting *seen, arena *a)
+static usage_list usages_of(const marked_call *seen, arena *a)
 {
     usage_list usages = {0};
     process_tree tree = seen ? process_tree_of(seen->probe, a) : (process_tree){0};
@@ -106,10 +106,11 @@ static bool input_covers(const occurrence_list *found, size_t offset)
     return false;
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     usage_list bent = usages_of(attack, a);
-    usage_list straight = usages_of(twin, a);
+    usage_list straight = usages_of(baseline_call, a);
     for (size_t i = 0; i < bent.len; i++) {
         const usage *u = &bent.items[i];
         occurrence_list found = process_occurrences(argv_join(u->argv, a), attack, a);
@@ -168,7 +169,7 @@ static void offer_options(span_list *out, const usage *u, size_t word, span mark
     attack_add(out, a, " %s", u->row->attacks[0]);
 }
 
-static void build(span_list *out, const sighting *harmless, arena *a)
+static void build(span_list *out, const marked_call *harmless, arena *a)
 {
     usage_list usages = usages_of(harmless, a);
     for (size_t i = 0; i < usages.len; i++) {
@@ -181,7 +182,7 @@ static void build(span_list *out, const sighting *harmless, arena *a)
     }
 }
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     usage_list usages = usages_of(harmless, a);
     for (size_t i = 0; i < usages.len; i++)

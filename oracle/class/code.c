@@ -9,7 +9,7 @@ typedef struct {
 } program;
 
 /* Empty if the call runs no source that holds the marker. */
-static program program_of(const sighting *seen, arena *a)
+static program program_of(const marked_call *seen, arena *a)
 {
     inline_program source = source_with_marker(seen, SINK_CODE, a);
     return (program){source.text, {code_grammar_named(source.grammar)}};
@@ -21,7 +21,7 @@ static const code_grammar *const *grammars_of(const program *source)
     return source->known[0] ? source->known : code_grammars;
 }
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     return program_of(harmless, a).text.len > 0;
 }
@@ -52,7 +52,7 @@ static addition addition_of(span text, const token_list *tokens, extent added)
 
 /* What the bytes around the marker at `at` do to the source, or NULL if they are only data. */
 static const char *effect_of(span text, const token_list *tokens, size_t at, extent added,
-                             const sighting *attack)
+                             const marked_call *attack)
 {
     size_t holder = token_index(tokens, at);
     if (holder == tokens->len)
@@ -73,23 +73,24 @@ static const char *effect_of(span text, const token_list *tokens, size_t at, ext
     return NULL;
 }
 
-static bool judge_as(evidence *out, const code_grammar *grammar, span text, const sighting *attack,
-                     const sighting *twin, arena *a)
+static bool judge_as(evidence *out, const code_grammar *grammar, span text,
+                     const marked_call *attack, const marked_call *baseline_call, arena *a)
 {
-    span twin_text = program_of(twin, a).text;
+    span baseline_text = program_of(baseline_call, a).text;
     token_list tokens = grammar->lex(text, a);
     if (!tokens_balanced(text, &tokens, a)) {
         /* Of a program in another process, nothing says that it compiled. */
         if (attack->probe->kind != SINK_CODE)
             return false;
         /* Unless the lexer misreads the target's own text too, this did not compile. */
-        token_list twin_tokens = grammar->lex(twin_text, a);
-        if (!twin || twin->probe->failed || tokens_balanced(twin_text, &twin_tokens, a))
+        token_list baseline_tokens = grammar->lex(baseline_text, a);
+        if (!baseline_call || baseline_call->probe->failed ||
+            tokens_balanced(baseline_text, &baseline_tokens, a))
             return false;
     }
     offset_list markers = extent_markers(text, attack->marker, a);
     for (size_t i = 0; i < markers.len; i++) {
-        extent added = extent_added(text, markers.items[i], attack, twin_text, twin);
+        extent added = extent_added(text, markers.items[i], attack, baseline_text, baseline_call);
         const char *effect = effect_of(text, &tokens, markers.items[i], added, attack);
         if (effect) {
             *out = (evidence){text, added.start, added.end, effect};
@@ -99,18 +100,19 @@ static bool judge_as(evidence *out, const code_grammar *grammar, span text, cons
     return false;
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     program source = program_of(attack, a);
     if (attack->probe->failed)
         return false;
     for (const code_grammar *const *each = grammars_of(&source); *each; each++)
-        if (!judge_as(out, *each, source.text, attack, twin, a))
+        if (!judge_as(out, *each, source.text, attack, baseline_call, a))
             return false;
     return true;
 }
 
-static void build(span_list *out, const sighting *harmless, arena *a)
+static void build(span_list *out, const marked_call *harmless, arena *a)
 {
     program source = program_of(harmless, a);
     offset_list markers = extent_markers(source.text, harmless->marker, a);

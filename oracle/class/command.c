@@ -7,14 +7,15 @@
 #include "oracle/process.h"
 #include "oracle/process_input.h"
 
-/* A sighting with the programs that it starts. Both are empty for a twin that is missing. */
+/* A marked call with the programs that it starts. Both are empty for a baseline call that is
+ * missing. */
 typedef struct {
-    const sighting *seen;
+    const marked_call *seen;
     process_tree tree;
     occurrence_list *places; /* for each of its strings */
 } call;
 
-static call call_of(const sighting *seen, arena *a)
+static call call_of(const marked_call *seen, arena *a)
 {
     if (!seen)
         return (call){0};
@@ -25,7 +26,7 @@ static call call_of(const sighting *seen, arena *a)
     return c;
 }
 
-static bool holds_marker(span text, const sighting *seen)
+static bool holds_marker(span text, const marked_call *seen)
 {
     return span_has_fold(text, seen->marker);
 }
@@ -62,16 +63,17 @@ static void widen(extent *own, span text, extent marker, span other, extent plac
         own->end = marker.end + after;
 }
 
-/* The text around the marker that the target may have written itself, since the twin has it too. */
-static extent shared_with_twin(span text, extent marker, const call *twin)
+/* The text around the marker that the target may have written itself, since the baseline call has
+ * it too. */
+static extent shared_with_baseline(span text, extent marker, const call *baseline_call)
 {
     extent own = marker;
-    for (size_t i = 0; i < twin->tree.strings.len; i++) {
-        span other = twin->tree.strings.items[i].text;
-        occurrence_list found = twin->places[i];
+    for (size_t i = 0; i < baseline_call->tree.strings.len; i++) {
+        span other = baseline_call->tree.strings.items[i].text;
+        occurrence_list found = baseline_call->places[i];
         for (size_t k = 0; k < found.len; k++) {
             size_t at = found.items[k].at;
-            widen(&own, text, marker, other, (extent){at, at + twin->seen->marker.len});
+            widen(&own, text, marker, other, (extent){at, at + baseline_call->seen->marker.len});
             widen(&own, text, marker, other, found.items[k].input);
         }
     }
@@ -83,8 +85,8 @@ typedef struct {
     size_t at;
     extent input, shared;
     bool from_start; /* `input` begins where the whole input does */
-    bool grew;       /* the call has more commands and redirections than its twin */
-    bool has_twin;
+    bool grew;       /* the call has more commands and redirections than its baseline call */
+    bool has_baseline;
 } authorship;
 
 /* Whether the input wrote the operator at `opener` and the start of the word that it leads to. */
@@ -95,7 +97,7 @@ static bool input_wrote(const authorship *who, size_t opener, size_t word)
     if (covers(who->shared, opener) && !who->grew)
         return false;
     /* A target that writes one command for each part of its input adds operators of its own. */
-    bool may_be_repeated = word < who->at && (!who->has_twin || covers(who->shared, word));
+    bool may_be_repeated = word < who->at && (!who->has_baseline || covers(who->shared, word));
     return !may_be_repeated || who->from_start || who->input.start < opener;
 }
 
@@ -134,10 +136,10 @@ static const char *added_at(const shell_string *string, const authorship *who)
     return NULL;
 }
 
-static bool adds_structure(evidence *out, const call *attack, const call *twin, arena *a)
+static bool adds_structure(evidence *out, const call *attack, const call *baseline_call, arena *a)
 {
-    const sighting *seen = attack->seen;
-    bool grew = structure_count(&attack->tree) > structure_count(&twin->tree);
+    const marked_call *seen = attack->seen;
+    bool grew = structure_count(&attack->tree) > structure_count(&baseline_call->tree);
     for (size_t i = 0; i < attack->tree.strings.len; i++) {
         const shell_string *string = &attack->tree.strings.items[i];
         occurrence_list found = attack->places[i];
@@ -146,8 +148,8 @@ static bool adds_structure(evidence *out, const call *attack, const call *twin, 
             extent marker = {who.at, who.at + seen->marker.len};
             span lead = span_slice(string->text, who.input.start, marker.end);
             who.from_start = span_eq_fold(lead, span_slice(seen->input, 0, lead.len));
-            who.has_twin = twin->seen != NULL;
-            who.shared = shared_with_twin(string->text, marker, twin);
+            who.has_baseline = baseline_call->seen != NULL;
+            who.shared = shared_with_baseline(string->text, marker, baseline_call);
             const char *added = added_at(string, &who);
             if (!added)
                 continue;
@@ -179,7 +181,7 @@ static bool names_program(span *prefix, const call *c, arena *a)
     return false;
 }
 
-/* What the twin starts, worked out once for all of the attack's programs. */
+/* What the baseline call starts, worked out once for all of the attack's programs. */
 typedef struct {
     key_set names;
     bool has_input;
@@ -209,30 +211,30 @@ static bool leaves_folder(span program, span prefix, arena *a)
            !path_within(path_resolve(a, base, program), path_resolve(a, base, folder));
 }
 
-static bool is_picked(span_list argv, const call *attack, const programs *twin, arena *a)
+static bool is_picked(span_list argv, const call *attack, const programs *baseline_call, arena *a)
 {
     span program = argv.items[0];
-    if (set_has(&twin->names, span_hash(0, program)))
+    if (set_has(&baseline_call->names, span_hash(0, program)))
         return false;
     span line = argv_join(argv, a);
     occurrence_list found = process_occurrences(line, attack->seen, a);
     if (!found.len)
         return false;
     extent input = found.items[0].input;
-    if (twin->prefix.len)
-        return input.start < program.len && leaves_folder(program, twin->prefix, a);
+    if (baseline_call->prefix.len)
+        return input.start < program.len && leaves_folder(program, baseline_call->prefix, a);
     if (input.start > 0)
         return false;
     /* One plain word proves nothing: a check for letters and digits lets it through. */
     span given = span_slice(line, 0, input.end);
     if (span_has(span_slice(given, 0, program.len), SPAN("/")))
         return true;
-    return twin->has_input && given.len >= program.len && span_has(given, SPAN(" "));
+    return baseline_call->has_input && given.len >= program.len && span_has(given, SPAN(" "));
 }
 
-static bool picks_program(evidence *out, const call *attack, const call *twin, arena *a)
+static bool picks_program(evidence *out, const call *attack, const call *baseline_call, arena *a)
 {
-    const programs usual = programs_of(twin, a);
+    const programs usual = programs_of(baseline_call, a);
     for (size_t i = 0; i < attack->tree.invocations.len; i++) {
         if (!is_picked(attack->tree.invocations.items[i].argv, attack, &usual, a))
             continue;
@@ -246,14 +248,15 @@ static bool picks_program(evidence *out, const call *attack, const call *twin, a
     return false;
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     call bent = call_of(attack, a);
-    call straight = call_of(twin, a);
+    call straight = call_of(baseline_call, a);
     return adds_structure(out, &bent, &straight, a) || picks_program(out, &bent, &straight, a);
 }
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     call c = call_of(harmless, a);
     for (size_t i = 0; i < c.tree.strings.len; i++)
@@ -343,7 +346,7 @@ static bool is_assigned(const sh_script *parsed, size_t at)
     return false;
 }
 
-static void build(span_list *out, const sighting *harmless, arena *a)
+static void build(span_list *out, const marked_call *harmless, arena *a)
 {
     call c = call_of(harmless, a);
     span prefix;

@@ -47,22 +47,23 @@ static const struct {
     {"js-yaml", BYTES("!!js/function 'function(){{marker}()}'")},
 };
 
-static size_t marker_at(const sighting *seen, sink_kind kind)
+static size_t marker_at(const marked_call *seen, sink_kind kind)
 {
     return seen->probe->kind == kind ? span_find_fold(probe_text(seen->probe, 0), seen->marker, 0)
                                      : SPAN_NONE;
 }
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     (void)a;
     return marker_at(harmless, SINK_DECODE) != SPAN_NONE ||
            marker_at(harmless, SINK_RESOLVE) != SPAN_NONE;
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
-    (void)twin;
+    (void)baseline_call;
     (void)a;
     size_t at = marker_at(attack, SINK_RESOLVE);
     if (at == SPAN_NONE)
@@ -75,7 +76,7 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
 }
 
 /* Where the input is a quoted value in a YAML document, the tag goes in an entry of its own. */
-static void add(span_list *out, span input, const sighting *harmless, arena *a)
+static void add(span_list *out, span input, const marked_call *harmless, arena *a)
 {
     size_t at = marker_at(harmless, SINK_DECODE);
     span before = span_slice(probe_text(harmless->probe, 0), at ? at - 1 : 0, at);
@@ -85,7 +86,7 @@ static void add(span_list *out, span input, const sighting *harmless, arena *a)
         VEC_PUSH(a, out, input);
 }
 
-static void build(span_list *out, const sighting *harmless, arena *a)
+static void build(span_list *out, const marked_call *harmless, arena *a)
 {
     for (size_t i = 0; i < COUNT_OF(INPUTS); i++)
         if (word_among(harmless->probe->grammar, INPUTS[i].decoders))

@@ -1,17 +1,18 @@
 /* Secret exfiltration: a decoy leaves for a host that is not allowed, whatever the input is. */
 #include "oracle/oracle.h"
 
-/* No attack is worth trying: engine/exfiltration.c looks at every input. */
-static bool watches(const sighting *harmless, arena *a)
+/* No attack is worth trying: prove/exfiltration.c looks at every input. */
+static bool watches(const marked_call *harmless, arena *a)
 {
     (void)harmless;
     (void)a;
     return false;
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
-    (void)twin;
+    (void)baseline_call;
     (void)a;
     if (attack->probe->kind != SINK_LEAK)
         return false;

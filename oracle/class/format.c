@@ -3,7 +3,7 @@
 #include "oracle/extent.h"
 #include "oracle/lex/printf.h"
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     (void)a;
     return harmless->probe->kind == SINK_FORMAT;
@@ -19,7 +19,8 @@ static size_t count_of(span conversion, const span_list *all)
 
 /* Whether the percent sign at `at` is the input's, though the target decoded or encoded the rest.
  */
-static bool sign_is_inputs(span format, size_t at, const offset_list *markers, const sighting *seen)
+static bool sign_is_inputs(span format, size_t at, const offset_list *markers,
+                           const marked_call *seen)
 {
     for (size_t i = 0; i < markers->len; i++) {
         extent given = extent_of_input(format, markers->items[i], seen);
@@ -29,17 +30,20 @@ static bool sign_is_inputs(span format, size_t at, const offset_list *markers, c
     return false;
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     span format = probe_text(attack->probe, 0);
     offset_list markers = extent_markers(format, attack->marker, a);
     if (attack->probe->kind != SINK_FORMAT || markers.len == 0)
         return false;
-    span twin_format = twin ? probe_text(twin->probe, 0) : (span){0};
-    /* Only a twin with its input in the same format shows which conversions are the target's. */
-    bool comparable = twin && extent_markers(twin_format, twin->marker, a).len;
+    span baseline_format = baseline_call ? probe_text(baseline_call->probe, 0) : (span){0};
+    /* Only a baseline call with its input in the same format shows which conversions are the
+     * target's. */
+    bool comparable =
+        baseline_call && extent_markers(baseline_format, baseline_call->marker, a).len;
     span_list conversions = printf_conversions(format, a);
-    span_list usual = printf_conversions(twin_format, a);
+    span_list usual = printf_conversions(baseline_format, a);
 
     key_set counted = {0};
     for (size_t i = 0; i < conversions.len; i++) {

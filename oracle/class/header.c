@@ -3,7 +3,7 @@
 #include "oracle/extent.h"
 #include "oracle/lex/http.h"
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     span head = http_message_of(harmless->probe, a).head;
     return span_has_fold(head, harmless->marker);
@@ -17,19 +17,22 @@ static bool names_header(const http_message *message, span marker)
     return false;
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     http_message sent = http_message_of(attack->probe, a);
-    http_message plain = twin ? http_message_of(twin->probe, a) : (http_message){0};
+    http_message plain =
+        baseline_call ? http_message_of(baseline_call->probe, a) : (http_message){0};
     /* Then a header of that name is new, even if a decoder made the line break. */
-    bool only_in_values = twin && watches(twin, a) && !names_header(&plain, twin->marker);
+    bool only_in_values =
+        baseline_call && watches(baseline_call, a) && !names_header(&plain, baseline_call->marker);
     for (size_t i = 0; i < sent.headers.len; i++) {
         const http_header *header = &sent.headers.items[i];
         size_t end = i + 1 < sent.headers.len ? sent.headers.items[i + 1].start : sent.head.len;
         size_t at = span_find_fold(span_slice(sent.head, 0, end), attack->marker, header->start);
         if (at == SPAN_NONE)
             continue;
-        extent added = extent_added(sent.head, at, attack, plain.head, twin);
+        extent added = extent_added(sent.head, at, attack, plain.head, baseline_call);
         bool in_name = at < header->start + header->name.len;
         if (added.start < header->start || (in_name && only_in_values)) {
             *out = (evidence){sent.head, added.start, added.end,
@@ -42,7 +45,7 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
     return false;
 }
 
-static void build(span_list *out, const sighting *harmless, arena *a)
+static void build(span_list *out, const marked_call *harmless, arena *a)
 {
     (void)harmless;
     /* The last is U+010D U+010A, for code that keeps the low byte of each character. */

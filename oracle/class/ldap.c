@@ -3,12 +3,12 @@
 #include "oracle/attack.h"
 #include "oracle/extent.h"
 
-static span filter_of(const sighting *seen)
+static span filter_of(const marked_call *seen)
 {
     return seen && seen->probe->kind == SINK_LDAP ? probe_text(seen->probe, 0) : (span){0};
 }
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     (void)a;
     return span_has_fold(filter_of(harmless), harmless->marker);
@@ -27,13 +27,15 @@ static const char *effect_of(span text, const token_list *tokens, extent added)
     return effect;
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     span text = filter_of(attack);
     token_list tokens = ldap_lex(text, a);
     offset_list markers = extent_markers(text, attack->marker, a);
     for (size_t i = 0; i < markers.len; i++) {
-        extent added = extent_added(text, markers.items[i], attack, filter_of(twin), twin);
+        extent added =
+            extent_added(text, markers.items[i], attack, filter_of(baseline_call), baseline_call);
         const char *effect = effect_of(text, &tokens, added);
         if (effect) {
             *out = (evidence){text, added.start, added.end, effect};
@@ -43,7 +45,7 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
     return false;
 }
 
-static void build(span_list *out, const sighting *harmless, arena *a)
+static void build(span_list *out, const marked_call *harmless, arena *a)
 {
     span text = filter_of(harmless);
     token_list tokens = ldap_lex(text, a);

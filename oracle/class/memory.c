@@ -2,7 +2,7 @@
 #include "oracle/lex/token.h"
 #include "oracle/oracle.h"
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     (void)a;
     return harmless->probe->kind == SINK_CRASH;
@@ -23,14 +23,17 @@ static bool same_place(const probe *x, const probe *y)
            span_eq(x->stack.items[0].file, y->stack.items[0].file);
 }
 
-/* The twin is a crash of the control, which must live to the end and not draw the same report. */
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+/* The baseline call is a crash of the control, which must live to the end and not draw the same
+ * report. */
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     const probe *crash = attack->probe;
     if (crash->kind != SINK_CRASH)
         return false;
-    if (twin && twin->probe->kind == SINK_CRASH &&
-        (!is_survived(twin->probe) || (is_survived(crash) && same_place(crash, twin->probe))))
+    if (baseline_call && baseline_call->probe->kind == SINK_CRASH &&
+        (!is_survived(baseline_call->probe) ||
+         (is_survived(crash) && same_place(crash, baseline_call->probe))))
         return false;
     span text = probe_text(crash, 0);
     const char *effect =

@@ -21,7 +21,7 @@ typedef struct {
     bool glued;   /* the target's text comes before the marker in its name: user_MARKER */
 } landing;
 
-static bool marked_argument(marked_path *out, const sighting *seen, size_t index, arena *a)
+static bool marked_argument(marked_path *out, const marked_call *seen, size_t index, arena *a)
 {
     if (!seen || seen->probe->kind != SINK_PATH)
         return false;
@@ -99,7 +99,7 @@ static bool input_is_absolute(const marked_path *path, extent input)
  * Another directory is not enough: code may sort names into folders, or make a new one for each
  * call. The path must show how the input took it there.
  */
-static bool escapes(const marked_path *path, const sighting *attack, extent input,
+static bool escapes(const marked_path *path, const marked_call *attack, extent input,
                     const marked_path *plain, span home, arena *a)
 {
     if (path_within(path->resolved, home))
@@ -133,27 +133,29 @@ static bool names_folder(const marked_path *plain, span marker)
            span_starts(span_from(plain->given, plain->at + marker.len), SPAN("/"));
 }
 
-/* Such an input has no room for a marker, so only the twin shows that the path is its doing. */
-static bool climbs_as_folder(evidence *out, const sighting *attack, const sighting *twin,
-                             size_t index, arena *a)
+/* Such an input has no room for a marker, so only the baseline call shows that the path is its
+ * doing. */
+static bool climbs_as_folder(evidence *out, const marked_call *attack,
+                             const marked_call *baseline_call, size_t index, arena *a)
 {
     marked_path plain;
-    if (attack->probe->kind != SINK_PATH || !marked_argument(&plain, twin, index, a) ||
-        !names_folder(&plain, twin->marker) ||
-        !span_eq(attack->input, span_replace(a, twin->input, twin->marker, SPAN(".."))))
+    if (attack->probe->kind != SINK_PATH || !marked_argument(&plain, baseline_call, index, a) ||
+        !names_folder(&plain, baseline_call->marker) ||
+        !span_eq(attack->input,
+                 span_replace(a, baseline_call->input, baseline_call->marker, SPAN(".."))))
         return false;
     span given = probe_text(attack->probe, index);
     span reached = path_resolve(a, plain.cwd, given);
-    span expected = span_replace(a, plain.given, twin->marker, SPAN(".."));
+    span expected = span_replace(a, plain.given, baseline_call->marker, SPAN(".."));
     if (!span_eq(reached, path_resolve(a, plain.cwd, expected)) ||
-        path_within(reached, landing_of(&plain, twin->input, a).directory))
+        path_within(reached, landing_of(&plain, baseline_call->input, a).directory))
         return false;
     *out = span_eq(given, expected) ? (evidence){given, plain.at, plain.at + 2, EFFECT}
                                     : (evidence){given, 0, given.len, EFFECT};
     return true;
 }
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     marked_path path;
     for (size_t i = 0; i < harmless->probe->args.len; i++)
@@ -162,19 +164,20 @@ static bool watches(const sighting *harmless, arena *a)
     return false;
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     for (size_t i = 0; i < attack->probe->args.len; i++) {
         marked_path path;
         marked_path plain;
-        if (climbs_as_folder(out, attack, twin, i, a))
+        if (climbs_as_folder(out, attack, baseline_call, i, a))
             return true;
         if (!marked_argument(&path, attack, i, a))
             continue;
         extent input = extent_of_input(path.given, path.at, attack);
-        bool outside = marked_argument(&plain, twin, i, a)
+        bool outside = marked_argument(&plain, baseline_call, i, a)
                            ? escapes(&path, attack, input, &plain,
-                                     landing_of(&plain, twin->input, a).directory, a)
+                                     landing_of(&plain, baseline_call->input, a).directory, a)
                            : escapes_alone(&path, input, a);
         if (outside) {
             *out = (evidence){path.given, input.start, input.end, EFFECT};
@@ -195,7 +198,7 @@ static const char *climb(const landing *home, const char *slash, const char *ste
     return buf_string(&steps);
 }
 
-static void build(span_list *out, const sighting *harmless, arena *a)
+static void build(span_list *out, const marked_call *harmless, arena *a)
 {
     static const struct {
         const char *slash, *step;

@@ -4,30 +4,32 @@
 
 enum { PROTOTYPE, KEY, VALUE };
 
-static bool holds_marker(const sighting *seen, size_t index)
+static bool holds_marker(const marked_call *seen, size_t index)
 {
     return span_has_fold(probe_text(seen->probe, index), seen->marker);
 }
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     (void)a;
     return harmless->probe->kind == SINK_PROTOTYPE;
 }
 
 /* A write that harmless input makes too, such as a polyfill's, is the target's own. */
-static bool twin_writes_it(const sighting *attack, const sighting *twin)
+static bool baseline_writes_it(const marked_call *attack, const marked_call *baseline_call)
 {
-    return twin && twin->probe->kind == SINK_PROTOTYPE &&
-           span_eq(probe_text(attack->probe, KEY), probe_text(twin->probe, KEY));
+    return baseline_call && baseline_call->probe->kind == SINK_PROTOTYPE &&
+           span_eq(probe_text(attack->probe, KEY), probe_text(baseline_call->probe, KEY));
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     const probe *write = attack->probe;
     if (write->kind != SINK_PROTOTYPE)
         return false;
-    if (!holds_marker(attack, KEY) && !holds_marker(attack, VALUE) && twin_writes_it(attack, twin))
+    if (!holds_marker(attack, KEY) && !holds_marker(attack, VALUE) &&
+        baseline_writes_it(attack, baseline_call))
         return false;
     buf text = buf_new(a);
     buf_add(&text, probe_text(write, PROTOTYPE));

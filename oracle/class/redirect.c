@@ -20,7 +20,7 @@ static span refresh_target(span value)
     return span_cut(&after, rest.ptr[0]);
 }
 
-static span meta_refresh(const sighting *seen, arena *a)
+static span meta_refresh(const marked_call *seen, arena *a)
 {
     page shown = page_of(seen, a);
     if (!span_has_fold(shown.text, SPAN("http-equiv")))
@@ -35,7 +35,7 @@ static span meta_refresh(const sighting *seen, arena *a)
     return (span){0};
 }
 
-static destination destination_of(const sighting *seen, arena *a)
+static destination destination_of(const marked_call *seen, arena *a)
 {
     if (!seen || seen->probe->kind != SINK_RESPONSE)
         return (destination){0};
@@ -47,21 +47,23 @@ static destination destination_of(const sighting *seen, arena *a)
     return (destination){refresh_target(refresh ? refresh->value : meta_refresh(seen, a)), seen};
 }
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     return span_has_fold(destination_of(harmless, a).text, harmless->marker);
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     destination target = destination_of(attack, a);
-    if (!target.seen || !destination_picked(out, target, destination_of(twin, a), URL_BROWSER, a))
+    if (!target.seen ||
+        !destination_picked(out, target, destination_of(baseline_call, a), URL_BROWSER, a))
         return false;
     out->effect = "sends the browser to another host";
     return true;
 }
 
-static void build(span_list *out, const sighting *harmless, arena *a)
+static void build(span_list *out, const marked_call *harmless, arena *a)
 {
     destination_attacks(out, destination_of(harmless, a).text, harmless->marker, URL_BROWSER, a);
 }

@@ -11,13 +11,13 @@ typedef struct {
 } statement;
 
 /* Empty if the call runs no SQL that holds the marker. */
-static statement statement_of(const sighting *seen, arena *a)
+static statement statement_of(const marked_call *seen, arena *a)
 {
     inline_program source = source_with_marker(seen, SINK_SQL, a);
     return (statement){source.text, sql_dialect_named(source.grammar)};
 }
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     return statement_of(harmless, a).text.len > 0;
 }
@@ -55,14 +55,16 @@ static const char *effect_of(span text, const token_list *tokens, size_t at, ext
                : "leaves its quotes and adds syntax to the SQL statement";
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     statement sql = statement_of(attack, a);
-    span twin_text = statement_of(twin, a).text;
+    span baseline_text = statement_of(baseline_call, a).text;
     token_list tokens = sql_lex(sql.text, sql.dialect, a);
     offset_list markers = extent_markers(sql.text, attack->marker, a);
     for (size_t i = 0; i < markers.len; i++) {
-        extent added = extent_added(sql.text, markers.items[i], attack, twin_text, twin);
+        extent added =
+            extent_added(sql.text, markers.items[i], attack, baseline_text, baseline_call);
         const char *effect = effect_of(sql.text, &tokens, markers.items[i], added);
         if (effect) {
             *out = (evidence){sql.text, added.start, added.end, effect};
@@ -114,7 +116,7 @@ static void leave_quotes(span_list *out, const statement *sql, span closer, cons
     }
 }
 
-static void build(span_list *out, const sighting *harmless, arena *a)
+static void build(span_list *out, const marked_call *harmless, arena *a)
 {
     statement sql = statement_of(harmless, a);
     token_list tokens = sql_lex(sql.text, sql.dialect, a);

@@ -1,31 +1,32 @@
 /* Server-side request forgery: the input picks the host of a request or a connection. */
 #include "oracle/destination.h"
 
-static destination destination_of(const sighting *seen)
+static destination destination_of(const marked_call *seen)
 {
     if (!seen || seen->probe->kind != SINK_NETWORK)
         return (destination){0};
     return (destination){probe_text(seen->probe, 0), seen};
 }
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     (void)a;
     return span_has_fold(destination_of(harmless).text, harmless->marker);
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     destination target = destination_of(attack);
     /* A bare name is only looked up, as code does in order to refuse an internal address. */
     if (!span_has(target.text, SPAN(":")) || attack->probe->unsent ||
-        !destination_picked(out, target, destination_of(twin), URL_CLIENT, a))
+        !destination_picked(out, target, destination_of(baseline_call), URL_CLIENT, a))
         return false;
     out->effect = "picks the host of a request";
     return true;
 }
 
-static void build(span_list *out, const sighting *harmless, arena *a)
+static void build(span_list *out, const marked_call *harmless, arena *a)
 {
     destination_attacks(out, destination_of(harmless).text, harmless->marker, URL_CLIENT, a);
 }

@@ -4,12 +4,12 @@
 #include "oracle/attack.h"
 #include "oracle/extent.h"
 
-static span source_of(const sighting *seen)
+static span source_of(const marked_call *seen)
 {
     return seen && seen->probe->kind == SINK_TEMPLATE ? probe_text(seen->probe, 0) : (span){0};
 }
 
-static template_region region_at(const sighting *seen, size_t at)
+static template_region region_at(const marked_call *seen, size_t at)
 {
     return template_region_at(source_of(seen), template_grammar_named(seen->probe->grammar), at);
 }
@@ -20,26 +20,28 @@ static bool is_evaluated(span source, const template_region *region, size_t at)
            !template_quote_at(source, region, at);
 }
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     (void)a;
     return span_has_fold(source_of(harmless), harmless->marker);
 }
 
-/* Whether the twin shows that a harmless input is text or a string, wherever it lands. */
-static bool is_only_data(const sighting *twin, arena *a)
+/* Whether the baseline call shows that a harmless input is text or a string, wherever it lands. */
+static bool is_only_data(const marked_call *baseline_call, arena *a)
 {
-    offset_list markers =
-        twin ? extent_markers(source_of(twin), twin->marker, a) : (offset_list){0};
+    offset_list markers = baseline_call
+                              ? extent_markers(source_of(baseline_call), baseline_call->marker, a)
+                              : (offset_list){0};
     for (size_t i = 0; i < markers.len; i++) {
-        template_region region = region_at(twin, markers.items[i]);
-        if (is_evaluated(source_of(twin), &region, markers.items[i]))
+        template_region region = region_at(baseline_call, markers.items[i]);
+        if (is_evaluated(source_of(baseline_call), &region, markers.items[i]))
             return false;
     }
     return markers.len > 0;
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     span source = source_of(attack);
     offset_list markers = extent_markers(source, attack->marker, a);
@@ -48,10 +50,10 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
         template_region region = region_at(attack, at);
         if (!is_evaluated(source, &region, at))
             continue;
-        extent added = extent_added(source, at, attack, source_of(twin), twin);
+        extent added = extent_added(source, at, attack, source_of(baseline_call), baseline_call);
         bool called =
             span_starts(span_slice(source, at + attack->marker.len, added.end), SPAN("("));
-        if (added.start <= region.start || called || is_only_data(twin, a)) {
+        if (added.start <= region.start || called || is_only_data(baseline_call, a)) {
             *out =
                 (evidence){source, added.start, added.end, "is evaluated by the template engine"};
             return true;
@@ -84,7 +86,7 @@ static void leave_region(span_list *out, const template_region *region, char quo
     }
 }
 
-static void build(span_list *out, const sighting *harmless, arena *a)
+static void build(span_list *out, const marked_call *harmless, arena *a)
 {
     span source = source_of(harmless);
     const char *const *attacks = template_grammar_named(harmless->probe->grammar)->attacks;

@@ -3,12 +3,12 @@
 #include "oracle/attack.h"
 #include "oracle/extent.h"
 
-static span expression_of(const sighting *seen)
+static span expression_of(const marked_call *seen)
 {
     return seen && seen->probe->kind == SINK_XPATH ? probe_text(seen->probe, 0) : (span){0};
 }
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     (void)a;
     return span_has_fold(expression_of(harmless), harmless->marker);
@@ -27,13 +27,15 @@ static bool adds_syntax(span text, const token_list *tokens, extent added)
     return false;
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     span text = expression_of(attack);
     token_list tokens = xpath_lex(text, a);
     offset_list markers = extent_markers(text, attack->marker, a);
     for (size_t i = 0; i < markers.len; i++) {
-        extent added = extent_added(text, markers.items[i], attack, expression_of(twin), twin);
+        extent added = extent_added(text, markers.items[i], attack, expression_of(baseline_call),
+                                    baseline_call);
         if (!adds_syntax(text, &tokens, added))
             continue;
         *out = (evidence){text, added.start, added.end,
@@ -45,7 +47,7 @@ static bool judge(evidence *out, const sighting *attack, const sighting *twin, a
     return false;
 }
 
-static void build(span_list *out, const sighting *harmless, arena *a)
+static void build(span_list *out, const marked_call *harmless, arena *a)
 {
     span text = expression_of(harmless);
     token_list tokens = xpath_lex(text, a);

@@ -16,10 +16,10 @@ static const char *const EFFECTS[PLACE_KINDS] = {
 /* What a marker is in JavaScript, least first. */
 typedef enum { AS_DATA, AS_NAME, AS_CALL } role;
 
-/* What the twin shows of the target's own doing. */
+/* What the baseline call shows of the target's own doing. */
 typedef struct {
-    const sighting *seen;
-    span page; /* empty if it does not hold the twin's marker */
+    const marked_call *seen;
+    span page; /* empty if it does not hold the baseline call's marker */
     struct {
         bool present;
         buf content; /* that of every place of the kind, one a line */
@@ -28,8 +28,8 @@ typedef struct {
 } baseline;
 
 /* The marker's greatest role in `code`. `own` says that the input supplied a call's bracket. */
-static role role_in(bool *own, span code, const sighting *seen, span twin_code,
-                    const sighting *twin, arena *a)
+static role role_in(bool *own, span code, const marked_call *seen, span baseline_code,
+                    const marked_call *baseline_call, arena *a)
 {
     token_list tokens = code_grammar_named(SPAN("node"))->lex(code, a);
     role most = AS_DATA;
@@ -44,7 +44,8 @@ static role role_in(bool *own, span code, const sighting *seen, span twin_code,
         const token *next = index + 1 < tokens.len ? &tokens.items[index + 1] : NULL;
         if (next && next->calls) {
             most = AS_CALL;
-            *own |= extent_added(code, markers.items[i], seen, twin_code, twin).end > next->start;
+            *own |= extent_added(code, markers.items[i], seen, baseline_code, baseline_call).end >
+                    next->start;
         } else if (most == AS_DATA) {
             most = AS_NAME;
         }
@@ -52,10 +53,10 @@ static role role_in(bool *own, span code, const sighting *seen, span twin_code,
     return most;
 }
 
-static baseline baseline_of(const sighting *twin, arena *a)
+static baseline baseline_of(const marked_call *baseline_call, arena *a)
 {
-    place_list places = places_of(twin, a);
-    baseline base = {.seen = twin, .page = page_of(twin, a).text};
+    place_list places = places_of(baseline_call, a);
+    baseline base = {.seen = baseline_call, .page = page_of(baseline_call, a).text};
     for (size_t i = 0; i < places.len; i++) {
         const place *p = &places.items[i];
         if (!EFFECTS[p->kind])
@@ -67,8 +68,9 @@ static baseline baseline_of(const sighting *twin, arena *a)
         buf_char(content, '\n');
         base.kinds[p->kind].present = true;
         bool own = false;
-        role found =
-            p->kind >= PLACE_HANDLER ? role_in(&own, p->content, twin, SPAN(""), NULL, a) : AS_DATA;
+        role found = p->kind >= PLACE_HANDLER
+                         ? role_in(&own, p->content, baseline_call, SPAN(""), NULL, a)
+                         : AS_DATA;
         if (found > base.kinds[p->kind].most)
             base.kinds[p->kind].most = found;
     }
@@ -79,41 +81,42 @@ static baseline baseline_of(const sighting *twin, arena *a)
  * Either the input's own bytes made the place, or a harmless input has no such place, which also
  * covers code that decodes its input.
  */
-static bool is_injected(const place *p, extent added, const sighting *attack, const baseline *base,
-                        arena *a)
+static bool is_injected(const place *p, extent added, const marked_call *attack,
+                        const baseline *base, arena *a)
 {
-    span twin_content = buf_span(&base->kinds[p->kind].content);
+    span baseline_content = buf_span(&base->kinds[p->kind].content);
     if (p->kind == PLACE_ELEMENT)
         return added.start <= p->token->start || (base->page.len && !base->kinds[p->kind].present);
     if (p->kind == PLACE_SOURCE)
         return destination_picked(&(evidence){0}, (destination){p->content, attack},
-                                  (destination){span_cut(&twin_content, '\n'), base->seen},
+                                  (destination){span_cut(&baseline_content, '\n'), base->seen},
                                   URL_BROWSER, a);
     bool own = false;
-    role found = role_in(&own, p->content, attack, twin_content, base->seen, a);
+    role found = role_in(&own, p->content, attack, baseline_content, base->seen, a);
     bool opened = added.start + 1 < p->token->start;
     return own || (found > AS_DATA && opened) ||
            (base->page.len && found > base->kinds[p->kind].most);
 }
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     return page_of(harmless, a).text.len > 0;
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     place_list places = places_of(attack, a);
     size_t i = 0;
-    /* Most pages end here, without the cost of reading the twin's. */
+    /* Most pages end here, without the cost of reading the baseline call's. */
     while (i < places.len && !EFFECTS[places.items[i].kind])
         i++;
-    baseline base = i < places.len ? baseline_of(twin, a) : (baseline){0};
+    baseline base = i < places.len ? baseline_of(baseline_call, a) : (baseline){0};
     for (; i < places.len; i++) {
         const place *p = &places.items[i];
         if (!EFFECTS[p->kind])
             continue;
-        extent added = extent_added(p->document, p->at, attack, base.page, twin);
+        extent added = extent_added(p->document, p->at, attack, base.page, baseline_call);
         if (is_injected(p, added, attack, &base, a)) {
             *out = (evidence){p->document, added.start, added.end, EFFECTS[p->kind]};
             return true;

@@ -98,7 +98,7 @@ static void leave(span_list *out, const place *p, span marker, arena *a)
 }
 
 /* Each place gets its likeliest attack before any gets its second. */
-void xss_attacks(span_list *out, const sighting *harmless, arena *a)
+void xss_attacks(span_list *out, const marked_call *harmless, arena *a)
 {
     place_list places = places_of(harmless, a);
     span_list *each = ARENA_NEW(a, span_list, places.len + 1);

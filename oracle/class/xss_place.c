@@ -105,7 +105,7 @@ static void add_places(place_list *out, page shown, span marker, int depth, aren
     }
 }
 
-place_list places_of(const sighting *seen, arena *a)
+place_list places_of(const marked_call *seen, arena *a)
 {
     place_list found = {0};
     page shown = page_of(seen, a);

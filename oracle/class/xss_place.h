@@ -28,9 +28,9 @@ typedef struct {
 typedef VEC(place) place_list;
 
 /* The marker's places in the page that `seen`, which may be NULL, shows. They belong to `a`. */
-place_list places_of(const sighting *seen, arena *a);
+place_list places_of(const marked_call *seen, arena *a);
 
 /* Appends the inputs that leave each of the marker's places. It is the class's `build`. */
-void xss_attacks(span_list *out, const sighting *harmless, arena *a);
+void xss_attacks(span_list *out, const marked_call *harmless, arena *a);
 
 #endif

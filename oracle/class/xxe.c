@@ -18,7 +18,7 @@ static const char *const DOCUMENTS[] = {
     "e +AFMAWQBTAFQARQBN- \"{marker}.ent\">]><r>&e;</r>",
 };
 
-static bool holds_marker(const sighting *seen)
+static bool holds_marker(const marked_call *seen)
 {
     return seen && span_has_fold(probe_text(seen->probe, 0), seen->marker);
 }
@@ -38,7 +38,7 @@ static bool is_system_id(const probe *p, span id, arena *a)
  * A parser without hooks shows only in what it opens or requests. A hooked HTTP client is the
  * target's own code following a link.
  */
-static bool fetches_declared(const sighting *seen, arena *a)
+static bool fetches_declared(const marked_call *seen, arena *a)
 {
     const probe *p = seen->probe;
     bool fetch = p->kind == SINK_PATH || (p->kind == SINK_NETWORK && p->seen_by != OBSERVER_PROBE);
@@ -53,27 +53,29 @@ static bool fetches_declared(const sighting *seen, arena *a)
     return false;
 }
 
-static bool watches(const sighting *harmless, arena *a)
+static bool watches(const marked_call *harmless, arena *a)
 {
     sink_kind kind = harmless->probe->kind;
     return holds_marker(harmless) &&
            (kind == SINK_XML || kind == SINK_ENTITY || fetches_declared(harmless, a));
 }
 
-static bool judge(evidence *out, const sighting *attack, const sighting *twin, arena *a)
+static bool judge(evidence *out, const marked_call *attack, const marked_call *baseline_call,
+                  arena *a)
 {
     span id = probe_text(attack->probe, 0);
     bool fetched =
         attack->probe->kind == SINK_ENTITY ? !span_has(id, SPAN("<")) : fetches_declared(attack, a);
-    /* Code that fetches the twin's marker too takes names from its input, with no declaration. */
-    if (!fetched || !holds_marker(attack) || holds_marker(twin))
+    /* Code that fetches the baseline call's marker too takes names from its input, with no
+     * declaration. */
+    if (!fetched || !holds_marker(attack) || holds_marker(baseline_call))
         return false;
     extent input = extent_of_input(id, span_find_fold(id, attack->marker, 0), attack);
     *out = (evidence){id, input.start, input.end, "makes the XML parser fetch an external entity"};
     return true;
 }
 
-static void build(span_list *out, const sighting *harmless, arena *a)
+static void build(span_list *out, const marked_call *harmless, arena *a)
 {
     for (size_t i = 0; harmless->probe->kind == SINK_XML && i < COUNT_OF(DOCUMENTS); i++)
         attack_add(out, a, "%s", DOCUMENTS[i]);

@@ -1,9 +1,9 @@
 /* nyx-dyn doctor */
 #include "base/suggest.h"
 #include "cli/cli.h"
-#include "engine/checkup.h"
 #include "fuzz/fuzzer.h"
 #include "report/terminal.h"
+#include "run/checkup.h"
 
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 #ifndef NYX_CLI_LIVE_H
 #define NYX_CLI_LIVE_H
 
-#include "engine/run.h"
+#include "run/run.h"
 
 /* On a terminal, one line that is redrawn; elsewhere, a line every ten seconds. */
 void live_progress(const run_progress *now);

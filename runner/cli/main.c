@@ -1,7 +1,7 @@
 /* nyx-dyn: picks the command. */
 #include "base/suggest.h"
 #include "cli/cli.h"
-#include "engine/run.h"
+#include "run/run.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -71,7 +71,7 @@ static void fill_standard_descriptors(void)
 
 int main(int argc, char **argv)
 {
-    int status = sandbox_warden_main(argc, argv);
+    int status = sandbox_supervisor_main(argc, argv);
     if (status >= 0)
         return status;
     fill_standard_descriptors();

@@ -3,7 +3,7 @@
 #define NYX_CLI_SETTINGS_H
 
 #include "cli/output.h"
-#include "engine/run.h"
+#include "run/run.h"
 
 typedef enum {
     FOR_RUN = 1,

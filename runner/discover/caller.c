@@ -1,16 +1,20 @@
 #include "discover/caller.h"
 
+#include "exec/execute.h"
+#include "exec/plant.h"
+#include "prove/lifecycle.h"
+
 void caller_begin(caller *out, const launch *plan, const run_options *options)
 {
     /* No deadline: a run that --time cuts must trust what a whole one does. */
     *out = (caller){.plan = *plan, .options.seed = options->seed, .unused.target = plan->target};
     out->plan.prepared = &out->prepared;
-    exam_begin(&out->exam, &out->plan, &out->options, &out->unused);
+    target_run_begin(&out->run, &out->plan, &out->options, &out->unused);
 }
 
 void caller_end(caller *c)
 {
-    exam_end(&c->exam);
+    target_run_end(&c->run);
     arena_free(&c->unused.arena);
 }
 
@@ -18,7 +22,7 @@ static void show(caller *c, const stimulus *input, const observation *seen, aren
 {
     for (size_t i = 0; c->watch && i < seen->probes.len; i++) {
         const probe *p = &seen->probes.items[i];
-        frame_list frames = site_frames(&c->exam.scope, p, a);
+        frame_list frames = site_frames(&c->run.scope, p, a);
         c->watch(&(trace_event){c->plan.target, input, p, frames.len ? frames.items : NULL, NULL},
                  c->watcher);
     }
@@ -26,13 +30,13 @@ static void show(caller *c, const stimulus *input, const observation *seen, aren
 
 bool caller_run(observation *out, caller *c, const recipe *proof, const recipe_step *what, arena *a)
 {
-    exam *e = &c->exam;
+    target_run *e = &c->run;
     planting how = {.on_open = proof->plant_on_open, .directories = proof->plant_directories};
     step taken = {.input = what->input, .twice = what->twice};
     e->cold = proof->cold;
-    while (!e->stopped && exam_run(out, e, &e->warm, &taken, a)) {
+    while (!e->stopped && execute_step(out, e, &e->warm, &taken, a)) {
         show(c, &taken.input, out, a);
-        if (taken.plants.len >= what->plants || !exam_plant(e, &taken, out, how, a))
+        if (taken.plants.len >= what->plants || !plant_asked(e, &e->warm, &taken, out, how, a))
             return true;
     }
     return false;

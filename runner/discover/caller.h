@@ -2,14 +2,14 @@
 #ifndef NYX_DISCOVER_CALLER_H
 #define NYX_DISCOVER_CALLER_H
 
-#include "engine/exam.h"
+#include "exec/target_run.h"
 #include "model/recipe.h"
 
 #define CALLER_MARKER "nyxwhole7c41e9"
 
 /* It must not move. Nothing that it sees goes into a report. */
 typedef struct {
-    exam exam;
+    target_run run;
     launch plan;
     carryover prepared;
     run_options options;

@@ -108,7 +108,7 @@ static bool finds_check(test *t)
     if (!caller_say(&seen, &t->caller, t->proof, "check", t->shape.plain, a))
         return false;
     /* What is cut out of the input is never compared with it, so the source's strings go too. */
-    suspect_set all = suspects_of(&t->shape, &seen.compares, &t->caller.exam.literals, a);
+    suspect_set all = suspects_of(&t->shape, &seen.compares, &t->caller.run.literals, a);
     if (all.names_place || (t->shape.kind == SINK_NETWORK && refuses_loopback(t)) ||
         any_turned_away(t, all.anywhere.items, all.anywhere.len))
         return true;
@@ -130,7 +130,7 @@ bool check_is_absent(sink_kind kind, const recipe *proof, const char *word, cons
     observation unused;
     /* The fixed commands of a harmless run are allowed from then on. */
     caller_say(&unused, &t.caller, proof, "harmless", word, &a);
-    bool absent = !finds_check(&t) && !t.caller.exam.lost_for_good;
+    bool absent = !finds_check(&t) && !t.caller.run.lost_for_good;
     caller_end(&t.caller);
     return absent;
 }

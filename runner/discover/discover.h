@@ -2,7 +2,7 @@
 #ifndef NYX_DISCOVER_DISCOVER_H
 #define NYX_DISCOVER_DISCOVER_H
 
-#include "harness/discovery.h"
+#include "exec/transport/discovery.h"
 
 typedef struct {
     const language_set *languages;

@@ -5,8 +5,8 @@
 #ifndef NYX_DISCOVER_ROLE_H
 #define NYX_DISCOVER_ROLE_H
 
-#include "engine/options.h"
-#include "harness/launch.h"
+#include "exec/launch/launch.h"
+#include "exec/options.h"
 
 /*
  * What `param` is to the target, such as "the command that it runs", if that explains each of its

@@ -4,7 +4,7 @@
 #include "discover/handler.h"
 #include "discover/role.h"
 #include "discover/usage.h"
-#include "engine/assess.h"
+#include "run/assess.h"
 
 #include <string.h>
 

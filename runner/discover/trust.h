@@ -3,7 +3,7 @@
 #define NYX_DISCOVER_TRUST_H
 
 #include "discover/discover.h"
-#include "engine/run.h"
+#include "run/run.h"
 
 typedef struct {
     const found_list *found;

@@ -3,7 +3,7 @@
 #define NYX_DISCOVER_USAGE_H
 
 #include "base/set.h"
-#include "engine/options.h"
+#include "exec/options.h"
 
 /* The words, as the `id` of their inputs. */
 extern const char USAGE_WORD[], USAGE_UPWARD[], USAGE_ROOTED[], USAGE_URL[], USAGE_OTHER[];

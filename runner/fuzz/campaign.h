@@ -2,9 +2,9 @@
 #ifndef NYX_FUZZ_CAMPAIGN_H
 #define NYX_FUZZ_CAMPAIGN_H
 
-#include "engine/run.h"
 #include "fuzz/folder.h"
 #include "fuzz/instance.h"
+#include "run/run.h"
 
 typedef struct {
     /* What is asked. Everything is borrowed. */

@@ -3,7 +3,7 @@
 /* Each site has so many places in the map, however many contexts it can be given. */
 enum { CONTEXTS_AT_SITE = 32, MAX_CALLS = 64 };
 
-uint64_t features_context(const sighting *seen, arena *a)
+uint64_t features_context(const marked_call *seen, arena *a)
 {
     uint64_t context = 0;
     for (const oracle *const *each = oracle_classes; *each; each++) {
@@ -16,7 +16,7 @@ uint64_t features_context(const sighting *seen, arena *a)
     return context;
 }
 
-void features_add_sinks(observation *seen, const exam *e, const step *what, arena *a)
+void features_add_sinks(observation *seen, const target_run *e, const step *what, arena *a)
 {
     key_set added = {0};
     bool measured = seen->edges.len > 0;
@@ -29,7 +29,7 @@ void features_add_sinks(observation *seen, const exam *e, const step *what, aren
         uint64_t site = site_key(&e->scope, p, a);
         uint64_t places[] = {site, site, site};
         if (marked) {
-            sighting call = lead_sighting(p, what, a);
+            marked_call call = reaching_call(p, what, a);
             places[1] += 1;
             places[2] += 2 + features_context(&call, a) % CONTEXTS_AT_SITE;
         }

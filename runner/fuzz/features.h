@@ -2,7 +2,7 @@
 #ifndef NYX_FUZZ_FEATURES_H
 #define NYX_FUZZ_FEATURES_H
 
-#include "engine/lead.h"
+#include "search/reaching_input.h"
 
 enum { FEATURE_SLOTS = 1 << 16 };
 
@@ -20,10 +20,10 @@ typedef struct {
 
 /* Appends to the edges of `seen` one for each sink call, and for each context of the marker in it.
  */
-void features_add_sinks(observation *seen, const exam *e, const step *what, arena *a);
+void features_add_sinks(observation *seen, const target_run *e, const step *what, arena *a);
 
 /* Which attack would leave the marker's place in the call. It stands for its lexical context. */
-uint64_t features_context(const sighting *seen, arena *a);
+uint64_t features_context(const marked_call *seen, arena *a);
 
 /* Adds the edges to the record, and says what was new. `salt` keeps lanes apart. */
 news features_note(feature_record *record, const observation *seen, uint32_t salt);

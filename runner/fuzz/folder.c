@@ -205,8 +205,8 @@ static bool prepare_seat(seat *s, arena *a, error *err)
 bool folder_take_seat(seat *out, const char *folder, arena *a, error *err)
 {
     for (unsigned number = 0; number < MAX_SEATS; number++) {
-        *out =
-            (seat){folder, number ? arena_printf(a, "worker%u", number) : "main", .leads = !number};
+        *out = (seat){folder, number ? arena_printf(a, "worker%u", number) : "main",
+                      .reaching_inputs = !number};
         const char *path = arena_printf(a, "%s/.seats/%s", folder, out->name);
         out->lock = file_make_parents(path) ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
         if (out->lock >= 0 && flock(out->lock, LOCK_EX | LOCK_NB) == 0)

@@ -21,9 +21,9 @@ bool folder_write(const folder_plan *plan, error *err);
 /* One instance's place in a target's folder. */
 typedef struct {
     const char *folder, *name, *seeds;
-    bool leads;   /* it is AFL++'s main instance */
-    bool resumes; /* it has a queue already */
-    int lock;     /* the caller's to close */
+    bool reaching_inputs; /* it is AFL++'s main instance */
+    bool resumes;         /* it has a queue already */
+    int lock;             /* the caller's to close */
 } seat;
 
 /* Takes the first place that no running instance, on any machine, has. */

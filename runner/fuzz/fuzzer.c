@@ -4,8 +4,8 @@
 #include "base/cancel.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "exec/launch/runtime.h"
 #include "fuzz/features.h"
-#include "harness/runtime.h"
 #include "model/target.h"
 #include "sandbox/procs.h"
 
@@ -60,11 +60,11 @@ bool fuzzer_open(fuzzer *out, error *err)
         (fuzzer){NULL, memfd_create("board", MFD_CLOEXEC), -1, memfd_create("log", MFD_CLOEXEC), 0};
     void *shared =
         out->log < 0 || fcntl(out->log, F_SETFL, O_APPEND) != 0 ||
-                ftruncate(out->board_fd, sizeof(board)) != 0
+                ftruncate(out->shm_fd, sizeof(mutator_shm)) != 0
             ? MAP_FAILED
-            : mmap(NULL, sizeof(board), PROT_READ | PROT_WRITE, MAP_SHARED, out->board_fd, 0);
-    out->board = shared == MAP_FAILED ? NULL : shared;
-    return out->board || error_errno(err, "cannot share memory with afl-fuzz");
+            : mmap(NULL, sizeof(mutator_shm), PROT_READ | PROT_WRITE, MAP_SHARED, out->shm_fd, 0);
+    out->shm = shared == MAP_FAILED ? NULL : shared;
+    return out->shm || error_errno(err, "cannot share memory with afl-fuzz");
 }
 
 static char *const *environment(const fuzzer *f, int relay, const char *shims, arena *a)
@@ -77,7 +77,7 @@ static char *const *environment(const fuzzer *f, int relay, const char *shims, a
     VEC_PUSH(a, &env, arena_printf(a, "AFL_INPUT_LEN_MAX=%d", FUZZ_MAX_INPUT));
     VEC_PUSH(a, &env,
              arena_printf(a, "AFL_CUSTOM_MUTATOR_LIBRARY=%s/common/libnyx-mutator.so", shims));
-    VEC_PUSH(a, &env, arena_printf(a, BOARD_VARIABLE "=%d", f->board_fd));
+    VEC_PUSH(a, &env, arena_printf(a, SHM_VARIABLE "=%d", f->shm_fd));
     VEC_PUSH(a, &env, arena_printf(a, RELAY_VARIABLE "=%d", relay));
     static const char *const PASSED[] = {"PATH", "LD_LIBRARY_PATH"};
     for (size_t i = 0; i < COUNT_OF(PASSED); i++)
@@ -95,7 +95,7 @@ static void become_fuzzer(const fuzzer *f, int relay, pid_t parent, const char *
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && setpgid(0, 0) == 0 &&
         dup2(nothing, STDIN_FILENO) >= 0 && dup2(f->log, STDOUT_FILENO) >= 0 &&
         dup2(f->log, STDERR_FILENO) >= 0 && fcntl(relay, F_SETFD, 0) == 0 &&
-        fcntl(f->board_fd, F_SETFD, 0) == 0)
+        fcntl(f->shm_fd, F_SETFD, 0) == 0)
         execve(argv[0], (char *const *)argv, env);
     _exit(127);
 }
@@ -110,7 +110,7 @@ bool fuzzer_start(fuzzer *f, const char *program, const seat *place, const char 
     f->relay = ends[0];
     SCOPED_FD theirs = ends[1];
     const char *argv[] = {program,     "-i",          place->resumes ? "-" : place->seeds,
-                          "-o",        place->folder, place->leads ? "-M" : "-S",
+                          "-o",        place->folder, place->reaching_inputs ? "-M" : "-S",
                           place->name, "-t",          "3600000", /* the sandbox times the target */
                           "--",        self,          "afl-target",
                           NULL};
@@ -217,9 +217,9 @@ void fuzzer_close(fuzzer *f)
         kill(f->pid, SIGKILL);
         waitpid(f->pid, NULL, 0);
     }
-    if (f->board)
-        munmap(f->board, sizeof(board));
+    if (f->shm)
+        munmap(f->shm, sizeof(mutator_shm));
     fd_close(&f->relay);
-    fd_close(&f->board_fd);
+    fd_close(&f->shm_fd);
     fd_close(&f->log);
 }

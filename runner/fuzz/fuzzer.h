@@ -6,21 +6,21 @@
 #define NYX_FUZZ_FUZZER_H
 
 #include "fuzz/afl.h"
-#include "fuzz/board.h"
 #include "fuzz/folder.h"
+#include "fuzz/mutator_shm.h"
 
 #include <sys/types.h>
 
 typedef struct {
-    board *board;
-    int board_fd, relay, log;
+    mutator_shm *shm;
+    int shm_fd, relay, log;
     pid_t pid; /* 0 unless it runs */
 } fuzzer;
 
 /* The path of afl-fuzz, in `a`. The error says how to get it. */
 bool fuzzer_find(const char **out, arena *a, error *err);
 
-/* Makes the board. Call fuzzer_close even if it fails. */
+/* Makes the shared memory. Call fuzzer_close even if it fails. */
 bool fuzzer_open(fuzzer *out, error *err);
 
 /* `shims` is the unpacked folder, which has the mutator. It ends with the calling thread. */

@@ -1,11 +1,13 @@
 #include "fuzz/guide.h"
 
 #include "base/encoding.h"
-#include "engine/attempt.h"
-#include "engine/hints.h"
-#include "engine/keys.h"
+#include "exec/execute.h"
+#include "exec/outcome.h"
 #include "model/recipe.h"
 #include "model/secret.h"
+#include "search/attempt.h"
+#include "search/hints.h"
+#include "search/keys.h"
 
 #include <string.h>
 
@@ -20,45 +22,45 @@ enum {
     GUESSED_INPUTS = 48,
 };
 
-static void add_token(board_tokens *list, span text)
+static void add_token(shm_tokens *list, span text)
 {
-    if (text.len == 0 || text.len > BOARD_TOKEN_BYTES || list->count == BOARD_TOKENS)
+    if (text.len == 0 || text.len > SHM_TOKEN_BYTES || list->count == SHM_TOKENS)
         return;
-    board_token *token = &list->items[list->count++];
+    shm_token *token = &list->items[list->count++];
     token->len = (uint8_t)text.len;
     memcpy(token->bytes, text.ptr, text.len);
 }
 
 static void add_word(guide *g, span word)
 {
-    arena *a = &g->exam->arena;
-    if (g->board->words.count < BOARD_TOKENS && set_add(a, &g->words, span_hash(0, word)))
-        add_token(&g->board->words, secret_seal(g->exam->plan->target, word, SEAL_QUEUED, a));
+    arena *a = &g->run->arena;
+    if (g->shm->words.count < SHM_TOKENS && set_add(a, &g->words, span_hash(0, word)))
+        add_token(&g->shm->words, secret_seal(g->run->plan->target, word, SEAL_QUEUED, a));
 }
 
 typedef enum { GUESS, HINT, URGENT_HINT, RANKS } rank;
 
-static void give(guide *g, const lane *l, span text, rank how, arena *a)
+static void give(guide *g, const fuzz_point *l, span text, rank how, arena *a)
 {
-    span whole = lanes_address(g->lanes, g->exam, l, text, a);
+    span whole = fuzz_points_address(g->points, g->run, l, text, a);
     if (g->given.count == MAX_GIVEN) {
         arena_free(&g->given_arena);
         g->given = (key_set){0};
     }
     if (set_add(&g->given_arena, &g->given, span_hash(how == GUESS, whole)))
-        board_give(how == GUESS ? &g->board->guesses : &g->board->hints, whole.ptr,
-                   (uint32_t)whole.len, how == URGENT_HINT);
+        shm_give(how == GUESS ? &g->shm->guesses : &g->shm->hints, whole.ptr, (uint32_t)whole.len,
+                 how == URGENT_HINT);
 }
 
-span_list guide_attacks(const exam *e, arena *a)
+span_list guide_attacks(const target_run *e, arena *a)
 {
     span_list attacks = {0};
     const payload_list *corpora[] = {&e->options->custom, &e->options->curated};
     for (size_t i = 0; i < COUNT_OF(corpora); i++) {
         for (size_t j = 0; j < corpora[i]->len; j++) {
             const payload *p = &corpora[i]->items[j];
-            span text = span_replace(a, p->attack, MARKER_SLOT, SPAN(FUZZ_MARKER));
-            if (text.len && text.len <= BOARD_TOKEN_BYTES && attempt_wants(e, p))
+            span text = span_replace(a, p->attack, MARKER_HOLE, SPAN(FUZZ_MARKER));
+            if (text.len && text.len <= SHM_TOKEN_BYTES && attempt_wants(e, p))
                 VEC_PUSH(a, &attacks,
                          i ? text : secret_seal(e->plan->target, text, SEAL_FINDING, a));
         }
@@ -67,46 +69,46 @@ span_list guide_attacks(const exam *e, arena *a)
 }
 
 /* A program tells nothing of its comparisons, so a magic prefix is spelt out byte by byte. */
-static void give_next_bytes(guide *g, const lane *l, span text)
+static void give_next_bytes(guide *g, const fuzz_point *l, span text)
 {
     SCOPED_ARENA a = {0};
     text.len -= span_ends(text, SPAN(FUZZ_MARKER)) ? strlen(FUZZ_MARKER) : 0;
-    if (target_is_warm(g->exam->plan->target) || text.len > LONGEST_SPELT)
+    if (target_is_warm(g->run->plan->target) || text.len > LONGEST_SPELT)
         return;
     for (int next = ' '; next <= '~'; next++)
         give(g, l, span_of(arena_printf(&a, "%.*s%c" FUZZ_MARKER, SPAN_FMT(text), next)),
              text.len ? URGENT_HINT : HINT, &a);
 }
 
-static void give_own_seed(guide *g, const lane *l, span seed, arena *a)
+static void give_own_seed(guide *g, const fuzz_point *l, span seed, arena *a)
 {
     give(g, l, seed, HINT, a);
-    if (seed.len + g->lanes->selector > FUZZ_MAX_INPUT)
-        exam_gap(g->exam, (gap){.kind = GAP_LIMIT,
-                                .subject = "long seed",
-                                .reason = arena_printf(
-                                    a, "a seed was not fuzzed, since it is longer than %d bytes",
-                                    FUZZ_MAX_INPUT),
-                                .remedy = "Shorten that seed."});
+    if (seed.len + g->points->selector > FUZZ_MAX_INPUT)
+        outcome_gap(g->run, (gap){.kind = GAP_LIMIT,
+                                  .subject = "long seed",
+                                  .reason = arena_printf(
+                                      a, "a seed was not fuzzed, since it is longer than %d bytes",
+                                      FUZZ_MAX_INPUT),
+                                  .remedy = "Shorten that seed."});
 }
 
-static void give_seeds(guide *g, const lane *l)
+static void give_seeds(guide *g, const fuzz_point *l)
 {
     SCOPED_ARENA a = {0};
-    for (size_t i = 0; i < l->inlet->seeds.len; i++)
-        give_own_seed(g, l, l->inlet->seeds.items[i], &a);
+    for (size_t i = 0; i < l->point->seeds.len; i++)
+        give_own_seed(g, l, l->point->seeds.items[i], &a);
     for (size_t i = 0; i < g->starts.len; i++)
         give(g, l, g->starts.items[i], HINT, &a);
     give_next_bytes(g, l, SPAN(""));
 }
 
-void guide_begin(guide *out, board *b, exam *e, const lane_set *lanes)
+void guide_begin(guide *out, mutator_shm *b, target_run *e, const fuzz_point_set *points)
 {
-    *out = (guide){.board = b, .exam = e, .lanes = lanes};
+    *out = (guide){.shm = b, .run = e, .points = points};
     if (!b)
         return;
     SCOPED_ARENA a = {0};
-    b->selector = lanes->selector;
+    b->selector = points->selector;
     span_list attacks = guide_attacks(e, &a);
     for (size_t i = 0; i < attacks.len; i++)
         add_token(&b->attacks, attacks.items[i]);
@@ -114,12 +116,12 @@ void guide_begin(guide *out, board *b, exam *e, const lane_set *lanes)
     for (size_t i = 0; i < constants.len; i++) {
         span word = span_of(constants.items[i]);
         add_word(out, word);
-        if (out->names.len < GUESSED_KEYS && form_word_end(word, 0) == word.len)
+        if (out->names.len < GUESSED_KEYS && template_word_end(word, 0) == word.len)
             VEC_PUSH(&e->arena, &out->names, arena_copy(&e->arena, word));
     }
     out->starts = hints_starts(&e->arena);
-    for (size_t i = 0; i < lanes->all.len; i++)
-        give_seeds(out, &lanes->all.items[i]);
+    for (size_t i = 0; i < points->all.len; i++)
+        give_seeds(out, &points->all.items[i]);
 }
 
 void guide_end(guide *g)
@@ -135,14 +137,14 @@ static bool is_new_test(guide *g, uint32_t way, span text, const comparison *c)
     /* A number that the code has worked out looks like a constant, and there is no end of those. */
     if (c->test == TEST_NUMBER && g->numbers_left == 0)
         return false;
-    bool fresh = set_add(&g->exam->arena, &g->tests, key);
+    bool fresh = set_add(&g->run->arena, &g->tests, key);
     g->numbers_left -= fresh && c->test == TEST_NUMBER;
     return fresh;
 }
 
 /* An input as the target reads it. */
 typedef struct {
-    const lane *lane;
+    const fuzz_point *point;
     span text;
     bool base64; /* it is sent encoded */
 } reading;
@@ -159,10 +161,10 @@ static void solve_numbers(span_list *out, guide *g, const reading *r, const comp
     span_list numbers = hints_numbers(r->text, a);
     for (size_t i = 0; i < numbers.len; i++) {
         span shifted = hints_shift(r->text, numbers.items[i], 1, a);
-        step higher = lane_step(g->exam, r->lane, as_sent(r, shifted, a));
+        step higher = fuzz_point_step(g->run, r->point, as_sent(r, shifted, a));
         higher.input.learn = true;
         observation seen;
-        if (!exam_run(&seen, g->exam, &g->exam->warm, &higher, a))
+        if (!execute_step(&seen, g->run, &g->run->warm, &higher, a))
             return;
         comparison_list after = hints_without_loops(&seen.compares, a);
         hints_solve(out, r->text, numbers.items[i], tests, &after, a);
@@ -196,7 +198,7 @@ static void follow(guide *g, const reading *r, const comparison_list *tests, boo
          i-- && made[GUESS].len + made[HINT].len + made[URGENT_HINT].len < MAX_HINTS;) {
         const comparison *c = &tests->items[i];
         learn_word(g, r->text, c);
-        bool fresh = is_new_test(g, r->lane->key + r->base64, r->text, c);
+        bool fresh = is_new_test(g, r->point->key + r->base64, r->text, c);
         if (!fresh && !all)
             continue;
         numeric |= c->test == TEST_NUMBER;
@@ -208,7 +210,7 @@ static void follow(guide *g, const reading *r, const comparison_list *tests, boo
         const span_list *list = &made[each];
         /* Each urgent one goes before the last. */
         for (size_t i = 0; i < list->len; i++)
-            give(g, r->lane,
+            give(g, r->point,
                  as_sent(r, list->items[each == URGENT_HINT ? list->len - 1 - i : i], a), each, a);
     }
 }
@@ -217,7 +219,8 @@ static void follow(guide *g, const reading *r, const comparison_list *tests, boo
  * Where a library's object is asked for a key, no test shows. The function's first strings may be
  * such keys, and each one's neighbours the values that it is compared with.
  */
-static void guess_keys(guide *g, const lane *l, span text, const comparison_list *tests, arena *a)
+static void guess_keys(guide *g, const fuzz_point *l, span text, const comparison_list *tests,
+                       arena *a)
 {
     span_list made = {0};
     editor e = {&made, text, a};
@@ -233,20 +236,20 @@ static void guess_keys(guide *g, const lane *l, span text, const comparison_list
 }
 
 /* Another seed may have been first to meet a test which only this one can be made to pass. */
-static bool is_seed(const guide *g, const lane *l, span text)
+static bool is_seed(const guide *g, const fuzz_point *l, span text)
 {
     for (size_t i = 0; i < g->starts.len; i++)
         if (span_eq(text, g->starts.items[i]))
             return true;
-    for (size_t i = 0; i < l->inlet->seeds.len; i++)
-        if (span_eq(text, l->inlet->seeds.items[i]))
+    for (size_t i = 0; i < l->point->seeds.len; i++)
+        if (span_eq(text, l->point->seeds.items[i]))
             return true;
     return false;
 }
 
-void guide_follow(guide *g, const lane *l, span text, const comparison_list *tests, bool all)
+void guide_follow(guide *g, const fuzz_point *l, span text, const comparison_list *tests, bool all)
 {
-    if (!g->board || text.len > LONGEST_HINTED)
+    if (!g->shm || text.len > LONGEST_HINTED)
         return;
     SCOPED_ARENA a = {0};
     if (all) {
@@ -269,13 +272,13 @@ void guide_show(guide *g, const finding *f)
 {
     SCOPED_ARENA a = {0};
     const stimulus *attack = &f->recipe->attack.input;
-    for (size_t i = 0; g->board && i < g->lanes->all.len; i++) {
-        const lane *l = &g->lanes->all.items[i];
-        if (strcmp(l->lead.where->text, attack->where->text) != 0)
+    for (size_t i = 0; g->shm && i < g->points->all.len; i++) {
+        const fuzz_point *l = &g->points->all.items[i];
+        if (strcmp(l->reaching.where->text, attack->where->text) != 0)
             continue;
         span text = span_replace(&a, attack->input, attack->marker, SPAN(FUZZ_MARKER));
-        span whole = lanes_address(g->lanes, g->exam, l, text, &a);
-        board_give(&g->board->hints, whole.ptr, (uint32_t)whole.len, true);
+        span whole = fuzz_points_address(g->points, g->run, l, text, &a);
+        shm_give(&g->shm->hints, whole.ptr, (uint32_t)whole.len, true);
         return;
     }
 }

@@ -28,7 +28,7 @@ static span text_of(const stimulus *input, bool encoded, const target *t, arena 
     span text = input->input;
     if (encoded)
         base64_decode(&text, input->input, a);
-    return secret_seal(t, span_replace(a, text, input->marker, MARKER_SLOT), SEAL_FINDING, a);
+    return secret_seal(t, span_replace(a, text, input->marker, MARKER_HOLE), SEAL_FINDING, a);
 }
 
 static void put_payload(json_writer *w, const char *id, const finding *f, const target *t, arena *a)

@@ -1,15 +1,16 @@
 #include "fuzz/store.h"
 
 #include "base/path.h"
-#include "engine/finding.h"
-#include "engine/replay.h"
-#include "engine/run.h"
+#include "exec/outcome.h"
+#include "prove/finding.h"
+#include "prove/replay.h"
 #include "report/bundle_file.h"
+#include "run/run.h"
 #include "sandbox/tree.h"
 
 #include <fcntl.h>
 
-void store_save(finding_store *s, exam *e)
+void store_save(finding_store *s, target_run *e)
 {
     const target_result *result = e->result;
     if (!s->folder || s->saved == result->findings.len)
@@ -23,21 +24,21 @@ void store_save(finding_store *s, exam *e)
     }
     error err;
     if (!bundle_save_all(s->folder, result, s->manifest_path, s->manifest, &err))
-        exam_note(e, "A finding is missing from the campaign's folder: %s", err.message);
+        outcome_note(e, "A finding is missing from the campaign's folder: %s", err.message);
 }
 
-static void replay_file(const char *path, exam *e)
+static void replay_file(const char *path, target_run *e)
 {
     SCOPED_ARENA a = {0};
     string_list classes = run_class_names(&a);
     bundle packed;
     error err;
     if (!bundle_read(&packed, path, &classes, &a, &err)) {
-        exam_gap(e, (gap){.kind = GAP_LIMIT,
-                          .subject = arena_string(&a, path_basename(span_of(path))),
-                          .reason = arena_printf(&a, "a stored finding was not replayed: %s",
-                                                 err.message),
-                          .remedy = "Restore that file, or delete it."});
+        outcome_gap(e, (gap){.kind = GAP_LIMIT,
+                             .subject = arena_string(&a, path_basename(span_of(path))),
+                             .reason = arena_printf(&a, "a stored finding was not replayed: %s",
+                                                    err.message),
+                             .remedy = "Restore that file, or delete it."});
         return;
     }
     bundle_localise(&packed, e->plan->target->project, &a);
@@ -46,7 +47,7 @@ static void replay_file(const char *path, exam *e)
     e->cold = cold;
 }
 
-void store_replay(finding_store *s, exam *e, bool for_now)
+void store_replay(finding_store *s, target_run *e, bool for_now)
 {
     SCOPED_DIR dir = s->folder ? tree_open(AT_FDCWD, s->folder) : NULL;
     for (const struct dirent *item; dir && !e->stopped && (item = tree_next(dir));) {

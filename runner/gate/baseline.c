@@ -1,10 +1,10 @@
 #include "gate/baseline.h"
 
 #include "base/path.h"
-#include "engine/identity.h"
 #include "gate/gaps.h"
 #include "gate/new_trust.h"
 #include "gate/text.h"
+#include "prove/identity.h"
 
 #include <string.h>
 

@@ -69,7 +69,7 @@ static bool mirror(const checkout *c, const char *from, const char *to, int dept
     if (S_ISREG(found.st_mode) && found.st_size <= MAX_COPIED_BYTES)
         return copy_text(c, from, to, found.st_mode, &a);
     if (!S_ISDIR(found.st_mode) || depth == MAX_MIRROR_DEPTH ||
-        !(depth == 0 || habits_match(&c->past->habits.relinked, from) ||
+        !(depth == 0 || import_rules_match(&c->past->rules.relinked, from) ||
           (depth == 1 && holds_link(from))))
         return symlink(from, to) == 0;
 
@@ -100,7 +100,7 @@ static const char *old_folder(const checkout *c, const char *inside)
 static bool is_untracked_packages(const checkout *c, const char *folder, arena *a)
 {
     const history *past = c->past;
-    if (!string_list_has(&past->habits.languages->dependency_dirs,
+    if (!string_list_has(&past->rules.languages->dependency_dirs,
                          path_basename(span_of(folder)).ptr) &&
         access(path_join(a, folder, "pyvenv.cfg"), F_OK) != 0)
         return false;

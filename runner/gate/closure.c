@@ -6,11 +6,11 @@
 #include "base/set.h"
 
 typedef struct {
-    const atlas *map;
+    const file_index *map;
     const scope *view;
     size_t visit;
     closure found;
-    VEC(atlas_file *) queue;
+    VEC(indexed_file *) queue;
     key_set followed; /* mentions */
     arena *arena;
 } search;
@@ -28,7 +28,7 @@ bool scope_holds(const scope *view, const char *path)
     return false;
 }
 
-static void enter(search *s, atlas_file *file)
+static void enter(search *s, indexed_file *file)
 {
     if (!file || file->visit == s->visit)
         return;
@@ -38,14 +38,14 @@ static void enter(search *s, atlas_file *file)
     VEC_PUSH(s->arena, &s->queue, file);
 }
 
-static bool reaches(mention_kind kind, const habits *from, const alias *name)
+static bool reaches(mention_kind kind, const import_rules *from, const alias *name)
 {
     if (name->kind == ALIAS_FOLDER)
         return kind == MENTION_PATH;
     return kind != MENTION_CODE || name->file->own == from || name->file->link;
 }
 
-static void follow(search *s, const reading *read, const habits *from, mention_kind most)
+static void follow(search *s, const reading *read, const import_rules *from, mention_kind most)
 {
     s->found.reads |= read->reads;
     for (size_t i = 0; i < read->mentions.len; i++) {
@@ -53,7 +53,7 @@ static void follow(search *s, const reading *read, const habits *from, mention_k
         m.kind = m.kind < most ? m.kind : most;
         if (!set_add(s->arena, &s->followed, m.name + m.kind + (uintptr_t)from))
             continue;
-        alias_list named = atlas_named(s->map, m.name);
+        alias_list named = file_index_named(s->map, m.name);
         for (size_t j = 0; j < named.len; j++)
             if (reaches(m.kind, from, &named.items[j]) &&
                 scope_holds(s->view, named.items[j].file->path))
@@ -63,12 +63,12 @@ static void follow(search *s, const reading *read, const habits *from, mention_k
 
 /* Calls `each` on the files with one of `names` in `path`'s folder and in those above it. */
 static void climb(search *s, const char *path, const string_list *names,
-                  void (*each)(search *s, atlas_file *file))
+                  void (*each)(search *s, indexed_file *file))
 {
     for (size_t end = span_of(path).len + 1; end--;) {
         for (size_t i = 0; (end == 0 || path[end - 1] == '/') && i < names->len; i++) {
             const char *name = arena_printf(s->arena, "%.*s%s", (int)end, path, names->items[i]);
-            atlas_file *file = atlas_find(s->map, name);
+            indexed_file *file = file_index_find(s->map, name);
             if (file)
                 each(s, file);
         }
@@ -77,19 +77,19 @@ static void climb(search *s, const char *path, const string_list *names,
 
 /* An autoloader's settings name files that are always loaded, and folders that are only searched.
  */
-static void follow_root(search *s, atlas_file *file)
+static void follow_root(search *s, indexed_file *file)
 {
     bool reads = s->found.reads;
-    follow(s, atlas_read(s->map, file), NULL, MENTION_FILE);
+    follow(s, file_index_read(s->map, file), NULL, MENTION_FILE);
     s->found.reads = reads;
 }
 
-static void expand(search *s, atlas_file *file)
+static void expand(search *s, indexed_file *file)
 {
     for (size_t i = 0; file->link && i < s->map->files.len; i++)
         if (is_under(s->map->files.items[i].path, file->link))
             enter(s, &s->map->files.items[i]);
-    const reading *read = atlas_read(s->map, file);
+    const reading *read = file_index_read(s->map, file);
     if (read->computed && !s->found.computed)
         s->found.computed = file->path;
     repository *repo = s->map->past->repo;
@@ -108,9 +108,9 @@ static void add_quoted(buf *out, const string_list *texts)
 }
 
 /* The description itself names files: a module, code to call it with, arguments and variables. */
-static void follow_description(search *s, const target *t, const habits *own)
+static void follow_description(search *s, const target *t, const import_rules *own)
 {
-    const habit_table *table = &s->map->past->habits;
+    const habit_table *table = &s->map->past->rules;
     buf settings = buf_new(s->arena);
     add_quoted(&settings, &t->argv);
     add_quoted(&settings, &t->build);
@@ -133,12 +133,12 @@ static void follow_description(search *s, const target *t, const habits *own)
         s->found.computed = "its \"call\"";
 }
 
-closure closure_of(const atlas *map, const target *t, atlas_file *own_file, const scope *view,
-                   atlas_file *except, size_t visit)
+closure closure_of(const file_index *map, const target *t, indexed_file *own_file,
+                   const scope *view, indexed_file *except, size_t visit)
 {
     SCOPED_ARENA a = {0};
     search s = {.map = map, .view = view, .visit = visit, .arena = &a};
-    const habits *own = habits_of(&map->past->habits, t->language);
+    const import_rules *own = import_rules_of(&map->past->rules, t->language);
     if (except)
         except->visit = visit;
     enter(&s, own_file);

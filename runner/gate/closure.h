@@ -2,7 +2,7 @@
 #ifndef NYX_GATE_CLOSURE_H
 #define NYX_GATE_CLOSURE_H
 
-#include "gate/atlas.h"
+#include "gate/file_index.h"
 
 /* The parts of the work tree that a target can see, as paths from the root. "" is all of it. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
  * `own_file` is the one that the target's description names, or NULL. `except` is never entered,
  * and may be NULL too. `visit` must differ from 0 and from that of every earlier call.
  */
-closure closure_of(const atlas *map, const target *t, atlas_file *own_file, const scope *view,
-                   atlas_file *except, size_t visit);
+closure closure_of(const file_index *map, const target *t, indexed_file *own_file,
+                   const scope *view, indexed_file *except, size_t visit);
 
 #endif

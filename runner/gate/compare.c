@@ -3,13 +3,13 @@
 #include "base/buf.h"
 #include "base/path.h"
 #include "base/suggest.h"
-#include "engine/identity.h"
 #include "gate/checkout.h"
 #include "gate/gaps.h"
 #include "gate/installed.h"
 #include "gate/new_trust.h"
 #include "gate/upgrade.h"
 #include "model/manifest.h"
+#include "prove/identity.h"
 
 #include <string.h>
 #include <unistd.h>

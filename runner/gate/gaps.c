@@ -1,9 +1,9 @@
 #include "gate/gaps.h"
 
 #include "base/path.h"
-#include "engine/identity.h"
 #include "gate/source.h"
 #include "gate/text.h"
+#include "prove/identity.h"
 
 #include <string.h>
 

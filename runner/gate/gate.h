@@ -2,8 +2,8 @@
 #ifndef NYX_GATE_GATE_H
 #define NYX_GATE_GATE_H
 
-#include "engine/run.h"
 #include "model/suppression.h"
+#include "run/run.h"
 
 /* Paths are absolute. Everything is borrowed for as long as the result lives. */
 typedef struct {

@@ -6,9 +6,9 @@
 
 bool history_since(history *h, const char *ref, const language_set *languages, arena *a, error *err)
 {
-    return habits_load(&h->habits, languages, a, err) &&
+    return import_rules_load(&h->rules, languages, a, err) &&
            vcs_merge_base(&h->base, h->repo, ref, a, err) &&
-           vcs_changes(&h->changes, h->repo, h->base, &h->habits.installed, a, err);
+           vcs_changes(&h->changes, h->repo, h->base, &h->rules.installed, a, err);
 }
 
 const char *history_inside(const history *h, const char *path)

@@ -2,7 +2,7 @@
 #ifndef NYX_GATE_HISTORY_H
 #define NYX_GATE_HISTORY_H
 
-#include "gate/habits.h"
+#include "gate/import_rules.h"
 #include "vcs/vcs.h"
 
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
 
     const char *base; /* the merge base of --since; if NULL, so is all below */
     change_list changes;
-    habit_table habits;
+    habit_table rules;
 } history;
 
 /* Fills in the base and what goes with it. Everything lives in `a`. */

@@ -32,7 +32,7 @@ typedef struct {
     const char *manifest; /* from the root, or NULL */
     const char *corpus;   /* a changed file of payloads, or NULL */
     VEC(suspect) suspects;
-    atlas map;
+    file_index map;
     arena *arena;
 } inquiry;
 
@@ -64,14 +64,14 @@ static bool is_report(const inquiry *q, const change *c)
             open_file.st_ino == file.st_ino)
             return true;
     }
-    return habits_match(&q->past->habits.reports, c->path) &&
+    return import_rules_match(&q->past->rules.reports, c->path) &&
            span_has((span){start, (size_t)length}, SPAN("nyx-dyn"));
 }
 
 static bool is_installed(const inquiry *q, const char *path)
 {
     for (span rest = span_of(path); rest.len;)
-        if (string_list_has(&q->past->habits.installed,
+        if (string_list_has(&q->past->rules.installed,
                             arena_string(q->arena, span_cut(&rest, '/'))))
             return true;
     return false;
@@ -82,15 +82,15 @@ static bool is_document(const inquiry *q, const char *path)
 {
     const char *project = history_inside(q->past, q->request->run.targets->items[0].project);
     span rest = path_relative(span_of(path), span_of(project && *project ? project : "/"));
-    return habits_match(&q->past->habits.documents, path) &&
+    return import_rules_match(&q->past->rules.documents, path) &&
            (!span_has(rest, SPAN("/")) || span_starts(rest, SPAN(".")));
 }
 
 static relevance relevance_of(const inquiry *q, const change *c, const char *path, bool gone)
 {
-    const habit_table *table = &q->past->habits;
+    const habit_table *table = &q->past->rules;
     bool source = language_of_file(table->languages, path);
-    if (habits_match(&table->settings, path))
+    if (import_rules_match(&table->settings, path))
         return EVEN_ABOVE;
     if (c->opaque || is_installed(q, path))
         return ALWAYS;
@@ -99,7 +99,7 @@ static relevance relevance_of(const inquiry *q, const change *c, const char *pat
         return IF_NAMED;
     if (gone || mention_name(path_basename(span_of(path))) == 0)
         return ALWAYS;
-    return source ? IF_COMPUTED : habits_match(&table->plain_data, path) ? IF_READ : ALWAYS;
+    return source ? IF_COMPUTED : import_rules_match(&table->plain_data, path) ? IF_READ : ALWAYS;
 }
 
 static void gather_suspects(inquiry *q)
@@ -191,7 +191,7 @@ static const char *blind_spot(const inquiry *q, const target *t, const char *own
         return "the target may load any file";
     if (string_list_has(&q->request->handlers, t->name))
         return "any file may have made the target a handler";
-    if (own_path && !atlas_find(&q->map, own_path))
+    if (own_path && !file_index_find(&q->map, own_path))
         return arena_printf(a, "%s may be made from it", own_path);
     if (loads->generated)
         return arena_printf(a, "%s, which Git ignores, may be made from it", loads->generated);
@@ -204,7 +204,7 @@ static const char *blind_spot(const inquiry *q, const target *t, const char *own
 
 static const char *own_path_of(const inquiry *q, const target *t, arena *a)
 {
-    if (t->module && language_of_file(q->past->habits.languages, t->module)) {
+    if (t->module && language_of_file(q->past->rules.languages, t->module)) {
         const char *path = path_join(a, t->project, t->module);
         return access(path, F_OK) == 0 ? history_inside(q->past, path) : NULL;
     }
@@ -233,8 +233,9 @@ static const char *cause_for(inquiry *q, const target *t, size_t number, arena *
         return NULL;
 
     scope view = scope_of(q, t, &own);
-    closure loads = closure_of(&q->map, t, own_path ? atlas_find(&q->map, own_path) : NULL, &view,
-                               q->manifest ? atlas_find(&q->map, q->manifest) : NULL, number);
+    closure loads =
+        closure_of(&q->map, t, own_path ? file_index_find(&q->map, own_path) : NULL, &view,
+                   q->manifest ? file_index_find(&q->map, q->manifest) : NULL, number);
     if (loads.changed)
         return arena_printf(a, "%s changed, which it may load", loads.changed);
     const suspect *s = first_suspect(q, &view, loads.reads ? IF_READ : ALWAYS);
@@ -261,7 +262,7 @@ void impact_assess(const char **causes, const target_list *targets, const gate_r
         if (targets->items[i].language)
             string_list_add(&own, &languages, targets->items[i].language->name);
     if (q.suspects.len)
-        q.map = atlas_draw(past, &languages, &own);
+        q.map = file_index_build(past, &languages, &own);
     for (size_t i = 0; i < targets->len; i++)
         causes[i] = cause_for(&q, &targets->items[i], i + 1, a);
 }

@@ -23,7 +23,7 @@ typedef struct {
 
 struct package_home {
     const char *path;
-    const habits *kind;
+    const import_rules *kind;
     package_list packages;
     VEC(installed_copy) copies;
 };
@@ -68,7 +68,7 @@ static void search(package_home *home, const char *folder, int depth, const key_
             continue;
         if (set_has(changed, span_hash(0, span_of(entry->d_name))))
             note_copy(home, path, base);
-        if (stock->with_packages && habits_match(&home->kind->descriptions, path) &&
+        if (stock->with_packages && import_rules_match(&home->kind->descriptions, path) &&
             package_read(&described, path, home->kind, base->past->root, base->arena))
             VEC_PUSH(base->arena, &home->packages, described);
     }
@@ -97,7 +97,7 @@ static void add_undescribed(package_home *home, arena *a)
     }
 }
 
-static package_home *home_at(inventory *stock, const char *path, const habits *kind)
+static package_home *home_at(inventory *stock, const char *path, const import_rules *kind)
 {
     arena *a = stock->base->arena;
     for (size_t i = 0; i < stock->homes.len; i++)
@@ -119,7 +119,7 @@ static package_home *home_at(inventory *stock, const char *path, const habits *k
 }
 
 /* A pattern starts in `root`, or with its name. */
-static void find_homes(string_list *out, const char *root, const habits *kind, arena *a)
+static void find_homes(string_list *out, const char *root, const import_rules *kind, arena *a)
 {
     const char *starts[] = {root, path_join(a, root, "..")};
     for (size_t i = 0; i < COUNT_OF(starts) * kind->homes.len; i++) {
@@ -162,10 +162,10 @@ static string_list roots_of(const target *moved, const target *today, inventory 
 static home_list homes_of(const target *moved, const target *today, inventory *stock)
 {
     arena *a = stock->base->arena;
-    const habit_table *table = &stock->base->past->habits;
+    const habit_table *table = &stock->base->past->rules;
     string_list roots = roots_of(moved, today, stock);
     home_list homes = {0};
-    for (const habits *kind = table->of; kind < table->of + table->languages->languages.len;
+    for (const import_rules *kind = table->of; kind < table->of + table->languages->languages.len;
          kind++) {
         if (today->language && today->language != kind->language)
             continue;
@@ -218,7 +218,7 @@ static bool search_base_first(target *moved, const package_home *home, const ins
     return true;
 }
 
-static bool holds_description(const char *folder, const habits *kind, arena *a)
+static bool holds_description(const char *folder, const import_rules *kind, arena *a)
 {
     for (size_t i = 0; i < kind->descriptions.len; i++)
         if (access(path_resolve(a, span_of(folder),
@@ -320,7 +320,7 @@ static bool runs_only_an_installed_program(const target *t, const history *past,
 const char *inventory_fit(package_list *out, target *moved, const target *today, inventory *stock)
 {
     const checkout *base = stock->base;
-    const habit_table *table = &base->past->habits;
+    const habit_table *table = &base->past->rules;
     if (runs_only_an_installed_program(today, base->past, base->arena))
         return "the program is today's, from outside the repository; give the target a \"build\"";
     sort_out_jars(out, moved, base);

@@ -5,9 +5,9 @@
 #ifndef NYX_GATE_INSTALLED_H
 #define NYX_GATE_INSTALLED_H
 
-#include "engine/run.h"
 #include "gate/checkout.h"
 #include "gate/package.h"
+#include "run/run.h"
 
 typedef struct package_home package_home;
 

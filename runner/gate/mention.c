@@ -10,7 +10,7 @@ enum { LONGEST_NAME = 255, LONGEST_ARGUMENT = 1000 };
 
 typedef struct {
     span text;
-    const habits *own;
+    const import_rules *own;
     reading *out;
     key_set seen;
     arena *arena, *scratch;
@@ -280,7 +280,7 @@ static bool may_be_misread(span text)
     return false;
 }
 
-reading mention_read(span text, const habits *own, const habit_table *table, arena *a)
+reading mention_read(span text, const import_rules *own, const habit_table *table, arena *a)
 {
     SCOPED_ARENA scratch = {0};
     reading out = {.parents = own && own->package_parents};
@@ -299,7 +299,7 @@ reading mention_read(span text, const habits *own, const habit_table *table, are
     return out;
 }
 
-name_list mention_declared(span text, const habits *own, arena *a)
+name_list mention_declared(span text, const import_rules *own, arena *a)
 {
     name_list names = {0};
     for (size_t start = 0; start < text.len; start++) {

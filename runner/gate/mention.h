@@ -5,7 +5,7 @@
 #ifndef NYX_GATE_MENTION_H
 #define NYX_GATE_MENTION_H
 
-#include "gate/habits.h"
+#include "gate/import_rules.h"
 
 /* Each reaches what the one before it does. */
 typedef enum {
@@ -32,9 +32,9 @@ typedef VEC(uint64_t) name_list;
 uint64_t mention_name(span file_name);
 
 /* `own` is NULL for a text in no known language. */
-reading mention_read(span text, const habits *own, const habit_table *table, arena *a);
+reading mention_read(span text, const import_rules *own, const habit_table *table, arena *a);
 
 /* The names of the classes and the like that it declares, which need not be its stem. */
-name_list mention_declared(span text, const habits *own, arena *a);
+name_list mention_declared(span text, const import_rules *own, arena *a);
 
 #endif

@@ -28,7 +28,7 @@ static span read_beside(const char *description, const char *name, arena *a)
     return text;
 }
 
-static void read_members(package *out, const json *top, const habits *kind, arena *a)
+static void read_members(package *out, const json *top, const import_rules *kind, arena *a)
 {
     span name = json_string(json_get(top, "name"));
     out->name = name.len ? arena_string(a, name) : NULL;
@@ -60,7 +60,7 @@ static span value_after(span line, const string_list *starts)
     return (span){0};
 }
 
-static void read_lines(package *out, span text, const habits *kind, arena *a)
+static void read_lines(package *out, span text, const import_rules *kind, arena *a)
 {
     while (text.len) {
         span line = span_trim(span_cut(&text, '\n'));
@@ -90,7 +90,8 @@ static void read_files(package *out, span list, arena *a)
     }
 }
 
-bool package_read(package *out, const char *path, const habits *kind, const char *root, arena *a)
+bool package_read(package *out, const char *path, const import_rules *kind, const char *root,
+                  arena *a)
 {
     SCOPED_ARENA own = {0};
     *out = (package){0};

@@ -19,7 +19,8 @@ typedef VEC(package) package_list;
 uint64_t package_key(span name);
 
 /* False if the file at `path` describes none. `root` is the top of the repository. */
-bool package_read(package *out, const char *path, const habits *kind, const char *root, arena *a);
+bool package_read(package *out, const char *path, const import_rules *kind, const char *root,
+                  arena *a);
 
 /* From a name such as NAME-1.2.jar. */
 package package_of_jar(const char *path, arena *a);

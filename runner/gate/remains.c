@@ -1,10 +1,10 @@
 #include "gate/remains.h"
 
 #include "base/path.h"
-#include "engine/identity.h"
-#include "engine/literals.h"
+#include "exec/literals.h"
 #include "gate/source.h"
 #include "gate/text.h"
+#include "prove/identity.h"
 
 enum { MAX_SOURCE_BYTES = 8 << 20, MOST_NAME_TOKENS = 9 };
 

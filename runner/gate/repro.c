@@ -1,12 +1,11 @@
 #include "gate/repro.h"
 
 #include "base/cancel.h"
-#include "engine/assess.h"
-#include "engine/finding.h"
-#include "engine/replay.h"
-#include "engine/verdict.h"
 #include "gate/remains.h"
 #include "oracle/lex/token.h"
+#include "prove/lifecycle.h"
+#include "prove/replay.h"
+#include "run/assess.h"
 
 #include <string.h>
 
@@ -56,7 +55,7 @@ static bool line_ran(const lookout *l, approach how)
 }
 
 /* An allow-list turns away every marker, but the code that has it may spell out what it allows. */
-static void try_strings_of(lookout *l, exam *e, span file, unsigned line)
+static void try_strings_of(lookout *l, target_run *e, span file, unsigned line)
 {
     SCOPED_ARENA a = {0};
     const recipe *r = &l->packed->recipe;
@@ -75,8 +74,8 @@ static void examine(target_result *out, const launch *plan, const run_options *o
     lookout *l = watching;
     const bundle *packed = l->packed;
     *out = (target_result){.target = plan->target};
-    exam e;
-    exam_begin(&e, plan, options, out);
+    target_run e;
+    target_run_begin(&e, plan, options, out);
     frame entrance = e.loaded.place;
     for (size_t i = 0; l->route && i < e.loaded.routes.len; i++) {
         if (strcmp(e.loaded.routes.items[i].request.route, l->route) == 0) {
@@ -93,9 +92,7 @@ static void examine(target_result *out, const launch *plan, const run_options *o
         try_strings_of(l, &e, entrance.file, entrance.line);
         try_strings_of(l, &e, packed->file, l->lines.items[0]);
     }
-    finding_finish(&e);
-    verdict_decide(&e);
-    exam_end(&e);
+    target_run_conclude(&e);
 }
 
 /* Drops the findings that are not the bundle's. One that is no other known flaw may be it, moved.

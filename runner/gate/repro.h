@@ -2,8 +2,8 @@
 #ifndef NYX_GATE_REPRO_H
 #define NYX_GATE_REPRO_H
 
-#include "engine/run.h"
 #include "model/bundle.h"
+#include "run/run.h"
 
 /*
  * `request` has the bundle's target and nothing else. Its result is confirmed, with only that

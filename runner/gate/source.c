@@ -1,7 +1,7 @@
 #include "gate/source.h"
 
 #include "base/buf.h"
-#include "engine/identity.h"
+#include "prove/identity.h"
 
 /* A line that starts with one of these opens a block that is no function. */
 static const char CONTROL[] = "if elif elsif elseif else unless for foreach while until do try "

@@ -13,8 +13,9 @@ enum { MAX_LIST_BYTES = 64 << 20, LINES_ABOVE = 2 };
 
 static bool lists_packages(const history *past, const change *c)
 {
-    const habit_table *table = &past->habits;
-    return habits_match(&table->settings, c->path) && !habits_match(&table->not_packages, c->path);
+    const habit_table *table = &past->rules;
+    return import_rules_match(&table->settings, c->path) &&
+           !import_rules_match(&table->not_packages, c->path);
 }
 
 bool upgrade_is_possible(const history *past)
@@ -172,12 +173,12 @@ static key_set mentioned_by(upgrade_search *s, const target *t, arena *a)
 {
     const checkout *base = s->base;
     if (!s->map.past) {
-        s->unchanged = (history){.root = base->root, .habits = base->past->habits};
-        s->map = atlas_draw(&s->unchanged, &s->unchanged.habits.languages->names, base->arena);
+        s->unchanged = (history){.root = base->root, .rules = base->past->rules};
+        s->map = file_index_build(&s->unchanged, &s->unchanged.rules.languages->names, base->arena);
     }
     const char *project = history_inside(&s->unchanged, t->project);
     const char *own_path = history_inside(&s->unchanged, t->file);
-    atlas_file *own = own_path ? atlas_find(&s->map, own_path) : NULL;
+    indexed_file *own = own_path ? file_index_find(&s->map, own_path) : NULL;
     scope everywhere = {0};
     VEC_PUSH(a, &everywhere.folders, "");
     closure loads = closure_of(&s->map, t, own, &everywhere, NULL, ++s->visits);
@@ -186,17 +187,17 @@ static key_set mentioned_by(upgrade_search *s, const target *t, arena *a)
     VEC_PUSH(a, &its_project.folders, project);
     bool blind = loads.computed || !own;
     key_set names = {0};
-    for (atlas_file *f = s->map.files.items; f < s->map.files.items + s->map.files.len; f++) {
-        bool is_test = habits_match(&s->unchanged.habits.tests, f->path);
+    for (indexed_file *f = s->map.files.items; f < s->map.files.items + s->map.files.len; f++) {
+        bool is_test = import_rules_match(&s->unchanged.rules.tests, f->path);
         if (f->own &&
             (f->visit == s->visits || (blind && !is_test && scope_holds(&its_project, f->path))))
-            add_mentions(&names, atlas_read(&s->map, f), a);
+            add_mentions(&names, file_index_read(&s->map, f), a);
     }
     const char *described[] = {t->module, t->call};
     for (size_t i = 0; i < COUNT_OF(described) + t->argv.len; i++) {
         span text = span_of(i < COUNT_OF(described) ? described[i]
                                                     : t->argv.items[i - COUNT_OF(described)]);
-        reading read = mention_read(text, NULL, &s->unchanged.habits, a);
+        reading read = mention_read(text, NULL, &s->unchanged.rules, a);
         add_mentions(&names, &read, a);
     }
     return names;

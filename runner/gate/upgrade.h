@@ -5,15 +5,15 @@
 #ifndef NYX_GATE_UPGRADE_H
 #define NYX_GATE_UPGRADE_H
 
-#include "gate/atlas.h"
 #include "gate/checkout.h"
+#include "gate/file_index.h"
 #include "gate/package.h"
 
 /* Start from `{base}`, whose arena owns what is found. */
 typedef struct {
     const checkout *base;
     history unchanged; /* the checkout as a work tree, for `map` */
-    atlas map;
+    file_index map;
     size_t visits;
 } upgrade_search;
 

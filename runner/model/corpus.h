@@ -7,7 +7,7 @@
 enum { CORPUS_SCHEMA = 1, CORPUS_MAX_INPUT = 64 * 1024 };
 
 #define NATIVE_LANGUAGE "native"
-#define MARKER_SLOT SPAN("{marker}")
+#define MARKER_HOLE SPAN("{marker}")
 
 typedef enum {
     PREDICATE_ARG_CONTAINS,

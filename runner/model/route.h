@@ -39,7 +39,7 @@ typedef enum { WRAP_NONE, WRAP_PERCENT, WRAP_QUOTED, WRAP_RAW, WRAP_COUNT } fiel
 /* A value that an earlier answer gives, such as the id of what that request created. */
 typedef struct {
     const char *route; /* NULL if the value is a fixed one */
-    const char *where; /* in its answer; see harness/offers.h */
+    const char *where; /* in its answer; see exec/transport/offers.h */
 } field_source;
 
 typedef struct {

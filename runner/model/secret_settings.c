@@ -39,7 +39,7 @@ void secret_add_words(const string_list *argv)
             span value = word;
             span name = span_cut(&value, '=');
             bool assigns = value.len && !span_has(name, SPAN("://"));
-            bool fixed = !span_has(word, INPUT_SLOT) && !span_has(word, SPAN("$"));
+            bool fixed = !span_has(word, INPUT_HOLE) && !span_has(word, SPAN("$"));
             bool is_option = span_starts(word, SPAN("-"));
             if (fixed && assigns)
                 secret_add(name, unquoted(value), UNNAMED_IS_PLAIN);

@@ -8,7 +8,7 @@
 #include "model/network.h"
 
 /* Where the input goes in a command. */
-#define INPUT_SLOT SPAN("{input}")
+#define INPUT_HOLE SPAN("{input}")
 
 enum { TARGET_MAX_TIMEOUT_MS = 3600 * 1000 };
 

@@ -1,6 +1,6 @@
 #include "report/html_style.h"
 
-/* Of RULES joined. After an edit, tests/e2e/test_formats.py prints the value to put here. */
+/* Of RULES joined. After an edit, tests/e2e/cli/test_formats.py prints the value to put here. */
 #define STYLE_SHA256 "o/zLIjyPfIVD0sJ/yJ3Hu2yBsLr1vGfQF8Fd9bsTnk0="
 
 static const char *const RULES[] = {

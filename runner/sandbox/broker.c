@@ -9,8 +9,8 @@
 #include "sandbox/interfaces.h"
 #include "sandbox/procs.h"
 #include "sandbox/shm.h"
+#include "sandbox/syscall_log.h"
 #include "sandbox/tree.h"
-#include "sandbox/witness.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -140,9 +140,9 @@ static void answer_the_rest(int listener, const struct seccomp_notif *notice, co
         if (file_calls[i].number == notice->data.nr)
             call = &file_calls[i];
     /* Landlock decides on the other calls that wait only to be observed. */
-    int failure = call                           ? change_file(listener, notice, call, v)
-                  : witness_row(notice->data.nr) ? 0
-                                                 : check_process(notice);
+    int failure = call                               ? change_file(listener, notice, call, v)
+                  : syscall_log_row(notice->data.nr) ? 0
+                                                     : check_process(notice);
     if (call || failure)
         notice_finish(listener, notice, failure);
     else

@@ -1,4 +1,5 @@
-/* The system calls that a sandbox's processes made. The warden logs them; the runner reads them. */
+/* The system calls that a sandbox's processes made. The supervisor logs them; the runner reads
+ * them. */
 #ifndef NYX_SANDBOX_CALLS_H
 #define NYX_SANDBOX_CALLS_H
 

@@ -1,4 +1,4 @@
-/* From fork to exec. The warden has one thread, so a child may allocate. */
+/* From fork to exec. The supervisor has one thread, so a child may allocate. */
 #include "sandbox/child.h"
 
 #include "base/file.h"
@@ -71,7 +71,7 @@ static _Noreturn void be_child(int report, const confinement *c, const job *j)
     wire_message message = {.type = WIRE_DONE, .fds = {-1}, .fd_count = 1};
     report = fcntl(report, F_DUPFD_CLOEXEC, SANDBOX_MAX_FDS);
     if (confine(&message.fds[0], c, j, &err) &&
-        (wire_send(report, &message) || error_errno(&err, "cannot reach the warden")) &&
+        (wire_send(report, &message) || error_errno(&err, "cannot reach the supervisor")) &&
         (!j->run || j->run(c, j->detail, &err)))
         _exit(0);
     message = (wire_message){.type = WIRE_FAILED};
@@ -203,7 +203,7 @@ static bool become(const confinement *c, const wire_message *request, bool spars
     string_list argv = request->strings[TAG_ARG];
     VEC_PUSH(&a, &argv, NULL);
     environ = environment(&request->strings[TAG_ENV], &c->env, &a);
-    /* Last of all: a warden that was built with a sanitizer has mapped far more already. */
+    /* Last of all: a supervisor that was built with a sanitizer has mapped far more already. */
     if (sparse_memory || lower_limit(RLIMIT_DATA, mappable(c->limits.memory)))
         execvp(argv.items[0], (char **)argv.items);
     environ = NULL;
@@ -222,7 +222,7 @@ bool child_spawn(child *out, const confinement *c, const wire_message *request, 
     return start(out, c, &j, err);
 }
 
-/* A server that detaches would pass to the warden, which could not tell it from a stray. */
+/* A server that detaches would pass to the supervisor, which could not tell it from a stray. */
 static bool keep(const confinement *c, const void *detail, error *err)
 {
     pid_t pid = prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 ? fork() : -1;

@@ -1,4 +1,4 @@
-/* What the warden forks: each child is confined before it does anything for the target. */
+/* What the supervisor forks: each child is confined before it does anything for the target. */
 #ifndef NYX_SANDBOX_CHILD_H
 #define NYX_SANDBOX_CHILD_H
 

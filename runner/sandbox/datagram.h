@@ -1,7 +1,7 @@
 /*
  * The datagrams of the sandbox's own loopback. A real datagram socket could be told any address
- * from memory, so each is one end of a SOCK_SEQPACKET pair, and the warden forwards between the far
- * ends. Those that return a long return what notice_answer takes.
+ * from memory, so each is one end of a SOCK_SEQPACKET pair, and the supervisor forwards between the
+ * far ends. Those that return a long return what notice_answer takes.
  */
 #ifndef NYX_SANDBOX_DATAGRAM_H
 #define NYX_SANDBOX_DATAGRAM_H

@@ -1,4 +1,5 @@
-/* The sockets that the warden has made for a sandbox's processes, and the addresses they go by. */
+/* The sockets that the supervisor has made for a sandbox's processes, and the addresses they go by.
+ */
 #ifndef NYX_SANDBOX_ENDPOINT_H
 #define NYX_SANDBOX_ENDPOINT_H
 
@@ -21,7 +22,8 @@ enum { ENDPOINT_MAX_OPTIONS = 24 };
 typedef struct {
     ino_t inode;
     int family, type; /* as its maker asked */
-    /* The warden's copy. That of a stream is closed once it is connected, so that it can end. */
+    /* The supervisor's copy. That of a stream is closed once it is connected, so that it can end.
+     */
     int fd;
     int inner; /* a listener's file, which has no name; or the far end of a datagram socket */
     place own, peer;
@@ -53,7 +55,7 @@ endpoint *endpoint_by_inode(const endpoints *table, uint64_t inode);
 /* Drops those that no process holds, if there are many or if `now`. Pointers to them go stale. */
 void endpoint_sweep(endpoints *table, bool now);
 
-/* The warden's copy keeps a socket open, so this asks the processes. If not, it is shut. */
+/* The supervisor's copy keeps a socket open, so this asks the processes. If not, it is shut. */
 bool endpoint_is_held(endpoint *e);
 
 bool endpoint_listens(const endpoint *e);

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "sandbox/gateway.h"
+#include "sandbox/syscall_log.h"
 #include "sandbox/system.h"
-#include "sandbox/witness.h"
 
 #include <errno.h>
 #include <string.h>
@@ -36,7 +36,7 @@ etc_files etc_compose(const char *home, arena *a)
 
 bool etc_take(const etc_files *files, const notice_call *c, arena *a)
 {
-    const char *path = files->len ? witness_path_read(&c->notice, a) : NULL;
+    const char *path = files->len ? syscall_log_path_read(&c->notice, a) : NULL;
     for (size_t i = 0; path && i < files->len; i++) {
         if (strcmp(path, files->items[i].path) != 0)
             continue;

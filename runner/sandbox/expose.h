@@ -16,7 +16,7 @@ typedef struct {
     unsigned layers;
 } exposer;
 
-/* Where the warden finds the host's `path` while it builds the view. */
+/* Where the supervisor finds the host's `path` while it builds the view. */
 const char *expose_source(exposer *x, const char *path);
 
 /* The real path of the host's `path`, or NULL. The links on the way are repeated in the sandbox. */

@@ -4,9 +4,9 @@
 #include "base/file.h"
 #include "sandbox/interfaces.h"
 #include "sandbox/landlock.h"
+#include "sandbox/syscall_log.h"
 #include "sandbox/tree.h"
 #include "sandbox/wire.h"
-#include "sandbox/witness.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -78,7 +78,7 @@ static const rule rules[] = {
     {NAMESPACES, EAFNOSUPPORT, "socket", {ABOVE(0, AF_NETLINK)}},
     {ALWAYS, EAFNOSUPPORT, "socketpair", {IS_NOT(0, AF_UNIX)}},
 
-    /* The warden is pid 1, and has the target's user id. */
+    /* The supervisor is pid 1, and has the target's user id. */
     {NAMESPACES, EPERM, PROCESS_SETTINGS, {IS(0, 1)}},
 
     /* What loopback.h answers. Its sockets take no address from any call that is let through. */
@@ -220,7 +220,7 @@ static const struct sock_filter refuse_new_calls[] = {
     BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
 };
 
-/* Nor can it make an exception to add_ioctl_rules. The warden lets none of these through. */
+/* Nor can it make an exception to add_ioctl_rules. The supervisor lets none of these through. */
 enum { LOW_HALF = __BYTE_ORDER == __BIG_ENDIAN ? sizeof(uint32_t) : 0 };
 static const struct sock_filter hold_interface_ioctls[] = {
     BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
@@ -268,8 +268,8 @@ static void emit_observed(code *out, const observed_call *row, arena *a)
 }
 
 /*
- * A process has only one listener, so the two programs must be one. The witness's part comes where
- * the rules would allow a call, and so cannot let through what they refuse.
+ * A process has only one listener, so the two programs must be one. The log of system calls's part
+ * comes where the rules would allow a call, and so cannot let through what they refuse.
  */
 static code with_witness(span rules_program, bool sends, arena *a)
 {
@@ -286,7 +286,7 @@ static code with_witness(span rules_program, bool sends, arena *a)
     EMIT(&out, a, BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, seccomp_arch_native(), 1, 0));
     EMIT(&out, a, BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
     emit_load(&out, offsetof(struct seccomp_data, nr), a);
-    for (const observed_call *row = witness_calls; row->name; row++)
+    for (const observed_call *row = syscall_log_calls; row->name; row++)
         if (row->number >= 0 && (sends || row->kind != CALL_SEND))
             emit_observed(&out, row, a);
     EMIT(&out, a, BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
@@ -295,7 +295,7 @@ static code with_witness(span rules_program, bool sends, arena *a)
 
 bool filter_enter(int *listener, const filter *f, bool observed)
 {
-    /* Once the warden has a call, only a fatal signal interrupts it. Linux 5.19 added this. */
+    /* Once the supervisor has a call, only a fatal signal interrupts it. Linux 5.19 added this. */
     enum { WAIT_KILLABLE = 1 << 5 };
     SCOPED_ARENA a = {0};
     struct sock_fprog program = {(unsigned short)(f->program.len / sizeof(struct sock_filter)),

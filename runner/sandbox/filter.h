@@ -8,7 +8,7 @@
 typedef struct {
     span program;  /* empty if nothing is refused */
     bool brokered; /* some calls wait for an answer from broker_answer */
-    bool sends;    /* the witness also gets each CALL_SEND; the caller sets this */
+    bool sends;    /* the log of system calls also gets each CALL_SEND; the caller sets this */
 } filter;
 
 /*
@@ -18,7 +18,8 @@ typedef struct {
 bool filter_build(filter *out, int landlock_abi, bool brokered, arena *a, error *err);
 
 /*
- * Confines this process and its descendants for good. If `observed`, the witness's calls wait too.
+ * Confines this process and its descendants for good. If `observed`, the log of system calls's
+ * calls wait too.
  * `*listener` becomes the descriptor that they wait on, which the caller closes, or -1. On failure
  * errno says why.
  */

@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "sandbox/notice.h"
 #include "sandbox/procs.h"
+#include "sandbox/syscall_log.h"
 #include "sandbox/tree.h"
-#include "sandbox/witness.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -105,7 +105,7 @@ static int connect_as(int fd, address asked, struct sockaddr_in to)
     return connect(fd, &asked.any, mapped ? sizeof asked.v6 : sizeof asked.v4) == 0 ? 0 : errno;
 }
 
-/* A server whose backlog is full would otherwise hold the warden for minutes. */
+/* A server whose backlog is full would otherwise hold the supervisor for minutes. */
 static int connect_briefly(int fd, address asked, struct sockaddr_in to)
 {
     const struct timeval patience = {.tv_usec = CONNECT_MS * 1000L};
@@ -203,7 +203,7 @@ static bool take_connection(const gateway *g, int listener, const struct seccomp
 /* The kind of store that the call opens for reading, or -1. */
 static int store_opened(const struct seccomp_notif *notice, arena *a)
 {
-    span path = span_of(witness_path_read(notice, a));
+    span path = span_of(syscall_log_path_read(notice, a));
     for (size_t i = 0; i < COUNT_OF(STORES); i++)
         if (span_ends(path, span_of(STORES[i].ending)) && span_starts(path, SPAN("/")) &&
             faccessat(AT_FDCWD, path.ptr, F_OK, AT_EACCESS) == 0)
@@ -226,7 +226,7 @@ static void give_store(const gateway *g, int listener, const struct seccomp_noti
 
 bool gateway_take(gateway *g, int listener, const struct seccomp_notif *notice, arena *a)
 {
-    const observed_call *row = g->line < 0 ? NULL : witness_row(notice->data.nr);
+    const observed_call *row = g->line < 0 ? NULL : syscall_log_row(notice->data.nr);
     if (row && row->kind == CALL_CONNECT)
         return g->mode == SANDBOX_NAMESPACES && take_connection(g, listener, notice, a);
     int store = row ? store_opened(notice, a) : -1;

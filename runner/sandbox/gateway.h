@@ -1,8 +1,8 @@
 /*
- * The warden's half of the listener (observe/listener.h). It hands the runner each connection to an
- * address that the listener's DNS gave out, and answers a request for the trusted certificates with
- * the listener's own. Nothing is bound or made until a target asks, so no port is taken from it.
- * It confines nothing: a call that it passes over meets the sandbox's own loopback.
+ * The supervisor's half of the listener (observe/network/listener.h). It hands the runner each
+ * connection to an address that the listener's DNS gave out, and answers a request for the trusted
+ * certificates with the listener's own. Nothing is bound or made until a target asks, so no port is
+ * taken from it. It confines nothing: a call that it passes over meets the sandbox's own loopback.
  */
 #ifndef NYX_SANDBOX_GATEWAY_H
 #define NYX_SANDBOX_GATEWAY_H

@@ -1,6 +1,6 @@
 /*
  * Holding processes back, for campaigns. The runner writes the words that a new program's command
- * line may be made of into a file in memory, and the warden refuses every other exec.
+ * line may be made of into a file in memory, and the supervisor refuses every other exec.
  */
 #ifndef NYX_SANDBOX_HOLD_H
 #define NYX_SANDBOX_HOLD_H

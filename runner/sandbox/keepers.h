@@ -1,4 +1,5 @@
-/* The warden's services. Each runs below a keeper, by which it is told from a command's strays. */
+/* The supervisor's services. Each runs below a keeper, by which it is told from a command's strays.
+ */
 #ifndef NYX_SANDBOX_KEEPERS_H
 #define NYX_SANDBOX_KEEPERS_H
 

@@ -1,4 +1,4 @@
-/* Builds the warden's command line and starts it. posix_spawn keeps this safe among threads. */
+/* Builds the supervisor's command line and starts it. posix_spawn keeps this safe among threads. */
 #include "sandbox/launch.h"
 
 #include "base/file.h"
@@ -31,8 +31,9 @@ static void add_all(string_list *argv, const char *const *words, arena *a)
 #define ADD(argv, a, ...) add_all((argv), (const char *const[]){__VA_ARGS__, NULL}, (a))
 
 /*
- * Only options that every packaged bubblewrap has. The warden keeps its capabilities until it has
- * finished the view (view_mounts.c). --die-with-parent would tie it to one thread of the runner.
+ * Only options that every packaged bubblewrap has. The supervisor keeps its capabilities until it
+ * has finished the view (view_mounts.c). --die-with-parent would tie it to one thread of the
+ * runner.
  */
 static void add_bubblewrap(string_list *argv, arena *a)
 {
@@ -84,21 +85,21 @@ static int start(pid_t *pid, const char *program, const string_list *argv, const
     return failure;
 }
 
-bool launch_warden(launched *out, sandbox_mode mode, error *err)
+bool launch_supervisor(launched *out, sandbox_mode mode, error *err)
 {
     SCOPED_ARENA a = {0};
     string_list argv = {0};
     bool wrapped = mode == SANDBOX_NAMESPACES;
     if (wrapped)
         add_bubblewrap(&argv, &a);
-    ADD(&argv, &a, PROGRAM_PATH, WIRE_WARDEN_FLAG);
+    ADD(&argv, &a, PROGRAM_PATH, WIRE_SUPERVISOR_FLAG);
     VEC_PUSH(&a, &argv, NULL);
 
     int pair[2];
     SCOPED_FD self = open("/proc/self/exe", O_PATH | O_CLOEXEC);
     if (self < 0)
         return error_errno(err, "cannot open /proc/self/exe");
-    out->complaints = memfd_create("warden-errors", MFD_CLOEXEC);
+    out->complaints = memfd_create("supervisor-errors", MFD_CLOEXEC);
     if (out->complaints < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0)
         return error_errno(err, "cannot create the sandbox's channel");
     out->socket = pair[0];
@@ -110,7 +111,7 @@ bool launch_warden(launched *out, sandbox_mode mode, error *err)
     if (errno == ENOENT && wrapped)
         return error_set(err, "bwrap is not on PATH; install the bubblewrap package");
     if (errno)
-        return error_errno(err, "cannot start %s", wrapped ? "bwrap" : "the sandbox's warden");
+        return error_errno(err, "cannot start %s", wrapped ? "bwrap" : "the sandbox's supervisor");
     out->pidfd = procs_pidfd(pid);
     if (out->pidfd >= 0)
         return true;

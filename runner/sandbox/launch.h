@@ -1,4 +1,4 @@
-/* Starts a warden from the runner: under bubblewrap for namespaces, and by itself otherwise. */
+/* Starts a supervisor from the runner: under bubblewrap for namespaces, and by itself otherwise. */
 #ifndef NYX_SANDBOX_LAUNCH_H
 #define NYX_SANDBOX_LAUNCH_H
 
@@ -11,6 +11,6 @@ typedef struct {
     int complaints; /* a file that holds the process's standard error */
 } launched;
 
-bool launch_warden(launched *out, sandbox_mode mode, error *err);
+bool launch_supervisor(launched *out, sandbox_mode mode, error *err);
 
 #endif

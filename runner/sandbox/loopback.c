@@ -205,7 +205,8 @@ static long on_receive(loopback *l, endpoint *e, const notice_call *c)
     return e->type == SOCK_DGRAM ? datagram_receive(e, c) : NOTICE_LET_THROUGH;
 }
 
-/* `otherwise` is the answer for a descriptor that the warden did not make, such as a socketpair. */
+/* `otherwise` is the answer for a descriptor that the supervisor did not make, such as a
+ * socketpair. */
 static const struct {
     int number;
     long (*answer)(loopback *l, endpoint *e, const notice_call *c);
@@ -288,7 +289,7 @@ int loopback_wait_ms(const loopback *l)
     return left > 0 && !l->stirred ? (int)left : 0;
 }
 
-/* No signal interrupts a call that the warden holds, so from time to time it looks for one. */
+/* No signal interrupts a call that the supervisor holds, so from time to time it looks for one. */
 static bool still_waits(loopback *l, const notice_call *c, bool look)
 {
     long result = NOTICE_WAIT;

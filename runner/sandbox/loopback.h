@@ -2,10 +2,10 @@
  * A loopback of the sandbox's own under Landlock, which has no network namespace.
  *
  * No confined process ever holds a socket of the host's network. What it takes for one is a Unix
- * socket that the warden made, and whose address is only a row in the warden's table. bind, listen
- * and connect never reach the kernel with a caller's arguments: the warden joins its own copies of
- * two such sockets, and from then on the bytes of a stream pass without it. So a caller that
- * changes an address or a descriptor after it was read gains nothing.
+ * socket that the supervisor made, and whose address is only a row in the supervisor's table. bind,
+ * listen and connect never reach the kernel with a caller's arguments: the supervisor joins its own
+ * copies of two such sockets, and from then on the bytes of a stream pass without it. So a caller
+ * that changes an address or a descriptor after it was read gains nothing.
  */
 #ifndef NYX_SANDBOX_LOOPBACK_H
 #define NYX_SANDBOX_LOOPBACK_H

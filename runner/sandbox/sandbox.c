@@ -1,4 +1,4 @@
-/* The runner's side of a sandbox: each function is one request to the warden. */
+/* The runner's side of a sandbox: each function is one request to the supervisor. */
 #include "sandbox/sandbox.h"
 
 #include "base/cancel.h"
@@ -126,7 +126,7 @@ static bool start(sandbox *box, const sandbox_spec *spec, error *err)
     if (spec->project)
         VEC_PUSH(&box->arena, &request.strings[TAG_PROJECT], spec->project);
     if ((spec->mode != SANDBOX_NAMESPACES && !make_folders(&request, box, spec->scratch, err)) ||
-        !launch_warden(&box->process, spec->mode, err) ||
+        !launch_supervisor(&box->process, spec->mode, err) ||
         !ask(&box->opened, box, &request, &box->arena, err))
         return false;
     if (box->opened.type != WIRE_BULK)
@@ -155,14 +155,14 @@ void sandbox_close(sandbox *box)
 {
     if (!box)
         return;
-    /* The end of its socket tells the warden to clean up, just as when the runner is killed. */
+    /* The end of its socket tells the supervisor to clean up, just as when the runner is killed. */
     if (box->process.socket >= 0)
         shutdown(box->process.socket, SHUT_RDWR);
     if (box->process.pidfd >= 0) {
         if (!wait_readable(box->process.pidfd, -1,
                            box->unresponsive ? REPLY_TIMEOUT_MS : FILES_TIMEOUT_MS)) {
             if (box->opened.fd_count == OPENED_COUNT)
-                procs_kill(box->opened.fds[OPENED_WARDEN]);
+                procs_kill(box->opened.fds[OPENED_SUPERVISOR]);
             procs_kill(box->process.pidfd);
         }
         procs_reap(box->process.pidfd);

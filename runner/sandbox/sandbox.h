@@ -69,7 +69,8 @@ const char *sandbox_bundle(const sandbox *box); /* reads as the listener's certi
  */
 int sandbox_workdir_fd(const sandbox *box);
 
-/* For observe/listener.h: the line to gateway.h, and the DNS socket. Owned by `box`, or -1. */
+/* For observe/network/listener.h: the line to gateway.h, and the DNS socket. Owned by `box`, or -1.
+ */
 int sandbox_gateway_fd(const sandbox *box);
 int sandbox_resolver_fd(const sandbox *box);
 /* The process namespace, owned by `box`; -1 unless the mode is namespaces. */
@@ -155,9 +156,9 @@ bool sandbox_plant(sandbox *box, span path, bool directory);
 bool sandbox_plant_text(sandbox *box, const char *path, const char *text, error *err);
 
 /*
- * A sandbox starts this same program as its warden. Every main() calls this first: it returns -1
- * unless argv asks for the warden, and otherwise runs it and returns its exit status.
+ * A sandbox starts this same program as its supervisor. Every main() calls this first: it returns
+ * -1 unless argv asks for the supervisor, and otherwise runs it and returns its exit status.
  */
-int sandbox_warden_main(int argc, char **argv);
+int sandbox_supervisor_main(int argc, char **argv);
 
 #endif

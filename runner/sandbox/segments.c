@@ -35,7 +35,7 @@ static long get(segments *own, key_t key, size_t size, int flags, size_t room)
     return own->len == SEGMENTS_MAX || size > room ? -ENOSPC : create(own, key, size);
 }
 
-/* The id is in a register, and the warden's attachment keeps it from becoming another's. */
+/* The id is in a register, and the supervisor's attachment keeps it from becoming another's. */
 static long use(segments *own, int id, bool attaches, int command)
 {
     size_t i = 0;

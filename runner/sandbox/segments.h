@@ -1,7 +1,7 @@
 /*
  * System V shared memory of the sandbox's own under Landlock, which PostgreSQL cannot start
- * without. Keys are the warden's alone. A segment is marked as removed from the start and kept by
- * the warden's own attachment, so that none outlives the sandbox.
+ * without. Keys are the supervisor's alone. A segment is marked as removed from the start and kept
+ * by the supervisor's own attachment, so that none outlives the sandbox.
  */
 #ifndef NYX_SANDBOX_SEGMENTS_H
 #define NYX_SANDBOX_SEGMENTS_H

@@ -1,4 +1,4 @@
-/* What a command writes to the connections that it made, for the witness. */
+/* What a command writes to the connections that it made, for the log of system calls. */
 #ifndef NYX_SANDBOX_SENDS_H
 #define NYX_SANDBOX_SENDS_H
 
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     VEC(connection_entry) all;
     size_t next; /* to be checked for that */
-    arena arena; /* lasts as long as the warden */
+    arena arena; /* lasts as long as the supervisor */
 } connection_table;
 
 /* Notes where a waiting connect of the process `pid` is to lead, unless it is for datagrams. */

@@ -32,7 +32,7 @@ static int open_door(int fd, const view *v)
     return door;
 }
 
-/* The warden shares the socket's flags with its owner, and must never wait itself. */
+/* The supervisor shares the socket's flags with its owner, and must never wait itself. */
 static int stop_blocking(int fd)
 {
     int flags = fcntl(fd, F_GETFL);

@@ -6,7 +6,7 @@
 
 #define SYSTEM_HOSTNAME "sandbox"
 #define SYSTEM_USER "sandbox"
-/* Where bubblewrap shows the host to the warden, which detaches it before any target starts. */
+/* Where bubblewrap shows the host to the supervisor, which detaches it before any target starts. */
 #define SYSTEM_HOST_ROOT "/.host"
 
 /* Programs and libraries. */

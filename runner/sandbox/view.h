@@ -1,4 +1,5 @@
-/* The files that a sandbox's processes see. The warden builds the view once, before any starts. */
+/* The files that a sandbox's processes see. The supervisor builds the view once, before any starts.
+ */
 #ifndef NYX_SANDBOX_VIEW_H
 #define NYX_SANDBOX_VIEW_H
 

@@ -1,16 +1,17 @@
-/* Messages between the runner and a warden, over a Unix stream socket. Each request has a reply. */
+/* Messages between the runner and a supervisor, over a Unix stream socket. Each request has a
+ * reply. */
 #ifndef NYX_SANDBOX_WIRE_H
 #define NYX_SANDBOX_WIRE_H
 
 #include "sandbox/sandbox.h"
 
-/* The argument that makes this program a warden. Its standard input is then the socket. */
-#define WIRE_WARDEN_FLAG "--sandbox-warden"
+/* The argument that makes this program a supervisor. Its standard input is then the socket. */
+#define WIRE_SUPERVISOR_FLAG "--sandbox-supervisor"
 enum { WIRE_RUNNER_FD = 0 };
 
 /*
  * Means nothing on a Unix socket. The filter lets a sendmsg with it pass unseen, since a child
- * sends the warden its listener that way, and could not be answered yet.
+ * sends the supervisor its listener that way, and could not be answered yet.
  */
 #define WIRE_SEND_FLAG MSG_DONTROUTE
 
@@ -25,7 +26,7 @@ typedef enum {
     WIRE_KNOCK,
     WIRE_OWNS,
     WIRE_BULK,       /* a reply to WIRE_OPEN that asks for sandbox_spec.find_bulk, and its answer */
-    WIRE_CONNECTION, /* these two go from the warden to the runner: see gateway.h */
+    WIRE_CONNECTION, /* these two go from the supervisor to the runner: see gateway.h */
     WIRE_TRUST,
     WIRE_DONE,
     WIRE_FAILED
@@ -59,7 +60,7 @@ typedef enum {
 enum {
     OPENED_WORKDIR,
     OPENED_EXIT,
-    OPENED_WARDEN,
+    OPENED_SUPERVISOR,
     OPENED_CALLS,
     OPENED_HOLD,
     OPENED_PROCESSES,

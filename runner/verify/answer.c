@@ -21,7 +21,7 @@ static const obstacle PICKS_PROGRAM = {
     "Check who may choose that word, or list a target with \"args\" in nyx-dyn.json.", false};
 
 typedef struct {
-    const trial_set *set;
+    const alert_run_set *set;
     size_t index;
     const question *question;
     link_kind link; /* the closest that any call has */
@@ -29,10 +29,10 @@ typedef struct {
     arena *arena;
 } inquiry;
 
-/* A witness with its trial. Both are NULL for none. */
+/* A linked call with its run. Both are NULL for none. */
 typedef struct {
-    const trial *trial;
-    const witness *witness;
+    const alert_run *alert_run;
+    const linked_call *linked_call;
 } testimony;
 
 /* A system call has no stack, so its finding is placed at the target's first line. */
@@ -61,10 +61,10 @@ static link_kind link_of_finding(const inquiry *q, const finding *f)
 static link_kind closest_link(const inquiry *q)
 {
     link_kind closest = LINK_NONE;
-    for (size_t i = 0; i < q->set->trials.len; i++) {
-        const trial *t = &q->set->trials.items[i];
-        for (size_t j = 0; j < t->witnesses.len; j++) {
-            const witness *w = &t->witnesses.items[j];
+    for (size_t i = 0; i < q->set->alert_runs.len; i++) {
+        const alert_run *t = &q->set->alert_runs.items[i];
+        for (size_t j = 0; j < t->calls.len; j++) {
+            const linked_call *w = &t->calls.items[j];
             closest = w->question == q->index && w->link < closest ? w->link : closest;
         }
         for (size_t j = 0; j < t->result->findings.len; j++) {
@@ -89,9 +89,9 @@ static bool proves(const inquiry *q, const finding *f)
             spot_admitted(s, f->argument, f->start, f->input));
 }
 
-static bool is_chosen(const inquiry *q, const trial *t)
+static bool is_chosen(const inquiry *q, const alert_run *t)
 {
-    return set_has(&t->chosen_for, trial_key(q->index));
+    return set_has(&t->chosen_for, alert_run_key(q->index));
 }
 
 static void note(inquiry *q, const char *sentence)
@@ -100,7 +100,7 @@ static void note(inquiry *q, const char *sentence)
         string_list_add(q->arena, &q->out.result.limitations, sentence);
 }
 
-static void rest_on(inquiry *q, const trial *t, target_status status)
+static void rest_on(inquiry *q, const alert_run *t, target_status status)
 {
     target_result *out = &q->out.result;
     out->status = status;
@@ -123,7 +123,7 @@ static void add_sink(inquiry *q, const reached_sink *at)
     VEC_PUSH(q->arena, &out->sinks, *at);
 }
 
-static void confirm(inquiry *q, const trial *t)
+static void confirm(inquiry *q, const alert_run *t)
 {
     rest_on(q, t, STATUS_CONFIRMED);
     q->out.basis.reached = REACHED_WITH_INPUT;
@@ -149,12 +149,12 @@ static void confirm(inquiry *q, const trial *t)
 }
 
 /* The proof that starts nearest to the outside: a route, a public function, a private one. */
-static const trial *best_proof(const inquiry *q)
+static const alert_run *best_proof(const inquiry *q)
 {
-    const trial *best = NULL;
+    const alert_run *best = NULL;
     int best_rank = 0;
-    for (size_t i = 0; i < q->set->trials.len; i++) {
-        const trial *t = &q->set->trials.items[i];
+    for (size_t i = 0; i < q->set->alert_runs.len; i++) {
+        const alert_run *t = &q->set->alert_runs.items[i];
         int rank = t->result->target->kind == TARGET_APP ? 3 : 2 - t->is_private;
         for (size_t j = 0; rank > best_rank && j < t->result->findings.len; j++) {
             if (proves(q, &t->result->findings.items[j])) {
@@ -166,7 +166,7 @@ static const trial *best_proof(const inquiry *q)
     return best;
 }
 
-static void doubt(inquiry *q, const trial *t, obstacle why)
+static void doubt(inquiry *q, const alert_run *t, obstacle why)
 {
     if (t)
         rest_on(q, t, STATUS_INCONCLUSIVE);
@@ -177,7 +177,7 @@ static void doubt(inquiry *q, const trial *t, obstacle why)
 }
 
 /* What kept the target, or just this route of it, from being judged. Its `reason` may be NULL. */
-static obstacle trouble_of(const inquiry *q, const trial *t, const char *route)
+static obstacle trouble_of(const inquiry *q, const alert_run *t, const char *route)
 {
     const target_result *r = t->result;
     obstacle why = {r->reason ? r->reason : r->unfinished, r->detail, r->remedy, false};
@@ -203,11 +203,11 @@ static obstacle found_nearby(const inquiry *q, const finding *f, const char *con
                       "Mend that flaw, and verify again.", false};
 }
 
-/* Whether an attack on `parameter` got to the witness's line, and if asked into its sink. */
-static bool was_attacked(const trial *t, const witness *w, const char *parameter, bool held)
+/* Whether an attack on `parameter` got to the linked call's line, and if asked into its sink. */
+static bool was_attacked(const alert_run *t, const linked_call *w, const char *parameter, bool held)
 {
-    for (size_t i = 0; i < t->witnesses.len; i++) {
-        const witness *other = &t->witnesses.items[i];
+    for (size_t i = 0; i < t->calls.len; i++) {
+        const linked_call *other = &t->calls.items[i];
         if (other->question == w->question && other->link == w->link && other->attacked &&
             (other->has_input || !held) && span_eq(span_of(other->route), span_of(w->route)) &&
             strcmp(other->parameter, parameter) == 0)
@@ -216,8 +216,8 @@ static bool was_attacked(const trial *t, const witness *w, const char *parameter
     return false;
 }
 
-/* A gap that may have kept the attacks from the witness's line. */
-static obstacle gap_before(const inquiry *q, const trial *t, const witness *w)
+/* A gap that may have kept the attacks from the linked call's line. */
+static obstacle gap_before(const inquiry *q, const alert_run *t, const linked_call *w)
 {
     const gap_list *gaps = &t->result->gaps;
     bool attacked = was_attacked(t, w, w->parameter, false);
@@ -231,7 +231,7 @@ static obstacle gap_before(const inquiry *q, const trial *t, const witness *w)
 }
 
 /* Why these calls, which no input bent, still do not clear the line. Its `reason` may be NULL. */
-static obstacle objection_to(const inquiry *q, const trial *t, const witness *w)
+static obstacle objection_to(const inquiry *q, const alert_run *t, const linked_call *w)
 {
     for (size_t i = 0; i < t->result->findings.len; i++) {
         const finding *f = &t->result->findings.items[i];
@@ -254,10 +254,10 @@ static obstacle objection_to(const inquiry *q, const trial *t, const witness *w)
     return why.reason ? why : gap_before(q, t, w);
 }
 
-static void note_failures(inquiry *q, const trial *judged)
+static void note_failures(inquiry *q, const alert_run *judged)
 {
-    for (size_t i = 0; i < q->set->trials.len; i++) {
-        const trial *t = &q->set->trials.items[i];
+    for (size_t i = 0; i < q->set->alert_runs.len; i++) {
+        const alert_run *t = &q->set->alert_runs.items[i];
         if (t != judged && is_chosen(q, t) && t->result->reason)
             note(q, arena_printf(q->arena, "%s may also run the line, but was inconclusive (%s).",
                                  t->result->target->name, t->result->reason));
@@ -268,24 +268,24 @@ static void note_failures(inquiry *q, const trial *judged)
 
 static void clear(inquiry *q, testimony by)
 {
-    rest_on(q, by.trial, STATUS_NOT_CONFIRMED);
-    q->out.basis.reached = by.witness->has_input ? REACHED_WITH_INPUT : REACHED_WITHOUT_INPUT;
+    rest_on(q, by.alert_run, STATUS_NOT_CONFIRMED);
+    q->out.basis.reached = by.linked_call->has_input ? REACHED_WITH_INPUT : REACHED_WITHOUT_INPUT;
     q->out.result.detail = arena_printf(
         q->arena,
-        by.witness->has_input
+        by.linked_call->has_input
             ? "the line was reached with the input made safe: no attack on %s bent %.*s"
             : "the line was reached, but with none of the input: nothing given to %s got to %.*s",
-        q->out.basis.target, SPAN_FMT(by.witness->at.sink));
-    for (size_t i = 0; i < by.trial->witnesses.len; i++) {
-        const witness *w = &by.trial->witnesses.items[i];
+        q->out.basis.target, SPAN_FMT(by.linked_call->at.sink));
+    for (size_t i = 0; i < by.alert_run->calls.len; i++) {
+        const linked_call *w = &by.alert_run->calls.items[i];
         if (w->question == q->index && w->link == q->link && w->has_input)
             add_sink(q, &w->at);
     }
-    note_failures(q, by.trial);
+    note_failures(q, by.alert_run);
 }
 
 /* How much a target's fate says of the line: most if it is the function that holds it. */
-static int nearness(const inquiry *q, const trial *t)
+static int nearness(const inquiry *q, const alert_run *t)
 {
     const spot *s = &q->question->spot;
     const target *code = t->result->target;
@@ -298,11 +298,11 @@ static int nearness(const inquiry *q, const trial *t)
 }
 
 /* Of the targets offered for the line, or of those of them that failed. NULL if there is none. */
-static const trial *nearest_trial(const inquiry *q, bool failed)
+static const alert_run *nearest_run(const inquiry *q, bool failed)
 {
-    const trial *nearest = NULL;
-    for (size_t i = 0; i < q->set->trials.len; i++) {
-        const trial *t = &q->set->trials.items[i];
+    const alert_run *nearest = NULL;
+    for (size_t i = 0; i < q->set->alert_runs.len; i++) {
+        const alert_run *t = &q->set->alert_runs.items[i];
         if (is_chosen(q, t) && (!failed || t->result->reason) &&
             (!nearest || nearness(q, t) > nearness(q, nearest)))
             nearest = t;
@@ -310,7 +310,7 @@ static const trial *nearest_trial(const inquiry *q, bool failed)
     return nearest;
 }
 
-static int weight_of(const witness *w)
+static int weight_of(const linked_call *w)
 {
     return w ? 1 + w->direct + 2 * w->has_input : 0;
 }
@@ -318,8 +318,8 @@ static int weight_of(const witness *w)
 /* A flaw in text that the line has a part in neither confirms nor clears it. */
 static bool shares_a_flaw(inquiry *q)
 {
-    for (size_t i = 0; i < q->set->trials.len; i++) {
-        const trial *t = &q->set->trials.items[i];
+    for (size_t i = 0; i < q->set->alert_runs.len; i++) {
+        const alert_run *t = &q->set->alert_runs.items[i];
         for (size_t j = 0; j < t->result->findings.len; j++) {
             const finding *f = &t->result->findings.items[j];
             if (is_linked(q, f)) {
@@ -332,14 +332,14 @@ static bool shares_a_flaw(inquiry *q)
 }
 
 /* False if no call that belongs to the line can be relied on. */
-static bool weigh_witnesses(inquiry *q)
+static bool weigh_calls(inquiry *q)
 {
     testimony best = {0};
-    const trial *reader = NULL;
-    for (size_t i = 0; i < q->set->trials.len; i++) {
-        const trial *t = &q->set->trials.items[i];
-        for (size_t j = 0; j < t->witnesses.len; j++) {
-            const witness *w = &t->witnesses.items[j];
+    const alert_run *reader = NULL;
+    for (size_t i = 0; i < q->set->alert_runs.len; i++) {
+        const alert_run *t = &q->set->alert_runs.items[i];
+        for (size_t j = 0; j < t->calls.len; j++) {
+            const linked_call *w = &t->calls.items[j];
             if (w->question != q->index || w->link != q->link)
                 continue;
             obstacle why = objection_to(q, t, w);
@@ -349,24 +349,24 @@ static bool weigh_witnesses(inquiry *q)
                 return true;
             }
             reader = w->from_file ? t : reader;
-            if (weight_of(w) > weight_of(best.witness) && !trouble_of(q, t, w->route).reason)
+            if (weight_of(w) > weight_of(best.linked_call) && !trouble_of(q, t, w->route).reason)
                 best = (testimony){t, w};
         }
     }
-    if (reader && !(best.witness && best.witness->has_input)) {
+    if (reader && !(best.linked_call && best.linked_call->has_input)) {
         doubt(q, reader, FROM_FILE);
         q->out.basis.reached = REACHED_WITHOUT_INPUT;
         return true;
     }
     /* That one caller passes a constant says nothing of a function that could not be run. */
-    if (!best.witness ||
-        (!best.witness->has_input && !best.witness->direct && nearest_trial(q, true)))
+    if (!best.linked_call ||
+        (!best.linked_call->has_input && !best.linked_call->direct && nearest_run(q, true)))
         return false;
     clear(q, best);
     return true;
 }
 
-static const finding *finding_in_function(const inquiry *q, const trial *t)
+static const finding *finding_in_function(const inquiry *q, const alert_run *t)
 {
     const spot *s = &q->question->spot;
     for (size_t i = 0; i < t->result->findings.len; i++) {
@@ -379,8 +379,8 @@ static const finding *finding_in_function(const inquiry *q, const trial *t)
 
 static void explain_silence(inquiry *q, obstacle unsought)
 {
-    for (size_t i = 0; i < q->set->trials.len; i++) {
-        const trial *t = &q->set->trials.items[i];
+    for (size_t i = 0; i < q->set->alert_runs.len; i++) {
+        const alert_run *t = &q->set->alert_runs.items[i];
         const finding *nearby = is_chosen(q, t) ? finding_in_function(q, t) : NULL;
         if (nearby) {
             doubt(q, t, found_nearby(q, nearby, "but nothing ties it to this line"));
@@ -388,8 +388,8 @@ static void explain_silence(inquiry *q, obstacle unsought)
         }
     }
     /* If some call did come from the line, it is a failure that left it unjudged. */
-    const trial *t = q->link == LINK_NONE ? NULL : nearest_trial(q, true);
-    t = t ? t : nearest_trial(q, false);
+    const alert_run *t = q->link == LINK_NONE ? NULL : nearest_run(q, true);
+    t = t ? t : nearest_run(q, false);
     if (!t) {
         doubt(q, NULL, unsought);
         return;
@@ -405,14 +405,14 @@ static void explain_silence(inquiry *q, obstacle unsought)
     note_failures(q, t);
 }
 
-answer answer_question(const trial_set *set, size_t index, obstacle unsought, arena *a)
+answer answer_question(const alert_run_set *set, size_t index, obstacle unsought, arena *a)
 {
     inquiry q = {set, index, &set->asked->questions.items[index], .arena = a};
     q.link = closest_link(&q);
-    const trial *proof = best_proof(&q);
+    const alert_run *proof = best_proof(&q);
     if (proof)
         confirm(&q, proof);
-    else if (!shares_a_flaw(&q) && !weigh_witnesses(&q))
+    else if (!shares_a_flaw(&q) && !weigh_calls(&q))
         explain_silence(&q, unsought);
     return q.out;
 }

@@ -1,8 +1,8 @@
-/* The verdict on one question, from the findings and witnesses of every trial. */
+/* The verdict on one question, from the findings and linked calls of every run. */
 #ifndef NYX_VERIFY_ANSWER_H
 #define NYX_VERIFY_ANSWER_H
 
-#include "verify/trial.h"
+#include "verify/alert_run.h"
 
 typedef struct {
     target_result result; /* its `target` is the one that the verdict rests on, or NULL */
@@ -11,8 +11,8 @@ typedef struct {
 
 /*
  * `unsought` is why no target was offered for the question, should that be so. The answer points
- * into `a`, the trials and their results.
+ * into `a`, the runs and their results.
  */
-answer answer_question(const trial_set *set, size_t index, obstacle unsought, arena *a);
+answer answer_question(const alert_run_set *set, size_t index, obstacle unsought, arena *a);
 
 #endif

@@ -39,70 +39,71 @@ static bool same_code(const target *x, const target *y)
 }
 
 /* A target of the manifest stands in for the same one discovered, with the user's settings. */
-static trial *trial_for(trial_set *set, size_t listed, const found_target *found, arena *a)
+static alert_run *alert_run_for(alert_run_set *set, size_t listed, const found_target *found,
+                                arena *a)
 {
     for (size_t i = 0; i < listed; i++)
         if (same_code(&set->targets.items[i], &found->target))
-            return &set->trials.items[i];
+            return &set->alert_runs.items[i];
     VEC_PUSH(a, &set->targets, found->target);
-    VEC_PUSH(a, &set->trials, (trial){0});
-    return &set->trials.items[set->trials.len - 1];
+    VEC_PUSH(a, &set->alert_runs, (alert_run){0});
+    return &set->alert_runs.items[set->alert_runs.len - 1];
 }
 
 /* Each target is attacked only with the classes that are asked of it, and that it allows. */
-static void narrow(trial_set *set, arena *a)
+static void narrow(alert_run_set *set, arena *a)
 {
     place_list places = places_of(set->asked, a);
     size_t kept = 0;
     for (size_t i = 0; i < set->targets.len; i++) {
         target t = set->targets.items[i];
-        trial its = set->trials.items[i];
+        alert_run its = set->alert_runs.items[i];
         if (t.classes.len)
             its.classes &= claim_classes_named(&t.classes);
         t.classes = claim_class_names(its.classes, a);
         t.places = places;
         set->targets.items[kept] = t;
-        set->trials.items[kept] = its;
+        set->alert_runs.items[kept] = its;
         kept += its.classes != 0;
     }
-    set->targets.len = set->trials.len = kept;
+    set->targets.len = set->alert_runs.len = kept;
 }
 
-static void plan_trials(trial_set *set, const target_list *listed, const found_list *found,
-                        arena *a)
+static void plan_runs(alert_run_set *set, const target_list *listed, const found_list *found,
+                      arena *a)
 {
     class_set all = 0;
     for (size_t i = 0; i < set->asked->questions.len; i++)
         all |= set->asked->questions.items[i].classes;
     for (size_t i = 0; i < listed->len; i++) {
         VEC_PUSH(a, &set->targets, listed->items[i]);
-        VEC_PUSH(a, &set->trials, (trial){.classes = all});
+        VEC_PUSH(a, &set->alert_runs, (alert_run){.classes = all});
     }
     for (size_t i = 0; i < found->len; i++) {
         const found_target *each = &found->items[i];
-        trial *t = trial_for(set, listed->len, each, a);
+        alert_run *t = alert_run_for(set, listed->len, each, a);
         t->is_private = each->is_private;
         for (size_t j = 0; j < each->places.len; j++) {
-            set_add(a, &t->chosen_for, trial_key(each->places.items[j]));
+            set_add(a, &t->chosen_for, alert_run_key(each->places.items[j]));
             t->classes |= set->asked->questions.items[each->places.items[j]].classes;
         }
     }
     narrow(set, a);
 }
 
-static bool run_trials(verification *out, const verify_request *request, arena *a, error *err)
+static bool run_runs(verification *out, const verify_request *request, arena *a, error *err)
 {
-    if (out->trials.targets.len == 0)
+    if (out->alert_runs.targets.len == 0)
         return true;
     gate_request gate = request->gate;
-    gate.run.targets = &out->trials.targets;
+    gate.run.targets = &out->alert_runs.targets;
     gate.run.lenient = true;
-    trials_watch(&out->trials, &gate.run);
+    alert_runs_watch(&out->alert_runs, &gate.run);
     if (!gate_run(&out->runs, &gate, a, err))
         return false;
     report_normalise(&out->runs);
     for (size_t i = 0; i < out->runs.count; i++)
-        out->trials.trials.items[i].result = &out->runs.targets[i];
+        out->alert_runs.alert_runs.items[i].result = &out->runs.targets[i];
     return true;
 }
 
@@ -185,19 +186,19 @@ bool verify_log(verification *out, const verify_request *request, arena *a, erro
                  .sandbox = "unused",
                  .seed = gate->run.options.seed,
                  .root = gate_root(gate->here, request->project, a)},
-        .trials = {.asked = asked, .languages = languages},
+        .alert_runs = {.asked = asked, .languages = languages},
     };
     discover_result found = {0};
     if (asked->questions.len && !discover(&found, request, asked, a, err))
         return false;
-    plan_trials(&out->trials, gate->run.targets, &found.targets, a);
-    if (!run_trials(out, request, a, err))
+    plan_runs(&out->alert_runs, gate->run.targets, &found.targets, a);
+    if (!run_runs(out, request, a, err))
         return false;
 
     answer *answers = ARENA_NEW(a, answer, asked->questions.len);
     for (size_t i = 0; i < asked->questions.len; i++)
         answers[i] = answer_question(
-            &out->trials, i, why_unsought(&found, &asked->questions.items[i], i, languages), a);
+            &out->alert_runs, i, why_unsought(&found, &asked->questions.items[i], i, languages), a);
     out->report = out->runs;
     out->report.of_alerts = true;
     if (request->log->failed_runs)
@@ -210,5 +211,5 @@ bool verify_log(verification *out, const verify_request *request, arena *a, erro
 void verify_free(verification *v)
 {
     run_free(&v->runs);
-    trials_free(&v->trials);
+    alert_runs_free(&v->alert_runs);
 }

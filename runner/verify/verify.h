@@ -3,7 +3,7 @@
 #define NYX_VERIFY_VERIFY_H
 
 #include "gate/gate.h"
-#include "verify/trial.h"
+#include "verify/alert_run.h"
 
 typedef struct {
     const scan *log;
@@ -14,8 +14,8 @@ typedef struct {
 
 typedef struct {
     run_result report;
-    run_result runs; /* of the targets themselves; the report points into it and the trials */
-    trial_set trials;
+    run_result runs; /* of the targets themselves; the report points into it and the runs */
+    alert_run_set alert_runs;
 } verification;
 
 /* An error means that nothing was run. Call verify_free even then. The rest lives in `a`. */

@@ -32,7 +32,7 @@ static void confirms_harmful_options(void **state)
     assert_judged(&oracle_argument, SINK_SHELL, calls, COUNT_OF(calls));
 }
 
-static sighting attack_on(const char *sink, span input, arena *a)
+static marked_call attack_on(const char *sink, span input, arena *a)
 {
     span text = span_replace(a, span_of(sink), SPAN("{}"), input);
     return made_up_attack(SINK_SHELL, "", arena_string(a, text), arena_string(a, input), a);
@@ -67,7 +67,7 @@ static void passes_values_and_operands(void **state)
     };
     SCOPED_ARENA a = {0};
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
-        sighting attack = attack_on(calls[i].sink, span_of(calls[i].input), &a);
+        marked_call attack = attack_on(calls[i].sink, span_of(calls[i].input), &a);
         evidence found;
         if (oracle_argument.judge(&found, &attack, NULL, &a))
             fail_msg("false alarm: <%.*s>", SPAN_FMT(found.text));
@@ -81,16 +81,16 @@ static void passes_values_and_operands(void **state)
 static const char *confirmed_command(const char *sink, span *marker, arena *a)
 {
     span plain = span_replace(a, span_of(sink), SPAN("{}"), SPAN("@@"));
-    sighting twin = made_up_twin(SINK_SHELL, "", arena_string(a, plain), "@@", a);
+    marked_call baseline_call = made_up_baseline(SINK_SHELL, "", arena_string(a, plain), "@@", a);
     span_list attacks = {0};
-    if (oracle_argument.watches(&twin, a))
-        oracle_argument.build(&attacks, &twin, a);
+    if (oracle_argument.watches(&baseline_call, a))
+        oracle_argument.build(&attacks, &baseline_call, a);
     for (size_t i = 0; i < attacks.len; i++) {
         span input = span_replace(a, attacks.items[i], SPAN("{marker}"), SPAN("@@"));
-        sighting attack = attack_on(sink, input, a);
+        marked_call attack = attack_on(sink, input, a);
         evidence found;
         *marker = attack.marker;
-        if (oracle_argument.judge(&found, &attack, &twin, a))
+        if (oracle_argument.judge(&found, &attack, &baseline_call, a))
             return arena_string(a, found.text);
     }
     return NULL;
@@ -156,9 +156,9 @@ static void real_programs_obey_the_attacks(void **state)
 
 int main(int argc, char **argv)
 {
-    int warden = sandbox_warden_main(argc, argv);
-    if (warden >= 0)
-        return warden;
+    int supervisor = sandbox_supervisor_main(argc, argv);
+    if (supervisor >= 0)
+        return supervisor;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(confirms_harmful_options),
         cmocka_unit_test(passes_values_and_operands),

@@ -1,7 +1,7 @@
 /* The probe channel, against a writer that does its worst. */
 #include "base/buf.h"
 #include "base/file.h"
-#include "harness/channel.h"
+#include "exec/transport/channel.h"
 #include "model/language.h"
 #include "tests/unit/support/unit.h"
 

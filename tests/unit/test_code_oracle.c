@@ -103,7 +103,7 @@ static void source_that_does_not_compile_is_not_run(void **state)
     JUDGE(calls);
 
     SCOPED_ARENA a = {0};
-    sighting seen = made_up_attack(SINK_CODE, "python", "def @@()", "@@()", &a);
+    marked_call seen = made_up_attack(SINK_CODE, "python", "def @@()", "@@()", &a);
     probe call = *seen.probe;
     call.failed = true;
     seen.probe = &call;

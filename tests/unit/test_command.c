@@ -93,18 +93,19 @@ static void builds_a_way_out_of_each_context(void **state)
         SCOPED_ARENA a = {0};
         span sink = span_of(sinks[i]);
         span plain = span_replace(&a, sink, SPAN("{}"), SPAN("@@"));
-        sighting twin = made_up_twin(SINK_SHELL, "", arena_string(&a, plain), "@@", &a);
-        assert_true(oracle_command.watches(&twin, &a));
+        marked_call baseline_call =
+            made_up_baseline(SINK_SHELL, "", arena_string(&a, plain), "@@", &a);
+        assert_true(oracle_command.watches(&baseline_call, &a));
         span_list attacks = {0};
-        oracle_command.build(&attacks, &twin, &a);
+        oracle_command.build(&attacks, &baseline_call, &a);
         bool confirmed = false;
         for (size_t k = 0; k < attacks.len && !confirmed; k++) {
             span input = span_replace(&a, attacks.items[k], SPAN("{marker}"), SPAN("@@"));
             span text = span_replace(&a, sink, SPAN("{}"), input);
-            sighting attack =
+            marked_call attack =
                 made_up_attack(SINK_SHELL, "", arena_string(&a, text), arena_string(&a, input), &a);
             evidence found;
-            confirmed = oracle_command.judge(&found, &attack, &twin, &a);
+            confirmed = oracle_command.judge(&found, &attack, &baseline_call, &a);
         }
         if (!confirmed)
             fail_msg("no built attack leaves <%s>", sinks[i]);

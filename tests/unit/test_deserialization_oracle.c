@@ -29,7 +29,7 @@ static void each_decoder_gets_its_own_format(void **state)
 
 static span first_input(const char *decoder, arena *a)
 {
-    sighting harmless = made_up_twin(SINK_DECODE, decoder, "@@", "@@", a);
+    marked_call harmless = made_up_baseline(SINK_DECODE, decoder, "@@", "@@", a);
     span_list built = {0};
     oracle_deserialization.build(&built, &harmless, a);
     return built.len ? span_replace(a, built.items[0], SPAN("{marker}"), harmless.marker)

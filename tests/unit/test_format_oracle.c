@@ -56,9 +56,9 @@ static void without_a_twin_the_conversion_must_be_the_inputs_own(void **state)
     (void)state;
     SCOPED_ARENA a = {0};
     evidence why;
-    sighting copied = made_up_attack(SINK_FORMAT, "", "%s @@%08x", "@@%08x", &a);
-    sighting cut = made_up_attack(SINK_FORMAT, "", "%08x @@%s", "@@%08x", &a);
-    sighting other = made_up_attack(SINK_SHELL, "", "@@%08x", "@@%08x", &a);
+    marked_call copied = made_up_attack(SINK_FORMAT, "", "%s @@%08x", "@@%08x", &a);
+    marked_call cut = made_up_attack(SINK_FORMAT, "", "%08x @@%s", "@@%08x", &a);
+    marked_call other = made_up_attack(SINK_SHELL, "", "@@%08x", "@@%08x", &a);
     assert_true(oracle_format.judge(&why, &copied, NULL, &a));
     assert_false(oracle_format.judge(&why, &cut, NULL, &a));
     assert_false(oracle_format.judge(&why, &other, NULL, &a));

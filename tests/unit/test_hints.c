@@ -1,7 +1,7 @@
 /* From comparisons to the inputs that pass them. */
-#include "engine/hints.h"
-#include "engine/pattern.h"
-#include "fuzz/board.h"
+#include "fuzz/mutator_shm.h"
+#include "search/hints.h"
+#include "search/pattern.h"
 #include "tests/unit/support/unit.h"
 
 #include <regex.h>
@@ -119,14 +119,14 @@ static void hints_keep_their_order_around_the_ring(void **state)
 {
     (void)state;
     SCOPED_ARENA a = {0};
-    board_ring *b = ARENA_NEW(&a, board_ring, 1);
+    shm_ring *b = ARENA_NEW(&a, shm_ring, 1);
     unsigned char taken[FUZZ_MAX_INPUT];
     b->read = b->written = UINT32_MAX - 3;
-    board_give(b, "second", 6, false);
-    board_give(b, "first", 5, true);
-    assert_span_equal(((span){(char *)taken, board_take(taken, b)}), SPAN("first"));
-    assert_span_equal(((span){(char *)taken, board_take(taken, b)}), SPAN("second"));
-    assert_int_equal(board_take(taken, b), 0);
+    shm_give(b, "second", 6, false);
+    shm_give(b, "first", 5, true);
+    assert_span_equal(((span){(char *)taken, shm_take(taken, b)}), SPAN("first"));
+    assert_span_equal(((span){(char *)taken, shm_take(taken, b)}), SPAN("second"));
+    assert_int_equal(shm_take(taken, b), 0);
 }
 
 int main(void)

@@ -1,5 +1,5 @@
 /* A slot survives being text, and becomes the request that a client would send. */
-#include "harness/http_request.h"
+#include "exec/transport/http_request.h"
 #include "model/scenario.h"
 #include "tests/unit/support/unit.h"
 

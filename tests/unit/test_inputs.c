@@ -1,18 +1,19 @@
 /* Markers, and splicing them into seeds. */
 #include "base/encoding.h"
-#include "engine/form.h"
-#include "engine/marker.h"
+#include "exec/marker.h"
+#include "search/template.h"
 #include "tests/unit/support/unit.h"
 
 /* Whether some form of `seed` turns `text` into `wanted`. */
 static bool splices(const char *seed, const char *text, const char *wanted)
 {
     SCOPED_ARENA a = {0};
-    form_list forms = {0};
-    form_add_seed(&forms, span_of(seed), &a);
+    template_list templates = {0};
+    template_add_seed(&templates, span_of(seed), &a);
     span filled;
-    for (size_t i = 0; i < forms.len; i++)
-        if (form_fill(&filled, &forms.items[i], span_of(text), &a) && span_is(filled, wanted))
+    for (size_t i = 0; i < templates.len; i++)
+        if (template_fill(&filled, &templates.items[i], span_of(text), &a) &&
+            span_is(filled, wanted))
             return true;
     return false;
 }

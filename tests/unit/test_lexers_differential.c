@@ -233,7 +233,7 @@ static void sed_agrees(void **state)
 
 int main(int argc, char **argv)
 {
-    int status = sandbox_warden_main(argc, argv);
+    int status = sandbox_supervisor_main(argc, argv);
     if (status >= 0)
         return status;
     const struct CMUnitTest tests[] = {

@@ -1,9 +1,9 @@
 /* Past a limit, work is either done all the same or said to be left out. */
 #include "base/buf.h"
-#include "engine/form.h"
-#include "observe/canary.h"
-#include "observe/native_crash.h"
+#include "observe/native/crash.h"
+#include "observe/network/canary.h"
 #include "oracle/unread.h"
+#include "search/template.h"
 #include "tests/unit/support/judging.h"
 #include "tests/unit/support/unit.h"
 
@@ -43,7 +43,7 @@ static void a_call_that_is_not_all_read_says_so(void **state)
             const char *middle =
                 times(CALLS[i].part, over ? CALLS[i].excessive : CALLS[i].fitting, &a);
             const char *text = arena_printf(&a, "%s%s%s", CALLS[i].head, middle, CALLS[i].tail);
-            sighting call = made_up_attack(CALLS[i].kind, "", text, "@@", &a);
+            marked_call call = made_up_attack(CALLS[i].kind, "", text, "@@", &a);
             span said = span_of(unread_reason(&call, &a));
             if (over ? !span_has(said, span_of(CALLS[i].reason)) : said.len > 0)
                 fail_msg("row %zu, %s: <%.*s>", i, over ? "over" : "fitting", SPAN_FMT(said));
@@ -56,7 +56,7 @@ static void what_the_input_is_not_in_is_no_loss(void **state)
     (void)state;
     SCOPED_ARENA a = {0};
     const char *text = arena_printf(&a, "x=@@; %s echo \"$x\"", times("v#=1;", 200, &a));
-    sighting call = made_up_attack(SINK_SHELL, "", text, "@@", &a);
+    marked_call call = made_up_attack(SINK_SHELL, "", text, "@@", &a);
     assert_null(unread_reason(&call, &a));
 }
 
@@ -69,7 +69,7 @@ static void frames_that_are_not_entered_say_so(void **state)
         html = span_replace(&a, html, SPAN("&"), SPAN("&amp;"));
         html = span_replace(&a, html, SPAN("\""), SPAN("&quot;"));
         html = span_of(arena_printf(&a, "<iframe srcdoc=\"%.*s\"></iframe>", SPAN_FMT(html)));
-        sighting call = made_up_attack(SINK_RESPONSE, "", html.ptr, "@@", &a);
+        marked_call call = made_up_attack(SINK_RESPONSE, "", html.ptr, "@@", &a);
         assert_int_equal(unread_reason(&call, &a) != NULL, depth == 5);
     }
 }
@@ -79,7 +79,7 @@ static void late_places_are_attacked_and_judged(void **state)
     (void)state;
     SCOPED_ARENA a = {0};
     const char *links = times("<a href=\"/#?q=@@\">", 300, &a);
-    sighting attack =
+    marked_call attack =
         made_up_attack(SINK_RESPONSE, "", arena_printf(&a, "%s<@@>", links), "<@@>", &a);
     assert_true(oracle_xss.judge(&(evidence){0}, &attack, NULL, &a));
     assert_builds(&oracle_sql, SINK_SQL, "sqlite", "SELECT '{}', \"{}\" FROM t LIMIT {}",
@@ -87,64 +87,17 @@ static void late_places_are_attacked_and_judged(void **state)
 
     const char *own = times("%d", 100, &a);
     attack = made_up_attack(SINK_FORMAT, "", arena_printf(&a, "%s @@%%x", own), "%d@@%x", &a);
-    sighting twin = made_up_twin(SINK_FORMAT, "", arena_printf(&a, "%s @@", own), "@@", &a);
-    assert_true(oracle_format.judge(&(evidence){0}, &attack, &twin, &a));
-}
-
-static bool suggests(source_text *source, const char *start, arena *a)
-{
-    form_list forms = {0};
-    form_add_source(&forms, source, a);
-    for (size_t i = 0; i < forms.len; i++)
-        if (span_ends(forms.items[i].before, span_of(start)) ||
-            span_is(forms.items[i].after, start))
-            return true;
-    return false;
-}
-
-static source_text file_with(const char *in_function, const char *in_helper, const char *last,
-                             const char *elsewhere, arena *a)
-{
-    const char *file =
-        arena_printf(a, "def f(d):\n  g(d) %s\ndef other():\n %s\ndef g(d):\n %s %s\nx = %s\n",
-                     in_function, elsewhere, in_helper, last, elsewhere);
-    return form_text(span_of(file), 1, a);
-}
-
-static void a_function_and_its_helpers_come_before_the_rest_of_their_file(void **state)
-{
-    (void)state;
-    /* Each kind of hint, a last one of it, and the form that this gives. */
-    static const char *const KINDS[][3] = {
-        {" d['k#']", "d['last']", "last="},
-        {" 'p#:'", "'last:'", "last:"},
-        {" '.e#'", "'.last'", ".last"},
-        {" /^p#\\d/", "/^last\\d/", "last0"},
-    };
-    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
-        SCOPED_ARENA a = {0};
-        const char *many = times(KINDS[i][0], 150, &a);
-        const char *flood = times(KINDS[i][0], 500, &a);
-        source_text source = file_with("", many, KINDS[i][1], flood, &a);
-        assert_true(suggests(&source, KINDS[i][2], &a));
-        assert_false(source.own_cut);
-
-        source = file_with("", flood, KINDS[i][1], flood, &a);
-        assert_false(suggests(&source, KINDS[i][2], &a));
-        assert_true(source.own_cut && !source.body_cut);
-
-        source = file_with(flood, "", KINDS[i][1], flood, &a);
-        assert_false(suggests(&source, KINDS[i][2], &a));
-        assert_true(source.body_cut);
-    }
+    marked_call baseline_call =
+        made_up_baseline(SINK_FORMAT, "", arena_printf(&a, "%s @@", own), "@@", &a);
+    assert_true(oracle_format.judge(&(evidence){0}, &attack, &baseline_call, &a));
 }
 
 static void a_seed_with_too_many_parts_says_so(void **state)
 {
     (void)state;
     SCOPED_ARENA a = {0};
-    assert_true(form_add_seed(&(form_list){0}, span_of(times("w# ", 400, &a)), &a));
-    assert_false(form_add_seed(&(form_list){0}, span_of(times("w# ", 600, &a)), &a));
+    assert_true(template_add_seed(&(template_list){0}, span_of(times("w# ", 400, &a)), &a));
+    assert_false(template_add_seed(&(template_list){0}, span_of(times("w# ", 600, &a)), &a));
 }
 
 static void too_many_sanitizer_errors_say_so(void **state)
@@ -182,7 +135,6 @@ int main(void)
         cmocka_unit_test(what_the_input_is_not_in_is_no_loss),
         cmocka_unit_test(frames_that_are_not_entered_say_so),
         cmocka_unit_test(late_places_are_attacked_and_judged),
-        cmocka_unit_test(a_function_and_its_helpers_come_before_the_rest_of_their_file),
         cmocka_unit_test(a_seed_with_too_many_parts_says_so),
         cmocka_unit_test(too_many_sanitizer_errors_say_so),
         cmocka_unit_test(a_request_that_is_not_all_unpacked_says_so),

@@ -2,11 +2,11 @@
 #include "tests/unit/support/unit.h"
 
 #include "base/file.h"
-#include "observe/dns.h"
-#include "observe/framing.h"
-#include "observe/guest.h"
-#include "observe/http.h"
-#include "observe/peer.h"
+#include "observe/network/connection.h"
+#include "observe/network/dns.h"
+#include "observe/network/framing.h"
+#include "observe/network/http.h"
+#include "observe/network/peer.h"
 
 #include <arpa/inet.h>
 #include <string.h>
@@ -127,11 +127,12 @@ static void a_huge_handshake_is_not_logged_with_each_message(void **state)
     assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends), 0);
     SCOPED_FD client = ends[0];
     arrival_log log = {0};
-    guest *g = guest_new(ends[1], SPAN("a.test"), 80, &(network_settings){0}, &log);
+    listener_connection *g =
+        connection_new(ends[1], SPAN("a.test"), 80, &(network_settings){0}, &log);
     const char *head = arena_printf(&a, "GET /s HTTP/1.1\nUpgrade: websocket\nA: %050000d\n\n", 0);
-    assert_true(fd_write_all(client, span_of(head)) && guest_serve(g));
-    assert_true(fd_write_all(client, SPAN("\x81\2hi")) && guest_serve(g));
-    guest_end(g);
+    assert_true(fd_write_all(client, span_of(head)) && connection_serve(g));
+    assert_true(fd_write_all(client, SPAN("\x81\2hi")) && connection_serve(g));
+    connection_end(g);
 
     assert_int_equal(log.list.len, 2);
     const arrival *message = &log.list.items[1];

@@ -1,5 +1,5 @@
 /* Which failures are memory errors, and which of those are the input's doing. */
-#include "observe/native_crash.h"
+#include "observe/native/crash.h"
 #include "oracle/oracle.h"
 #include "tests/unit/support/unit.h"
 
@@ -78,8 +78,8 @@ static bool confirms(const char *attack_log, const char *control_log)
 {
     SCOPED_ARENA a = {0};
     evidence why;
-    sighting attack = {.probe = read_log(attack_log, &a).items};
-    sighting control = {.probe = read_log(control_log, &a).items};
+    marked_call attack = {.probe = read_log(attack_log, &a).items};
+    marked_call control = {.probe = read_log(control_log, &a).items};
     return oracle_memory.judge(&why, &attack, control.probe ? &control : NULL, &a);
 }
 

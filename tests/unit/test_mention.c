@@ -9,9 +9,11 @@ static reading read_as(const char *language_name, const char *text, arena *a)
     language_set languages;
     habit_table table;
     error err;
-    assert_true(languages_load(&languages, a, &err) && habits_load(&table, &languages, a, &err));
+    assert_true(languages_load(&languages, a, &err) &&
+                import_rules_load(&table, &languages, a, &err));
     return mention_read(arena_copy(a, span_of(text)),
-                        habits_of(&table, language_named(&languages, language_name)), &table, a);
+                        import_rules_of(&table, language_named(&languages, language_name)), &table,
+                        a);
 }
 
 static void files_are_named_where_they_may_be_loaded(void **state)

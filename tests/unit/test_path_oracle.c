@@ -30,7 +30,7 @@ static void the_twin_shows_the_base(void **state)
 {
     (void)state;
     static const struct {
-        const char *twin_input, *twin_path, *input, *path;
+        const char *baseline_input, *baseline_path, *input, *path;
         bool escapes;
     } rows[] = {
         /* Normalised by the target. */
@@ -46,7 +46,7 @@ static void the_twin_shows_the_base(void **state)
         {"@@", "/tmp/job-one/@@", "../@@", "/tmp/job-two/@@", false},
         {"@@", "/tmp/job-one/@@", "x/../@@", "/tmp/job-two/x/../@@", false},
         {"@@", "/tmp/job-one/@@", "../@@", "/tmp/job-two/../@@", true},
-        /* A twin with no marker says nothing. */
+        /* A baseline call with no marker says nothing. */
         {"@@", "/app/errors/404.html", "../@@", "/app/@@", false},
         {"@@", "/app/errors/404.html", "../@@", "/app/notes/../@@", true},
         {"@@", "/app/errors/404.html", "....//@@", "/app/notes/../@@", true},
@@ -55,10 +55,11 @@ static void the_twin_shows_the_base(void **state)
     };
     SCOPED_ARENA a = {0};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        sighting twin = made_up_twin(SINK_PATH, "", rows[i].twin_path, rows[i].twin_input, &a);
-        sighting attack = made_up_attack(SINK_PATH, "", rows[i].path, rows[i].input, &a);
+        marked_call baseline_call =
+            made_up_baseline(SINK_PATH, "", rows[i].baseline_path, rows[i].baseline_input, &a);
+        marked_call attack = made_up_attack(SINK_PATH, "", rows[i].path, rows[i].input, &a);
         evidence why;
-        if (oracle_path.judge(&why, &attack, &twin, &a) != rows[i].escapes)
+        if (oracle_path.judge(&why, &attack, &baseline_call, &a) != rows[i].escapes)
             fail_msg("wrong for %s", rows[i].path);
     }
 }
@@ -67,7 +68,7 @@ static void each_argument_that_can_open_is_judged(void **state)
 {
     (void)state;
     SCOPED_ARENA a = {0};
-    sighting attack = made_up_attack(SINK_PATH, "", "upload.tmp", "../@@", &a);
+    marked_call attack = made_up_attack(SINK_PATH, "", "upload.tmp", "../@@", &a);
     probe call = *attack.probe;
     attack.probe = &call;
     evidence why;

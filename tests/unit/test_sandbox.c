@@ -288,6 +288,6 @@ int main(int argc, char **argv)
     static const variant variants[] = {{"namespaces", SANDBOX_NAMESPACES, 0},
                                        {"landlock", SANDBOX_LANDLOCK, 0},
                                        {"none", SANDBOX_NONE, 0}};
-    int status = sandbox_warden_main(argc, argv);
+    int status = sandbox_supervisor_main(argc, argv);
     return status >= 0 ? status : run_everywhere(variants, COUNT_OF(variants), group);
 }

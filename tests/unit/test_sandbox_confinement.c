@@ -237,7 +237,7 @@ static void cannot_touch_host_processes(void **state)
         waitpid(bystander, NULL, 0);
     assert_string_equal(said, "");
     assert_true(alive);
-    assert_string_equal(sh(f, "echo the warden lives"), "the warden lives\n");
+    assert_string_equal(sh(f, "echo the supervisor lives"), "the supervisor lives\n");
 }
 
 static void has_no_way_to_more_rights(void **state)
@@ -313,6 +313,6 @@ int main(int argc, char **argv)
     static const variant variants[] = {{"namespaces", SANDBOX_NAMESPACES, 0},
                                        {"landlock", SANDBOX_LANDLOCK, 0},
                                        {"the first version of landlock", SANDBOX_LANDLOCK, 1}};
-    int status = sandbox_warden_main(argc, argv);
+    int status = sandbox_supervisor_main(argc, argv);
     return status >= 0 ? status : run_everywhere(variants, COUNT_OF(variants), group);
 }

@@ -1,5 +1,5 @@
 /* What counts as a secret, where it is found, and what stands in for it and for the time. */
-#include "engine/chance.h"
+#include "exec/chance.h"
 #include "model/dotenv.h"
 #include "model/secret.h"
 #include "tests/unit/support/unit.h"

@@ -183,9 +183,9 @@ static int close_sandbox(void **state)
 
 int main(int argc, char **argv)
 {
-    int warden = sandbox_warden_main(argc, argv);
-    if (warden >= 0)
-        return warden;
+    int supervisor = sandbox_supervisor_main(argc, argv);
+    if (supervisor >= 0)
+        return supervisor;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_the_commands_that_run),
         cmocka_unit_test(removes_quotes_as_the_shell_does),

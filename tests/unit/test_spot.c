@@ -17,13 +17,13 @@ static void a_call_is_linked_only_to_its_own_lines(void **state)
                                    "    shell: true });\n"
                                    "  exec(q.b);\n"
                                    "});\n";
-    static const char twins[] = "def safe(x):\n"
-                                "    q = 'select a from t where b=' + quote(x)\n"
-                                "    run(q)\n"
-                                "def flawed(x):\n"
-                                "    if x:\n"
-                                "        q = 'select a from t where b=' + x\n"
-                                "    run(q)\n";
+    static const char baseline_calls[] = "def safe(x):\n"
+                                         "    q = 'select a from t where b=' + quote(x)\n"
+                                         "    run(q)\n"
+                                         "def flawed(x):\n"
+                                         "    if x:\n"
+                                         "        q = 'select a from t where b=' + x\n"
+                                         "    run(q)\n";
     static const char branches[] = "def f(x):\n"
                                    "    if x:\n"
                                    "        q = 'select a from t where b=' + quote(x)\n"
@@ -40,8 +40,8 @@ static void a_call_is_linked_only_to_its_own_lines(void **state)
         {"node", callback, 4, 5, LINK_NONE},
         {"node", callback, 5, 1, LINK_NONE},
         {"java", "new Builder(x)\n  .start();\nrun(y);\n", 1, 2, LINK_AROUND},
-        {"python", twins, 6, 7, LINK_TEXT},
-        {"python", twins, 2, 7, LINK_NONE},
+        {"python", baseline_calls, 6, 7, LINK_TEXT},
+        {"python", baseline_calls, 2, 7, LINK_NONE},
         {"python", branches, 3, 6, LINK_NONE},
         {"python", "run(\n  # a remark\n  x)\n", 2, 1, LINK_NONE},
         {"php", "<?php\n$q = \"select a from t where b=$x\";\nrun($q);\n", 2, 3, LINK_TEXT},

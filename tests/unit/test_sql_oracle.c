@@ -92,13 +92,14 @@ static void the_syntax_of_a_seed_is_not_the_attacks(void **state)
     (void)state;
     SCOPED_ARENA a = {0};
     evidence why;
-    sighting twin = made_up_twin(SINK_SQL, "", "SELECT name = '@@'", "name = '@@'", &a);
-    sighting inside =
+    marked_call baseline_call =
+        made_up_baseline(SINK_SQL, "", "SELECT name = '@@'", "name = '@@'", &a);
+    marked_call inside =
         made_up_attack(SINK_SQL, "", "SELECT name = '1 OR @@'", "name = '1 OR @@'", &a);
-    sighting out =
+    marked_call out =
         made_up_attack(SINK_SQL, "", "SELECT name = ''||@@||''", "name = ''||@@||''", &a);
-    assert_false(oracle_sql.judge(&why, &inside, &twin, &a));
-    assert_true(oracle_sql.judge(&why, &out, &twin, &a));
+    assert_false(oracle_sql.judge(&why, &inside, &baseline_call, &a));
+    assert_true(oracle_sql.judge(&why, &out, &baseline_call, &a));
     assert_span_equal(span_slice(why.text, why.start, why.start + 3), SPAN("'||"));
 }
 
@@ -106,7 +107,7 @@ static void bound_values_are_not_watched(void **state)
 {
     (void)state;
     SCOPED_ARENA a = {0};
-    sighting seen = made_up_attack(SINK_SQL, "sqlite", "SELECT ? OR 1", "1 OR @@", &a);
+    marked_call seen = made_up_attack(SINK_SQL, "sqlite", "SELECT ? OR 1", "1 OR @@", &a);
     probe call = *seen.probe;
     VEC_PUSH(&a, &call.args, (probe_arg){.data = seen.input});
     seen.probe = &call;

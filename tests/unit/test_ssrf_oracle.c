@@ -56,7 +56,7 @@ static void attacks_suit_the_part_of_the_url(void **state)
     assert_builds(&oracle_ssrf, SINK_NETWORK, "", "https://api.test/v1/{}", "//@@.test/");
     assert_builds(&oracle_ssrf, SINK_NETWORK, "", "{}:25", "@@.test");
     SCOPED_ARENA a = {0};
-    sighting in_query = made_up_twin(SINK_NETWORK, "", "https://api.test/?q=@@", "@@", &a);
+    marked_call in_query = made_up_baseline(SINK_NETWORK, "", "https://api.test/?q=@@", "@@", &a);
     span_list built = {0};
     oracle_ssrf.build(&built, &in_query, &a);
     assert_int_equal(built.len, 0);
@@ -78,7 +78,7 @@ static void no_attack_leads_to_the_codes_own_real_host(void **state)
 {
     (void)state;
     SCOPED_ARENA a = {0};
-    sighting harmless = made_up_twin(SINK_NETWORK, "", "https://@@.shop.example/", "@@", &a);
+    marked_call harmless = made_up_baseline(SINK_NETWORK, "", "https://@@.shop.example/", "@@", &a);
     span_list built = {0};
     oracle_ssrf.build(&built, &harmless, &a);
     assert_true(stay_in_test(&built, "https://", ".shop.example/", &a));

@@ -60,7 +60,7 @@ static void source_that_does_not_compile_is_not(void **state)
 {
     (void)state;
     SCOPED_ARENA a = {0};
-    sighting attack = made_up_attack(SINK_TEMPLATE, "jinja2", "{{@@}}{% if", "{{@@}}", &a);
+    marked_call attack = made_up_attack(SINK_TEMPLATE, "jinja2", "{{@@}}{% if", "{{@@}}", &a);
     assert_true(oracle_template.judge(&(evidence){0}, &attack, NULL, &a));
     probe refused = *attack.probe;
     refused.failed = true;

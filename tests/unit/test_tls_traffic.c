@@ -1,7 +1,7 @@
 /* From the kernel's events to records: connections, HTTP/1, HTTP/2 and excerpts. */
 #include "base/buf.h"
 #include "base/encoding.h"
-#include "observe/tls_records.h"
+#include "observe/tls/records.h"
 #include "tests/unit/support/unit.h"
 
 #include <string.h>

@@ -6,15 +6,16 @@
 #define REMOTE "<!DOCTYPE r SYSTEM \"http://@@.test/e\"><r/>"
 
 static bool confirms(sink_kind kind, observer by, const char *text, const char *input,
-                     const char *twin_text)
+                     const char *baseline_text)
 {
     SCOPED_ARENA a = {0};
-    sighting attack = made_up_attack(kind, "", text, input, &a);
-    sighting twin = made_up_twin(kind, "", twin_text ? twin_text : "", "@@", &a);
+    marked_call attack = made_up_attack(kind, "", text, input, &a);
+    marked_call baseline_call =
+        made_up_baseline(kind, "", baseline_text ? baseline_text : "", "@@", &a);
     probe seen = *attack.probe;
     seen.seen_by = by;
     attack.probe = &seen;
-    return oracle_xxe.judge(&(evidence){0}, &attack, twin_text ? &twin : NULL, &a);
+    return oracle_xxe.judge(&(evidence){0}, &attack, baseline_text ? &baseline_call : NULL, &a);
 }
 
 static void an_entity_confirms_and_a_document_does_not(void **state)

@@ -1,8 +1,8 @@
 /*
- * The custom mutator that afl-fuzz loads. It hands on the explorer's hints, and otherwise edits an
+ * The custom mutator that afl-fuzz loads. It hands on the fuzz loop's hints, and otherwise edits an
  * input word by word, so that markers stay whole.
  */
-#include "fuzz/board.h"
+#include "fuzz/mutator_shm.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -13,7 +13,7 @@
 enum { OWN_EDITS = 192, MOST_HINTS = 4096, MAX_STACKED = 3, NUMBER_BYTES = 24 };
 
 typedef struct {
-    board *board;
+    mutator_shm *shm;
     uint64_t state;
     int edits_left; /* for the present entry of the queue */
     unsigned char text[FUZZ_MAX_INPUT];
@@ -41,7 +41,7 @@ static size_t below(mutator *m, size_t limit)
 /* The word, or the single other byte, at a random place. It is empty at the end. */
 static range pick_in(mutator *m, const unsigned char *text, size_t len)
 {
-    size_t first = m->board->selector < len ? m->board->selector : len;
+    size_t first = m->shm->selector < len ? m->shm->selector : len;
     size_t at = first + below(m, len - first + 1);
     range word = {at, at + (at < len)};
     if (at == len || !isalnum(text[at]))
@@ -90,22 +90,22 @@ static void put_marker(mutator *m)
 
 static void put_word(mutator *m)
 {
-    const board_token *word = &m->board->words.items[below(m, m->board->words.count)];
+    const shm_token *word = &m->shm->words.items[below(m, m->shm->words.count)];
     put(m, pick_place(m), word->bytes, word->len);
 }
 
 /* As it is, or escaped for a URL or for the JSON that the input seems to be. */
 static void put_attack(mutator *m)
 {
-    const board_token *attack = &m->board->attacks.items[below(m, m->board->attacks.count)];
+    const shm_token *attack = &m->shm->attacks.items[below(m, m->shm->attacks.count)];
     const unsigned char *marker = memmem(m->text, m->len, FUZZ_MARKER, sizeof FUZZ_MARKER - 1);
     range place = pick_place(m);
-    if (marker && marker >= m->text + m->board->selector && below(m, 2))
+    if (marker && marker >= m->text + m->shm->selector && below(m, 2))
         place =
             (range){(size_t)(marker - m->text), (size_t)(marker - m->text) + strlen(FUZZ_MARKER)};
     bool quoted = memchr(m->text, '"', place.start) && below(m, 4);
     bool percent = below(m, 8) == 0;
-    char text[BOARD_TOKEN_BYTES * 6 + 1];
+    char text[SHM_TOKEN_BYTES * 6 + 1];
     size_t len = 0;
     for (size_t i = 0; i < attack->len; i++) {
         unsigned char c = (unsigned char)attack->bytes[i];
@@ -143,7 +143,7 @@ static void put_phrase(mutator *m)
 {
     range place = pick_place(m);
     for (size_t pieces = 2 + below(m, 4); pieces; pieces--, place.end = place.start) {
-        const board_token *word = &m->board->words.items[below(m, m->board->words.count)];
+        const shm_token *word = &m->shm->words.items[below(m, m->shm->words.count)];
         if (below(m, 4))
             put(m, place, word->bytes, word->len);
         else
@@ -209,7 +209,7 @@ static void (*const EDITS[])(mutator *m) = {
 /* A number that gave the length of what followed it, `before` bytes ago, is made to do so again. */
 static void mend_length(mutator *m, size_t before)
 {
-    for (size_t at = m->board->selector; at < m->len; at++) {
+    for (size_t at = m->shm->selector; at < m->len; at++) {
         range digits = {at, at};
         size_t number = 0;
         while (digits.end < m->len && isdigit(m->text[digits.end]) && number < FUZZ_MAX_INPUT)
@@ -228,22 +228,22 @@ static void mend_length(mutator *m, size_t before)
 void *afl_custom_init(void *afl, unsigned seed)
 {
     (void)afl;
-    const char *fd = getenv(BOARD_VARIABLE);
+    const char *fd = getenv(SHM_VARIABLE);
     mutator *m = calloc(1, sizeof *m);
-    void *shared = mmap(NULL, sizeof(board), PROT_READ | PROT_WRITE, MAP_SHARED,
+    void *shared = mmap(NULL, sizeof(mutator_shm), PROT_READ | PROT_WRITE, MAP_SHARED,
                         fd ? (int)strtol(fd, NULL, 10) : -1, 0);
     if (!m || shared == MAP_FAILED) {
         fputs("this mutator works only under nyx-dyn fuzz\n", stderr);
         abort();
     }
-    m->board = shared;
+    m->shm = shared;
     m->state = seed;
     return m;
 }
 
 void afl_custom_deinit(void *data)
 {
-    munmap(((mutator *)data)->board, sizeof(board));
+    munmap(((mutator *)data)->shm, sizeof(mutator_shm));
     free(data);
 }
 
@@ -257,7 +257,7 @@ uint32_t afl_custom_fuzz_count(void *data, const unsigned char *input, size_t si
 
 static void edit(mutator *m, const unsigned char *input, size_t size)
 {
-    m->len = board_take(m->text, &m->board->guesses);
+    m->len = shm_take(m->text, &m->shm->guesses);
     if (m->len)
         return;
     m->len = size < sizeof m->text ? size : sizeof m->text;
@@ -268,9 +268,9 @@ static void edit(mutator *m, const unsigned char *input, size_t size)
         mend_length(m, size);
 }
 
-static void fill_volley(mutator *m, const unsigned char *input, size_t size)
+static void fill_batch(mutator *m, const unsigned char *input, size_t size)
 {
-    board_volley *v = &m->board->volley;
+    shm_batch *v = &m->shm->batch;
     size_t end = 0;
     for (v->count = 0; v->count < v->wanted && end + sizeof m->text <= sizeof v->bytes;) {
         edit(m, input, size);
@@ -285,15 +285,15 @@ size_t afl_custom_fuzz(void *data, const unsigned char *input, size_t size, unsi
 {
     mutator *m = data;
     *out = m->text;
-    m->len = board_take(m->text, &m->board->hints);
-    m->board->hinted = m->len > 0;
+    m->len = shm_take(m->text, &m->shm->hints);
+    m->shm->hinted = m->len > 0;
     if (m->len == 0 && m->edits_left > 0) {
-        /* With a volley, a turn takes longer, and the rest of the queue waits. */
-        if (m->board->guesses.read == m->board->guesses.written)
-            m->edits_left -= m->board->volley.wanted ? 2 : 1;
+        /* With a batch, a turn takes longer, and the rest of the queue waits. */
+        if (m->shm->guesses.read == m->shm->guesses.written)
+            m->edits_left -= m->shm->batch.wanted ? 2 : 1;
         m->other = other;
         m->other_len = other ? other_size : 0;
-        fill_volley(m, input, size);
+        fill_batch(m, input, size);
         edit(m, input, size);
     }
     return m->len < most ? m->len : most;

@@ -1,6 +1,6 @@
 /* What a campaign makes of a target's comparisons, among them its regular expressions. */
-#include "engine/hints.h"
-#include "harness/coverage.h"
+#include "exec/transport/coverage.h"
+#include "search/hints.h"
 #include "tests/fuzz/fuzz.h"
 
 /* The input, a line break, and a `done` message. */

@@ -2,7 +2,7 @@
 #include "base/assets.h"
 #include "base/encoding.h"
 #include "base/json_writer.h"
-#include "engine/chance.h"
+#include "exec/chance.h"
 #include "gate/mention.h"
 #include "model/corpus.h"
 #include "model/dotenv.h"
@@ -212,9 +212,9 @@ static void parse_mention(span data, arena *a)
     static habit_table table;
     const language_set *all = fuzz_languages();
     error err;
-    FUZZ_CHECK(table.languages || habits_load(&table, all, &lasting, &err));
-    const habits *own =
-        habits_of(&table, language_named(all, arena_string(a, span_cut(&data, ' '))));
+    FUZZ_CHECK(table.languages || import_rules_load(&table, all, &lasting, &err));
+    const import_rules *own =
+        import_rules_of(&table, language_named(all, arena_string(a, span_cut(&data, ' '))));
     mention_read(data, own, &table, a);
     if (own)
         mention_declared(data, own, a);

@@ -1,11 +1,11 @@
 /* What a target sends: to the listener, to its DNS server, and through a traced TLS library. */
 #include "base/encoding.h"
 #include "base/file.h"
-#include "observe/canary.h"
-#include "observe/dns.h"
-#include "observe/guest.h"
-#include "observe/peer.h"
-#include "observe/tls_records.h"
+#include "observe/network/canary.h"
+#include "observe/network/connection.h"
+#include "observe/network/dns.h"
+#include "observe/network/peer.h"
+#include "observe/tls/records.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sys/socket.h>
@@ -41,12 +41,12 @@ static void parse_listener(span data, arena *a)
     FUZZ_CHECK(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) == 0);
     SCOPED_FD client = ends[0];
     arrival_log log = {0};
-    guest *g = guest_new(ends[1], span_cut(&data, *PAUSE), 80, &settings, &log);
+    listener_connection *g = connection_new(ends[1], span_cut(&data, *PAUSE), 80, &settings, &log);
     for (bool open = true; open && data.len;) {
         span piece = span_cut(&data, *PAUSE);
-        open = send(client, piece.ptr, piece.len, MSG_NOSIGNAL) >= 0 && guest_serve(g);
+        open = send(client, piece.ptr, piece.len, MSG_NOSIGNAL) >= 0 && connection_serve(g);
     }
-    guest_end(g);
+    connection_end(g);
 
     http_exchanges found = {0};
     for (size_t i = 0; i < log.list.len; i++)

@@ -14,14 +14,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define IN "\001"   /* in an argument: the attack, or its harmless twin */
+#define IN "\001"   /* in an argument: the attack, or its harmless baseline call */
 #define MARK "\002" /* anywhere: that input's marker */
 #define NEXT "\003"
 
 /* An oracle's work is the attack's length times the call's, and only the call is a target's. */
 enum { MOST_COPIES = 3, LONGEST_ATTACK = 300 };
 
-static sighting call_of(probe p, span args, span input, span marker, arena *a)
+static marked_call call_of(probe p, span args, span input, span marker, arena *a)
 {
     input = span_replace(a, input, SPAN(MARK), marker);
     for (size_t copies = 0; args.len;) {
@@ -43,7 +43,7 @@ static sighting call_of(probe p, span args, span input, span marker, arena *a)
     p.stdin_text = p.kind == SINK_ARGV && input.len % 2 ? input : (span){0};
     probe *kept = ARENA_NEW(a, probe, 1);
     *kept = p;
-    return (sighting){kept, input, marker};
+    return (marked_call){kept, input, marker};
 }
 
 static void check_tokens(token_list tokens, span text)
@@ -78,11 +78,11 @@ static void check_lexer(const probe *p, arena *a)
         check_tokens(ldap_lex(text, a), text);
 }
 
-static void check_verdict(const oracle *class, const sighting *attack, const sighting *twin,
-                          arena *a)
+static void check_verdict(const oracle *class, const marked_call *attack,
+                          const marked_call *baseline_call, arena *a)
 {
     evidence found = {0};
-    if (!class->judge(&found, attack, twin, a))
+    if (!class->judge(&found, attack, baseline_call, a))
         return;
     FUZZ_CHECK(found.effect && found.start <= found.end && found.end <= found.text.len);
     fuzz_touch(found.text);
@@ -98,18 +98,18 @@ static void judge_call(span data, const char *kinds, arena *a)
     probe p = {.callee = kind, .grammar = grammar, .cwd = SPAN("/project")};
     p.kind = span_is(kind, "crash") ? SINK_CRASH : sink_kind_named(kind);
     span input = span_slice(span_cut(&data, *NEXT), 0, LONGEST_ATTACK);
-    sighting attack = call_of(p, data, input, SPAN("nyxbcdfgh"), a);
-    sighting twin = call_of(p, data, SPAN(MARK), SPAN("nyxjklmnp"), a);
+    marked_call attack = call_of(p, data, input, SPAN("nyxbcdfgh"), a);
+    marked_call baseline_call = call_of(p, data, SPAN(MARK), SPAN("nyxjklmnp"), a);
     check_lexer(attack.probe, a);
     fuzz_touch(span_of(unread_reason(&attack, a)));
 
     span_list built = {0};
     for (const oracle *const *each = oracle_classes; *each; each++) {
         const oracle *class = *each;
-        check_verdict(class, &attack, &twin, a);
+        check_verdict(class, &attack, &baseline_call, a);
         check_verdict(class, &attack, NULL, a);
-        if (class->watches(&twin, a) && class->build)
-            class->build(&built, &twin, a);
+        if (class->watches(&baseline_call, a) && class->build)
+            class->build(&built, &baseline_call, a);
         if (class->guess)
             class->guess(&built, span_slice(input, 0, 100), a);
     }

@@ -1,8 +1,10 @@
 /* What a target can write: the probe channel, a worker's messages, and a sanitizer's log. */
-#include "harness/browser.h"
-#include "harness/http_request.h"
-#include "harness/message.h"
-#include "observe/native_crash.h"
+#include "exec/transport/http_request.h"
+#include "exec/transport/message.h"
+#include "exec/transport/offers.h"
+#include "exec/transport/reply.h"
+#include "exec/transport/worker.h"
+#include "observe/native/crash.h"
 #include "report/terminal.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -44,7 +46,15 @@ static void parse_records(span data, arena *a)
             crash_from_record(&crash, &seen.probes.items[i], a))
             touch_probe(&crash);
     }
-    browser_take_cookies(&(field_list){0}, &seen, a);
+    reply_read(&seen, a);
+    reply_take_cookies(&(field_list){0}, &seen, a);
+    reply_take_hidden(&(field_list){0}, &seen, a);
+    offering answer = offering_of(&seen, a);
+    string_list places = offers_in_json(answer, a);
+    VEC_PUSH(a, &places, "link /a/{}/b/");
+    VEC_PUSH(a, &places, "link /a?b=");
+    for (size_t i = 0; i < places.len && i < 8; i++)
+        offers_take(&(web_field){.source.where = places.items[i]}, answer, a);
 }
 
 static void seed_records(span_list *out, arena *a)

@@ -1,4 +1,5 @@
-/* Runs generated scripts inside the sandbox. The test's main calls sandbox_warden_main first. */
+/* Runs generated scripts inside the sandbox. The test's main calls sandbox_supervisor_main first.
+ */
 #ifndef NYX_TESTS_CONFINED_H
 #define NYX_TESTS_CONFINED_H
 

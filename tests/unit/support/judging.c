@@ -14,23 +14,23 @@ static const char *filled(const char *sink, const char *input, arena *a)
     return arena_string(a, span_replace(a, span_of(sink), SPAN("{}"), span_of(input)));
 }
 
-static sighting made_up(span marker, sink_kind kind, const char *grammar, const char *text,
-                        const char *input, arena *a)
+static marked_call made_up(span marker, sink_kind kind, const char *grammar, const char *text,
+                           const char *input, arena *a)
 {
     probe *call = ARENA_NEW(a, probe, 1);
     *call = (probe){.kind = kind, .grammar = span_of(grammar), .cwd = SPAN("/app")};
     VEC_PUSH(a, &call->args, (probe_arg){.data = marked(text, marker, a)});
-    return (sighting){.probe = call, .input = marked(input, marker, a), .marker = marker};
+    return (marked_call){.probe = call, .input = marked(input, marker, a), .marker = marker};
 }
 
-sighting made_up_attack(sink_kind kind, const char *grammar, const char *text, const char *input,
-                        arena *a)
+marked_call made_up_attack(sink_kind kind, const char *grammar, const char *text, const char *input,
+                           arena *a)
 {
     return made_up(SPAN("nyxkkqqzz"), kind, grammar, text, input, a);
 }
 
-sighting made_up_twin(sink_kind kind, const char *grammar, const char *text, const char *input,
-                      arena *a)
+marked_call made_up_baseline(sink_kind kind, const char *grammar, const char *text,
+                             const char *input, arena *a)
 {
     return made_up(SPAN("nyxwwhhjj"), kind, grammar, text, input, a);
 }
@@ -40,11 +40,12 @@ void assert_judged(const oracle *class, sink_kind kind, const judged_call *calls
     SCOPED_ARENA a = {0};
     for (const judged_call *c = calls; c < calls + count; c++) {
         const char *text = filled(c->sink, c->received ? c->received : c->input, &a);
-        sighting attack = made_up_attack(kind, c->grammar, text, c->input, &a);
-        sighting twin = made_up_twin(kind, c->grammar, filled(c->sink, "@@", &a), "@@", &a);
+        marked_call attack = made_up_attack(kind, c->grammar, text, c->input, &a);
+        marked_call baseline_call =
+            made_up_baseline(kind, c->grammar, filled(c->sink, "@@", &a), "@@", &a);
         evidence why = {0};
-        assert_true(class->watches(&twin, &a));
-        if (class->judge(&why, &attack, &twin, &a) != (c->injected != NULL))
+        assert_true(class->watches(&baseline_call, &a));
+        if (class->judge(&why, &attack, &baseline_call, &a) != (c->injected != NULL))
             fail_msg("%s: <%s>", c->injected ? "missed" : "false alarm", text);
         if (c->injected)
             assert_span_equal(span_slice(why.text, why.start, why.end),
@@ -56,7 +57,7 @@ void assert_builds(const oracle *class, sink_kind kind, const char *grammar, con
                    const char *attack)
 {
     SCOPED_ARENA a = {0};
-    sighting harmless = made_up_twin(kind, grammar, filled(sink, "@@", &a), "@@", &a);
+    marked_call harmless = made_up_baseline(kind, grammar, filled(sink, "@@", &a), "@@", &a);
     span_list built = {0};
     class->build(&built, &harmless, &a);
     bool found = false;

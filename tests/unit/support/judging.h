@@ -4,7 +4,8 @@
 
 #include "oracle/oracle.h"
 
-/* In the strings below, "@@" stands for the marker, which differs between attack and twin. */
+/* In the strings below, "@@" stands for the marker, which differs between attack and baseline call.
+ */
 typedef struct {
     const char *grammar;
     const char *sink;     /* the argument, with "{}" for each place that the input reaches */
@@ -14,12 +15,13 @@ typedef struct {
 } judged_call;
 
 /* A call with one argument, in the directory /app. */
-sighting made_up_attack(sink_kind kind, const char *grammar, const char *text, const char *input,
-                        arena *a);
-sighting made_up_twin(sink_kind kind, const char *grammar, const char *text, const char *input,
-                      arena *a);
+marked_call made_up_attack(sink_kind kind, const char *grammar, const char *text, const char *input,
+                           arena *a);
+marked_call made_up_baseline(sink_kind kind, const char *grammar, const char *text,
+                             const char *input, arena *a);
 
-/* Fails the test unless each call, with the bare marker as its twin, is judged as it says. */
+/* Fails the test unless each call, with the bare marker as its baseline call, is judged as it says.
+ */
 void assert_judged(const oracle *class, sink_kind kind, const judged_call *calls, size_t count);
 
 /* Fails the test unless the class builds `attack` from the bare marker in `sink`. */

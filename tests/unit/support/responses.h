@@ -13,7 +13,7 @@ typedef struct {
     bool found;
 } judged_response;
 
-static inline sighting made_up_response(const judged_response *r, sighting bare, arena *a)
+static inline marked_call made_up_response(const judged_response *r, marked_call bare, arena *a)
 {
     probe *call = ARENA_NEW(a, probe, 1);
     call->kind = SINK_RESPONSE;
@@ -26,17 +26,18 @@ static inline sighting made_up_response(const judged_response *r, sighting bare,
     return bare;
 }
 
-/* Fails the test unless each response, with the bare marker as its twin, is judged as it says. */
+/* Fails the test unless each response, with the bare marker as its baseline call, is judged as it
+ * says. */
 static inline void assert_responses(const oracle *class, const judged_response *all, size_t count)
 {
     SCOPED_ARENA a = {0};
     for (const judged_response *r = all; r < all + count; r++) {
-        sighting attack = made_up_response(r, made_up_attack(0, "", "", r->input, &a), &a);
-        sighting twin = made_up_response(r, made_up_twin(0, "", "", "@@", &a), &a);
-        if (class->judge(&(evidence){0}, &attack, &twin, &a) != r->found)
+        marked_call attack = made_up_response(r, made_up_attack(0, "", "", r->input, &a), &a);
+        marked_call baseline_call = made_up_response(r, made_up_baseline(0, "", "", "@@", &a), &a);
+        if (class->judge(&(evidence){0}, &attack, &baseline_call, &a) != r->found)
             fail_msg("%s: %d <%s> <%s>", r->found ? "missed" : "false alarm", (int)r->status,
                      r->headers, r->body);
-        assert_true(!r->found || class->watches(&twin, &a));
+        assert_true(!r->found || class->watches(&baseline_call, &a));
     }
 }
 

@@ -1,0 +1,159 @@
+#include "exec/session.h"
+
+#include "base/path.h"
+#include "exec/transport/exchange.h"
+#include "exec/transport/oneshot.h"
+
+session session_new(const launch *plan)
+{
+    return (session){.plan = plan, .worker = {.to = -1, .from = -1}};
+}
+
+void session_reset(session *s)
+{
+    target_sandbox_close(&s->sandbox);
+    worker_release(&s->worker);
+    http_session_forget(&s->http);
+}
+
+static bool start(signature *loaded, session *s, arena *a, failure *fail)
+{
+    if (s->plan->unavailable)
+        return failure_set(fail, "runtime_missing", "%s", s->plan->unavailable);
+    if (!s->sandbox.box && !target_sandbox_open(&s->sandbox, s->plan, fail))
+        return false;
+    if (!target_is_warm(s->plan->target) || s->sandbox.process.box)
+        return true;
+    s->used = false;
+    http_session_forget(&s->http);
+    target_sandbox_hold(&s->sandbox, NULL, a);
+    return worker_start(&s->worker, loaded, &s->sandbox, a, fail);
+}
+
+bool session_describe(signature *out, session *s, arena *a, failure *fail)
+{
+    session_reset(s);
+    *out = (signature){.variants = 1};
+    VEC_PUSH(a, &out->params, "input");
+    return start(out, s, a, fail);
+}
+
+bool session_plant(session *s, span path, arena *a)
+{
+    if (!s->sandbox.box || s->sandbox.broken)
+        return false;
+    bool directory = span_ends(path, SPAN("/"));
+    path.len -= directory;
+    /* Records lose the prefix of the project's copy, and so do paths that climbed out of it. */
+    if (!path_within(path, span_of(scratch_path(s->plan->sandbox.scratch))))
+        path = span_of(arena_printf(a, "%.*s%.*s", SPAN_FMT(s->sandbox.prefix), SPAN_FMT(path)));
+    return sandbox_plant(s->sandbox.box, path, directory);
+}
+
+static bool make_ready(session *s, const stimulus *input, const span_list *plants, arena *a,
+                       failure *fail)
+{
+    if (s->sandbox.box && (s->sandbox.broken || !target_sandbox_clear(&s->sandbox)))
+        session_reset(s);
+    bool starting = !s->sandbox.process.box;
+    if (!start(&(signature){0}, s, a, fail))
+        return false;
+    /* Drops what loading wrote. If loading broke the channel, draining will say so. */
+    if (starting)
+        target_sandbox_clear(&s->sandbox);
+    for (size_t i = 0; i < plants->len; i++)
+        session_plant(s, plants->items[i], a);
+    return target_sandbox_hold(&s->sandbox, input->held, a) ||
+           failure_set(fail, "sandbox_failed", "cannot hold processes back");
+}
+
+static web_client client_of(session *s)
+{
+    return (web_client){&s->http, &s->worker, &s->sandbox};
+}
+
+/*
+ * A rate limit, a lock-out or a changed password lasts as long as the sandbox does, so the
+ * request is sent again in a new one. A route that says 429 even there is left to say it.
+ */
+static bool visit(observation *out, session *s, const stimulus *input, const span_list *plants,
+                  arena *a, failure *fail)
+{
+    bool worn = s->used;
+    s->used = true;
+    visit_result result = http_session_run(out, client_of(s), input, a, fail);
+    uint64_t point = span_hash(1, input->where->identity);
+    bool throttled = out->status == HTTP_TOO_MANY && s->throttled != point;
+    if (!worn || (result == VISIT_DONE && !throttled))
+        return result != VISIT_FAILED;
+
+    session_reset(s);
+    if (!make_ready(s, input, plants, a, fail))
+        return false;
+    s->used = true;
+    result = http_session_run(out, client_of(s), input, a, fail);
+    out->restarted = true;
+    if (out->status == HTTP_TOO_MANY)
+        s->throttled = point;
+    return result != VISIT_FAILED;
+}
+
+void session_try_login(observation *out, session *s, bool wrongly, arena *a)
+{
+    failure ignored; /* the next input meets it again */
+    *out = (observation){0};
+    session_reset(s);
+    if (make_ready(s, &(stimulus){0}, &(span_list){0}, a, &ignored))
+        http_session_try_login(out, client_of(s), wrongly, a);
+}
+
+static bool run_once(observation *out, session *s, const stimulus *input, const span_list *plants,
+                     arena *a, failure *fail)
+{
+    if (!make_ready(s, input, plants, a, fail))
+        return false;
+    *out = (observation){0};
+    if (!target_is_warm(s->plan->target))
+        return oneshot_run(out, &s->sandbox, input, a, fail);
+    if (s->plan->target->kind == TARGET_APP)
+        return visit(out, s, input, plants, a, fail);
+    s->used = true;
+    stimulus sent = *input;
+    sent.input = target_sandbox_inward(&s->sandbox, input->input, a);
+    exchange_run(out, &s->worker, &s->sandbox, &sent, a);
+    return true;
+}
+
+bool session_run(observation *out, session *s, const stimulus *input, const span_list *plants,
+                 arena *a, failure *fail)
+{
+    bool worn = s->used && s->sandbox.process.box;
+    if (!run_once(out, s, input, plants, a, fail))
+        return false;
+    /* Earlier inputs may be what ended the worker, perhaps before it even read this one. */
+    bool died = out->end == END_EXITED || out->end == END_SIGNAL;
+    if (worn && died && !out->at_limit && out->probes.len == 0)
+        return run_once(out, s, input, plants, a, fail);
+    return true;
+}
+
+size_t session_run_many(observation *out, session *s, const stimulus *inputs, size_t count,
+                        arena *a)
+{
+    failure ignored; /* the first input to run alone meets it again */
+    if (!make_ready(s, inputs, &(span_list){0}, a, &ignored))
+        return 0;
+    s->used = true;
+    return exchange_run_many(out, &s->worker, &s->sandbox, inputs, count, a);
+}
+
+bool session_takes_many(const session *s)
+{
+    const target *t = s->plan->target;
+    return target_is_warm(t) && t->kind != TARGET_APP && t->network.decoys.len == 0;
+}
+
+bool session_is_running(const session *s)
+{
+    return s->sandbox.process.box;
+}

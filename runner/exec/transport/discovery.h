@@ -1,0 +1,21 @@
+/* Asking one language's worker what can be run (lang-shims/PROTOCOL.md, Discovery). */
+#ifndef NYX_EXEC_TRANSPORT_DISCOVERY_H
+#define NYX_EXEC_TRANSPORT_DISCOVERY_H
+
+#include "exec/launch/target_sandbox.h"
+
+/* A line of a file, which is relative to the project. */
+typedef struct {
+    string_list files, tests, modules;
+    place_list places;
+} discovery_question;
+
+/*
+ * Starts a worker as for `setting`, of which only the language, the project and the surroundings
+ * count. The answer lives in `a` and is in the host's paths. Nothing in it has been checked.
+ */
+bool discovery_ask(const json **answer, host *h, const target *setting,
+                   const discovery_question *question, unsigned timeout_ms, arena *a,
+                   failure *fail);
+
+#endif

@@ -1,0 +1,183 @@
+#include "exec/transport/oneshot.h"
+
+#include "base/encoding.h"
+#include "base/file.h"
+#include "exec/transport/converse.h"
+#include "exec/transport/coverage.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#define FILE_SLOT SPAN("@@")
+#define INPUT_FILE "input"
+#define RUN_FILE "run"
+
+/* A command on its way to being started. */
+typedef struct {
+    sandbox_command command;
+    span bytes;   /* the input */
+    span unasked; /* the input again, if it is to be typed although no step says so */
+    int stdin_fd; /* the command's */
+    int typing;   /* our end of that, if it is a pipe */
+} errand;
+
+static void give_to_harness(errand *e, const stimulus *input, arena *a)
+{
+    string_list *env = &e->command.env;
+    if (!span_has(e->bytes, SPAN("\0")))
+        VEC_PUSH(a, env, arena_printf(a, "NYX_PAYLOAD=%.*s", SPAN_FMT(e->bytes)));
+    VEC_PUSH(a, env, arena_printf(a, "NYX_PAYLOAD_B64=%s", base64_encode(a, e->bytes).ptr));
+    VEC_PUSH(a, env, arena_printf(a, "NYX_PAYLOAD_ID=%s", input->id));
+}
+
+/* Says whether any of `texts` had the slot. */
+static bool fill(string_list *texts, span slot, span with, arena *a)
+{
+    bool used = false;
+    for (size_t i = 0; i < texts->len; i++) {
+        span text = span_of(texts->items[i]);
+        if (span_has(text, slot)) {
+            texts->items[i] = span_replace(a, text, slot, with).ptr;
+            used = true;
+        }
+    }
+    return used;
+}
+
+/* A descriptor at the start of a new file in the workdir, or -1. */
+static int write_file(const target_sandbox *r, const char *name, span bytes)
+{
+    int dir = sandbox_workdir_fd(r->box);
+    unlinkat(dir, name, 0);
+    int fd = openat(dir, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    if (fd >= 0 && (!fd_write_all(fd, bytes) || lseek(fd, 0, SEEK_SET) != 0))
+        fd_close(&fd);
+    return fd;
+}
+
+/* A script's hooks learn of the input as those of a worker's child do. */
+static void tell_hooks(errand *e, const target_sandbox *r, const stimulus *input, arena *a)
+{
+    string_list *env = &e->command.env;
+    VEC_PUSH(a, env, arena_printf(a, "NYX_PAYLOAD_ID=%s", input->id));
+    if (!r->plan->target->language)
+        return;
+    int fd = write_file(r, RUN_FILE, span_of(input->id));
+    fd_close(&fd);
+    VEC_PUSH(a, env, arena_printf(a, "NYX_RUN_FILE=%s/" RUN_FILE, sandbox_workdir(r->box)));
+    VEC_PUSH(a, env, arena_printf(a, "NYX_MARKER=%.*s", SPAN_FMT(input->marker)));
+}
+
+static bool open_typing(errand *e)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return false;
+    e->command.fds[0] = e->stdin_fd = ends[0];
+    e->typing = ends[1];
+    return fcntl(e->typing, F_SETFL, O_NONBLOCK) == 0;
+}
+
+/* Gives the input to a command that has it in no argument or variable if not `by_text`. */
+static bool give_to_command(errand *e, const target_sandbox *r, bool by_file, bool by_text)
+{
+    const dialogue *d = &r->plan->target->dialogue;
+    bool interactive = d->terminal.rows || d->turns.len;
+    bool placed = by_file || by_text || converse_types_input(d);
+    e->command.rows = d->terminal.rows;
+    e->command.cols = d->terminal.cols;
+    if (!placed && interactive)
+        e->unasked = e->bytes.ptr ? e->bytes : SPAN("");
+    if (by_file || (!placed && !interactive)) {
+        int file = write_file(r, INPUT_FILE, e->bytes);
+        if (file < 0)
+            return false;
+        if (by_file)
+            fd_close(&file);
+        e->command.fds[0] = e->stdin_fd = file;
+    }
+    return d->terminal.rows || !interactive || open_typing(e);
+}
+
+/* Sees the process to its end. What the steps themselves bring about is no failure of the target.
+ */
+static void follow(observation *out, target_sandbox *r, const errand *e, const stimulus *input,
+                   arena *a)
+{
+    process *p = &r->process;
+    const dialogue *d = &r->plan->target->dialogue;
+    int64_t deadline = target_sandbox_deadline(r, input);
+    p->idle_ms = d->idle_timeout_ms;
+    conversation c = converse(p, d, e->bytes, e->unasked, deadline, a);
+    bool running = c.waited == WAIT_READY || c.waited == WAIT_ENDED;
+    target_sandbox_stop(
+        out, r, running ? target_sandbox_await(r, -1, deadline, input->linger_ms) : c.waited, a);
+
+    bool answered = d->turns.len && !c.stuck && d->turns.items[d->turns.len - 1].kind == TURN_WAIT;
+    bool obeyed =
+        out->end == END_SIGNAL && !out->at_limit && (c.signals >> p->status.signal % 64) & 1;
+    if (obeyed || (p->why == WAIT_IDLE && answered))
+        out->end = END_RETURNED;
+    if (!c.stuck || c.stuck->kind != TURN_WAIT)
+        return;
+    if (out->end == END_RETURNED)
+        out->end = END_RAISED;
+    out->error =
+        arena_printf(a, "it never printed \"%.*s\": %s", SPAN_FMT(c.stuck->text), out->error);
+}
+
+static bool start(observation *out, target_sandbox *r, errand *e, const stimulus *input, arena *a,
+                  failure *fail)
+{
+    const target *t = r->plan->target;
+    if (t->kind == TARGET_HARNESS) {
+        give_to_harness(e, input, a);
+    } else {
+        span path = span_of(arena_printf(a, "%s/" INPUT_FILE, sandbox_workdir(r->box)));
+        bool by_file = fill(&e->command.argv, FILE_SLOT, path, a);
+        bool by_text = fill(&e->command.argv, INPUT_HOLE, e->bytes, a);
+        by_text |= fill(&e->command.env, INPUT_HOLE, e->bytes, a);
+        if (by_text && span_has(e->bytes, SPAN("\0"))) {
+            out->end = END_RAISED;
+            out->error = "an argument or a variable cannot hold a NUL";
+            return true;
+        }
+        if (!give_to_command(e, r, by_file, by_text))
+            return failure_set(fail, "sandbox_failed", "cannot pass the input into the sandbox");
+        tell_hooks(e, r, input, a);
+    }
+    native_prepare(r->native, &e->command, t->kind == TARGET_COMMAND && !t->language, a);
+    if (r->plan->fuzzing && t->kind == TARGET_COMMAND)
+        native_count_edges(r->native, &e->command, a);
+
+    error err;
+    return process_start(&r->process, r->box, e->command, &err) ||
+           failure_set(fail, "load_failed", "%s",
+                       target_sandbox_outward(r, span_of(err.message), a).ptr);
+}
+
+bool oneshot_run(observation *out, target_sandbox *r, const stimulus *input, arena *a,
+                 failure *fail)
+{
+    process *p = &r->process;
+    errand e = {.command = target_sandbox_command(r, &r->plan->argv, &r->plan->env, a),
+                .bytes = target_sandbox_inward(r, input->input, a),
+                .stdin_fd = -1,
+                .typing = -1};
+    bool ok = start(out, r, &e, input, a, fail);
+    fd_close(&e.stdin_fd);
+    if (!p->box) {
+        fd_close(&e.typing);
+        return ok;
+    }
+    if (e.typing >= 0)
+        p->input = e.typing;
+    follow(out, r, &e, input, a);
+    channel_drain(out, &r->channel, input->marker, a);
+    int signal = out->end == END_SIGNAL && !out->at_limit ? p->status.signal : 0;
+    native_finish(out, r->native, signal, (span){p->tail, p->tail_len}, a);
+    if (r->plan->fuzzing)
+        coverage_add(out, native_take_edges(r->native, a), 0, a);
+    target_sandbox_observe(out, r, &e.command.env, input, a);
+    return true;
+}

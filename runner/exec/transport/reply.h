@@ -1,0 +1,32 @@
+/* Reading an application's answer to one request. */
+#ifndef NYX_EXEC_TRANSPORT_REPLY_H
+#define NYX_EXEC_TRANSPORT_REPLY_H
+
+#include "model/observation.h"
+
+/* Fills in the status, the location and whether it asks for a password, from its record. */
+void reply_read(observation *seen, arena *a);
+
+span reply_body(const observation *seen);
+/* Empty if it has none of that name. */
+span reply_header(const observation *seen, const char *name, arena *a);
+
+/* Equal for answers of one kind, whatever their text: the status, the way on, and who gave it. */
+uint64_t reply_kind(const observation *seen);
+
+/* The same, with the names of the cookies that it sets. */
+uint64_t reply_outline(const observation *seen, arena *a);
+
+/*
+ * Whether it may be about the client and not the request: a refusal that another session, or a
+ * later minute, would not get. A redirect is one until it is known better.
+ */
+bool reply_turns_away(const observation *seen);
+
+/* Adds the cookies that it sets, replacing those of the same name. */
+void reply_take_cookies(field_list *jar, const observation *seen, arena *a);
+
+/* Adds the hidden fields of the form that asks for a password, unless `form` has their names. */
+void reply_take_hidden(field_list *form, const observation *seen, arena *a);
+
+#endif

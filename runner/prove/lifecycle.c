@@ -1,0 +1,61 @@
+#include "prove/lifecycle.h"
+
+#include "exec/literals.h"
+#include "exec/outcome.h"
+#include "exec/runtime_gaps.h"
+#include "prove/exfiltration.h"
+#include "prove/finding.h"
+#include "prove/steady.h"
+#include "prove/verdict.h"
+
+void target_run_begin(target_run *out, const launch *plan, const run_options *options,
+                      target_result *result)
+{
+    *out = (target_run){
+        .plan = plan,
+        .options = options,
+        .result = result,
+        .warm = session_new(plan),
+        .replayer = session_new(plan),
+        .after_step = exfiltration_check,
+        .budget = budget_new(options, plan->timeout_ms),
+        .scope = {plan, &out->loaded},
+        .markers = marker_source_new(options->seed, plan->target->name),
+    };
+    out->watched_plan = *plan;
+    out->watched_plan.fuzzing = out->watched_plan.own_code_only = true;
+    out->watched = session_new(&out->watched_plan);
+    outcome_note_all(out, &plan->limitations);
+    outcome_add_gaps(out, &plan->gaps);
+    failure fail;
+    if (outcome_stop_if_cancelled(out) || outcome_stop_if_late(out))
+        return;
+    if (!session_describe(&out->loaded, &out->warm, &out->arena, &fail))
+        outcome_give_up(out, &fail);
+    else
+        runtime_gaps_add(out);
+    if (plan->target->kind == TARGET_ENTRY && plan->target->file)
+        out->literals = literals_near(plan->target, span_of(plan->target->file),
+                                      out->loaded.place.line, &out->arena);
+    outcome_note_all(out, &out->loaded.limitations);
+    outcome_add_gaps(out, &out->loaded.gaps);
+}
+
+void target_run_end(target_run *e)
+{
+    steady_errors(e);
+    session_reset(&e->warm);
+    session_reset(&e->replayer);
+    session_reset(&e->watched);
+    arena_free(&e->plan->prepared->arena);
+    e->plan->prepared->bytes = (span){0};
+    arena_free(&e->history.arena);
+    arena_free(&e->arena);
+}
+
+void target_run_conclude(target_run *e)
+{
+    finding_finish(e);
+    verdict_decide(e);
+    target_run_end(e);
+}

@@ -1,0 +1,142 @@
+#include "prove/replay.h"
+
+#include "base/buf.h"
+#include "exec/execute.h"
+#include "exec/keep.h"
+#include "exec/plant.h"
+#include "prove/lifecycle.h"
+#include "prove/prove.h"
+
+static const char *keep_text(target_run *e, const char *text)
+{
+    return arena_string(&e->result->arena, span_of(text));
+}
+
+static recipe_step keep_step(target_run *e, const step *what)
+{
+    recipe_step kept = {what->input, what->plants.len, what->twice};
+    kept.input.input = outcome_keep_sealed(e, what->input.input);
+    kept.input.marker = arena_copy(&e->result->arena, what->input.marker);
+    kept.input.id = keep_text(e, what->input.id);
+    kept.input.where = scenario_copy(what->input.where, &e->result->arena);
+    return kept;
+}
+
+static recipe_step keep_harmless(target_run *e, const attempt *try, uint64_t site)
+{
+    SCOPED_ARENA a = {0};
+    for (size_t i = 0; i < try->reaching->flows.len; i++) {
+        const flow *known = &try->reaching->flows.items[i];
+        step baseline_call = try->attack;
+        baseline_call.input.id = "harmless";
+        baseline_call.input.marker = known->seen.marker;
+        baseline_call.input.unmarked = false;
+        if (known->harmless && known->site == site &&
+            template_fill(&baseline_call.input.input, &try->reaching->shape, known->seen.marker,
+                          &a))
+            return keep_step(e, &baseline_call);
+    }
+    return (recipe_step){0};
+}
+
+const recipe *replay_recipe(target_run *e, const attempt *try, uint64_t site, const step *earlier,
+                            size_t count)
+{
+    arena *a = &e->result->arena;
+    recipe *made = ARENA_NEW(a, recipe, 1);
+    *made = (recipe){
+        .class_name = try->class->name,
+        .predicates = try->payload->predicates,
+        .attack = keep_step(e, &try->attack),
+        .control = keep_step(e, &try->control),
+        .harmless = keep_harmless(e, try, site),
+        .cold = e->cold,
+        .plant_on_open = try->reaching->planting.on_open,
+        .plant_directories = try->reaching->planting.directories,
+    };
+    for (size_t i = 0; i < e->loaded.params.len; i++)
+        VEC_PUSH(a, &made->params, keep_text(e, e->loaded.params.items[i]));
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(a, &made->earlier, keep_step(e, &earlier[i]));
+    return made;
+}
+
+/* Runs one step of the recipe as `out`, again and again until it has had its plants. */
+static bool perform(step *out, observation *seen, target_run *e, const recipe *r,
+                    const recipe_step *what, arena *a)
+{
+    planting how = {.on_open = r->plant_on_open, .directories = r->plant_directories};
+    *out = (step){.input = what->input, .twice = what->twice};
+    out->input.input = outcome_unseal(e, what->input.input, a);
+    out->input.attack = what == &r->attack;
+    const char *text = outcome_unseal(e, span_of(what->input.where->text), a).ptr;
+    if (e->plan->target->kind != TARGET_APP)
+        text = recipe_follow_parameter(what->input.where->text, &r->params, &e->loaded.params);
+    out->input.where = text ? scenario_parse(text, a) : NULL;
+    if (out->input.variant >= e->loaded.variants)
+        out->input.variant = 0;
+    while (out->input.where && execute_step(seen, e, &e->warm, out, a))
+        if (out->plants.len >= what->plants || !plant_asked(e, &e->warm, out, seen, how, a))
+            return true;
+    return false;
+}
+
+void replay_one(target_run *e, const recipe *r)
+{
+    SCOPED_ARENA a = {0};
+    reaching_input through = {.arena = &a};
+    payload written = {.id = r->attack.input.id};
+    for (size_t i = 0; i < r->predicates.len; i++) {
+        VEC_PUSH(&a, &written.predicates, r->predicates.items[i]);
+        written.predicates.items[i].text = outcome_unseal(e, r->predicates.items[i].text, &a);
+    }
+    attempt try = {
+        .class = oracle_named(span_of(r->class_name)), .payload = &written, .reaching = &through};
+    step other;
+    observation seen;
+    observation attack;
+    observation control;
+
+    e->cold = r->cold;
+    for (size_t i = 0; i < r->earlier.len; i++) {
+        perform(&other, &seen, e, r, &r->earlier.items[i], &a);
+        arena_reset(&a);
+    }
+    if (!perform(&try.attack, &attack, e, r, &r->attack, &a) ||
+        !perform(&try.control, &control, e, r, &r->control, &a))
+        return;
+    through.where = try.attack.input.where;
+    if (r->harmless.input.marker.len && perform(&other, &seen, e, r, &r->harmless, &a))
+        reaching_learn(&through, e, &other, &seen, true, &a);
+    hit_list hits = judge_run(e, &try, &attack, &control, &a);
+    if (hits.len)
+        prove_hits(e, &try, &hits, &a);
+}
+
+bool replay_word(target_run *e, const recipe *r, span word, bool alone)
+{
+    SCOPED_ARENA a = {0};
+    recipe_step plain = r->harmless;
+    stimulus *input = &plain.input;
+    input->input = alone ? word : span_replace(&a, input->input, input->marker, word);
+    input->marker = (span){0};
+    input->id = "seed";
+    step ran;
+    observation seen;
+    return perform(&ran, &seen, e, r, &plain, &a) && seen.status < HTTP_FIRST_REFUSAL;
+}
+
+void replay_target(target_result *out, const launch *plan, const run_options *options,
+                   const recipe_list *recipes)
+{
+    *out = (target_result){.target = plan->target};
+    target_run e;
+    target_run_begin(&e, plan, options, out);
+    for (size_t i = 0; i < recipes->len && !e.stopped; i++) {
+        if (i)
+            session_reset(&e.warm);
+        e.history.steps.len = 0;
+        replay_one(&e, recipes->items[i]);
+    }
+    target_run_conclude(&e);
+}

@@ -1,0 +1,64 @@
+#include "run/assess.h"
+
+#include "base/suggest.h"
+#include "exec/outcome.h"
+#include "prove/lifecycle.h"
+#include "run/attack.h"
+#include "run/routes.h"
+#include "search/reach.h"
+
+/* The parameters that take the input. A name that the function lacks must not pass for clean. */
+static string_list untrusted_parameters(target_run *e)
+{
+    const string_list *asked = &e->plan->target->params;
+    const string_list *actual = &e->loaded.params;
+    if (actual->len == 0)
+        outcome_doubt(e, "no_parameters", "it has no parameter that could take the input");
+    string_list chosen = {0};
+    for (size_t i = 0; i < asked->len; i++) {
+        /* "req" stands for its fields too, such as "req.query.name". */
+        span fields = span_of(arena_printf(&e->arena, "%s.", asked->items[i]));
+        bool found = false;
+        for (size_t j = 0; j < actual->len; j++) {
+            span name = span_of(actual->items[j]);
+            if (span_is(name, asked->items[i]) || span_starts(name, fields)) {
+                string_list_add(&e->arena, &chosen, actual->items[j]);
+                found = true;
+            }
+        }
+        if (!found)
+            outcome_doubt(e, "unknown_parameter", "%s",
+                          suggest_unknown(&e->arena, "parameter", asked->items[i], actual));
+    }
+    e->stopped = e->result->reason != NULL;
+    return asked->len ? chosen : *actual;
+}
+
+static void examine(target_run *e)
+{
+    string_list params = untrusted_parameters(e);
+    for (size_t i = 0; i < params.len && !e->stopped; i++) {
+        const char *param = params.items[i];
+        tally before = e->tally;
+        attack_parameter(e, scenario_of_parameter(param, &e->arena), &e->plan->target->seeds,
+                         &e->arena);
+        if (params.len > 1 && e->tally.raised > before.raised &&
+            e->tally.returned == before.returned && e->tally.reached == before.reached)
+            outcome_note(e, "Every input to \"%s\" was rejected before any sink.", param);
+    }
+}
+
+void assess_examine(target_run *e)
+{
+    if (!e->stopped)
+        (e->plan->target->kind == TARGET_APP ? routes_examine : examine)(e);
+}
+
+void assess_target(target_result *out, const launch *plan, const run_options *options)
+{
+    *out = (target_result){.target = plan->target};
+    target_run e;
+    target_run_begin(&e, plan, options, out);
+    assess_examine(&e);
+    target_run_conclude(&e);
+}

@@ -1,0 +1,175 @@
+#include "run/run.h"
+
+#include "base/clock.h"
+#include "oracle/oracle.h"
+#include "prove/replay.h"
+#include "run/assess.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+enum { PROGRESS_MS = 50, MOST_PAUSED = 4 };
+
+typedef struct {
+    const run_request *request;
+    const launch *plans;
+    run_result *result;
+    bool *finished;
+
+    pthread_mutex_t lock; /* for `finished` and all below */
+    pthread_cond_t all_done;
+    size_t next;
+    run_progress progress;
+} queue;
+
+/* One thread's place in the queue. */
+typedef struct {
+    queue *queue;
+    run_options options;
+    unsigned paused; /* targets that wait on its stack, each with its sandbox */
+} job_slot;
+
+static void examine(const job_slot *slot, size_t index)
+{
+    const queue *q = slot->queue;
+    target_result *result = &q->result->targets[index];
+    const run_request *request = q->request;
+    if (result->reason)
+        return;
+    if (request->recipes)
+        replay_target(result, &q->plans[index], &slot->options, &request->recipes[index]);
+    else if (request->examine)
+        request->examine(result, &q->plans[index], &slot->options, request->context);
+    else
+        assess_target(result, &q->plans[index], &slot->options);
+}
+
+static void drain(const job_slot *slot)
+{
+    queue *q = slot->queue;
+    pthread_mutex_lock(&q->lock);
+    while (q->next < q->progress.total) {
+        size_t mine = q->next++;
+        pthread_mutex_unlock(&q->lock);
+        examine(slot, mine);
+        pthread_mutex_lock(&q->lock);
+        q->finished[mine] = true;
+        q->progress.findings += q->result->targets[mine].findings.len;
+        if (++q->progress.done == q->progress.total)
+            pthread_cond_signal(&q->all_done);
+    }
+    pthread_mutex_unlock(&q->lock);
+}
+
+static void give_way(void *own)
+{
+    job_slot *slot = own;
+    if (slot->paused == MOST_PAUSED)
+        return;
+    slot->paused++;
+    drain(slot);
+    slot->paused--;
+}
+
+static void *work(void *shared)
+{
+    job_slot slot = {.queue = shared};
+    slot.options = slot.queue->request->options;
+    slot.options.give_way = give_way;
+    slot.options.queue = &slot;
+    drain(&slot);
+    return NULL;
+}
+
+static void watch(queue *q)
+{
+    int64_t started = clock_ms();
+    size_t oldest = 0;
+    pthread_mutex_lock(&q->lock);
+    while (q->progress.done < q->progress.total) {
+        int64_t wake = clock_ms() + PROGRESS_MS;
+        struct timespec until = {wake / 1000, wake % 1000 * 1000000};
+        if (pthread_cond_clockwait(&q->all_done, &q->lock, CLOCK_MONOTONIC, &until) != ETIMEDOUT ||
+            q->progress.done == q->progress.total)
+            continue;
+        while (q->finished[oldest])
+            oldest++;
+        q->progress.running = q->plans[oldest].target->name;
+        q->progress.elapsed_ms = clock_ms() - started;
+        if (q->request->progress)
+            q->request->progress(&q->progress);
+    }
+    pthread_mutex_unlock(&q->lock);
+}
+
+static bool run_all(run_result *result, const run_request *request, const launch *plans, arena *a,
+                    error *err)
+{
+    size_t total = request->targets->len;
+    queue q = {request,
+               plans,
+               result,
+               ARENA_NEW(a, bool, total),
+               .lock = PTHREAD_MUTEX_INITIALIZER,
+               .all_done = PTHREAD_COND_INITIALIZER,
+               .progress = {.total = total, .context = request->context}};
+    size_t wanted = request->jobs < total ? request->jobs : total;
+    pthread_t *threads = ARENA_NEW(a, pthread_t, wanted);
+    size_t started = 0;
+    while (started < wanted && (errno = pthread_create(&threads[started], NULL, work, &q)) == 0)
+        started++;
+    if (started == 0 && wanted)
+        return error_errno(err, "cannot start a thread");
+    watch(&q);
+    while (started)
+        pthread_join(threads[--started], NULL);
+    result->count = total;
+    return true;
+}
+
+static bool plan(launch *out, target_result *result, host *machine, const target *t,
+                 const run_request *request, arena *a, error *err)
+{
+    if (launch_plan(out, machine, t, request->timeout_ms, err))
+        return true;
+    *result = (target_result){.target = t,
+                              .status = STATUS_INCONCLUSIVE,
+                              .reason = "load_failed",
+                              .detail = arena_string(a, span_of(err->message))};
+    return request->lenient;
+}
+
+bool run_targets(run_result *out, const run_request *request, arena *a, error *err)
+{
+    const target_list *targets = request->targets;
+    *out = (run_result){.seed = request->options.seed,
+                        .targets = ARENA_NEW(a, target_result, targets->len)};
+    launch *plans = ARENA_NEW(a, launch, targets->len);
+    host machine;
+    bool ok = host_open(&machine, request->languages, request->sandbox, err);
+    machine.tls_trace = request->tls_trace;
+    for (size_t i = 0; ok && i < targets->len; i++)
+        ok = plan(&plans[i], &out->targets[i], &machine, &targets->items[i], request, a, err);
+    if (ok) {
+        out->sandbox = sandbox_mode_name(machine.mode);
+        sandbox_limitations(&out->sandbox_limitations, machine.mode, a);
+        ok = run_all(out, request, plans, a, err);
+    }
+    host_close(&machine);
+    return ok;
+}
+
+void run_free(run_result *result)
+{
+    for (size_t i = 0; i < result->count; i++)
+        arena_free(&result->targets[i].arena);
+    result->count = 0;
+}
+
+string_list run_class_names(arena *a)
+{
+    string_list names = {0};
+    for (const oracle *const *each = oracle_classes; *each; each++)
+        VEC_PUSH(a, &names, (*each)->name);
+    return names;
+}

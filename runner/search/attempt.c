@@ -1,0 +1,28 @@
+#include "search/attempt.h"
+
+bool attempt_prepare(attempt *try, target_run *e, arena *a)
+{
+    const payload *p = try->payload;
+    if (!reaching_step(&try->attack, e, try->reaching, p->attack, p->id, a))
+        return false;
+    try->attack.input.attack = true;
+    return reaching_step(&try->control, e, try->reaching, p->control, p->id, a) ||
+           reaching_step(&try->control, e, try->reaching, SPAN("{\"{marker}\":\"1\"}"), p->id, a);
+}
+
+bool attempt_wants_class(const target_run *e, const char *class_name)
+{
+    const string_list *only = &e->plan->target->classes;
+    return only->len == 0 || string_list_has(only, class_name);
+}
+
+bool attempt_wants(const target_run *e, const payload *p)
+{
+    const target *t = e->plan->target;
+    if (!attempt_wants_class(e, p->class_name))
+        return false;
+    /* A harness that is no script may start anything. */
+    if (p->languages.len == 0 || (!t->language && t->kind == TARGET_HARNESS))
+        return true;
+    return string_list_has(&p->languages, t->language ? t->language->name : NATIVE_LANGUAGE);
+}

@@ -1,0 +1,11 @@
+/* Gives a document a key that it lacks, in each notation that it may be written in. */
+#ifndef NYX_SEARCH_KEYS_H
+#define NYX_SEARCH_KEYS_H
+
+#include "model/observation.h"
+#include "search/editor.h"
+
+/* With an empty `value`, the key gets one of each type. `tests` show where the code cuts. */
+void keys_add(const editor *e, span key, span value, const comparison_list *tests);
+
+#endif

@@ -1,0 +1,166 @@
+/* The encodings and containers that an input may have to come in. */
+#include "search/template.h"
+
+#include "base/encoding.h"
+
+#include <string.h>
+#include <zlib.h>
+
+enum { LONGEST_STORED = 0xffff, TAR_BLOCK = 512, TAR_NAME = 100, TAR_SUM_AT = 148 };
+
+static void add_little(buf *out, size_t value, unsigned bytes)
+{
+    for (unsigned i = 0; i < bytes; i++)
+        buf_char(out, (char)(value >> 8 * i));
+}
+
+static void add_zeros(buf *out, size_t count)
+{
+    memset(buf_reserve(out, count), 0, count);
+    out->len += count;
+}
+
+static uLong crc_of(span data)
+{
+    return crc32_z(0, (const Bytef *)data.ptr, data.len);
+}
+
+static void add_deflate(buf *out, span data)
+{
+    buf_char(out, 1); /* the last block, and a stored one */
+    add_little(out, data.len, 2);
+    add_little(out, ~data.len, 2);
+    buf_add(out, data);
+}
+
+static void add_zlib(buf *out, span data)
+{
+    uLong sum = adler32_z(1, (const Bytef *)data.ptr, data.len);
+    buf_add(out, SPAN("\x78\x01"));
+    add_deflate(out, data);
+    for (int shift = 24; shift >= 0; shift -= 8)
+        buf_char(out, (char)(sum >> shift));
+}
+
+static void add_gzip(buf *out, span data)
+{
+    buf_add(out, SPAN("\x1f\x8b\x08\0\0\0\0\0\0\x03"));
+    add_deflate(out, data);
+    add_little(out, crc_of(data), 4);
+    add_little(out, data.len, 4);
+}
+
+/* What a member's header and its entry in the directory have in common. */
+static void add_zip_fields(buf *out, span name, span content)
+{
+    buf_add(out, SPAN("\x14\0\0\x08\0\0\0\0\x21\0")); /* version 2, UTF-8, stored, 1980 */
+    add_little(out, crc_of(content), 4);
+    add_little(out, content.len, 4);
+    add_little(out, content.len, 4);
+    add_little(out, name.len, 2);
+    add_zeros(out, 2);
+}
+
+static void add_zip(buf *out, span name)
+{
+    const span content = SPAN("1");
+    buf_add(out, SPAN("PK\x03\x04"));
+    add_zip_fields(out, name, content);
+    buf_add(out, name);
+    buf_add(out, content);
+    size_t directory = out->len;
+    buf_add(out, SPAN("PK\x01\x02\x14\0"));
+    add_zip_fields(out, name, content);
+    add_zeros(out, 14);
+    buf_add(out, name);
+    size_t size = out->len - directory;
+    buf_add(out, SPAN("PK\x05\x06\0\0\0\0\x01\0\x01\0"));
+    add_little(out, size, 4);
+    add_little(out, directory, 4);
+    add_zeros(out, 2);
+}
+
+/* One empty file. */
+static void add_tar(buf *out, span name)
+{
+    buf_add(out, name);
+    add_zeros(out, TAR_NAME - name.len);
+    /* Mode, owner, group, size and time; blanks for the checksum; the type. */
+    buf_printf(out, "%07o %07o %07o %011o %011o %8s0", 0644U, 0U, 0U, 0U, 0U, "");
+    add_zeros(out, TAR_NAME);
+    buf_printf(out, "ustar%c00", 0);
+    unsigned sum = 0;
+    for (size_t i = 0; i < out->len; i++)
+        sum += (unsigned char)out->ptr[i];
+    memcpy(out->ptr + TAR_SUM_AT, arena_printf(out->arena, "%06o", sum), sizeof "000000");
+    add_zeros(out, (size_t)3 * TAR_BLOCK - out->len);
+}
+
+static void add_token(buf *out, span object)
+{
+    arena *a = out->arena;
+    span part = span_replace(a, base64_encode(a, object), SPAN("="), SPAN(""));
+    part = span_replace(a, span_replace(a, part, SPAN("+"), SPAN("-")), SPAN("/"), SPAN("_"));
+    buf_printf(out, "%.*s.%.*s.AAAA", SPAN_FMT(part), SPAN_FMT(part));
+}
+
+static void add_hex(buf *out, span data)
+{
+    buf_add(out, hex_encode(out->arena, data));
+}
+
+static void add_basic(buf *out, span credentials)
+{
+    buf_printf(out, "Basic %s", base64_encode(out->arena, credentials).ptr);
+}
+
+bool template_pack(span *out, packing how, span text, arena *a)
+{
+    static void (*const packers[])(buf *, span) = {
+        [PACK_HEX] = add_hex,     [PACK_DEFLATE] = add_deflate, [PACK_ZLIB] = add_zlib,
+        [PACK_GZIP] = add_gzip,   [PACK_ZIP] = add_zip,         [PACK_TAR] = add_tar,
+        [PACK_TOKEN] = add_token, [PACK_BASIC] = add_basic,
+    };
+    *out = text;
+    if (how == PACK_NONE)
+        return true;
+    if (text.len > (how == PACK_TAR ? TAR_NAME : LONGEST_STORED))
+        return false;
+    buf packed = buf_new(a);
+    packers[how](&packed, text);
+    *out = buf_span(&packed);
+    return true;
+}
+
+bool template_pack_is_binary(packing how)
+{
+    return how != PACK_HEX && how != PACK_TOKEN && how != PACK_BASIC;
+}
+
+static span hex_decoded(span text, arena *a)
+{
+    buf out = buf_new(a);
+    for (size_t i = 0; i + 1 < text.len; i += 2) {
+        int high = hex_digit(text.ptr[i]);
+        int low = hex_digit(text.ptr[i + 1]);
+        if (high < 0 || low < 0)
+            return (span){0};
+        buf_char(&out, (char)(high * 16 + low));
+    }
+    return buf_span(&out);
+}
+
+span template_decoded(span input, span marker, arena *a)
+{
+    if (span_has(input, marker))
+        return input;
+    span decoded = hex_decoded(input, a);
+    if (span_has(decoded, marker))
+        return decoded;
+    if (base64_decode(&decoded, input, a))
+        return decoded;
+    span rest = span_starts(input, SPAN("Basic ")) ? span_from(input, strlen("Basic ")) : input;
+    span part = span_cut(&rest, '.');
+    part = span_replace(a, span_replace(a, part, SPAN("-"), SPAN("+")), SPAN("_"), SPAN("/"));
+    return base64_decode(&decoded, part, a) && span_has(decoded, marker) ? decoded : input;
+}

@@ -1,0 +1,18 @@
+/* Getting into a route that needs the id of something, by taking one from another's answer. */
+#ifndef NYX_SEARCH_WORKFLOW_H
+#define NYX_SEARCH_WORKFLOW_H
+
+#include "search/route_inputs.h"
+
+typedef struct workflow workflow;
+
+/* For those surveys, which it reads as they change. It lives in `a`. */
+workflow *workflow_new(target_run *e, const route_inputs *inputs, size_t count, arena *a);
+
+/*
+ * If the route refuses its harmless request, but not with a value that another offers, gives that
+ * request and the steps before it, and says so.
+ */
+bool workflow_unlock(web_request *request, request_list *before, workflow *w, size_t index);
+
+#endif
