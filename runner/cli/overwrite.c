@@ -18,16 +18,16 @@ enum { LARGEST_REPORT = 1 << 30, HEAD = 256, LONGEST_EXTENSION = 6, ID_DIGITS = 
 
 #define ADVICE "; name another file, or delete it first"
 
-/* Its last line that is not indented is the summary. */
+/* It has a line that counts the targets. */
 static bool is_text_report(span text)
 {
-    span last = {0};
     while (text.len) {
         span line = span_cut(&text, '\n');
-        last = line.len && !isspace((unsigned char)line.ptr[0]) ? line : last;
+        if (line.len && isdigit((unsigned char)line.ptr[0]) &&
+            span_has(line, SPAN(" not confirmed, ")) && span_has(line, SPAN("sandbox: ")))
+            return true;
     }
-    return last.len && isdigit((unsigned char)last.ptr[0]) &&
-           span_has(last, SPAN(" not confirmed, ")) && span_has(last, SPAN("sandbox: "));
+    return false;
 }
 
 /* What verify writes is the scanner's own log, with a mark on each result, if it has any. */

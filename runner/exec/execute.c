@@ -141,8 +141,10 @@ void execute_again(target_run *e, const stimulus *input, arena *a)
 /* What the code compares an input with may be any path or command, so that takes a sandbox. */
 bool execute_can_watch(const target_run *e)
 {
-    return target_is_warm(e->plan->target) && !e->stopped && !execute_is_troubled(e) &&
-           e->plan->sandbox.mode != SANDBOX_NONE;
+    const target *t = e->plan->target;
+    return target_is_warm(t) &&
+           sink_watch_has_other_ways(&e->sinks, t->kind == TARGET_APP || t->returns) &&
+           !e->stopped && !execute_is_troubled(e) && e->plan->sandbox.mode != SANDBOX_NONE;
 }
 
 bool execute_watched(observation *out, target_run *e, step *what, arena *a)
@@ -163,6 +165,8 @@ bool execute_watched(observation *out, target_run *e, step *what, arena *a)
             return false;
         }
         e->result->executions++;
+        for (size_t i = 0; i < out->probes.len; i++)
+            sink_watch_note(&e->sinks, &e->scope, &out->probes.items[i], false, &e->arena, a);
         e->tally.slow_ms += budget_charge(&e->budget, clock_ms() - started);
         if (round || !plant_asked(e, s, what, out, (planting){0}, a))
             return true;

@@ -30,6 +30,7 @@ static bool list_sinks(target_run *e, const stimulus *input, const observation *
         bool flows = p->kind == SINK_PROTOTYPE || p->kind == SINK_CRASH;
         for (size_t j = 0; !flows && j < traces.len; j++)
             flows = probe_holds(p, traces.items[j]);
+        sink_watch_note(&e->sinks, &e->scope, p, flows, &e->arena, a);
         if (flows && p->kind != SINK_EXISTS) {
             outcome_list_sink(e, p, a);
             /* An error page that repeats the input shows nothing of the handler. */

@@ -8,7 +8,7 @@
 #include "exec/history.h"
 #include "exec/marker.h"
 #include "exec/session.h"
-#include "exec/site.h"
+#include "exec/sink_watch.h"
 #include "exec/unwatched.h"
 #include "observe/system/origin.h"
 
@@ -64,6 +64,7 @@ typedef struct target_run {
     site_scope scope;
     origin_list origins;
     server_notes servers;
+    sink_watch sinks;
     bool large;
     bool cold; /* a second call does not get as far as the first, so each input starts afresh */
     bool waits_on_numbers; /* a harmless number has timed out, where other inputs returned */

@@ -315,8 +315,19 @@ static bool any_new(const finding_refs *findings)
     return false;
 }
 
+static bool leaves_new_sink(const target_result *t, const run_result *run)
+{
+    for (size_t i = 0; i < t->calls.len; i++) {
+        const gap *left = t->calls.items[i].ran ? NULL : gap_find(&run->gaps, t->calls.items[i].id);
+        if (left && gap_fails(left))
+            return true;
+    }
+    return false;
+}
+
 /* What the base has to be asked about the target. */
-static trial trial_of(target_result *today, const gate_request *request, arena *a)
+static trial trial_of(target_result *today, const run_result *run, const gate_request *request,
+                      arena *a)
 {
     finding_refs findings = listed(&today->findings, NULL, a);
     finding_refs withdrawn = trust_withdrawn(today, a);
@@ -324,8 +335,8 @@ static trial trial_of(target_result *today, const gate_request *request, arena *
     bool may_have_trusted = open && request->run.examine && today->target->kind != TARGET_APP;
     return (trial){.today = today,
                    .open = open,
-                   .unsurveyed =
-                       gaps_fail(&today->gaps) || any_new(&withdrawn) || may_have_trusted};
+                   .unsurveyed = gaps_fail(&today->gaps) || leaves_new_sink(today, run) ||
+                                 any_new(&withdrawn) || may_have_trusted};
 }
 
 static void dismiss(trial *t, const char *trouble)
@@ -384,18 +395,36 @@ static void search_base(const court *c, gap_list *today, const char *trouble, ar
     rule_on_gaps(c, today, &on_base, NULL, trouble, kept);
 }
 
+/* A call is an old gap if the targets that may reach it did not run it on the base either. */
+static void rule_on_sinks(const court *c, gap_list *today, arena *kept)
+{
+    call_list calls = {0};
+    for (size_t i = 0; i < c->trials.len; i++) {
+        const target_result *whole = c->trials.items[i].whole;
+        for (size_t j = 0; whole && j < whole->calls.len; j++)
+            VEC_PUSH(c->arena, &calls, whole->calls.items[j]);
+    }
+    calls_join(&calls);
+    gap_list on_base = {0};
+    calls_add_gaps(&on_base, &calls, c->arena);
+    rule_on_gaps(c, today, &on_base, NULL, NULL, kept);
+}
+
 bool compare_with_base(run_result *run, const gate_request *request, const history *past, arena *a,
                        error *err)
 {
     SCOPED_ARENA own = {0};
     court c = {.request = request, .arena = &own};
     for (size_t i = 0; i < run->count; i++) {
-        trial t = trial_of(&run->targets[i], request, &own);
+        trial t = trial_of(&run->targets[i], run, request, &own);
         if (t.open || t.unsurveyed)
             VEC_PUSH(&own, &c.trials, t);
     }
     gaps_excuse_unchanged(&run->gaps, request->run.targets->items[0].project, past, a);
-    bool unsearched = request->search && gaps_fail(&run->gaps);
+    /* The search's gaps come first, and then those of sink calls. */
+    gap_list searched = {run->gaps.items, request->gaps.len, request->gaps.len};
+    gap_list sinks = {run->gaps.items + searched.len, run->gaps.len - searched.len, 0};
+    bool unsearched = request->search && gaps_fail(&searched);
     if (c.trials.len == 0 && !unsearched)
         return true;
 
@@ -406,8 +435,9 @@ bool compare_with_base(run_result *run, const gate_request *request, const histo
         hold_trials(&c);
     for (size_t i = 0; i < c.trials.len; i++)
         rule_on(&c, &c.trials.items[i]);
+    rule_on_sinks(&c, &sinks, a);
     if (unsearched)
-        search_base(&c, &run->gaps, ready ? NULL : err->message, a);
+        search_base(&c, &searched, ready ? NULL : err->message, a);
     for (size_t i = 0; i < c.runs.len; i++)
         run_free(&c.runs.items[i]);
     checkout_close(&c.base);

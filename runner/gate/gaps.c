@@ -64,9 +64,7 @@ void gaps_digest(gap_list *gaps, const char *project, const language_set *langua
 static const gap *namesake(const gap *g, const earlier_gaps *before)
 {
     SCOPED_ARENA a = {0};
-    gap_list then = {0};
-    gap_add(&then, g, before->owner, &a);
-    return gap_find(before->gaps, then.items[0].id);
+    return gap_find(before->gaps, gap_id(g, before->owner, &a));
 }
 
 /* The same code under another name. Each stands for one of today's, so a copy is new. */

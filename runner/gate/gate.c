@@ -159,6 +159,18 @@ static void take_stock_of_gaps(run_result *run, const gate_request *request, con
     for (size_t i = 0; i < request->gaps.len; i++)
         VEC_PUSH(a, &run->gaps, request->gaps.items[i]);
     gaps_digest(&run->gaps, project, request->run.languages);
+    for (size_t i = 0; i < run->count; i++) {
+        const target_result *t = &run->targets[i];
+        for (size_t j = 0; j < t->calls.len; j++) {
+            covered_call call = t->calls.items[j];
+            call.file = path_relative(span_of(path_join(a, t->target->project, call.file)),
+                                      span_of(project))
+                            .ptr;
+            VEC_PUSH(a, &run->calls, call);
+        }
+    }
+    calls_join(&run->calls);
+    calls_add_gaps(&run->gaps, &run->calls, a);
     suppressions_apply_gaps(&request->suppressions, &run->gaps);
     for (size_t i = 0; i < run->count; i++) {
         target_result *t = &run->targets[i];

@@ -70,13 +70,49 @@ static bool same_text(const char *x, const char *y)
     return span_eq(span_of(x), span_of(y));
 }
 
-/* Each shard searches the whole project, and so has all of its gaps. */
-static bool same_gaps(const gap_list *x, const gap_list *y)
+/* Each shard searches the whole project, and so has all the gaps that come before those of calls.
+ */
+static size_t search_gaps(const run_result *run)
 {
-    for (size_t i = 0; i < x->len && i < y->len; i++)
-        if (!same_text(x->items[i].id, y->items[i].id))
+    size_t count = 0;
+    while (count < run->gaps.len && run->gaps.items[count].kind != GAP_SINK)
+        count++;
+    return count;
+}
+
+static bool same_search(const run_result *x, const run_result *y)
+{
+    size_t count = search_gaps(x);
+    if (count != search_gaps(y))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!same_text(x->gaps.items[i].id, y->gaps.items[i].id))
             return false;
-    return x->len == y->len;
+    return true;
+}
+
+/* A call is a gap only if no shard ran it. */
+static void join_calls(run_result *out, const run_result *parts, size_t count, arena *a)
+{
+    out->calls = (call_list){0};
+    out->gaps = (gap_list){0};
+    for (size_t i = 0, searched = search_gaps(parts); i < searched; i++)
+        VEC_PUSH(a, &out->gaps, parts->gaps.items[i]);
+    for (size_t i = 0; i < count; i++) {
+        out->folder = parts[i].folder ? parts[i].folder : out->folder;
+        for (size_t j = 0; j < parts[i].calls.len; j++)
+            VEC_PUSH(a, &out->calls, parts[i].calls.items[j]);
+    }
+    calls_join(&out->calls);
+    for (const covered_call *c = out->calls.items; c < out->calls.items + out->calls.len; c++) {
+        const gap *left = NULL;
+        for (size_t i = 0; !c->ran && i < count; i++) {
+            const gap *own = gap_find(&parts[i].gaps, c->id);
+            left = own && (!left || !own->is_new) ? own : left;
+        }
+        if (left)
+            VEC_PUSH(a, &out->gaps, *left);
+    }
 }
 
 /* What shows that they are not of one run, or NULL. */
@@ -92,7 +128,7 @@ static const char *difference(const run_result *x, const run_result *y)
         {same_text(x->sandbox, y->sandbox), "sandbox"},
         {same_text(x->commit, y->commit), "commit"},
         {same_text(x->base, y->base), "base"},
-        {same_gaps(&x->gaps, &y->gaps), "source that was not searched"},
+        {same_search(x, y), "source that was not searched"},
         {x->shard.run == y->shard.run && x->shard.targets == y->shard.targets,
          "targets, their code, the corpus or the options"},
     };
@@ -151,6 +187,7 @@ bool shard_merge(run_result *out, const run_result *parts, const char *const *na
     if (!check_complete(given, split.count, a, err))
         return false;
 
+    join_calls(out, parts, count, a);
     out->shard = (shard){0};
     out->count = split.targets;
     out->targets = ARENA_NEW(a, target_result, split.targets);

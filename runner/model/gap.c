@@ -1,14 +1,11 @@
 #include "model/gap.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 static const char *const KIND_NAMES[GAP_KINDS] = {
-    [GAP_ROUTE] = "route",
-    [GAP_FILE] = "file",
-    [GAP_UNOBSERVED] = "unobserved",
-    [GAP_LIMIT] = "limit",
+    [GAP_ROUTE] = "route",           [GAP_SINK] = "sink",   [GAP_FILE] = "file",
+    [GAP_UNOBSERVED] = "unobserved", [GAP_LIMIT] = "limit",
 };
 
 const char *gap_kind_name(gap_kind kind)
@@ -29,20 +26,24 @@ static const char *copy_of(const char *text, arena *a)
     return text ? arena_string(a, span_of(text)) : NULL;
 }
 
-void gap_add(gap_list *list, const gap *found, const char *owner, arena *a)
+const char *gap_id(const gap *g, const char *owner, arena *a)
 {
-    const char *parts[] = {KIND_NAMES[found->kind], owner, found->route, found->subject};
+    const char *parts[] = {KIND_NAMES[g->kind], owner, g->route, g->subject};
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         hash = span_hash(hash + i, span_of(parts[i]));
-    char id[sizeof "0123456789abcdef"];
-    snprintf(id, sizeof id, "%016" PRIx64, hash);
+    return arena_printf(a, "%016" PRIx64, hash);
+}
+
+void gap_add(gap_list *list, const gap *found, const char *owner, arena *a)
+{
+    const char *id = gap_id(found, owner, a);
     if (gap_find(list, id))
         return;
     VEC_PUSH(a, list,
              (gap){found->kind, copy_of(found->subject, a), copy_of(found->route, a),
                    copy_of(found->file, a), found->line, copy_of(found->reason, a),
-                   copy_of(found->remedy, a), copy_of(id, a), found->code, .is_new = true});
+                   copy_of(found->remedy, a), id, found->code, .is_new = true});
 }
 
 const gap *gap_find(const gap_list *list, const char *id)

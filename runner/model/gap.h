@@ -5,7 +5,7 @@
 #include "base/arena.h"
 
 /* docs/verdicts.md has the meanings. */
-typedef enum { GAP_ROUTE, GAP_FILE, GAP_UNOBSERVED, GAP_LIMIT, GAP_KINDS } gap_kind;
+typedef enum { GAP_ROUTE, GAP_SINK, GAP_FILE, GAP_UNOBSERVED, GAP_LIMIT, GAP_KINDS } gap_kind;
 
 /* The manifest's leave for a finding, a gap or an inconclusive target not to fail the run. */
 typedef struct {
@@ -44,6 +44,8 @@ bool gap_kind_named(gap_kind *out, span name);
  * they are made.
  */
 void gap_add(gap_list *list, const gap *found, const char *owner, arena *a);
+
+const char *gap_id(const gap *g, const char *owner, arena *a);
 
 const gap *gap_find(const gap_list *list, const char *id);
 

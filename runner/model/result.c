@@ -48,9 +48,13 @@ owned_gap_list result_gaps(const run_result *run, arena *a)
     return all;
 }
 
-route_coverage result_coverage(const run_result *run)
+coverage_counts result_coverage(const run_result *run)
 {
-    route_coverage sum = {0};
+    coverage_counts sum = {.sinks = run->calls.len};
+    for (size_t i = 0; i < run->calls.len; i++) {
+        sum.ran += run->calls.items[i].ran;
+        sum.reached += run->calls.items[i].reached;
+    }
     for (size_t i = 0; i < run->count; i++) {
         const target_result *t = &run->targets[i];
         sum.routes += t->routes.len;
@@ -65,7 +69,11 @@ bool result_incomplete(const run_result *run)
     for (size_t i = 0; i < run->count; i++)
         if (result_in_doubt(&run->targets[i]) || gaps_fail(&run->targets[i].gaps))
             return true;
-    return gaps_fail(&run->gaps);
+    /* Another shard may run the call that this one did not. */
+    for (const gap *g = run->gaps.items; g < run->gaps.items + run->gaps.len; g++)
+        if (gap_fails(g) && !(g->kind == GAP_SINK && run->shard.count))
+            return true;
+    return false;
 }
 
 bool result_tested_nothing(const run_result *run)

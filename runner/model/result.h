@@ -6,8 +6,8 @@
 #ifndef NYX_MODEL_RESULT_H
 #define NYX_MODEL_RESULT_H
 
+#include "model/coverage.h"
 #include "model/execution.h"
-#include "model/gap.h"
 #include "model/target.h"
 
 typedef struct {
@@ -115,6 +115,7 @@ typedef struct {
     finding_list findings;
     VEC(trusted_parameter) trusted;
     VEC(route_result) routes;
+    call_list calls; /* a report has only the whole run's */
     gap_list gaps;
     string_list limitations;
 } target_result;
@@ -138,7 +139,8 @@ typedef struct {
     bool of_alerts; /* it is verify's, and so may have no targets */
     target_result *targets;
     size_t count;
-    gap_list gaps;      /* of the project, and of no one target */
+    gap_list gaps; /* of the project, and of no one target */
+    call_list calls;
     const char *folder; /* that project, as in a target_result */
 } run_result;
 
@@ -171,10 +173,10 @@ typedef VEC(owned_gap) owned_gap_list;
 owned_gap_list result_gaps(const run_result *run, arena *a);
 
 typedef struct {
-    size_t routes, exercised;
-} route_coverage;
+    size_t sinks, ran, reached, routes, exercised;
+} coverage_counts;
 
-route_coverage result_coverage(const run_result *run);
+coverage_counts result_coverage(const run_result *run);
 
 /* Whether a target gave no verdict, or something was not tested, and that is not accepted. */
 bool result_incomplete(const run_result *run);

@@ -32,6 +32,7 @@ typedef VEC(source_place) place_list;
 typedef struct {
     const char *name;
     target_kind kind;
+    bool offered;             /* by discovery: the user neither named it nor wrote it down */
     const language *language; /* NULL for a harness in no known language */
     const char *project;
     const char *cwd;

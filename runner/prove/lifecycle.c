@@ -3,10 +3,21 @@
 #include "exec/literals.h"
 #include "exec/outcome.h"
 #include "exec/runtime_gaps.h"
+#include "prove/covered.h"
 #include "prove/exfiltration.h"
 #include "prove/finding.h"
 #include "prove/steady.h"
 #include "prove/verdict.h"
+
+static void enter_function(target_run *e)
+{
+    const target *t = e->plan->target;
+    sink_watch_enter(&e->sinks, t, &e->loaded.place, &e->arena);
+    if (e->sinks.reach.len)
+        e->literals = facts_literals(e->sinks.facts, &e->sinks.reach, &e->arena);
+    else if (t->kind == TARGET_ENTRY && t->file)
+        e->literals = literals_near(t, span_of(t->file), e->loaded.place.line, &e->arena);
+}
 
 void target_run_begin(target_run *out, const launch *plan, const run_options *options,
                       target_result *result)
@@ -34,9 +45,10 @@ void target_run_begin(target_run *out, const launch *plan, const run_options *op
         outcome_give_up(out, &fail);
     else
         runtime_gaps_add(out);
-    if (plan->target->kind == TARGET_ENTRY && plan->target->file)
-        out->literals = literals_near(plan->target, span_of(plan->target->file),
-                                      out->loaded.place.line, &out->arena);
+    if (options->facts && target_is_warm(plan->target))
+        out->sinks.facts = options->facts(plan->target, options->facts_source);
+    if (plan->target->kind != TARGET_APP)
+        enter_function(out);
     outcome_note_all(out, &out->loaded.limitations);
     outcome_add_gaps(out, &out->loaded.gaps);
 }
@@ -57,5 +69,6 @@ void target_run_conclude(target_run *e)
 {
     finding_finish(e);
     verdict_decide(e);
+    covered_list(e);
     target_run_end(e);
 }

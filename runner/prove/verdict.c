@@ -78,6 +78,18 @@ static void note_from_tally(target_run *e)
         outcome_note(e, "The harness wrote no probe record.");
 }
 
+/*
+ * Nobody asked for a function that discovery offered, so it is no failure that it takes no input.
+ * The sink calls behind it that never ran are gaps, which is why they must be known.
+ */
+static bool is_excused(const target_run *e)
+{
+    const target *t = e->plan->target;
+    span reason = span_of(e->result->reason);
+    return t->offered && t->kind != TARGET_APP && e->sinks.roots.len &&
+           (span_is(reason, "all_inputs_rejected") || span_is(reason, "no_parameters"));
+}
+
 void verdict_decide(target_run *e)
 {
     target_result *result = e->result;
@@ -96,6 +108,11 @@ void verdict_decide(target_run *e)
         result->status = STATUS_CONFIRMED;
         result->unfinished = result->reason;
         result->reason = result->detail = NULL;
+        return;
+    }
+    if (is_excused(e)) {
+        result->status = STATUS_SKIPPED;
+        result->reason = NULL;
         return;
     }
     result->status = result->reason ? STATUS_INCONCLUSIVE : STATUS_NOT_CONFIRMED;

@@ -133,34 +133,49 @@ const char *digest_headline(const digest *d)
                         gaps ? counted(d, gaps, "new gap") : "");
 }
 
+static void add_standing(buf *out, const digest *d, const char *noun, size_t fresh, size_t old,
+                         size_t suppressed)
+{
+    buf_text(out, counted(d, fresh + old + suppressed, noun));
+    if (old + suppressed)
+        buf_printf(out, " (%zu new, %zu old, %zu suppressed)", fresh, old, suppressed);
+}
+
 const char *digest_coverage(const digest *d)
 {
     buf out = buf_new(d->arena);
-    route_coverage covered = result_coverage(d->run);
-    size_t fresh = d->gaps[GROUP_NEW].len;
-    size_t old = d->gaps[GROUP_OLD].len;
-    size_t suppressed = d->gaps[GROUP_SUPPRESSED].len;
+    coverage_counts covered = result_coverage(d->run);
+    if (covered.sinks)
+        buf_printf(&out, "%zu of %s ran; inputs reached %zu; ", covered.ran,
+                   counted(d, covered.sinks, "sink call"), covered.reached);
     if (covered.routes)
-        buf_printf(&out, "%zu of %s exercised, ", covered.exercised,
+        buf_printf(&out, "%zu of %s exercised; ", covered.exercised,
                    counted(d, covered.routes, "route"));
-    buf_text(&out, counted(d, fresh + old + suppressed, "gap"));
-    if (old + suppressed)
-        buf_printf(&out, " (%zu new, %zu old, %zu suppressed)", fresh, old, suppressed);
+    if (d->endings[ENDING_SKIPPED] && !d->run->of_alerts)
+        buf_printf(&out, "%s skipped; ", counted(d, d->endings[ENDING_SKIPPED], "target"));
+    add_standing(&out, d, "finding", d->groups[GROUP_NEW].len, d->groups[GROUP_OLD].len,
+                 d->groups[GROUP_SUPPRESSED].len);
+    buf_text(&out, ", ");
+    add_standing(&out, d, "gap", d->gaps[GROUP_NEW].len, d->gaps[GROUP_OLD].len,
+                 d->gaps[GROUP_SUPPRESSED].len);
     return buf_string(&out);
+}
+
+const char *digest_targets(const digest *d)
+{
+    const size_t *ended = d->endings;
+    return arena_printf(d->arena,
+                        "%s: %zu confirmed, %zu not confirmed, %zu inconclusive, %zu skipped",
+                        counted(d, d->run->count, d->run->of_alerts ? "alert" : "target"),
+                        ended[ENDING_CONFIRMED], ended[ENDING_CLEAN],
+                        ended[ENDING_INCONCLUSIVE] + ended[ENDING_EXCUSED], ended[ENDING_SKIPPED]);
 }
 
 const char *digest_totals(const digest *d)
 {
-    const size_t *ended = d->endings;
     const shard *part = &d->run->shard;
     return arena_printf(
-        d->arena,
-        "%s: %zu confirmed, %zu not confirmed, %zu inconclusive, %zu skipped. "
-        "Findings: %zu new, %zu old, %zu suppressed. %s.%s",
-        counted(d, d->run->count, d->run->of_alerts ? "alert" : "target"), ended[ENDING_CONFIRMED],
-        ended[ENDING_CLEAN], ended[ENDING_INCONCLUSIVE] + ended[ENDING_EXCUSED],
-        ended[ENDING_SKIPPED], d->groups[GROUP_NEW].len, d->groups[GROUP_OLD].len,
-        d->groups[GROUP_SUPPRESSED].len, digest_coverage(d),
+        d->arena, "%s. %s.%s", digest_targets(d), digest_coverage(d),
         part->count ? arena_printf(d->arena, " This is shard %u of %u.", part->index, part->count)
                     : "");
 }

@@ -74,11 +74,12 @@ span digest_gap_name(const digest *d, owned_gap item);
 /* Visible sentences: what was not tested, what to do, and how the gap stands. */
 span digest_gap_reason(const digest *d, owned_gap item);
 
-/* Such as "3 of 8 routes exercised, 5 gaps". */
+/* Such as "31 of 34 sink calls ran; inputs reached 12; 2 findings, 3 gaps". */
 const char *digest_coverage(const digest *d);
 
 /* The outcome in a few words, such as "2 new findings", and the counts behind it. */
 const char *digest_headline(const digest *d);
+const char *digest_targets(const digest *d);
 const char *digest_totals(const digest *d);
 
 /* Visible sentences: why a target ended as it did, and what its run left out. */

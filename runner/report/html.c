@@ -6,6 +6,8 @@
 #include "report/markup.h"
 #include "report/weakness.h"
 
+#include <string.h>
+
 enum { SHOWN = 2000, MOST_CALLERS = 30 };
 
 typedef struct {
@@ -242,6 +244,35 @@ static void add_table(buf *out, const digest *d, const char *heading,
     }
 }
 
+static void add_call(buf *out, const digest *d, const covered_call *call)
+{
+    look how = call->reached ? (look){"good", "input reached"}
+               : call->ran   ? (look){"quiet", "ran"}
+                             : (look){"warn", "never ran"};
+    buf_printf(out, "<span class=\"hit %s\"><i>%u</i>", how.tone, call->line);
+    MARKUP(out, "%  <mark>%</mark></span>", digest_source(d, call->source), span_of(how.badge));
+}
+
+/* Each file's sink calls, marked by how far they were tested. */
+static void add_calls(buf *out, const digest *d)
+{
+    const call_list *calls = &d->run->calls;
+    SCOPED_ARENA scratch = {0};
+    if (calls->len)
+        buf_text(out, "<h2>Sink calls</h2>\n");
+    for (size_t i = 0; i < calls->len; i++) {
+        const covered_call *call = &calls->items[i];
+        digest one = lend(d, &scratch);
+        if (i == 0 || strcmp(call[-1].file, call->file) != 0)
+            MARKUP(out, "<p><code>%</code></p>\n<pre class=\"source\">",
+                   digest_place(&one, &(target_result){.folder = d->run->folder},
+                                &(frame){.file = span_of(call->file)}));
+        add_call(out, &one, call);
+        if (i + 1 == calls->len || strcmp(call[1].file, call->file) != 0)
+            buf_text(out, "</pre>\n");
+    }
+}
+
 void report_html(buf *out, const run_result *run)
 {
     digest d = digest_of(run, out->arena);
@@ -264,6 +295,7 @@ void report_html(buf *out, const run_result *run)
     }
     add_table(out, &d, "What was not exercised", add_missed,
               "Every target ran, with no gap or limitation noted.");
+    add_calls(out, &d);
     add_table(out, &d, "Targets with a verdict", add_judged, "None.");
     MARKUP(out,
            "</main>\n<footer class=\"soft\">&#8220;Not confirmed&#8221; means that no input tried "

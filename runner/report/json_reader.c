@@ -183,6 +183,18 @@ static gap read_gap(document *doc, const json *object)
     return g;
 }
 
+static covered_call read_call(document *doc, const json *object)
+{
+    return (covered_call){.id = exact_require_text(doc, object, "id"),
+                          .file = text_or_empty(doc, object, "file"),
+                          .function = text_or_empty(doc, object, "function"),
+                          .callee = text_or_empty(doc, object, "sink"),
+                          .line = (unsigned)exact_get_count(doc, object, "line", UINT_MAX),
+                          .source = exact_get(doc, object, "source"),
+                          .ran = exact_get_flag(doc, object, "ran"),
+                          .reached = exact_get_flag(doc, object, "reached")};
+}
+
 /* Gaps are written in their targets' order, so the search for an owner starts at the last one. */
 static void read_gaps(run_result *run, document *doc)
 {
@@ -240,6 +252,8 @@ static void read_run(run_result *out, document *doc)
         VEC_PUSH(doc->arena, &all, read_target(doc, object, out));
     out->targets = all.items;
     out->count = all.len;
+    JSON_EACH (object, list_at(doc, top, "sink_calls"))
+        VEC_PUSH(doc->arena, &out->calls, read_call(doc, object));
     read_gaps(out, doc);
     if (all.len + out->gaps.len == 0 && out->shard.count == 0 && !out->of_alerts)
         document_fail(doc, top, "it has no targets");

@@ -225,17 +225,37 @@ static void put_gap(json_writer *w, owned_gap item)
     json_close(w, '}');
 }
 
+static void put_call(json_writer *w, const covered_call *call)
+{
+    json_open(w, NULL, '{');
+    json_put_text(w, "id", call->id);
+    exact_put_text(w, "sink", call->callee);
+    put_place(w, &(frame){span_of(call->file), .line = call->line});
+    exact_put_text(w, "function", call->function);
+    exact_put(w, "source", call->source);
+    json_put_bool(w, "ran", call->ran);
+    json_put_bool(w, "reached", call->reached);
+    json_close(w, '}');
+}
+
 static void put_coverage(json_writer *w, const run_result *run)
 {
-    route_coverage covered = result_coverage(run);
+    coverage_counts covered = result_coverage(run);
     json_open(w, "coverage", '{');
+    json_put_count(w, "sinks", covered.sinks);
+    json_put_count(w, "ran", covered.ran);
+    json_put_count(w, "reached", covered.reached);
     json_put_count(w, "routes", covered.routes);
     json_put_count(w, "exercised", covered.exercised);
     json_close(w, '}');
 
     owned_gap_list gaps = result_gaps(run, w->out->arena);
-    if (run->gaps.len)
+    if (run->gaps.len + run->calls.len)
         exact_put(w, "folder", span_of(run->folder));
+    json_open(w, "sink_calls", '[');
+    for (size_t i = 0; i < run->calls.len; i++)
+        put_call(w, &run->calls.items[i]);
+    json_close(w, ']');
     json_open(w, "gaps", '[');
     for (size_t i = 0; i < gaps.len; i++)
         put_gap(w, gaps.items[i]);

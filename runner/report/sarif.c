@@ -30,9 +30,8 @@ typedef struct {
 } writer;
 
 static const char *const GAP_TITLES[GAP_KINDS] = {
-    [GAP_ROUTE] = "Route not tested",
-    [GAP_FILE] = "Source not tested",
-    [GAP_UNOBSERVED] = "Calls not observed",
+    [GAP_ROUTE] = "Route not tested",  [GAP_SINK] = "Sink call not tested",
+    [GAP_FILE] = "Source not tested",  [GAP_UNOBSERVED] = "Calls not observed",
     [GAP_LIMIT] = "Testing cut short",
 };
 

@@ -282,6 +282,9 @@ static void add_gap(const writer *w, const run_result *run, owned_gap item, cons
         add_escaped(w, head(w, span_of(g->route), LONGEST));
     }
     add(w, "\n");
+    for (size_t i = 0; g->kind == GAP_SINK && i < run->calls.len; i++)
+        if (strcmp(run->calls.items[i].id, g->id) == 0)
+            add_data_row(w, arena_printf(w->arena, "%u |", g->line), run->calls.items[i].source);
     if (item.owner && g->file)
         add_data_row(w, "target:", span_of(result_name(item.owner)));
     add_row(w, "cause:", span_of(g->reason));
@@ -313,7 +316,7 @@ static const char *plural(size_t count)
 
 typedef struct {
     size_t targets[STATUS_SKIPPED + 1];
-    size_t findings, failing, old, executions, out_of_scope;
+    size_t failing, executions, out_of_scope;
 } totals;
 
 static totals count_up(const run_result *run)
@@ -324,11 +327,8 @@ static totals count_up(const run_result *run)
         sum.targets[t->status]++;
         sum.out_of_scope += result_out_of_scope(t);
         sum.executions += t->executions;
-        sum.findings += t->findings.len;
-        for (size_t j = 0; j < t->findings.len; j++) {
+        for (size_t j = 0; j < t->findings.len; j++)
             sum.failing += finding_fails(&t->findings.items[j]);
-            sum.old += !t->findings.items[j].is_new;
-        }
     }
     return sum;
 }
@@ -369,17 +369,8 @@ static void add_summary(const writer *w, const digest *d)
     const run_result *run = d->run;
     buf *out = &w->out->text;
     totals sum = count_up(run);
-    terminal_styled(
-        w->out, tone_of(&sum, run),
-        span_of(arena_printf(w->arena, "%zu finding%s", sum.findings, plural(sum.findings))));
-    if (sum.failing < sum.findings)
-        buf_printf(out, " (%zu new, %zu old, %zu suppressed)", sum.failing, sum.old,
-                   sum.findings - sum.failing - sum.old);
-    buf_printf(out, " in %zu target%s: %zu confirmed, %zu not confirmed, %zu inconclusive",
-               run->count, plural(run->count), sum.targets[STATUS_CONFIRMED],
-               sum.targets[STATUS_NOT_CONFIRMED], sum.targets[STATUS_INCONCLUSIVE]);
-    buf_printf(out, ", %zu skipped; %s", sum.targets[STATUS_SKIPPED], digest_coverage(d));
-    buf_printf(out, " (%zu execution%s, sandbox: ", sum.executions, plural(sum.executions));
+    buf_printf(out, "%s (%zu execution%s, sandbox: ", digest_targets(d), sum.executions,
+               plural(sum.executions));
     add_escaped(w, span_of(run->sandbox));
     add(w, ")\n");
     if (result_tested_nothing(run))
@@ -392,6 +383,8 @@ static void add_summary(const writer *w, const digest *d)
         add_row(w, "shard:",
                 span_of(arena_printf(w->arena, "%u/%u", run->shard.index, run->shard.count)));
     add_notes(w, &run->sandbox_limitations);
+    terminal_styled(w->out, tone_of(&sum, run), span_of(digest_coverage(d)));
+    add(w, "\n");
 }
 
 /* What matters most comes last, where it stays on the screen. A skipped target is only counted. */

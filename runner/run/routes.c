@@ -30,6 +30,8 @@ static void enter(tour *t, size_t index)
     t->run->literals = t->routes[index]->constants;
     t->run->route = t->results[index].route;
     t->run->loaded.place = t->routes[index]->handler;
+    sink_watch_enter(&t->run->sinks, t->run->plan->target, &t->routes[index]->handler,
+                     &t->run->arena);
     t->executions = t->run->result->executions;
 }
 

@@ -383,4 +383,4 @@ def test_merged_shards_have_the_gaps_of_the_whole(gap_project, gap_reports, tmp_
     assert (merged.returncode, merged.stdout) == (3, gap_reports.json)
     text = nyx("merge", *shards, cwd=gap_project).stdout
     assert "web.py:5: not tested (route gap): GET /new" in text and "\x1b" not in text
-    assert "0 skipped; 2 of 5 routes exercised, 3 gaps (1 new, 1 old, 1 suppressed)" in text
+    assert "2 of 5 routes exercised; 0 findings, 3 gaps (1 new, 1 old, 1 suppressed)" in text
