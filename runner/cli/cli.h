@@ -3,7 +3,7 @@
 #define NYX_CLI_CLI_H
 
 #include "base/error.h"
-#include "model/language.h"
+#include "discover/knowledge.h"
 
 #include <getopt.h>
 
@@ -16,6 +16,7 @@ typedef struct {
     arena arena;
     language_set languages;
     string_list classes;
+    knowledge *known;
 } cli;
 
 int cli_run(cli *c, int argc, char **argv);

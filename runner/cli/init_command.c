@@ -215,6 +215,7 @@ static bool draft(buf *text, outcome *seen, discover_result *found, const init_s
         !discover_project(found, &search, a, err))
         return false;
     select_tell(found);
+    c->known->found = found->targets;
     if (found->targets.len == 0)
         return select_nothing(found, err);
     select_tell_untested(found);

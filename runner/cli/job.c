@@ -189,6 +189,7 @@ bool job_prepare(job *out, const settings *s, cli *c, error *err)
     const gate_request *request = &out->request;
     if (!prepare(&out->request, &out->chosen, s, c, err))
         return false;
+    c->known->found = out->chosen.found.targets;
     if (out->chosen.described)
         account_for_discovery(out, s, c);
     out->bundle_path = request->manifest_path ? request->manifest_path : MANIFEST_UNWRITTEN;

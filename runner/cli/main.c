@@ -88,8 +88,10 @@ int main(int argc, char **argv)
     if (span_is(first, "--version"))
         return cli_print(SPAN("nyx-dyn " NYX_VERSION "\n"), EXIT_CLEAN);
 
-    cli c = {0};
+    knowledge known = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    cli c = {.known = &known};
     status = dispatch(&c, argc - 1, argv + 1);
+    arena_free(&known.arena);
     arena_free(&c.arena);
     return status;
 }

@@ -214,13 +214,19 @@ int settings_help(command_bit command, const char *head, const char *tail)
 bool settings_prepare(run_request *out, const settings *s, const target_list *targets, cli *c,
                       error *err)
 {
+    c->known->request =
+        (discover_request){&c->languages, &c->classes, .sandbox = (sandbox_mode)s->sandbox,
+                           .deadline_ms = s->deadline_ms};
+    c->known->targets = targets;
     *out = (run_request){
         .tls_trace = s->tls_trace,
         .languages = &c->languages,
         .targets = targets,
         .options = {.seed = s->seed,
                     .trace = s->trace ? live_trace : NULL,
-                    .deadline_ms = s->deadline_ms},
+                    .deadline_ms = s->deadline_ms,
+                    .facts = knowledge_of,
+                    .facts_source = c->known},
         .sandbox = (sandbox_mode)s->sandbox,
         .jobs = (unsigned)s->jobs,
         .timeout_ms = (unsigned)s->timeout_ms,

@@ -57,7 +57,8 @@ int cli_verify(cli *c, int argc, char **argv)
     }
     scan log;
     target_list listed = {0};
-    verify_request request = {&log, .classes = &c->classes, .gate.version = NYX_VERSION};
+    verify_request request = {&log, .classes = &c->classes, .known = c->known,
+                              .gate.version = NYX_VERSION};
     if (!scan_read(&log, s.words.items[0], &c->arena, &err) ||
         !read_project(&request, &listed, s.config, c, &err) ||
         !settings_prepare(&request.gate.run, &s, &listed, c, &err))

@@ -7,6 +7,7 @@
 #include "base/set.h"
 #include "discover/handler.h"
 #include "discover/offer.h"
+#include "discover/policy.h"
 #include "discover/product.h"
 #include "discover/sources.h"
 #include "model/manifest.h"
@@ -32,6 +33,8 @@ typedef struct {
     target setting;
     discovery_question question;
     VEC(size_t) place_indexes; /* the request's index for each place of the question */
+    const json *answer;
+    code_facts *facts;
     found_list found;
     string_list notes;
     missed_list missed;
@@ -62,23 +65,29 @@ static void add_note(inquiry *q, span text, arena *a)
         VEC_PUSH(a, &q->notes, "further notes are not shown");
 }
 
-static void take_missed(inquiry *q, const json *item, arena *a)
+static void keep_missed(inquiry *q, missed found, arena *a)
 {
-    span file = json_string(json_get(item, "file"));
-    uint64_t line = 0;
-    json_uint64(&line, json_get(item, "line"));
-    missed found = {.file = file.len ? told(q, file, a) : NULL,
-                    .name =
-                        q->question.modules.len ? q->question.modules.items[0] : q->setting.name,
-                    .line = (unsigned)line,
-                    .detail = told(q, json_string(json_get(item, "detail")), a)};
-    if (!missed_cause_named(&found.cause, json_string(json_get(item, "cause"))))
-        found.cause = MISSED_BOUND;
+    found.file = found.file && *found.file ? told(q, span_of(found.file), a) : NULL;
+    found.name = q->question.modules.len ? q->question.modules.items[0] : q->setting.name;
+    found.detail = told(q, span_of(found.detail), a);
     VEC_PUSH(a, &q->missed, found);
 }
 
-static void take_offer(inquiry *q, const json *offer, const search *s)
+static void take_missed(inquiry *q, const json *item, arena *a)
 {
+    uint64_t line = 0;
+    json_uint64(&line, json_get(item, "line"));
+    missed found = {.file = json_string(json_get(item, "file")).ptr,
+                    .line = (unsigned)line,
+                    .detail = json_string(json_get(item, "detail")).ptr};
+    if (!missed_cause_named(&found.cause, json_string(json_get(item, "cause"))))
+        found.cause = MISSED_BOUND;
+    keep_missed(q, found, a);
+}
+
+static void take_offer(inquiry *q, const choice *chosen, const search *s)
+{
+    const json *offer = chosen->offer;
     arena *a = s->arena;
     found_target found;
     error err;
@@ -89,6 +98,11 @@ static void take_offer(inquiry *q, const json *offer, const search *s)
         q->refusal = q->refusal ? q->refusal : arena_printf(a, "%s was refused: %s", name, why);
         return;
     }
+    found.facts = q->facts;
+    if (chosen->why && !*found.why)
+        found.why = told(q, span_of(chosen->why), a);
+    if (chosen->place != SPAN_NONE)
+        VEC_PUSH(a, &found.places, q->place_indexes.items[chosen->place]);
     uint64_t index;
     JSON_EACH (item, json_get(json_get(offer, "about"), "places"))
         if (json_uint64(&index, item) && index < q->place_indexes.len)
@@ -105,26 +119,41 @@ static unsigned time_for(const inquiry *q, const discover_request *request)
     return share <= 0 ? 0 : (unsigned)(share < allowed ? share : allowed);
 }
 
-static bool ask(inquiry *q, search *s)
+static bool ask_facts(inquiry *q, search *s)
 {
     unsigned timeout_ms = time_for(q, s->request);
     if (!timeout_ms)
         return failure_set(&q->failure, "out_of_time", "--time was up");
-    const json *answer;
-    if (!discovery_ask(&answer, &s->host, &q->setting, &q->question, timeout_ms, s->arena,
+    if (!discovery_ask(&q->answer, &s->host, &q->setting, &q->question, timeout_ms, s->arena,
                        &q->failure))
         return false;
-    size_t offers = 0;
-    JSON_EACH (offer, json_get(answer, "targets")) {
-        if (++offers > MAX_TARGETS)
-            return failure_set(&q->failure, "discovery_failed", "it has more than %d targets",
-                               MAX_TARGETS);
-        take_offer(q, offer, s);
-    }
+    if (!json_get(q->answer, "functions"))
+        return true;
+    q->facts = ARENA_NEW(s->arena, code_facts, 1);
+    *q->facts = facts_read(json_get(q->answer, "functions"), s->arena);
+    return true;
+}
+
+static bool ask(inquiry *q, search *s)
+{
+    if (!ask_facts(q, s))
+        return false;
+    const json *answer = q->answer;
+    offer_choices made = policy_choose(answer, q->facts ? q->facts : &(code_facts){0},
+                                       &q->question.places, q->question.modules.len, s->arena);
+    JSON_EACH (offer, json_get(answer, "targets"))
+        VEC_PUSH(s->arena, &made.chosen, (choice){offer, NULL, SPAN_NONE});
+    if (made.chosen.len > MAX_TARGETS)
+        return failure_set(&q->failure, "discovery_failed", "it has more than %d targets",
+                           MAX_TARGETS);
+    for (size_t i = 0; i < made.chosen.len; i++)
+        take_offer(q, &made.chosen.items[i], s);
     JSON_EACH (note, json_get(answer, "notes"))
         add_note(q, json_string(note), s->arena);
-    JSON_EACH (item, json_get(answer, "missed"))
-        take_missed(q, item, s->arena);
+    for (size_t i = 0; i < made.missed.len; i++)
+        take_missed(q, made.missed.items[i], s->arena);
+    for (size_t i = 0; i < made.cut.len; i++)
+        keep_missed(q, made.cut.items[i], s->arena);
     JSON_EACH (file, json_get(answer, "built"))
         VEC_PUSH(s->arena, &s->built, arena_string(s->arena, json_string(file)));
     return true;
@@ -379,6 +408,12 @@ static void mark_deployed(search *s)
     }
 }
 
+static bool list_sources(search *s, error *err)
+{
+    return sources_list(&s->sources, s->request->project, s->request->languages,
+                        path_join(s->arena, scratch_path(s->host.scratch), "git"), s->arena, err);
+}
+
 static bool finish(search *s, bool ok, error *err)
 {
     host_close(&s->host);
@@ -397,9 +432,7 @@ bool discover_project(discover_result *out, const discover_request *request, are
                          request->project);
 
     search s = {out, request, .arena = a};
-    bool ok = host_open(&s.host, set, request->sandbox, err) &&
-              sources_list(&s.sources, request->project, set,
-                           path_join(a, scratch_path(s.host.scratch), "git"), a, err);
+    bool ok = host_open(&s.host, set, request->sandbox, err) && list_sources(&s, err);
     out->notes = s.sources.notes;
     for (size_t i = 0; ok && i < set->languages.len && !cancel_signal(); i++)
         search_language(&s, &set->languages.items[i], &s.sources.by_language[i]);
@@ -444,4 +477,29 @@ bool discover_exports(discover_result *out, const discover_request *request, con
     if (ok)
         keep(&s, &q);
     return finish(&s, ok, err);
+}
+
+const code_facts *discover_facts(const discover_request *request, const target *t,
+                                 const discovery_question *known, arena *a)
+{
+    if (target_exposes_home(t->project))
+        return NULL;
+    discover_request here = *request;
+    here.project = t->project;
+    search s = {.request = &here, .arena = a};
+    inquiry q = inquiry_for(&s, t->language);
+    q.question = *known;
+    q.setting.runtime = t->runtime;
+    q.setting.env = t->env;
+    q.setting.pass_env = t->pass_env;
+    q.setting.mounts = t->mounts;
+    q.setting.classpath = t->classpath;
+    bool ok = host_open(&s.host, here.languages, here.sandbox, &q.failure.cause) &&
+              list_sources(&s, &q.failure.cause);
+    if (ok)
+        q.question.files =
+            s.sources.by_language[t->language - here.languages->languages.items].files;
+    ok = ok && ask_facts(&q, &s);
+    host_close(&s.host);
+    return ok ? q.facts : ARENA_NEW(a, code_facts, 1);
 }

@@ -3,6 +3,7 @@
 #define NYX_DISCOVER_DISCOVER_H
 
 #include "exec/transport/discovery.h"
+#include "model/facts.h"
 
 typedef struct {
     const language_set *languages;
@@ -22,6 +23,7 @@ typedef struct {
     bool is_private;
     bool is_handler;    /* a framework or a platform fills its parameters from outside */
     VEC(size_t) places; /* indexes into the request's */
+    const code_facts *facts;
 } found_target;
 
 typedef VEC(found_target) found_list;
@@ -54,5 +56,12 @@ bool discover_project(discover_result *out, const discover_request *request, are
  */
 bool discover_exports(discover_result *out, const discover_request *request, const target *package,
                       const json *object, arena *a, error *err);
+
+/*
+ * The functions that `t` and the others in `known` may run. They are none if the search failed. The
+ * result is NULL where there is no project to search. The request's project is not used.
+ */
+const code_facts *discover_facts(const discover_request *request, const target *t,
+                                 const discovery_question *known, arena *a);
 
 #endif

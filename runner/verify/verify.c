@@ -1,7 +1,6 @@
 #include "verify/verify.h"
 
 #include "base/path.h"
-#include "discover/discover.h"
 #include "report/report.h"
 #include "verify/answer.h"
 
@@ -191,6 +190,7 @@ bool verify_log(verification *out, const verify_request *request, arena *a, erro
     discover_result found = {0};
     if (asked->questions.len && !discover(&found, request, asked, a, err))
         return false;
+    request->known->found = found.targets;
     plan_runs(&out->alert_runs, gate->run.targets, &found.targets, a);
     if (!run_runs(out, request, a, err))
         return false;

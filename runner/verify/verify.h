@@ -2,6 +2,7 @@
 #ifndef NYX_VERIFY_VERIFY_H
 #define NYX_VERIFY_VERIFY_H
 
+#include "discover/knowledge.h"
 #include "gate/gate.h"
 #include "verify/alert_run.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     const char *project; /* a real path */
     const string_list *classes;
     gate_request gate; /* its targets are the manifest's, which run beside those discovered */
+    knowledge *known;  /* it is told what the search found */
 } verify_request;
 
 typedef struct {

@@ -4,10 +4,11 @@
 
 #include "exec/launch/target_sandbox.h"
 
-/* A line of a file, which is relative to the project. */
 typedef struct {
     string_list files, tests, modules;
     place_list places;
+    bool only_known; /* nothing is wanted but the functions that `known` and `modules` may run */
+    string_list known;
 } discovery_question;
 
 /*
