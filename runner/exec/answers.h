@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     bool credential;          /* the input is in a cookie or a header, which a guard reads too */
     bool bare;                /* the route's other inputs are left out */
+    bool described;           /* it is a whole body whose members are inputs of their own */
     bool onward;              /* the answer is another route's */
     const field_list *fields; /* all that it has, if the handler's reads are watched; else NULL */
 } route_sending;

@@ -27,8 +27,8 @@ void sink_watch_enter(sink_watch *w, const target *t, const frame *place, arena 
     if (root == SPAN_NONE || (!*w->facts->functions.items[root].name &&
                               !(t->kind == TARGET_APP && t->language->serves_in_copy)))
         return;
-    SCOPED_ARENA scratch = {0};
-    index_list reach = facts_reach(w->facts, root, true, &scratch);
+    SCOPED_ARENA own = {0};
+    index_list reach = facts_reach(w->facts, root, true, &own);
     for (size_t i = 0; i < reach.len; i++)
         VEC_PUSH(a, &w->reach, reach.items[i]);
     for (size_t i = 0; i < w->roots.len; i++)

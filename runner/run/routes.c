@@ -54,6 +54,14 @@ static void leave(tour *t, size_t index)
     outcome_forgive(e);
 }
 
+static bool is_described(const route_inputs *s, const web_field *input)
+{
+    for (size_t i = 0; input->place == IN_JSON && !*input->name && i < s->points.len; i++)
+        if (s->points.items[i].place == IN_JSON && *s->points.items[i].name)
+            return true;
+    return false;
+}
+
 /* `reader` is the route that uses what the input's own has stored, or NULL. Returns as
  * attack_parameter does. */
 static span_list attack_point(target_run *e, const route_inputs *s, const web_field *input,
@@ -73,6 +81,7 @@ static span_list attack_point(target_run *e, const route_inputs *s, const web_fi
     e->sending =
         (route_sending){.credential = input->place == IN_COOKIE || input->place == IN_HEADER,
                         .bare = mode && !*mode,
+                        .described = is_described(s, input),
                         .onward = reader};
     span_list openers =
         attack_parameter(e, route_inputs_scenario(s, &request, reader, &a), &seeds, kept);
