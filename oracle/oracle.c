@@ -15,3 +15,14 @@ const oracle *oracle_named(span name)
             return *each;
     return NULL;
 }
+
+oracle oracle_describe(const char *name)
+{
+    const oracle *known = oracle_named(span_of(name));
+    return known ? *known
+                 : (oracle){.name = name,
+                            .title = name,
+                            .severity = "7.5",
+                            .description = "An input made the code do what a harmless input of the "
+                                           "same shape did not."};
+}

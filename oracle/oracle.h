@@ -18,9 +18,17 @@ typedef struct {
     const char *effect; /* completes "the input ...", as in "adds a command to the shell string" */
 } evidence;
 
+#define SINK_BIT(kind) (1U << (kind))
+
 typedef struct {
     const char *name;
     int cwe;
+    const char *title, *description; /* for people who do not know nyx-dyn's own names */
+    const char *severity;            /* 0.1 to 10.0, on the scale of CVSS */
+    /* The CWEs of alerts that it bears out. Scanners label loosely, as eval with 78 and urlopen
+     * with 22. */
+    uint16_t claimed_by[12];
+    uint32_t kinds;          /* of the sinks that such alerts are about */
     const char *advice;      /* how to fix it, in any language */
     const char *subsumed_by; /* a class whose finding at the same call site makes this redundant */
     bool takes_over;         /* what child processes do after it is the injection's own doing */
@@ -62,5 +70,8 @@ extern const oracle oracle_command, oracle_argument, oracle_sql, oracle_code, or
 extern const oracle *const oracle_classes[];
 
 const oracle *oracle_named(span name);
+
+/* The same, but a class that only a report knows is titled by its name, which is borrowed. */
+oracle oracle_describe(const char *name);
 
 #endif

@@ -194,6 +194,12 @@ static bool watches(const marked_call *harmless, arena *a)
 const oracle oracle_argument = {
     .name = "argument-injection",
     .cwe = 88,
+    .title = "Argument injection",
+    .description =
+        "An input becomes an option or a further argument of a program that the code starts.",
+    .severity = "8.1",
+    .claimed_by = {77, 78, 88},
+    .kinds = SINK_BIT(SINK_SHELL) | SINK_BIT(SINK_ARGV),
     .advice = "Pass the value as one argument after \"--\", or refuse one that starts with a dash.",
     .subsumed_by = "command-injection",
     .takes_over = true,

@@ -130,6 +130,11 @@ static void build(span_list *out, const marked_call *harmless, arena *a)
 const oracle oracle_code = {
     .name = "code-injection",
     .cwe = 94,
+    .title = "Code injection",
+    .description = "An input becomes part of source code that the program evaluates.",
+    .severity = "9.8",
+    .claimed_by = {77, 78, 94, 95, 96, 98, 470, 706, 917, 1336},
+    .kinds = SINK_BIT(SINK_CODE) | SINK_BIT(SINK_MODULE),
     .advice = "Parse the input as data, or pass it to fixed code as a value; never put it in "
               "source.",
     .takes_over = true,

@@ -371,6 +371,12 @@ static void build(span_list *out, const marked_call *harmless, arena *a)
 const oracle oracle_command = {
     .name = "command-injection",
     .cwe = 78,
+    .title = "Command injection",
+    .description =
+        "An input changes the structure of a shell command, so its sender can run programs.",
+    .severity = "9.8",
+    .claimed_by = {77, 78, 88, 94},
+    .kinds = SINK_BIT(SINK_SHELL) | SINK_BIT(SINK_ARGV),
     .advice = "Start a fixed program with a list of arguments, and no shell.",
     .takes_over = true,
     .watches = watches,

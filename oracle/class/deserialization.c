@@ -96,6 +96,11 @@ static void build(span_list *out, const marked_call *harmless, arena *a)
 const oracle oracle_deserialization = {
     .name = "deserialization",
     .cwe = 502,
+    .title = "Unsafe deserialization",
+    .description = "An input picks a class or a callable that a decoder resolves.",
+    .severity = "9.8",
+    .claimed_by = {94, 502},
+    .kinds = SINK_BIT(SINK_DECODE) | SINK_BIT(SINK_RESOLVE),
     .advice =
         "Use a format that holds only data, such as JSON, or give the decoder a fixed list of "
         "classes.",

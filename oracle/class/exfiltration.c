@@ -24,6 +24,9 @@ static bool judge(evidence *out, const marked_call *attack, const marked_call *b
 const oracle oracle_exfiltration = {
     .name = "secret-exfiltration",
     .cwe = 200,
+    .title = "Secret exfiltration",
+    .description = "The code sends a secret to a host that is not allowed to have it.",
+    .severity = "7.5",
     .advice = "Send a credential only to the service that it is for, and keep the environment out "
               "of logs and reports. If the host may have it, list the host in \"allow_hosts\".",
     .blind = SINK_LEAK,

@@ -65,6 +65,11 @@ static bool judge(evidence *out, const marked_call *attack, const marked_call *b
 const oracle oracle_format = {
     .name = "format-string",
     .cwe = 134,
+    .title = "Format string injection",
+    .description = "An input adds a conversion to a printf format, which can read or write memory.",
+    .severity = "8.8",
+    .claimed_by = {134},
+    .kinds = SINK_BIT(SINK_FORMAT),
     .advice = "Keep the format constant, and pass the input as an argument: printf(\"%s\", text).",
     .watches = watches,
     .judge = judge,

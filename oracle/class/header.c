@@ -57,6 +57,11 @@ static void build(span_list *out, const marked_call *harmless, arena *a)
 const oracle oracle_header = {
     .name = "header-injection",
     .cwe = 113,
+    .title = "Header injection",
+    .description = "An input adds a header line to an HTTP request or response.",
+    .severity = "6.1",
+    .claimed_by = {93, 113},
+    .kinds = SINK_BIT(SINK_REQUEST) | SINK_BIT(SINK_RESPONSE),
     .advice = "Refuse CR and LF in header names and values, or percent-encode the input.",
     .watches = watches,
     .judge = judge,

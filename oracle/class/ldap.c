@@ -69,6 +69,11 @@ static void build(span_list *out, const marked_call *harmless, arena *a)
 const oracle oracle_ldap = {
     .name = "ldap-injection",
     .cwe = 90,
+    .title = "LDAP injection",
+    .description = "An input changes the structure of an LDAP filter.",
+    .severity = "7.5",
+    .claimed_by = {90},
+    .kinds = SINK_BIT(SINK_LDAP),
     .advice = "Escape the input with the LDAP library's function for filters, not the one for "
               "distinguished names.",
     .watches = watches,

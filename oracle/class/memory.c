@@ -47,6 +47,11 @@ static bool judge(evidence *out, const marked_call *attack, const marked_call *b
 const oracle oracle_memory = {
     .name = "memory-error",
     .cwe = 119,
+    .title = "Memory error",
+    .description = "An input makes the program access memory that it does not own.",
+    .severity = "8.8",
+    .claimed_by = {119, 120, 121, 122, 125, 416, 787},
+    .kinds = SINK_BIT(SINK_CRASH),
     .advice = "Check the input's length, its range and that each part is there before you copy, "
               "index or follow it. A build with -g -fsanitize=address shows the exact line.",
     .blind = SINK_CRASH,

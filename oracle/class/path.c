@@ -225,6 +225,11 @@ static void build(span_list *out, const marked_call *harmless, arena *a)
 const oracle oracle_path = {
     .name = "path-traversal",
     .cwe = 22,
+    .title = "Path traversal",
+    .description = "An input leads a file operation out of the folder that the code meant it for.",
+    .severity = "7.5",
+    .claimed_by = {22, 23, 35, 36, 73, 98, 99, 470, 706, 939},
+    .kinds = SINK_BIT(SINK_PATH),
     .advice = "Resolve the path, then check that it lies inside the base directory, by whole "
               "components.",
     .watches = watches,

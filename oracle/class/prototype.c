@@ -50,6 +50,11 @@ static bool judge(evidence *out, const marked_call *attack, const marked_call *b
 const oracle oracle_prototype = {
     .name = "prototype-pollution",
     .cwe = 1321,
+    .title = "Prototype pollution",
+    .description = "An input sets a property on a prototype that unrelated objects inherit from.",
+    .severity = "7.3",
+    .claimed_by = {915, 1321},
+    .kinds = SINK_BIT(SINK_PROTOTYPE),
     .advice = "Refuse the keys __proto__, constructor and prototype, or keep such data in a Map "
               "or an object with no prototype.",
     .blind = SINK_PROTOTYPE,

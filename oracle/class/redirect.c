@@ -71,6 +71,11 @@ static void build(span_list *out, const marked_call *harmless, arena *a)
 const oracle oracle_redirect = {
     .name = "open-redirect",
     .cwe = 601,
+    .title = "Open redirect",
+    .description = "An input sends a redirect to another host.",
+    .severity = "6.1",
+    .claimed_by = {601},
+    .kinds = SINK_BIT(SINK_RESPONSE),
     .advice = "Redirect to an entry of a fixed list, or resolve the URL as a browser does and "
               "compare its whole host with your own.",
     .watches = watches,

@@ -147,6 +147,12 @@ static void build(span_list *out, const marked_call *harmless, arena *a)
 const oracle oracle_sql = {
     .name = "sql-injection",
     .cwe = 89,
+    .title = "SQL injection",
+    .description =
+        "An input changes the structure of an SQL statement, so its sender can read or alter data.",
+    .severity = "8.8",
+    .claimed_by = {89, 564},
+    .kinds = SINK_BIT(SINK_SQL),
     .advice = "Bind values as parameters, and pick table and column names from a fixed list.",
     .watches = watches,
     .judge = judge,

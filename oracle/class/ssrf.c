@@ -34,6 +34,11 @@ static void build(span_list *out, const marked_call *harmless, arena *a)
 const oracle oracle_ssrf = {
     .name = "ssrf",
     .cwe = 918,
+    .title = "Server-side request forgery",
+    .description = "An input picks the host to which the code sends a request.",
+    .severity = "9.1",
+    .claimed_by = {22, 918, 939},
+    .kinds = SINK_BIT(SINK_NETWORK) | SINK_BIT(SINK_REQUEST),
     .advice = "Parse the URL and compare its whole host with a fixed list, or keep the host fixed "
               "and percent-encode the input into the path.",
     .watches = watches,

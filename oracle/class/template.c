@@ -104,6 +104,11 @@ static void build(span_list *out, const marked_call *harmless, arena *a)
 const oracle oracle_template = {
     .name = "template-injection",
     .cwe = 1336,
+    .title = "Template injection",
+    .description = "A template engine evaluates an input as part of a template.",
+    .severity = "9.3",
+    .claimed_by = {79, 80, 83, 94, 95, 96, 917, 1336},
+    .kinds = SINK_BIT(SINK_TEMPLATE),
     .advice = "Keep the template's source fixed, and pass the input to it as a variable.",
     .takes_over = true,
     .watches = watches,

@@ -72,6 +72,11 @@ static void build(span_list *out, const marked_call *harmless, arena *a)
 const oracle oracle_xpath = {
     .name = "xpath-injection",
     .cwe = 643,
+    .title = "XPath injection",
+    .description = "An input changes the structure of an XPath expression.",
+    .severity = "7.5",
+    .claimed_by = {91, 643},
+    .kinds = SINK_BIT(SINK_XPATH),
     .advice = "Keep the expression fixed, and bind the input to a variable such as $name.",
     .watches = watches,
     .judge = judge,

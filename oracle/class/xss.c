@@ -128,6 +128,11 @@ static bool judge(evidence *out, const marked_call *attack, const marked_call *b
 const oracle oracle_xss = {
     .name = "xss",
     .cwe = 79,
+    .title = "Cross-site scripting",
+    .description = "An input adds an element, a handler or a script URL to an HTML response.",
+    .severity = "6.1",
+    .claimed_by = {79, 80, 83},
+    .kinds = SINK_BIT(SINK_RESPONSE),
     .advice = "Render with a template engine that escapes, quote every attribute, allow only http "
               "and https in links, and give scripts their data as escaped JSON.",
     .watches = watches,

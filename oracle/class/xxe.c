@@ -84,6 +84,11 @@ static void build(span_list *out, const marked_call *harmless, arena *a)
 const oracle oracle_xxe = {
     .name = "xxe",
     .cwe = 611,
+    .title = "XML external entity",
+    .description = "An input makes an XML parser fetch an external entity.",
+    .severity = "8.2",
+    .claimed_by = {611, 827},
+    .kinds = SINK_BIT(SINK_XML) | SINK_BIT(SINK_ENTITY),
     .advice =
         "Tell the XML parser to refuse DTDs, or at least external entities and external DTDs.",
     .watches = watches,

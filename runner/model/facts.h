@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     VEC(code_function) functions;
     index_list by_place; /* sorted by file */
+    const char *failure; /* why there are none, or NULL */
 } code_facts;
 
 /* Skips what is malformed, but keeps each function's index. It points into `functions`. */

@@ -47,6 +47,14 @@ void target_run_begin(target_run *out, const launch *plan, const run_options *op
         runtime_gaps_add(out);
     if (options->facts && target_is_warm(plan->target))
         out->sinks.facts = options->facts(plan->target, options->facts_source);
+    const code_facts *facts = out->sinks.facts;
+    if (facts && facts->functions.len == 0 && !out->stopped)
+        outcome_gap_here(out,
+                         (gap){GAP_FILE, "facts",
+                               .reason = arena_printf(
+                                   &out->arena, "its source could not be read for sink calls: %s",
+                                   facts->failure ? facts->failure : "none of it parses"),
+                               .remedy = "Run `nyx-dyn init --print` to see why."});
     if (plan->target->kind != TARGET_APP)
         enter_function(out);
     outcome_note_all(out, &out->loaded.limitations);

@@ -1,10 +1,10 @@
 /* One self-contained page, with no script. All foreign text goes through MARKUP. */
 #include "report/formats.h"
 
+#include "oracle/oracle.h"
 #include "report/digest.h"
 #include "report/html_style.h"
 #include "report/markup.h"
-#include "report/weakness.h"
 
 #include <string.h>
 
@@ -132,7 +132,7 @@ static void add_finding(buf *out, const digest *d, listed_finding item, look how
 {
     const finding *f = item.finding;
     MARKUP(out, "<article class=\"%\" id=\"finding-%\">\n<header><h3>%</h3> ", span_of(how.tone),
-           digest_words(d, f->id), digest_words(d, weakness_of(f->class_name).title));
+           digest_words(d, f->id), digest_words(d, oracle_describe(f->class_name).title));
     add_badge(out, how);
     buf_printf(out, " <span class=\"soft\">CWE-%d</span>", f->cwe);
     MARKUP(out, " <code>%</code></header>\n<p>The input %.</p>\n",

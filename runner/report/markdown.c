@@ -4,8 +4,8 @@
  */
 #include "report/formats.h"
 
+#include "oracle/oracle.h"
 #include "report/digest.h"
-#include "report/weakness.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -79,7 +79,7 @@ static void add_prose(buf *out, span text)
 
 static void add_title(buf *out, const digest *d, listed_finding item)
 {
-    add_prose(out, digest_words(d, weakness_of(item.finding->class_name).title));
+    add_prose(out, digest_words(d, oracle_describe(item.finding->class_name).title));
     buf_printf(out, " (CWE-%d) at ", item.finding->cwe);
     add_code(out, digest_place(d, item.owner, &item.finding->at.place));
 }

@@ -5,7 +5,6 @@
 #include "base/json_writer.h"
 #include "oracle/oracle.h"
 #include "report/digest.h"
-#include "report/weakness.h"
 
 #include <string.h>
 
@@ -94,7 +93,7 @@ static size_t rule_of(writer *w, const finding *f)
 static void put_rule(writer *w, const rule *r)
 {
     json_writer *j = &w->json;
-    weakness about = weakness_of(r->name);
+    oracle about = oracle_describe(r->name);
     json_open(j, NULL, '{');
     json_put_text(j, "id", r->name);
     put_message(w, "shortDescription", digest_words(&w->digest, about.title));

@@ -1,80 +1,9 @@
 #include "verify/claim.h"
 
+#include "oracle/oracle.h"
+
 #include <ctype.h>
 #include <string.h>
-
-#define KIND(name) (1U << SINK_##name)
-
-enum {
-    COMMAND = 1 << 0,
-    ARGUMENT = 1 << 1,
-    SQL = 1 << 2,
-    CODE = 1 << 3,
-    PATH = 1 << 4,
-    PROTOTYPE = 1 << 5,
-    SSRF = 1 << 6,
-    XSS = 1 << 7,
-    TEMPLATE = 1 << 8,
-    DECODING = 1 << 9,
-    XXE = 1 << 10,
-    XPATH = 1 << 11,
-    LDAP = 1 << 12,
-    HEADER = 1 << 13,
-    REDIRECT = 1 << 14,
-    FORMAT = 1 << 15,
-    MEMORY = 1 << 16,
-};
-
-static const struct {
-    class_set bit;
-    uint32_t kinds;
-    const char *name;
-} CLASSES[] = {
-    {COMMAND, KIND(SHELL) | KIND(ARGV), "command-injection"},
-    {ARGUMENT, KIND(SHELL) | KIND(ARGV), "argument-injection"},
-    {SQL, KIND(SQL), "sql-injection"},
-    {CODE, KIND(CODE) | KIND(MODULE), "code-injection"},
-    {PATH, KIND(PATH), "path-traversal"},
-    {PROTOTYPE, KIND(PROTOTYPE), "prototype-pollution"},
-    {SSRF, KIND(NETWORK) | KIND(REQUEST), "ssrf"},
-    {XSS, KIND(RESPONSE), "xss"},
-    {TEMPLATE, KIND(TEMPLATE), "template-injection"},
-    {DECODING, KIND(DECODE) | KIND(RESOLVE), "deserialization"},
-    {XXE, KIND(XML) | KIND(ENTITY), "xxe"},
-    {XPATH, KIND(XPATH), "xpath-injection"},
-    {LDAP, KIND(LDAP), "ldap-injection"},
-    {HEADER, KIND(REQUEST) | KIND(RESPONSE), "header-injection"},
-    {REDIRECT, KIND(RESPONSE), "open-redirect"},
-    {FORMAT, KIND(FORMAT), "format-string"},
-    {MEMORY, KIND(CRASH), "memory-error"},
-};
-
-/* Scanners label loosely: Bandit files eval under 78 and urlopen under 22, for instance. */
-static const struct {
-    class_set classes;
-    uint16_t cwes[8];
-} WEAKNESSES[] = {
-    {COMMAND | ARGUMENT | CODE, {77, 78}},
-    {COMMAND | ARGUMENT, {88}},
-    {SQL, {89, 564}},
-    {CODE | TEMPLATE | DECODING | COMMAND, {94}},
-    {CODE | TEMPLATE, {95, 96, 917, 1336}},
-    {CODE | PATH, {98, 470, 706}},
-    {PATH | SSRF, {22}},
-    {PATH, {23, 35, 36, 73, 99}},
-    {PROTOTYPE, {915, 1321}},
-    {SSRF, {918}},
-    {SSRF | PATH, {939}},
-    {XSS | TEMPLATE, {79, 80, 83}},
-    {DECODING, {502}},
-    {XXE, {611, 827}},
-    {XPATH, {91, 643}},
-    {LDAP, {90}},
-    {HEADER, {93, 113}},
-    {REDIRECT, {601}},
-    {FORMAT, {134}},
-    {MEMORY, {119, 120, 121, 122, 125, 416, 787}},
-};
 
 /* These fit any injection. */
 static const uint16_t GENERAL[] = {20, 74, 116, 707};
@@ -111,11 +40,11 @@ static const struct {
 
 static class_set classes_of(size_t cwe)
 {
-    for (size_t i = 0; i < COUNT_OF(WEAKNESSES); i++)
-        for (size_t j = 0; j < COUNT_OF(WEAKNESSES[i].cwes); j++)
-            if (WEAKNESSES[i].cwes[j] == cwe)
-                return WEAKNESSES[i].classes;
-    return 0;
+    class_set classes = 0;
+    for (size_t i = 0; oracle_classes[i]; i++)
+        for (const uint16_t *each = oracle_classes[i]->claimed_by; *each; each++)
+            classes |= (class_set)(*each == cwe) << i;
+    return classes;
 }
 
 void claim_add_cwe(claim *c, size_t cwe)
@@ -169,32 +98,32 @@ void claim_add_words(claim *c, span text)
 string_list claim_class_names(class_set classes, arena *a)
 {
     string_list names = {0};
-    for (size_t i = 0; i < COUNT_OF(CLASSES); i++)
-        if (classes & CLASSES[i].bit)
-            VEC_PUSH(a, &names, CLASSES[i].name);
+    for (size_t i = 0; oracle_classes[i]; i++)
+        if (classes >> i & 1)
+            VEC_PUSH(a, &names, oracle_classes[i]->name);
     return names;
 }
 
 class_set claim_classes_named(const string_list *names)
 {
     class_set classes = 0;
-    for (size_t i = 0; i < COUNT_OF(CLASSES); i++)
-        classes |= string_list_has(names, CLASSES[i].name) ? CLASSES[i].bit : 0;
+    for (size_t i = 0; oracle_classes[i]; i++)
+        classes |= string_list_has(names, oracle_classes[i]->name) ? 1U << i : 0;
     return classes;
 }
 
 bool claim_has_class(class_set classes, const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(CLASSES); i++)
-        if ((classes & CLASSES[i].bit) && strcmp(CLASSES[i].name, name) == 0)
+    for (size_t i = 0; oracle_classes[i]; i++)
+        if ((classes >> i & 1) && strcmp(oracle_classes[i]->name, name) == 0)
             return true;
     return false;
 }
 
 bool claim_has_sink(class_set classes, sink_kind kind)
 {
-    for (size_t i = 0; i < COUNT_OF(CLASSES); i++)
-        if ((classes & CLASSES[i].bit) && (CLASSES[i].kinds >> kind & 1))
+    for (size_t i = 0; oracle_classes[i]; i++)
+        if ((classes >> i & 1) && (oracle_classes[i]->kinds & SINK_BIT(kind)))
             return true;
     return false;
 }
