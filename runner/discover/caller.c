@@ -42,6 +42,20 @@ bool caller_run(observation *out, caller *c, const recipe *proof, const recipe_s
     return false;
 }
 
+void caller_prepare(caller *c, const recipe *proof)
+{
+    /* Other parameters may have had those inputs, so their calls say nothing of this one. */
+    void (*watch)(const trace_event *, void *) = c->watch;
+    c->watch = NULL;
+    if (c->run.warm.used)
+        session_reset(&c->run.warm);
+    for (size_t i = 0; i < proof->earlier.len; i++) {
+        SCOPED_ARENA a = {0};
+        caller_run(&(observation){0}, c, proof, &proof->earlier.items[i], &a);
+    }
+    c->watch = watch;
+}
+
 bool caller_say(observation *out, caller *c, const recipe *proof, const char *id, const char *text,
                 arena *a)
 {

@@ -21,6 +21,9 @@ typedef struct {
 void caller_begin(caller *out, const launch *plan, const run_options *options);
 void caller_end(caller *c);
 
+/* Starts afresh, and runs the inputs that `proof` needs to come first. */
+void caller_prepare(caller *c, const recipe *proof);
+
 /* Each is false if the target can no longer be run. `out` lives in `a`. */
 bool caller_run(observation *out, caller *c, const recipe *proof, const recipe_step *what,
                 arena *a);

@@ -38,7 +38,12 @@ static fate fate_of(test *t, const char *input, span word)
         const probe *p = &seen.probes.items[i];
         if (!is_call_with(p, marked ? SPAN(CALLER_MARKER) : word))
             continue;
-        if (p->kind == t->shape.kind && span_eq(span_trim(probe_text(p, 0)), without))
+        span text = span_trim(probe_text(p, 0));
+        /* Code may arrive wrapped. */
+        bool cut = p->kind == SINK_CODE && marked
+                       ? span_has(text, without) && !span_has(text, span_of(input))
+                       : span_eq(text, without);
+        if (p->kind == t->shape.kind && cut)
             return FATE_CUT;
         best = FATE_ARRIVED;
     }
@@ -127,6 +132,7 @@ bool check_is_absent(sink_kind kind, const recipe *proof, const char *word, cons
     watched.fuzzing = true;
     test t = {.proof = proof, .shape = suspect_shape_of(kind, word, &a), .arena = &a};
     caller_begin(&t.caller, &watched, options);
+    caller_prepare(&t.caller, proof);
     observation unused;
     /* The fixed commands of a harmless run are allowed from then on. */
     caller_say(&unused, &t.caller, proof, "harmless", word, &a);

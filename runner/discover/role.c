@@ -37,10 +37,13 @@ static void send_words(caller *c, const finding *f, arena *a)
     observation unused;
     caller_say(&unused, c, proof, USAGE_WORD, word, a);
     if (strcmp(f->class_name, "path-traversal") == 0) {
-        caller_say(&unused, c, proof, USAGE_UPWARD, arena_printf(a, "../%s", word), a);
-        caller_say(&unused, c, proof, USAGE_ROOTED, arena_printf(a, "/tmp/%s", word), a);
-        caller_say(&unused, c, proof, USAGE_OTHER,
-                   arena_printf(a, CALLER_MARKER "-folder/%s", word), a);
+        /* A function may use only the folders above the path. */
+        const char *const names[] = {word, arena_printf(a, CALLER_MARKER "-folder/%s", word)};
+        caller_say(&unused, c, proof, USAGE_NESTED, names[1], a);
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            caller_say(&unused, c, proof, USAGE_UPWARD, arena_printf(a, "../%s", names[i]), a);
+            caller_say(&unused, c, proof, USAGE_ROOTED, arena_printf(a, "/tmp/%s", names[i]), a);
+        }
     }
     if (strcmp(f->class_name, "ssrf") == 0)
         caller_say(&unused, c, proof, USAGE_URL, "http://" CALLER_MARKER ".test", a);
@@ -63,6 +66,20 @@ static bool repeats_earlier(const finding_list *all, const finding *f, arena *a)
     return false;
 }
 
+/*
+ * A place that the words did not get to may need the state that its proof had. A relative path
+ * shows there as well as a word whether it is joined to anything.
+ */
+static void retrace(caller *c, const finding *f, arena *a)
+{
+    recipe_step attack = f->recipe->attack;
+    attack.input.id = USAGE_OTHER;
+    caller_prepare(c, f->recipe);
+    if (strcmp(f->class_name, "path-traversal") == 0 && !span_starts(attack.input.input, SPAN("/")))
+        caller_run(&(observation){0}, c, f->recipe, &attack, a);
+    send_words(c, f, a);
+}
+
 static void watch_words(inquiry *q, const char *cwd)
 {
     target moved = *q->plan->target;
@@ -76,6 +93,9 @@ static void watch_words(inquiry *q, const char *cwd)
     for (size_t i = 0; i < q->findings.len; i++)
         if (!repeats_earlier(&q->findings, &q->findings.items[i], q->arena))
             send_words(&c, &q->findings.items[i], q->arena);
+    for (size_t i = 0; i < q->findings.len && cwd != USAGE_ELSEWHERE; i++)
+        if (!usage_has_seen(&q->seen, &q->findings.items[i]))
+            retrace(&c, &q->findings.items[i], q->arena);
     caller_end(&c);
 }
 
@@ -87,8 +107,10 @@ static bool gather(inquiry *q, const char *param, const target_result *result)
         bool own = strcmp(f->parameter, param) == 0;
         if (own ? !f->recipe || !usage_may_explain(f) : usage_has_field(f->parameter, param))
             return false;
-        if (own)
-            VEC_PUSH(q->arena, &q->findings, *f);
+        if (!own)
+            continue;
+        VEC_PUSH(q->arena, &q->findings, *f);
+        q->seen.takes_text |= f->recipe->attack.input.variant == 0 && !strchr(param, '.');
     }
     return true;
 }

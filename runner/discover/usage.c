@@ -2,10 +2,12 @@
 
 #include "base/path.h"
 #include "base/suggest.h"
+#include "discover/wrapped.h"
 
 #include <string.h>
 
 const char USAGE_WORD[] = "word";
+const char USAGE_NESTED[] = "nested";
 const char USAGE_UPWARD[] = "upward";
 const char USAGE_ROOTED[] = "rooted";
 const char USAGE_URL[] = "url";
@@ -15,7 +17,9 @@ const char USAGE_ELSEWHERE[] = "/usr";
 typedef enum {
     FIT_NONE,
     FIT_WHOLE,
-    FIT_BESIDE, /* a path made from the input alone, such as its folder or its backup */
+    FIT_WRAPPED, /* an expression that only gets what it takes to run it */
+    FIT_AROUND,  /* a folder above the path, or something else in its folder */
+    FIT_BESIDE,  /* the path with an ending, such as its backup */
     FIT_PART,
 } fit;
 
@@ -23,7 +27,7 @@ typedef struct usage_site {
     uint64_t key;
     key_set frames;
     sink_kind kind;
-    bool whole, beside, part;
+    bool whole, wrapped, beside, part;
 } usage_site;
 
 static const usage_role ROLES[] = {
@@ -52,6 +56,14 @@ static fit fit_text(span argument, const stimulus *input)
         span_ends(argument, SPAN("\n})")))
         argument = span_slice(argument, body + strlen("\n) {\n"), argument.len - strlen("\n})"));
     return span_eq(argument, input->input) ? FIT_WHOLE : FIT_PART;
+}
+
+static fit fit_code(const probe *p, const stimulus *input)
+{
+    fit how = fit_text(probe_text(p, 0), input);
+    return how == FIT_PART && wrapped_whole(probe_text(p, 0), p->grammar, input->input)
+               ? FIT_WRAPPED
+               : how;
 }
 
 /* The input is the program, or all that an interpreter is told to run. */
@@ -93,15 +105,20 @@ static fit fit_path(usage *u, span argument, const trace_event *event)
     span given = path_resolve(&a, cwd, input->input);
     span used = path_resolve(&a, cwd, argument);
     span folder = path_dirname(given);
-    bool beside = span_starts(used, given) || path_within(given, used) ||
-                  (span_has(folder, input->marker) && path_within(used, folder));
-    fit how = path_within(used, given) ? FIT_WHOLE : beside ? FIT_BESIDE : FIT_PART;
-    if (how == FIT_WHOLE && input->id == USAGE_WORD && argument.ptr[0] == '/' &&
-        event->call->seen_by == OBSERVER_PROBE)
+    bool around =
+        path_within(given, used) || (span_has(folder, input->marker) && path_within(used, folder));
+    fit how = path_within(used, given)   ? FIT_WHOLE
+              : span_starts(used, given) ? FIT_BESIDE
+              : around                   ? FIT_AROUND
+                                         : FIT_PART;
+    if (how != FIT_WHOLE && how != FIT_AROUND)
+        return how;
+    bool relative = input->id == USAGE_WORD || input->id == USAGE_NESTED;
+    if (relative && argument.ptr[0] == '/' && event->call->seen_by == OBSERVER_PROBE)
         *(span_is(cwd, USAGE_ELSEWHERE) ? &u->follows_cwd : &u->anchored) = true;
-    u->opened |= how == FIT_WHOLE && input->id == USAGE_WORD && event->call->kind == SINK_PATH;
-    u->upward |= how == FIT_WHOLE && input->id == USAGE_UPWARD;
-    u->rooted |= how == FIT_WHOLE && input->id == USAGE_ROOTED;
+    u->opened |= relative && event->call->kind == SINK_PATH;
+    u->upward |= input->id == USAGE_UPWARD;
+    u->rooted |= input->id == USAGE_ROOTED;
     return how;
 }
 
@@ -112,6 +129,8 @@ static fit fit_call(usage *u, const trace_event *event)
         return fit_argv(p, event->input);
     if (p->kind == SINK_NETWORK)
         return fit_address(probe_text(p, 0), event->input);
+    if (p->kind == SINK_CODE)
+        return fit_code(p, event->input);
     if (p->kind != SINK_PATH && p->kind != SINK_EXISTS)
         return fit_text(probe_text(p, 0), event->input);
     fit worst = FIT_NONE;
@@ -155,7 +174,8 @@ void usage_note(usage *u, const trace_event *event)
     usage_site *site = site_of(u, event);
     site->whole |=
         how == FIT_WHOLE && (event->input->id == USAGE_WORD || event->input->id == USAGE_URL);
-    site->beside |= how == FIT_BESIDE || (how == FIT_WHOLE && event->call->kind == SINK_PATH);
+    site->wrapped |= how == FIT_WRAPPED && event->input->id == USAGE_WORD;
+    site->beside |= how != FIT_PART && event->call->kind == SINK_PATH;
     /* What a shell or a loader then makes of the word, such as a search, is not the function's. */
     site->part |= how == FIT_PART && event->call->seen_by == OBSERVER_PROBE && !event->call->child;
 }
@@ -166,6 +186,14 @@ static bool is_at(const usage_site *site, const finding *f)
         if (!set_has(&site->frames, frame_key(&f->callers.items[i])))
             return false;
     return set_has(&site->frames, frame_key(&f->at.place));
+}
+
+bool usage_has_seen(const usage *u, const finding *f)
+{
+    for (size_t i = 0; i < u->sites.len; i++)
+        if (u->sites.items[i].kind != SINK_EXISTS && is_at(&u->sites.items[i], f))
+            return true;
+    return false;
 }
 
 /* One that turns some paths away means to confine them, and one that fails to is flawed. */
@@ -191,7 +219,8 @@ const usage_role *usage_explains(const usage *u, const finding *f)
             const usage_site *site = &u->sites.items[i];
             if (site->kind != ROLES[role].kind || !is_at(site, f))
                 continue;
-            whole |= site->kind == SINK_PATH ? site->beside && opens_any_path(u) : site->whole;
+            whole |= site->kind == SINK_PATH ? site->beside && opens_any_path(u)
+                                             : site->whole || (site->wrapped && u->takes_text);
             part |= site->part;
         }
         if (whole && !part && follows_from(role, f->class_name))

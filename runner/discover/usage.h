@@ -6,7 +6,8 @@
 #include "exec/options.h"
 
 /* The words, as the `id` of their inputs. */
-extern const char USAGE_WORD[], USAGE_UPWARD[], USAGE_ROOTED[], USAGE_URL[], USAGE_OTHER[];
+extern const char USAGE_WORD[], USAGE_NESTED[], USAGE_UPWARD[], USAGE_ROOTED[], USAGE_URL[],
+    USAGE_OTHER[];
 
 /* A working directory that is not the project, and that every sandbox shows. */
 extern const char USAGE_ELSEWHERE[];
@@ -15,13 +16,17 @@ extern const char USAGE_ELSEWHERE[];
 typedef struct {
     arena arena;
     VEC(struct usage_site) sites;
-    bool opened;         /* the word itself was opened, listed, written or removed */
+    bool takes_text;     /* the input is the argument itself, and no part of a structure */
+    bool opened;         /* the word or its folder was opened, listed, written or removed */
     bool upward, rooted; /* such paths get to the file system as they are */
     bool anchored;       /* a relative path was made absolute, from the project's folder */
     bool follows_cwd;    /* and from USAGE_ELSEWHERE, when that was the working directory */
 } usage;
 
 void usage_note(usage *u, const trace_event *event);
+
+/* Whether a word got to the place of `f`. */
+bool usage_has_seen(const usage *u, const finding *f);
 
 typedef struct {
     sink_kind kind;

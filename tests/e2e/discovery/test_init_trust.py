@@ -152,6 +152,49 @@ def test_a_checked_or_filled_parameter_is_not_trusted(tmp_path):
     assert trusted == {"plain.py:read"}
 
 
+JOBS = {
+    "wrapped.py": """
+        def bracketed(text):
+            return eval("(" + text + ")")
+
+        def as_function(text):
+            return eval(f"lambda row: ({text})")({})
+
+        def quoted(text):
+            return eval("('" + text + "')")
+
+        def argument(text):
+            return eval("abs(" + text + ")")
+
+        def stripped(text):
+            return eval("(" + text.replace("__", "") + ")")
+    """,
+    "paths.py": """
+        import os, shutil
+
+        def ancestor(path):
+            os.listdir(os.path.dirname(path))
+
+        def ancestor_below(path):
+            os.listdir(os.path.join("data", os.path.dirname(path)))
+
+        def copy(source, to):
+            os.stat(source)
+            shutil.copyfile(source, to)
+    """,
+}
+
+
+def test_a_wrapper_an_ancestor_and_a_destination_are_the_job_too(tmp_path):
+    trusted, flawed = verdicts(tmp_path, JOBS)
+    assert {name.split(":")[1] for name in trusted} == {
+        *("bracketed", "as_function", "ancestor", "copy")
+    }
+    assert {name.split(":")[1] for name in flawed} == {
+        *("quoted", "argument", "stripped", "ancestor_below")
+    }
+
+
 def test_the_other_languages_tell_them_apart_too(tmp_path):
     trusted, flawed = verdicts(tmp_path, OTHERS)
     files = ("a.js", "a.rb", "a.php", "A.java")
