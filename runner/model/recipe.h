@@ -17,8 +17,9 @@ typedef struct recipe {
     string_list params;        /* all that the target had, by which to follow a renamed one */
     VEC(recipe_step) earlier;
     recipe_step attack, control;
-    recipe_step harmless; /* the twin where the control gets to no sink; its marker may be empty */
-    bool cold;            /* each input needs a fresh start */
+    recipe_step harmless;  /* the twin where the control gets to no sink; its marker may be empty */
+    bool cold;             /* each input needs a fresh start */
+    string_list leftovers; /* if there are any, removing them does as well; not stored */
     bool plant_on_open, plant_directories;
 } recipe;
 

@@ -6,6 +6,7 @@
 #include "sandbox/landlock.h"
 #include "sandbox/notice.h"
 #include "sandbox/procs.h"
+#include "sandbox/tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -250,7 +251,7 @@ typedef struct {
     bool directory;
 } seedling;
 
-/* Without a sandbox nothing else would keep a planted file off the host. */
+/* Without a sandbox nothing else would keep the host's files out of reach. */
 static bool lands_in(const string_list *folders, const char *path)
 {
     SCOPED_ARENA a = {0};
@@ -290,4 +291,20 @@ bool child_plant(const confinement *c, const wire_message *request, error *err)
         trimmed.len--;
     seedling s = {arena_string(&a, trimmed), wire_string(request, TAG_CONTENT), directory};
     return run_to_end(c, &(job){plant, &s, false}, err);
+}
+
+static bool remove_tree(const confinement *c, const void *detail, error *err)
+{
+    SCOPED_ARENA a = {0};
+    const char *path = detail;
+    /* The last name is not followed, so it is the folder that must be the sandbox's own. */
+    if (c->mode == SANDBOX_NONE &&
+        !lands_in(&c->view.writable, arena_string(&a, path_dirname(span_of(path)))))
+        return error_set(err, "%s is outside the sandbox", path);
+    return tree_remove(AT_FDCWD, path) || error_errno(err, "cannot remove %s", path);
+}
+
+bool child_remove(const confinement *c, const wire_message *request, error *err)
+{
+    return run_to_end(c, &(job){remove_tree, wire_string(request, TAG_PATH), false}, err);
 }

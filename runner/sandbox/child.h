@@ -35,4 +35,7 @@ bool child_rehearse(const confinement *c, error *err);
 /* Creates what a WIRE_PLANT request names. */
 bool child_plant(const confinement *c, const wire_message *request, error *err);
 
+/* Removes what a WIRE_REMOVE request names. */
+bool child_remove(const confinement *c, const wire_message *request, error *err);
+
 #endif

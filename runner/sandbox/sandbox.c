@@ -377,14 +377,24 @@ bool sandbox_plant_text(sandbox *box, const char *path, const char *text, error 
     return ask(&reply, box, &request, &a, err);
 }
 
-bool sandbox_plant(sandbox *box, span path, bool directory)
+static bool ask_about(sandbox *box, wire_message request, span path)
 {
     if (!span_starts(path, SPAN("/")) || path.len >= PATH_MAX || span_has(path, SPAN("\0")))
         return false;
     SCOPED_ARENA a = {0};
-    wire_message request = {.type = WIRE_PLANT, .values.plant.directory = directory};
     VEC_PUSH(&a, &request.strings[TAG_PATH], arena_string(&a, path));
     wire_message reply;
     error ignored;
     return ask(&reply, box, &request, &a, &ignored);
+}
+
+bool sandbox_plant(sandbox *box, span path, bool directory)
+{
+    return ask_about(box, (wire_message){.type = WIRE_PLANT, .values.plant.directory = directory},
+                     path);
+}
+
+bool sandbox_remove(sandbox *box, span path)
+{
+    return ask_about(box, (wire_message){.type = WIRE_REMOVE}, path);
 }

@@ -154,6 +154,8 @@ bool sandbox_stop(sandbox_exit *out, sandbox *box, error *err);
 bool sandbox_plant(sandbox *box, span path, bool directory);
 /* The same for a file that holds `text` and that only its owner may read. */
 bool sandbox_plant_text(sandbox *box, const char *path, const char *text, error *err);
+/* Removes a resolved path and all below it, with those same rights. True if it is gone. */
+bool sandbox_remove(sandbox *box, span path);
 
 /*
  * A sandbox starts this same program as its supervisor. Every main() calls this first: it returns

@@ -316,6 +316,8 @@ static bool handle(wire_message *reply, supervisor *w, wire_message *request, ar
                error_set(err, "the command has ended");
     case WIRE_PLANT:
         return child_plant(&w->confinement, request, err);
+    case WIRE_REMOVE:
+        return child_remove(&w->confinement, request, err);
     case WIRE_SERVE:
         return keepers_start(&w->keepers, &w->confinement, request, &w->arena, err);
     case WIRE_KNOCK:

@@ -20,6 +20,7 @@ typedef enum {
     WIRE_SPAWN,
     WIRE_STOP,
     WIRE_PLANT,
+    WIRE_REMOVE,
     WIRE_SIGNAL,
     WIRE_SURVEY,
     WIRE_SERVE,
