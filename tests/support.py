@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import textwrap
 from pathlib import Path
@@ -31,6 +32,15 @@ def run_report(cwd, *args, **options):
 def run_targets(cwd, *args, **options):
     """The same, and return its targets by name."""
     return {target["name"]: target for target in run_report(cwd, *args, **options)[1]["targets"]}
+
+
+def initialised(cwd, *args):
+    """The targets that `init` would write, by entry, app or name, and all that it printed."""
+    done = nyx("init", "--print", "--no-trial", *args, cwd=cwd)
+    text = re.sub(r",(\s*[\]}])", r"\1", re.sub(r"(?m)^\s*//.*", "", done.stdout))
+    targets = json.loads(text)["targets"]
+    named = {each.get("entry") or each.get("app") or each["name"]: each for each in targets}
+    return named, done.stdout + done.stderr
 
 
 def write_project(folder, files, targets=None):

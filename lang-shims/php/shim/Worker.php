@@ -136,7 +136,8 @@ final class Worker
     private static function discover(): void
     {
         require __DIR__ . '/Tokens.php';
-        foreach (['Unit', 'Outline', 'Graph', 'Seeds', 'Pages', 'Handlers', 'Discovery'] as $part) {
+        $parts = ['Unit', 'Argument', 'Outline', 'Graph', 'Sinks', 'Seeds', 'Pages', 'Handlers', 'Discovery'];
+        foreach ($parts as $part) {
             require __DIR__ . "/discover/$part.php";
         }
         do {

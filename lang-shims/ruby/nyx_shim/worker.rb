@@ -55,7 +55,7 @@ module NyxShim
     end
 
     def discover(request)
-      Loader.require_parts('discover', %w[unit outline sinks graph seeds apps scripts exports uncovered discovery])
+      Loader.require_parts('discover', %w[text unit outline sinks graph facts seeds apps scripts exports discovery])
       { type: 'discovered', **Discovery.new(request).answer }
     rescue Exception => e
       { type: 'failed', error: describe(e) }

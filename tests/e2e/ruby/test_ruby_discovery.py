@@ -1,11 +1,10 @@
 """What is found in a Ruby project that has no manifest, and calls that need no help."""
 
-import json
 import re
 from pathlib import Path
 
 import pytest
-from support import classes, nyx, run_targets, write_project
+from support import classes, initialised, run_targets, write_project
 
 UNAIDED = Path(__file__).parent.parent / "targets" / "ruby_unaided"
 PROJECT = {
@@ -69,14 +68,6 @@ PROJECT = {
     "classic.rb": "require 'sinatra'\nget('/') { 'home' }\n",
     "factory.rb": "def build = Rack::Builder.new { run ->(env) { [200, {}, []] } }\n",
 }
-
-
-def initialised(folder, *options):
-    done = nyx("init", "--print", "--no-trial", *options, cwd=folder)
-    text = re.sub(r",(\s*[\]}])", r"\1", re.sub(r"(?m)^\s*//.*", "", done.stdout))
-    targets = json.loads(text)["targets"]
-    named = {each.get("entry") or each.get("app") or each["name"]: each for each in targets}
-    return named, done.stdout + done.stderr
 
 
 @pytest.fixture(scope="module")

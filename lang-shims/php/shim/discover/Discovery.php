@@ -13,7 +13,6 @@ use CompileError;
 final class Discovery
 {
     private const LONGEST_FILE = 2 << 20;
-    private const NEAREST_CALLERS = 3;
     private const CALLED_BY_PHP = '/^__(?!construct$|invoke$|tostring$|get$)/i';
 
     private string $project;
@@ -32,113 +31,103 @@ final class Discovery
     /** @var list<array<string, mixed>> */
     private array $missed = [];
 
-    /** @var array<int, int> The units that the pages may run. */
-    private array $served;
-
     /** @param array<string, mixed> $request */
     public function __construct(private array $request)
     {
         ini_set('memory_limit', '-1');
         $this->project = $request['project'];
         $this->deadline = microtime(true) + ($request['timeout_ms'] ?? 60000) / 1000 * 0.6;
-        $this->programs = $this->programs();
-        $own = array_unique([...$request['files'] ?? [], ...$this->programs]);
-        $packaged = array_merge(...array_map([$this, 'filesOf'], $request['modules'] ?? []));
-        $this->graph = new Graph($this->read([...$own, ...$packaged]));
-        $this->pages = new Pages($this->graph, [...$this->programs, ...$packaged]);
-        $this->served = $this->graph->below(array_merge(...array_values($this->pages->sites)));
-        $this->handlers = new Handlers($this->graph);
-        $missed = $this->missed;
-        $this->seeds = new Seeds([...$this->read($request['tests'] ?? []), ...$this->graph->units]);
-        $this->missed = $missed;
     }
 
     /** @return array<string, mixed> */
     public function answer(): array
     {
-        $targets = isset($this->request['places']) ? $this->forPlaces($this->request['places']) : $this->all();
-        $said = ['targets' => array_values($targets), 'notes' => $this->notes, 'missed' => $this->missed];
-        return ['type' => 'discovered'] + $said;
+        $packaged = array_merge(...array_map([$this, 'filesOf'], $this->request['modules'] ?? []));
+        if (isset($this->request['known'])) {
+            $known = [...$this->request['known'], ...$this->request['modules'] ?? [], ...$packaged];
+            $this->graph = new Graph($this->needed($known));
+            return ['type' => 'discovered', 'functions' => $this->functions()];
+        }
+        $this->programs = $this->programs();
+        $own = array_unique([...$this->request['files'] ?? [], ...$this->programs]);
+        $this->graph = new Graph($this->read([...$own, ...$packaged]));
+        $this->pages = new Pages($this->graph, [...$this->programs, ...$packaged]);
+        $this->handlers = new Handlers($this->graph);
+        $missed = $this->missed;
+        $this->seeds = new Seeds([...$this->read($this->request['tests'] ?? []), ...$this->graph->units]);
+        $entrances = array_map([$this, 'site'], array_keys($this->pages->sites));
+        $functions = $this->functions();
+        foreach ($this->graph->units as $index => $unit) {
+            $isProgram = in_array($unit->file, $this->programs, true);
+            if (!$unit->isScript()) {
+                $isPublic = $this->isPublic($index);
+                $isWanted = $isPublic || ($this->request['helpers'] ?? false);
+                $functions[$index]['offers'] = $isWanted ? [$this->entry($unit, !$isPublic)] : [];
+            } elseif ($isProgram || $unit->readsArguments) {
+                $about = ['why' => 'console script', 'runs' => [$index], 'private' => !$isProgram];
+                $entrances[] = ['name' => $unit->file, 'command' => ['php', $unit->file, '{input}'], 'about' => $about];
+            }
+            if (!$isProgram && ($cause = $this->handlers->cause($unit))) {
+                $missed[] = ['cause' => $cause, 'file' => $unit->file, 'line' => $unit->first, 'runs' => [$index]]
+                    + ['surely' => $cause === 'script' || $unit->isScript()]
+                    + ($cause === 'script' ? ['unless_run' => $index] : []);
+            }
+        }
+        return ['type' => 'discovered', 'notes' => $this->notes] + compact('functions', 'entrances', 'missed');
     }
 
     /** @return list<array<string, mixed>> */
-    private function all(): array
+    private function functions(): array
     {
-        $targets = array_map([$this, 'site'], array_keys($this->pages->sites));
-        $reasons = $this->graph->reasons();
-        ksort($reasons);
-        $starts = array_keys($this->served);
-        foreach ($reasons as $index => $why) {
-            if (in_array($this->graph->units[$index]->file, $this->programs, true)) {
-                $starts[] = $index;
-            } elseif ($this->isOffered($index)) {
-                $starts[] = $index;
-                $target = $this->entry($this->graph->units[$index], $why);
-                $targets[$target['entry']] = $target;
-            }
-        }
-        array_push($this->missed, ...$this->handlers->uncovered($reasons, $this->graph->below($starts)));
-        return [...array_values($targets), ...array_map([$this, 'program'], $this->programs)];
+        $sinks = new Sinks($this->graph);
+        return array_map(fn (int $index, Unit $unit) => array_filter([
+            'file' => $unit->file,
+            'line' => $unit->first,
+            'end' => $unit->last,
+            'calls' => $this->graph->calls[$index],
+            'guesses' => $this->graph->guesses[$index],
+            'branches' => $unit->branches,
+            'literals' => array_values($unit->literals),
+        ]) + $sinks->of($unit) + ['name' => $unit->title()], array_keys($this->graph->units), $this->graph->units);
     }
 
     /**
-     * @param list<array{string, int}> $places
-     * @return array<string, array<string, mixed>>
+     * @param list<string> $known Files, and the folders of sites.
+     * @return list<Unit> Of those, of what Composer always loads, and of the files that are named in any of them.
      */
-    private function forPlaces(array $places): array
+    private function needed(array $known): array
     {
-        $targets = $known = [];
-        foreach ($places as $number => [$file, $line]) {
-            $file = str_starts_with($file, "$this->project/") ? substr($file, strlen($this->project) + 1) : $file;
-            $holds = fn (Unit $unit) => $unit->first <= $line && $line <= $unit->last;
-            $index = array_key_last(array_filter($this->graph->byFile[$file] ?? [], $holds));
-            foreach ($index === null ? [] : $known[$index] ??= $this->leadingTo($index) as $target) {
-                $key = __nyx_json(array_diff_key($target, ['about' => true]), JSON_INVALID_UTF8_SUBSTITUTE);
-                $targets[$key] ??= $target;
-                $targets[$key]['about']['places'][] = $number;
-            }
+        $key = fn (string $file) => strtolower(explode('.', basename($file))[0]);
+        $always = array_filter((array) (Project::settings($this->project)['autoload']['files'] ?? []), 'is_string');
+        $next = array_filter([...$known, ...$always], fn (string $file) => is_file("$this->project/$file"));
+        $next = array_unique(preg_replace('~^\./~', '', $next));
+        $unread = [];
+        foreach (array_diff($this->request['files'] ?? [], $next) as $file) {
+            $isPage = array_filter($known, fn (string $site) => $site === '.' || str_starts_with($file, "$site/"));
+            $isPage ? $next[] = $file : $unread[$key($file)][] = $file;
         }
-        return $targets;
+        for ($units = []; $next; $unread = array_diff_key($unread, $names)) {
+            $names = [];
+            foreach ($this->read($next) as $unit) {
+                $units[] = $unit;
+                $names += $unit->names + array_flip(array_map($key, $unit->includes));
+            }
+            $next = array_merge(...array_values(array_intersect_key($unread, $names)));
+        }
+        return $units;
     }
 
-    /** @return list<array<string, mixed>> */
-    private function leadingTo(int $start): array
-    {
-        $above = $this->graph->above([$start]);
-        $unit = $this->graph->units[$start];
-        $targets = $callers = [];
-        foreach ($this->pages->sites as $folder => $pages) {
-            // A template is often included by a computed name.
-            if (array_intersect_key($above, array_flip($pages)) || ($unit->isScript() && !$unit->readsArguments)) {
-                $targets[] = $this->site($folder);
-            }
-        }
-        foreach (array_keys($above) as $index) {
-            $each = $this->graph->units[$index];
-            if ($each->isScript() && ($each->readsArguments || in_array($each->file, $this->programs, true))) {
-                $targets[] = $this->program($each->file);
-            } elseif ($index !== $start && count($callers) < self::NEAREST_CALLERS && $this->isOffered($index)) {
-                $callers[] = $this->entry($each, 'calls ' . ($unit->title() ?: $unit->file));
-            }
-        }
-        if (!$unit->isScript()) {
-            $own = $this->entry($unit, 'holds the line');
-            $own['about'] += $this->isOffered($start) ? [] : ['private' => true];
-            $callers[] = $own;
-        }
-        return [...$targets, ...$callers];
-    }
-
-    private function isOffered(int $index): bool
+    private function isPublic(int $index): bool
     {
         $unit = $this->graph->units[$index];
-        if ($unit->isScript() || !$unit->isPublic || preg_match(self::CALLED_BY_PHP, $unit->name)) {
+        if (!$unit->isPublic || preg_match(self::CALLED_BY_PHP, $unit->name)) {
             return false;
         }
         // Loading a page or a program runs it, so its functions are reached through it.
         $script = array_key_first($this->graph->byFile[$unit->file]);
-        $isPage = ($this->served[$script] ?? null) === $script && $this->graph->units[$script]->isActive();
-        $isHandler = isset($this->served[$index]) && ($isPage || ($unit->readsRequest && !$unit->parameters));
+        $isPage = in_array($script, array_merge(...array_values($this->pages->sites)), true)
+            && $this->graph->units[$script]->isActive();
+        $isHandler = isset($this->pages->served[$index]) && ($isPage || ($unit->readsRequest && !$unit->parameters));
         if ($isHandler || in_array($unit->file, $this->programs, true)) {
             return false;
         }
@@ -160,7 +149,7 @@ final class Discovery
     }
 
     /** @return array<string, mixed> */
-    private function entry(Unit $unit, string $why): array
+    private function entry(Unit $unit, bool $isPrivate): array
     {
         $isTwin = fn (Unit $other) => $other->title() === $unit->title() && $other->namespace !== $unit->namespace;
         $hasTwin = $unit->namespace !== '' && array_filter($this->graph->byFile[$unit->file], $isTwin);
@@ -170,7 +159,7 @@ final class Discovery
             'language' => preg_match('/\.(php|phtml|inc)$/', $unit->file) ? null : 'php',
             'seeds' => $this->seeds->of($unit),
             'about' => array_filter(
-                ['why' => $why, 'handler' => $this->handlers->isFilled($unit), 'reads' => $unit->fields]
+                ['private' => $isPrivate, 'handler' => $this->handlers->isFilled($unit), 'reads' => $unit->fields]
             ),
         ]);
     }
@@ -178,20 +167,21 @@ final class Discovery
     /** @return array<string, mixed> */
     private function site(string|int $folder): array
     {
+        $pages = $this->pages->sites[$folder];
+        // A template is often included by a computed name.
+        foreach ($this->graph->units as $index => $unit) {
+            if ($unit->isScript() && $unit->hasMarkup && !isset($this->pages->served[$index])) {
+                $this->graph->guesses[$pages[0]][] = $index;
+            }
+        }
         $foreign = preg_grep('/\.(php|phtml)$/', [...$this->request['tests'] ?? [], ...$this->programs]);
         return array_filter([
             'name' => $folder === '.' ? 'site' : null,
             'app' => "$folder",
             'language' => 'php',
             'exclude' => $this->pages->excluded("$folder", array_values($foreign)),
-            'about' => ['why' => 'PHP pages'],
+            'about' => ['why' => 'PHP pages', 'runs' => $pages],
         ]);
-    }
-
-    /** @return array<string, mixed> */
-    private function program(string $file): array
-    {
-        return ['name' => $file, 'command' => ['php', $file, '{input}'], 'about' => ['why' => 'console script']];
     }
 
     /** @return list<string> The PHP scripts under `bin` in composer.json. */

@@ -1,7 +1,7 @@
 <?php
 
 /**
- * Which unit may call which. Calls are matched by name, so there are too many edges rather than too few.
+ * Resolves names: which units each unit surely calls, and which only a name suggests.
  */
 
 declare(strict_types=1);
@@ -11,10 +11,10 @@ namespace NyxDyn;
 final class Graph
 {
     /** @var array<int, list<int>> */
-    private array $callers = [];
+    public array $calls = [];
 
     /** @var array<int, list<int>> */
-    private array $callees = [];
+    public array $guesses = [];
 
     /** @var array<string, list<int>> Units by the keys of `Unit::$calls`. */
     private array $named = [];
@@ -30,9 +30,6 @@ final class Graph
 
     /** @var array<string, array<int, Unit>> The first of each file is its script. */
     public array $byFile = [];
-
-    /** @var list<int> The units that call a sink themselves, once `reasons` has run. */
-    public array $sinking = [];
 
     /** @param list<Unit> $units */
     public function __construct(public array $units)
@@ -50,11 +47,14 @@ final class Graph
             }
         }
         foreach ($units as $index => $unit) {
-            $this->callees[$index] = array_values(array_unique($this->targetsOf($unit)));
-            foreach ($this->callees[$index] as $callee) {
-                $this->callers[$callee][] = $index;
-            }
+            $this->link($index, $unit);
         }
+    }
+
+    /** @param string $key As in `Unit::$calls`. */
+    public function defines(string $key): bool
+    {
+        return isset($this->named[$key]);
     }
 
     /** Whether a class's constructor, which may be inherited, can have parameters. */
@@ -63,53 +63,6 @@ final class Graph
         $maker = $this->makerOf(strtolower($class));
         $takes = fn (int $index) => $this->units[$index]->parameters;
         return !isset($this->classes[$maker]) || array_filter($this->named["$maker::__construct"] ?? [], $takes);
-    }
-
-    /**
-     * @param list<int> $starts
-     * @return array<int, int> The starts and all that may call them, nearest first, each with the start it leads to.
-     */
-    public function above(array $starts): array
-    {
-        return self::spread($starts, $this->callers);
-    }
-
-    /**
-     * @param list<int> $starts
-     * @return array<int, int> The starts and all that they may call.
-     */
-    public function below(array $starts): array
-    {
-        return self::spread($starts, $this->callees);
-    }
-
-    /** @return array<int, string> For each unit that may reach a sink, a few words on how. */
-    public function reasons(): array
-    {
-        $sinks = self::sinks();
-        $builtIn = self::builtInMethods();
-        $sure = $doubtful = [];
-        foreach ($this->units as $index => $unit) {
-            $sink = $unit->construct ?? current(array_intersect_key($sinks, $unit->mentions));
-            $unknown = null;
-            foreach ($unit->calls as $key => $written) {
-                $method = strstr($key, '::');
-                $isOwn = $method && isset($this->named[$key]) && $method !== $key;
-                $sink = $sink ?: $sinks[$key] ?? ($method && !$isOwn ? $sinks[$method] ?? null : null);
-                $unknown ??= $this->isForeign($key, $builtIn) ? ltrim($written, ':') : null;
-            }
-            if ($sink) {
-                $sure[$index] = "reaches $sink";
-            } elseif ($unknown !== null || $unit->callsVariable) {
-                $doubtful[$index] = 'may reach a sink through ' . ($unknown ?? 'a computed call');
-            }
-        }
-        $this->sinking = array_keys($sure);
-        $reasons = [];
-        foreach ([$sure, $doubtful] as $starts) {
-            $reasons += array_map(fn (int $start) => $starts[$start], $this->above(array_keys($starts)));
-        }
-        return $reasons;
     }
 
     /** @return array<string, list<string>> The strings that a unit gives to packages, by the name that it calls. */
@@ -135,24 +88,45 @@ final class Graph
         return $found;
     }
 
-    /** @return list<int> */
-    private function targetsOf(Unit $unit): array
+    private function link(int $index, Unit $unit): void
     {
-        $found = [];
+        $sure = $found = [];
         foreach (array_keys($unit->calls) as $key) {
             $found[] = $this->resolve($key, $unit);
+            $sure[] = $this->surest($key, $unit);
         }
         foreach (array_keys($unit->mentions) as $name) {
             array_push($found, $this->named[$name] ?? [], $this->named[strtolower("$unit->class::$name")] ?? []);
         }
         foreach ($unit->includes as $fixed) {
-            $scripts = $this->scriptsNamed($fixed, $unit);
+            $found[] = $scripts = $this->scriptsNamed($fixed, $unit);
             $this->included += array_fill_keys($scripts, true);
-            $found[] = $scripts;
+            $sure[] = count($scripts) === 1 ? $scripts : [];
         }
         // What a method stores may be used when its object ends.
         $found[] = $unit->isStatic ? [] : $this->named[strtolower("$unit->class::__destruct")] ?? [];
-        return array_merge(...$found);
+        $this->calls[$index] = array_values(array_unique(array_merge(...$sure)));
+        $this->guesses[$index] = array_values(array_diff(array_unique(array_merge(...$found)), $this->calls[$index]));
+    }
+
+    /**
+     * An object is taken for one of a class that the caller itself makes.
+     *
+     * @return list<int> One unit, or none.
+     */
+    private function surest(string $key, Unit $caller): array
+    {
+        [$class, $name] = explode('::', $key) + [1 => null];
+        $made = preg_filter('/::__construct$/', '', array_keys($caller->calls));
+        $classes = array_merge(...array_map([$this, 'lineage'], $class === '' ? $made : [$class]));
+        foreach ($name === null ? [$key] : array_map(fn (string $each) => "$each::$name", $classes) as $each) {
+            $found = $this->named[$each] ?? [];
+            $near = array_filter($found, fn (int $index) => $this->units[$index]->file === $caller->file) ?: $found;
+            if ($near) {
+                return count($near) === 1 ? array_values($near) : [];
+            }
+        }
+        return [];
     }
 
     /** @return list<int> */
@@ -199,7 +173,7 @@ final class Graph
      *
      * @param array<string, true> $builtIn
      */
-    private function isForeign(string $key, array $builtIn): bool
+    public function isForeign(string $key, array $builtIn): bool
     {
         [$class, $name] = explode('::', $key) + [1 => null];
         return match (true) {
@@ -209,45 +183,5 @@ final class Graph
             !isset($this->classes[$class]) => !class_exists($class, false),
             default => $name !== '__construct' && !isset($this->named["::$name"]) && !isset($builtIn[$name]),
         };
-    }
-
-    /**
-     * @param list<int> $starts
-     * @param array<int, list<int>> $edges
-     * @return array<int, int>
-     */
-    private static function spread(array $starts, array $edges): array
-    {
-        $found = array_combine($starts, $starts);
-        for ($next = 0; $next < count($starts); $next++) {
-            foreach ($edges[$starts[$next]] ?? [] as $index) {
-                if (!isset($found[$index])) {
-                    $found[$index] = $found[$starts[$next]];
-                    $starts[] = $index;
-                }
-            }
-        }
-        return $found;
-    }
-
-    /** @return array<string, string> The sinks' names, by the keys of the calls that may mean them. */
-    private static function sinks(): array
-    {
-        $sinks = ['__nyx_probe' => '__nyx_probe'];
-        foreach (json_decode((string) file_get_contents(dirname(__DIR__, 2) . '/sinks.json'), true) as $name => $row) {
-            $method = (string) strstr(strtolower($name), '::');
-            if ($row['kind'] !== 'exists') {
-                $sinks[$method === '' || $method === '::__construct' ? strtolower($name) : $method] ??= $name;
-            }
-        }
-        return $sinks;
-    }
-
-    /** @return array<string, true> Those that a package's class is unlikely to share. */
-    private static function builtInMethods(): array
-    {
-        $classes = ['Exception', 'DateTime', 'PDO', 'PDOStatement', 'SplFileInfo', 'ArrayIterator', 'SplStack'];
-        $methods = array_map('get_class_methods', array_filter($classes, 'class_exists'));
-        return array_fill_keys(array_map('strtolower', array_merge(...$methods)), true);
     }
 }

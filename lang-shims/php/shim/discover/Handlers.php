@@ -1,7 +1,7 @@
 <?php
 
 /**
- * The code that a framework calls with input from outside, and what of it no target runs.
+ * The code that a framework calls with input from outside.
  */
 
 declare(strict_types=1);
@@ -38,30 +38,11 @@ final class Handlers
             || array_diff($unit->attributes, self::INERT);
     }
 
-    /**
-     * @param array<int, string> $reasons As the graph gives them.
-     * @param array<int, int> $covered The units that a target may run.
-     * @return list<array<string, mixed>> For `missed`.
-     */
-    public function uncovered(array $reasons, array $covered): array
+    /** The `cause` under `missed` of a unit that takes input in a way that no target gives it. */
+    public function cause(Unit $unit): ?string
     {
-        $loose = $this->graph->above(array_values(array_diff($this->graph->sinking, array_keys($covered))));
-        $sure = $this->graph->above($this->graph->sinking);
-        $missed = [];
-        foreach ($reasons as $index => $why) {
-            $unit = $this->graph->units[$index];
-            $routes = $unit->isScript() && isset($this->routing[$unit->file], $sure[$index]);
-            $isRead = $unit->readsArguments && isset($loose[$index]) && !isset($covered[$index]);
-            if ($routes || $isRead || $this->isAction($unit)) {
-                $missed[$unit->file] ??= [
-                    'cause' => $isRead ? 'script' : 'handler',
-                    'file' => $unit->file,
-                    'line' => $unit->first,
-                    'detail' => ($unit->title() ?: 'it') . " $why",
-                ];
-            }
-        }
-        return array_values($missed);
+        $isRouted = $this->isAction($unit) || ($unit->isScript() && isset($this->routing[$unit->file]));
+        return $isRouted ? 'handler' : ($unit->readsArguments ? 'script' : null);
     }
 
     /** A method that a router calls: it has a route, or its class extends a package's controller. */

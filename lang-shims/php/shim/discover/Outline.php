@@ -17,12 +17,21 @@ final class Outline
     private const REQUEST = ['$_GET', '$_POST', '$_REQUEST', '$_COOKIE', '$_FILES'];
     private const REQUEST_PARTS = '~^(HTTP_\w+|REQUEST_URI|QUERY_STRING|PATH_INFO|php://input)$~';
     private const REQUEST_CALLS = '/^(filter_input(_array)?|getallheaders|\w*fromglobals|capture)$/';
+    private const TESTS = [
+        T_IF, T_SWITCH, T_MATCH, T_FOR, T_FOREACH, T_WHILE, T_CATCH, T_COALESCE, T_BOOLEAN_AND, T_BOOLEAN_OR,
+        T_LOGICAL_AND, T_LOGICAL_OR, '?', '[',
+    ];
+    private const DECIDING = '/^(preg_|array_|mb_|str|substr|explode|sscanf|un[ps]|gz)|decode|parse|load/';
+    private const LONGEST_LITERAL = 64;
 
     /** @var non-empty-list<Unit> The first is the code outside any function. */
     public array $units;
 
     private Tokens $tokens;
     private string $namespace = '';
+
+    /** The latest closing backtick. */
+    private int $backtick = -1;
 
     /** @var array<string, string> Real names by their aliases. */
     private array $aliases = [];
@@ -32,6 +41,10 @@ final class Outline
     {
         $tokens = $this->tokens = new Tokens($source);
         $this->units = [new Unit($file)];
+        $this->units[0]->last = substr_count($source, "\n") + 1;
+        foreach (array_keys(array_intersect($tokens->kinds, self::NAMES)) as $at) {
+            $this->units[0]->names[strtolower($this->bare($at))] = true;
+        }
         for ($at = 0; $at < count($tokens->all); $at++) {
             $at = $this->declaration($at) ?? $this->note($this->units[0], $at);
         }
@@ -113,7 +126,7 @@ final class Outline
         $unit->isPublic = $unit->isPublic && !preg_match('/^_[^_]/', $unit->name)
             && !preg_match('/@(internal|access\s+private)\b/', $unit->doc);
         $unit->namespace = $this->namespace;
-        $unit->first = $tokens->all[$first]->line;
+        $unit->first = $tokens->all[$lead]->line;
         $unit->last = $tokens->all[$end]->line;
         for ($each = $list; $each < $tokens->ends[$list]; $each++) {
             if ($tokens->is($each, T_VARIABLE)) {
@@ -140,9 +153,15 @@ final class Outline
         $tokens = $this->tokens;
         $kind = $tokens->kinds[$at];
         $text = $tokens->text($at);
+        $unit->branches = $unit->branches || in_array($kind, self::TESTS, true);
+        $literal = $kind === T_ENCAPSED_AND_WHITESPACE ? $text : $tokens->literal($at) ?? '';
+        if ($literal !== '' && strlen($literal) <= self::LONGEST_LITERAL) {
+            $unit->literals[$literal] = $literal;
+        }
         if ($kind === T_ATTRIBUTE) {
             return $tokens->ends[$at];
         } elseif ($kind === T_VARIABLE) {
+            $this->assignment($unit, $at);
             $unit->readsRequest = $unit->readsRequest || in_array($text, self::REQUEST, true);
             $unit->readsArguments = $unit->readsArguments || $text === '$argv';
             $unit->storesArgument = $unit->storesArgument || ($text === '$this' && $unit->parameters
@@ -163,8 +182,10 @@ final class Outline
             $unit->callsVariable = true;
         } elseif ($kind === T_STATIC && $tokens->is($at - 1, T_NEW)) {
             $this->name($unit, $at);
-        } elseif ($kind === T_EVAL || $kind === '`') {
-            $unit->construct = $kind === T_EVAL ? 'eval' : 'shell_exec';
+        } elseif ($kind === T_EVAL) {
+            $this->site($unit, 'eval', $at + 1, $tokens->ends[$at + 1]);
+        } elseif ($kind === '`' && $at !== $this->backtick) {
+            $this->site($unit, 'shell_exec', $at, $this->backtick = $tokens->next($at + 1, '`'));
         } elseif (in_array($kind, self::INCLUDES, true)) {
             $this->inclusion($unit, $at);
         } elseif ($kind === T_FUNCTION || $kind === T_FN) {
@@ -173,6 +194,26 @@ final class Outline
             $unit->hasMarkup = $unit->hasMarkup || preg_match('/<[a-z!]/i', $text);
         }
         return $at;
+    }
+
+    private function assignment(Unit $unit, int $at): void
+    {
+        $tokens = $this->tokens;
+        $name = $tokens->text($at);
+        if (isset($unit->variables[$name]) && !$tokens->is($at + 1, ',', ')', ';', '.', '"')) {
+            $unit->variables[$name]->varies = true;
+        } elseif ($tokens->is($at + 1, '=') && !in_array($name, $unit->parameters, true)) {
+            $end = $tokens->next($at, ';', ',', ')', T_CLOSE_TAG);
+            $unit->variables[$name] = new Argument($tokens, $at + 2, $end, $unit->variables);
+        }
+    }
+
+    /** A construct of the language, whose argument lies between these tokens. */
+    private function site(Unit $unit, string $key, int $from, int $to): void
+    {
+        $all = $this->tokens->all;
+        $argument = new Argument($this->tokens, $from + 1, $to, $unit->variables);
+        $unit->sites[] = [$key, $all[$from]->line, ($all[$to] ?? end($all))->line, [$argument]];
     }
 
     private function field(Unit $unit, int $at): void
@@ -206,6 +247,9 @@ final class Outline
         $unit->readsArguments = $unit->readsArguments || $bare === 'getopt';
         $unit->callsVariable = $unit->callsVariable || str_starts_with($bare, 'call_user_func');
         $end = $tokens->is($at + 1, '(') ? $tokens->ends[$at + 1] : $at;
+        $arguments = $end > $at ? Argument::listed($tokens, $at + 1, $unit->variables) : [];
+        $unit->sites[] = [strtolower($name), $tokens->all[$at]->line, $tokens->all[$end]->line, $arguments];
+        $unit->branches = $unit->branches || preg_match(self::DECIDING, $bare);
         for ($each = $at + 2; $each < $end; $each = $isList ? $each + 1 : $after) {
             $after = ($tokens->ends[$each] ?? $each) + 1;
             $isWhole = $tokens->is($each - 1, '(', '[', ',', ':', T_DOUBLE_ARROW) && $tokens->is($after, ',', ')', ']');
@@ -229,14 +273,11 @@ final class Outline
 
     private function inclusion(Unit $unit, int $at): void
     {
-        $fixed = '';
-        for ($end = $this->tokens->next($at, ';', ')', ']', ',', T_CLOSE_TAG); $at < $end; $at++) {
-            $fixed .= $this->tokens->literal($at);
-            if ($this->tokens->is($at, T_VARIABLE)) {
-                $unit->construct = 'include';
-            }
+        $end = $this->tokens->next($at, ';', ')', ']', ',', T_CLOSE_TAG);
+        if (in_array(T_VARIABLE, array_slice($this->tokens->kinds, $at, $end - $at), true)) {
+            $this->site($unit, 'include', $at, $end);
         }
-        $unit->includes[] = $fixed;
+        $unit->includes[] = implode(array_map([$this->tokens, 'literal'], range($at, $end)));
     }
 
     /** A name without its namespace. */

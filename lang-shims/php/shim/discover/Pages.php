@@ -16,10 +16,21 @@ final class Pages
     /** @var array<string, list<int>> The pages' units, by their application's folder. */
     public array $sites = [];
 
+    /** @var array<int, true> The units that the pages may run. */
+    public array $served;
+
     /** @param list<string> $programs Scripts for the command line. */
     public function __construct(private Graph $graph, array $programs)
     {
-        $readers = $graph->above(array_keys(array_filter($graph->units, fn (Unit $unit) => $unit->readsRequest)));
+        $callees = array_map('array_merge', $graph->calls, $graph->guesses);
+        $callers = [];
+        foreach ($callees as $caller => $indexes) {
+            foreach ($indexes as $callee) {
+                $callers[$callee][] = $caller;
+            }
+        }
+        $reading = array_keys(array_filter($graph->units, fn (Unit $unit) => $unit->readsRequest));
+        $readers = self::spread($reading, $callers);
         $loose = [];
         foreach ($graph->units as $index => $unit) {
             if (!self::isRoute($unit) || in_array($unit->file, $programs, true)) {
@@ -36,11 +47,12 @@ final class Pages
             }
         }
         $this->sites = array_filter($this->sites, fn (array $pages) => $this->isSite($pages, $readers));
-        $served = $graph->below(array_merge(...array_values($this->sites)));
+        $served = self::spread(array_merge(...array_values($this->sites)), $callees);
         $loose = array_values(array_filter($loose, fn (int $index) => !isset($served[$index])));
         if ($loose) {
             $this->sites[$this->commonFolder($loose)] = $loose;
         }
+        $this->served = $served + self::spread($loose, $callees);
     }
 
     /**
@@ -84,6 +96,21 @@ final class Pages
         return addcslashes($file, '*?[\\');
     }
 
+    /**
+     * @param list<int> $starts
+     * @param array<int, list<int>> $edges
+     * @return array<int, true>
+     */
+    private static function spread(array $starts, array $edges): array
+    {
+        for ($found = []; $starts;) {
+            $index = array_pop($starts);
+            array_push($starts, ...isset($found[$index]) ? [] : $edges[$index] ?? []);
+            $found[$index] = true;
+        }
+        return $found;
+    }
+
     private static function isRoute(Unit $unit): bool
     {
         return $unit->isScript() && preg_match('/\.(php|phtml)$/', $unit->file);
@@ -91,7 +118,7 @@ final class Pages
 
     /**
      * @param list<int> $pages
-     * @param array<int, int> $readers
+     * @param array<int, true> $readers
      */
     private function isSite(array $pages, array $readers): bool
     {

@@ -13,7 +13,7 @@ final class Unit
     public string $namespace = '';
     public string $doc = '';
     public int $first = 1;
-    public int $last = PHP_INT_MAX;
+    public int $last = 1;
     public bool $isPublic = true;
     public bool $isStatic = false;
 
@@ -44,9 +44,22 @@ final class Unit
     /** @var list<string> The fixed part of the name of each file that it includes. */
     public array $includes = [];
 
-    /** A construct of the language that is a sink, such as `eval`. */
-    public ?string $construct = null;
+    /**
+     * @var list<array{string, int, int, list<Argument>}> Each call's key, lines and arguments. `eval`, backticks
+     *     and an include of a computed name count as calls.
+     */
+    public array $sites = [];
 
+    /** @var array<string, Argument> What has been assigned to its variables. */
+    public array $variables = [];
+
+    /** @var array<string, string> */
+    public array $literals = [];
+
+    /** @var array<string, true> Of a script: every name in its file, in lower case and without a namespace. */
+    public array $names = [];
+
+    public bool $branches = false;
     public bool $callsVariable = false;
     public bool $readsRequest = false;
     public bool $readsArguments = false;
@@ -72,7 +85,7 @@ final class Unit
     public function isActive(): bool
     {
         $declaring = ['function_exists', 'class_exists', 'define', 'defined', 'dirname'];
-        return $this->hasMarkup || $this->construct || array_diff(array_keys($this->calls), $declaring);
+        return $this->hasMarkup || array_diff(array_column($this->sites, 0), $declaring);
     }
 
     /** As in an `entry`. */

@@ -18,7 +18,7 @@ use Throwable;
 
 final class Hooks
 {
-    private const TABLES = [
+    public const TABLES = [
         Processes::class, Files::class, Sql::class, Code::class, Lifetime::class,
         Network::class, Xml::class, Interpreters::class, Headers::class,
     ];

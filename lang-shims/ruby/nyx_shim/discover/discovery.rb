@@ -1,10 +1,8 @@
 # frozen_string_literal: true
 
 module NyxShim
-  # The answer to `discover`: what can be run in a project. None of the project's code is loaded.
+  # The answer to `discover`: the facts of a project. None of its code is loaded.
   class Discovery
-    NEAREST = 3
-    MOST_EXPORTS = 200
     # Ruby calls these by itself, with arguments of its own.
     CALLBACKS = %i[method_missing respond_to_missing? const_missing included extended inherited prepended
                    initialize_copy].freeze
@@ -16,17 +14,16 @@ module NyxShim
       @started = now
       @notes = []
       @missed = []
-      @scripts = Scripts.declared
-      @outlines = read(request.fetch('files', []) | @scripts, 0.5, @missed) { |file, source| Outline.new(file, source) }
-      @graph = Graph.new(@outlines)
-      @apps = Apps.new(@outlines, @graph)
-      @seeds = Seeds.new
-      read(request.fetch('tests', []), 0.7, []) { |_, source| @seeds.read_test(source) }
     end
 
     # @return [Hash] the fields of the `discovered` message
     def answer
-      { targets: @request['places'] ? around(@request['places']) : everything, notes: @notes, missed: @missed }
+      return { functions: Facts.new(Graph.new(needed(@request['known']))).functions } if @request['known']
+
+      survey
+      functions = @facts.functions(offers)
+      add_packages(functions)
+      { functions: functions, entrances: entrances, notes: @notes, missed: @missed + unserved }
     end
 
     private
@@ -47,69 +44,91 @@ module NyxShim
       end
     end
 
-    def everything
-      methods = @graph.units.select { |unit| unit.access == :public && @graph.reason(unit) && callable?(unit) }
-      scripts = @scripts.map { |file| script(file) }
-      @missed.concat(uncovered(methods))
-      [*@apps.list.map { |app| application(app) }, *methods.map { |unit| entry(unit) }, *borrowed, *scripts, *exports]
-        .uniq { |target| target[:entry] || target }
-    end
+    def outlines(files) = read(files, 0.5, @missed) { |file, source| Outline.new(file, source) }
+    def key(name) = File.basename(name.to_s.delete("\0"), '.rb').delete('_').downcase
 
-    def uncovered(methods)
-      programs = @graph.units.select { |unit| @scripts.include?(unit.file) }
-      Uncovered.new(@graph, @apps, methods + programs + @apps.list.flat_map(&:units)).list
-    end
-
-    def exports
-      names = @request.fetch('modules', [])
-      names.each_with_index.flat_map do |name, index|
-        found = Exports.of(name, [left(0.9) / (names.size - index), 0].max)
-        @notes << "The Ruby package #{name} was left out: #{found}" if found.is_a?(String)
-        found.is_a?(String) ? [] : bounded(found)
+    # These files, and those that are named like something that they require or like a constant that they use.
+    def needed(known)
+      modules = @request.fetch('modules', [])
+      packages = modules.map { |name| Exports.files(name).map { _1.delete_prefix("#{Dir.pwd}/") } }
+      files = known | packages.filter_map(&:first)
+      unread = ((@request.fetch('files', []) | packages.flatten) - files).group_by { |file| key(file) }
+      list = outlines(files.select { |file| File.file?(file) } + modules.flat_map { unread.delete(key(_1)) || [] })
+      list.each do |outline|
+        constants = outline.units.flat_map(&:calls).filter_map { |receiver, name| name if receiver == :constant }
+        names = outline.requires + constants + outline.parents.values.flatten.flat_map { _1.split('::') }
+        list.concat(outlines(names.flat_map { |name| unread.delete(key(name)) || [] }))
       end
     end
 
-    def bounded(calls)
-      further = calls.drop(MOST_EXPORTS).size
-      @missed << { cause: 'bound', detail: "#{further} calls into it were left out" } if further.positive?
-      calls.first(MOST_EXPORTS)
+    def survey
+      @scripts = Scripts.declared
+      @outlines = outlines(@request.fetch('files', []) | @scripts)
+      @graph = Graph.new(@outlines)
+      @facts = Facts.new(@graph)
+      @apps = Apps.new(@outlines, @graph)
+      @seeds = Seeds.new
+      read(@request.fetch('tests', []), 0.7, []) { |_, source| @seeds.read_test(source) }
+    end
+
+    def add_packages(functions)
+      names = @request.fetch('modules', [])
+      names.each_with_index do |name, index|
+        found = Exports.of(name, functions.size, [left(0.9) / (names.size - index), 0].max)
+        next @notes << "The Ruby package #{name} was left out: #{found}" if found.is_a?(String)
+
+        functions.concat(found['functions'])
+        @missed.concat(found['missed'])
+      end
+    end
+
+    def entrances
+      bodies = @outlines.map { |outline| outline.units.first }
+      programs = bodies.select { |unit| @scripts.include?(unit.file) || unit.calls.include?(%i[constant ARGV]) }
+      @apps.list.map { |app| { app: app.spec, about: { why: app.why, runs: @facts.indexes(app.units) } } } +
+        programs.map do |unit|
+          about = { why: 'console script', runs: @facts.indexes([unit]), private: !@scripts.include?(unit.file) }
+          { **Scripts.target(unit.file), about: about }
+        end
+    end
+
+    # Code that takes input from outside in a way that no target gives it.
+    def unserved
+      @graph.units.filter_map do |unit|
+        index, = runs = @facts.indexes([unit])
+        place = { file: unit.file, line: unit.lines.first, runs: runs }
+        next { cause: 'handler', **place } if @apps.unlisted?(unit)
+
+        { cause: unit.input, surely: true, unless_run: index, **place } if unit.input && !@scripts.include?(unit.file)
+      end
+    end
+
+    def offers
+      wanted = @graph.units.select { |unit| (unit.access == :public || @request['helpers']) && callable?(unit) }
+      all = wanted.to_h { |unit| [unit, [entry(unit)]] }
+      @graph.units.select { |unit| unit.kind == :body && !unit.scope.empty? && !@apps.handler?(unit) }.each do |body|
+        borrowed(body).each { |unit| (all[unit] ||= []) << entry(unit, body) }
+      end
+      all
     end
 
     # A method that leans on its subclass, or on the class that mixes it in, is called there too.
-    def borrowed
-      bodies = @graph.units.select { |unit| unit.kind == :body && !unit.scope.empty? && !@apps.handler?(unit) }
-      bodies.flat_map do |body|
-        own = body.outline.units.select { |unit| unit.scope == body.scope && unit.method? }
-        above = @graph.lineage(body.scope).drop(1).flat_map { |scope| @graph.members(scope) }
-        above.select { |unit| leans?(unit, own) && callable?(unit, body) }.map { |unit| entry(unit, body) }
+    def borrowed(body)
+      own = body.outline.units.select { |unit| unit.scope == body.scope && unit.method? }.map(&:name)
+      above = @graph.lineage(body.scope).drop(1).flat_map { |scope| @graph.members(scope) }
+      named = above.group_by(&:name)
+      above.select do |unit|
+        unit.access == :public && !own.include?(unit.name) && callable?(unit, body) &&
+          (own.include?(:initialize) || (sent(unit.name, named) & own).any?)
       end
     end
 
-    def leans?(unit, own)
-      return false unless unit.access == :public && @graph.reason(unit) && own.none? { |each| each.name == unit.name }
-
-      own.any? { |each| each.name == :initialize || @graph.callers(each).include?(unit) }
-    end
-
-    def around(places)
-      found = places.each_with_index.with_object({}) do |((file, line), index), targets|
-        near(file, line).each { |target| (targets[target] ||= []) << index }
+    # The names that a method, and its helpers, call on their own object.
+    def sent(name, named)
+      names = [name]
+      names.each do |each|
+        names.concat(named.fetch(each, []).flat_map(&:calls).filter_map { |to, what| what if to == :self }.uniq - names)
       end
-      found.map { |target, indexes| target.merge(about: { **target[:about], places: indexes.uniq }) }
-    end
-
-    def near(file, line)
-      outline = @outlines.find { |each| each.file == file } or return []
-      unit = outline.units.reverse.find { |each| each.lines.cover?(line) } or return []
-      callers = @graph.callers(unit)
-      methods = callers.select { |each| each.access == :public && callable?(each) }.first(NEAREST)
-      methods |= [unit] if callable?(unit)
-      [*@apps.list.select { |app| (app.units & callers).any? }.map { |app| application(app) },
-       *methods.map { |each| entry(each) }, *callers.select { |each| program?(each) }.map { |each| script(each.file) }]
-    end
-
-    def program?(unit)
-      unit.equal?(unit.outline.units.first) && (@scripts.include?(unit.file) || unit.calls.include?(%i[constant ARGV]))
     end
 
     # +home+ is a unit of the class that the method is called on.
@@ -129,11 +148,7 @@ module NyxShim
       name = [home.scope, unit.name == :initialize ? 'new' : unit.name].reject(&:empty?).join(separator)
       seeds = @seeds.of(taker(unit, home))
       { entry: "#{home.file}:#{name}", seeds: seeds.any? && seeds,
-        about: { why: @graph.reason(unit) || 'may run the line', private: unit.access == :private,
-                 handler: @apps.filled?(unit), reads: unit.fields } }
+        about: { private: unit.access == :private, handler: @apps.filled?(unit), reads: unit.fields } }
     end
-
-    def application(app) = { app: app.spec, about: { why: app.why } }
-    def script(file) = { **Scripts.target(file), about: { why: 'console script' } }
   end
 end

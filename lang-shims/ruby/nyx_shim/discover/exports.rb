@@ -1,14 +1,17 @@
 # frozen_string_literal: true
 
 module NyxShim
-  # The public methods of an installed package, as `module` targets. It is loaded in a process of its own.
+  # The facts of an installed package, with `module` offers. It is loaded in a process of its own.
   class Exports
+    MOST = 400
+
     # @param name [String] what `require` takes
+    # @param first [Integer] the index of its first function
     # @param seconds [Float]
-    # @return [Array<Hash>, String] the targets, or why there are none
-    def self.of(name, seconds)
+    # @return [Hash, String] its `functions` and `missed`, or why there are none
+    def self.of(name, first, seconds)
       reader, writer = IO.pipe
-      pid = Process.fork { answer(name, writer) }
+      pid = Process.fork { answer(name, first, writer) }
       writer.close
       text = Thread.new { reader.read }.join(seconds)&.value
       return 'it did not load in time' unless text
@@ -18,8 +21,20 @@ module NyxShim
       Process.kill(:KILL, pid) && Process.wait(pid) if pid
     end
 
-    def self.answer(name, pipe)
-      pipe.write(Json.generate(new(name).targets))
+    # @param name [String] what `require` takes
+    # @return [Array<String>] its main file, then those in the folder of the same name
+    def self.files(name)
+      main = $LOAD_PATH.resolve_feature_path(name)&.last || Gem.find_latest_files("#{name}.rb").first
+      return [] unless main&.end_with?('.rb')
+
+      folder = main.delete_suffix('.rb')
+      [main, *Dir.glob('**/*.rb', base: folder).map { |file| File.join(folder, file) }]
+    rescue LoadError
+      []
+    end
+
+    def self.answer(name, first, pipe)
+      pipe.write(Json.generate(new(name).facts(first)))
     rescue StandardError, ScriptError => e
       pipe.write(Json.generate("#{e.class}: #{e.message[/.*/]}"))
     ensure
@@ -29,16 +44,19 @@ module NyxShim
 
     def initialize(name)
       @name = [name, name.tr('-', '/')].find { |feature| load?(feature) } or Loader.require_feature(name)
-      @main = $LOAD_PATH.resolve_feature_path(@name).last
-      folder = @main.delete_suffix('.rb')
-      files = [@main, *Dir.glob('**/*.rb', base: folder).map { |file| File.join(folder, file) }]
+      @main, = files = Exports.files(@name)
       @graph = Graph.new(files.filter_map { |file| outline(file) })
     end
 
-    # @return [Array<Hash>] the shallowest first, since those are what users call
-    def targets
+    # The shallowest methods come first, since those are what users call.
+    # @return [Hash]
+    def facts(first)
+      facts = Facts.new(@graph, first)
       units = @graph.units.select { |unit| unit.access == :public && !unit.scope.empty? && wanted?(unit) }
-      units.sort_by.with_index { |unit, index| [unit.scope.count(':'), index] }.flat_map { offers(_1) }
+      units = units.sort_by.with_index { |unit, index| [unit.scope.count(':'), index] }
+      further = facts.indexes(units.drop(MOST))
+      missed = { cause: 'bound', detail: "#{further.size} methods of #{@name} were left out", runs: further }
+      { functions: facts.functions(units.first(MOST).to_h { [_1, offers(_1)] }), missed: further.any? ? [missed] : [] }
     end
 
     private
@@ -50,12 +68,12 @@ module NyxShim
     end
 
     def outline(file)
-      Outline.new(file, Tree.source(file)) if file.end_with?('.rb')
+      Outline.new(file, Tree.source(file))
     rescue SyntaxError, StandardError
       nil
     end
 
-    def wanted?(unit) = unit.name.match?(/\A\w+[?!]?\z/) && (@graph.reason(unit) || unit.file == @main)
+    def wanted?(unit) = unit.name.match?(/\A\w+[?!]?\z/) && unit.sites.any?
 
     def offers(unit)
       separator = unit.kind == :instance ? '#' : '.'
@@ -63,7 +81,7 @@ module NyxShim
       calls(found, unit.scope).map.with_index(1) do |call, number|
         name = "#{@name}:#{unit.scope}#{separator}#{found.name}#{"-#{number}" if number > 1}"
         { name: name, language: 'ruby', module: @name, call: call, seeds: Seeds.new.of(unit),
-          about: { why: @graph.reason(unit) || "exported by #{@name}" } }
+          about: { exported: unit.file == @main } }
       end
     rescue StandardError, ScriptError
       # The package does not load this part of itself, or keeps the constant private.

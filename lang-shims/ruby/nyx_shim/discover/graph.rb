@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 module NyxShim
-  # Which units may call which. Ruby declares no types, so a call on a value is one of any method of that name.
+  # Resolves names. Ruby declares no types, so a call on a value may be one of any method of that name.
   class Graph
     CORE = [String, Array, Hash, Integer, Float, Symbol, Time, Regexp, MatchData, Proc, Struct, Exception, Class,
             Range, IO].flat_map { |type| type.instance_methods + type.private_instance_methods }.to_h { [_1, true] }
@@ -9,8 +9,6 @@ module NyxShim
 
     # @return [Array<Unit>]
     attr_reader :units
-    # @return [Array<Unit>] those that call a sink themselves
-    attr_reader :sinking
 
     # @param outlines [Array<Outline>]
     def initialize(outlines)
@@ -19,18 +17,31 @@ module NyxShim
       @members = @units.group_by(&:scope)
       @parents = outlines.each_with_object({}) { |each, all| all.merge!(each.parents) { |_, old, new| old | new } }
       @packages = outlines.flat_map(&:requires).uniq.any? { |name| package?(name, outlines) }
-      @callers, @reasons, @mentions = Array.new(3) { {}.compare_by_identity }
+      @mentions = {}
       @lineages = {}
-      @sinking = []
-      @units.each { |unit| link(unit) }
-      spread(@reasons.keys) { |caller, callee| @reasons[caller] ||= @reasons[callee] }
+      @candidates = Hash.new { |table, unit| table[unit] = {} }
     end
 
-    # @return [String, nil] why the unit may reach a sink
-    def reason(unit) = @reasons[unit]
+    # @return [Array(Array<Unit>, Array<Unit>)] what the unit surely calls, and what only a name suggests
+    def callees(unit)
+      all = unit.calls.map { |receiver, name| [receiver, name, candidates(unit, receiver, name)] }
+      sure = all.filter_map { |receiver, name, found| surest(found, unit, receiver) if name != :* && found.any? }
+      [sure, all.flat_map(&:last) - sure]
+    end
 
-    # @return [Array<Unit>] the unit and all that may call it, nearest first
-    def callers(unit) = spread([unit]) { nil }
+    # @return [Array<Unit>] what one call may mean
+    def candidates(unit, receiver, name) = @candidates[unit][[receiver, name]] ||= look_up(unit, receiver, name)
+
+    # @return [Boolean] whether a call that has no candidates may go into a package
+    def into_package?(unit, receiver, name)
+      case receiver
+      when :constant then false
+      when :super then inherits?(unit.scope)
+      when :self then !CORE[name] && inherits?(unit.scope)
+      when :value then !CORE[name] && @packages
+      else foreign?(receiver, unit.scope)
+      end
+    end
 
     # @return [Array<Unit>]
     def members(scope) = @members.fetch(scope, [])
@@ -65,42 +76,21 @@ module NyxShim
       @parents.key?(full) ? full : (resolve(name, outer(scope)) unless scope.empty?)
     end
 
-    def spread(start)
-      seen = start.to_h { |unit| [unit, true] }.compare_by_identity
-      start.each do |unit|
-        @callers.fetch(unit, []).each do |caller|
-          yield caller, unit
-          start << caller unless seen[caller]
-          seen[caller] = true
-        end
-      end
+    # The one that Ruby would find first, if the class is known.
+    def surest(found, unit, receiver)
+      scope = scopes(unit, receiver).find { |each| found.any? { |callee| callee.scope == each } }
+      kind = { self: unit.kind, super: unit.kind, value: :instance }.fetch(receiver, :singleton)
+      found = found.select { |each| each.scope == scope }
+      found = found.select { |each| each.kind == kind }.then { _1.empty? ? found : _1 }
+      found.one? ? found.first : found.reverse.find { |each| each.file == unit.file }
     end
 
-    def link(unit)
-      doubts = unit.calls.uniq.filter_map do |receiver, name|
-        callees = callees(unit, receiver, name)
-        callees.each { |callee| (@callers[callee] ||= []) << unit }
-        sink = Sinks.named(receiver, name, unit.calls) if callees.empty? || receiver == :value
-        note_sink(unit, sink) if sink
-        doubt(unit, receiver, name) if callees.empty?
-      end
-      @reasons[unit] ||= "calls #{doubts.first}" if doubts.any?
-    end
+    # A value is taken for an object of a class that the unit itself makes.
+    def scopes(unit, receiver)
+      return [*lineage(unit.scope), ''] if %i[self super constant].include?(receiver)
 
-    def note_sink(unit, sink)
-      @sinking << unit unless @sinking.last.equal?(unit)
-      @reasons[unit] ||= "reaches #{sink}"
-    end
-
-    # A call that may go into a package.
-    def doubt(unit, receiver, name)
-      case receiver
-      when :constant then nil
-      when :super then 'an inherited method' if inherits?(unit.scope)
-      when :self then name.to_s if !CORE[name] && inherits?(unit.scope)
-      when :value then name.to_s if !CORE[name] && @packages
-      else "#{receiver}.#{name}" if foreign?(receiver, unit.scope)
-      end
+      classes = receiver == :value ? unit.calls.filter_map { |made, name| made if name == :new } : [receiver]
+      classes.grep(String).filter_map { |name| resolve(name, unit.scope) }.flat_map { |scope| lineage(scope) }
     end
 
     def foreign?(constant, scope)
@@ -108,7 +98,7 @@ module NyxShim
       own ? inherits?(own) : Sinks.foreign?(constant) && (@packages || !@named.key?(constant[/\w+\z/].to_sym))
     end
 
-    def callees(unit, receiver, name)
+    def look_up(unit, receiver, name)
       named = @named.fetch(name == :new ? :initialize : name, []) + (name == :new ? @named.fetch(name, []) : [])
       case receiver
       when :constant then named.select { |each| each.kind == :constant }

@@ -28,6 +28,7 @@ module NyxShim
       @units, @requires, @routed = Array.new(3) { [] }
       @parents = {}
       body(Tree.parse(source), '', :public)
+      units.first.lines = 1..[@lines.size, 1].max
     end
 
     # @param unit [Unit]
@@ -108,9 +109,12 @@ module NyxShim
       given = Tree.literal(arguments&.first)
       return define(node, given.to_sym, context.kind, context) if name == :define_method && given.respond_to?(:to_sym)
 
-      routed << context.scope if !receiver && VERBS.include?(name) && arguments.any? && !context.unit.method?
+      route = !receiver && VERBS.include?(name) && arguments.any? && !context.unit.method?
+      routed << context.scope if route
       visit(node.children.first, context)
-      visit(node.children.last, Context.new(context.unit, context.scope, :instance, :hidden))
+      unit = route && context.unit.kind == :body ? add(context.scope, :route, nil, node) : context.unit
+      unit.text.lambdas ||= route || %i[lambda proc].include?(name)
+      visit(node.children.last, Context.new(unit, context.scope, :instance, :hidden))
     end
 
     def declare(_receiver, name, arguments, context)

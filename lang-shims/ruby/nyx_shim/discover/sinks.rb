@@ -1,14 +1,22 @@
 # frozen_string_literal: true
 
 module NyxShim
-  # Tells from its spelling whether a call may be a sink.
+  # Tells from the hook tables which of a unit's calls are sinks, and which may lead to one.
   module Sinks
-    HOOKED = Hooks::TABLES.flat_map { |table| table::SINKS }.flat_map { |_, owners, names| owners.product(names) }
+    # The name of each hooked method, with that of its hook.
+    HOOKS = Hooks::TABLES.flat_map { |table| table::SINKS }.flat_map do |_, owners, names, hook|
+      owners.product(names).map { |parts| [parts.join.sub('#initialize', '.new'), hook] }
+    end.to_h.freeze
     # By method: the constants that it is a sink of.
-    OWNERS = HOOKED.group_by { |_, name| name == 'initialize' ? :new : name.to_sym }
-                   .transform_values { |pairs| pairs.map { |owner, _| owner[/[\w:]+/] } }.freeze
+    OWNERS = HOOKS.keys.group_by { |name| name[/[^.#]+\z/].to_sym }
+                  .transform_values { |names| names.map { |name| name[/[\w:]+/] } }.freeze
+    # These hooks only ask about a file, or record only what holds the input.
+    SILENT = %i[question question_in_folder feature relative file].freeze
+    OF_FIRST = %i[first_path path_or_pipe question document libxml template socket filter].freeze
+    STATEMENTS = HOOKS.filter_map { |name, hook| name[/\w+\z/].to_sym if hook == :statement }.uniq.freeze
+    STATEMENT = /\A\W*(?:select|insert|update|delete|replace|create|drop|alter|with)\s/i
     # Parts of Ruby's library that are built on sinks.
-    BUILT_ON = /\A(?:Net|OpenURI|YAML|Psych|CSV|PStore|Tempfile|Logger|ERB|REXML|Zlib|Socket|TCPSocket|Open3|
+    BUILT_ON = /\A(?:Net|OpenURI|YAML|Psych|CSV|PStore|Tempfile|Logger|ERB(?!::Util)|REXML|Zlib|Socket|TCPSocket|Open3|
                  FileUtils|DBM|SDBM|GDBM|RubyVM)\b/x
     # What is called on an object of Ruby's library that a hook watches, or on a model or dataset.
     METHODS = %i[load_file file result result_with_hash request glob where order reorder group having pluck joins
@@ -22,18 +30,20 @@ module NyxShim
                                                Timeout Forwardable Singleton OptionParser Benchmark Etc]).freeze
 
     class << self
-      # @param receiver [String, Symbol] as in Unit#calls
-      # @param name [Symbol]
-      # @param calls [Array] all those of the same unit
-      # @return [String, nil] the sink's name
-      def named(receiver, name, calls)
-        return name.to_s if Code::EVALUATORS.include?(name) || name == :__nyx_probe
+      # @param unit [Unit]
+      # @param graph [Graph]
+      # @return [Array(Array, String)] its `sinks` and its `outside`
+      def of(unit, graph)
+        leads = []
+        sinks = unit.sites.filter_map do |site|
+          own = graph.candidates(unit, site.receiver, site.name).any?
+          callee = hooked(site, unit, graph) unless own
+          next [callee, site.node.first_lineno, site.node.last_lineno] if callee && exact?(callee, site, unit)
 
-        case receiver
-        when String then "#{receiver}.#{name}" if of_constant?(receiver, name)
-        when :self then name == :` ? 'backticks' : (name.to_s if of_kernel?(name) || of_object?(name))
-        when :value then name.to_s if of_object?(name) || of_path?(name, calls)
+          leads << lead(site, unit, graph, own) unless OF_FIRST.include?(HOOKS[callee]) && unit.text.fixed?(site.first)
+          nil
         end
+        [sinks.uniq, leads.compact.first]
       end
 
       # @param constant [String] one that the project does not define
@@ -42,14 +52,46 @@ module NyxShim
 
       private
 
-      def of_kernel?(name) = OWNERS[name]&.include?('Kernel')
-      def of_object?(name) = METHODS.include?(name) || (OWNERS.key?(name) && !EVERYDAY.include?(name))
-      def of_path?(name, calls) = OWNERS[name]&.include?('Pathname') && calls.any? { |_, each| each == :Pathname }
+      def hooked(site, unit, graph)
+        name = site.name
+        return name.to_s if name == :__nyx_probe || (name == :eval ? site.receiver == :self : evaluates?(site))
 
-      def of_constant?(constant, name)
-        return true if OWNERS[name]&.include?(constant) || %i[open load_file file mktmpdir].include?(name)
+        case site.receiver
+        when String then "#{site.receiver.sub(/\AYAML\z/, 'Psych')}.#{name}".then { _1 if HOOKS.key?(_1) }
+        when :value then name.to_s if STATEMENTS.include?(name) && STATEMENT.match?(unit.text.built(site.first))
+        when :self
+          # A package's class may have an `open` or an `exec` of its own.
+          sure = %i[` system].include?(name) || !graph.inherits?(unit.scope)
+          "Kernel##{name}".then { _1 if sure && HOOKS.key?(_1) }
+        end
+      end
 
-        BUILT_ON.match?(constant) && !constant.start_with?('ERB::Util')
+      def evaluates?(site) = Code::EVALUATORS.include?(site.name) && !site.first.nil?
+
+      def exact?(callee, site, unit)
+        hook = HOOKS[callee]
+        !SILENT.include?(hook) && !unit.text.fixed?((site.first if OF_FIRST.include?(hook)) || site.arguments)
+      end
+
+      def lead(site, unit, graph, own)
+        receiver, name = site.deconstruct
+        return if (own && receiver != :value) || (name.start_with?('require') && unit.text.fixed?(site.arguments))
+        return unless spelled?(receiver, name, unit) || (!own && graph.into_package?(unit, receiver, name))
+
+        receiver.is_a?(String) ? "#{receiver}.#{name}" : name.to_s
+      end
+
+      def spelled?(receiver, name, unit)
+        return true if Code::EVALUATORS.include?(name)
+
+        owners = OWNERS.fetch(name, [])
+        case receiver
+        when String
+          owners.include?(receiver) || %i[open load_file file mktmpdir].include?(name) || BUILT_ON.match?(receiver)
+        when :self, :value
+          METHODS.include?(name) || (owners.any? && !EVERYDAY.include?(name)) ||
+            (owners.include?('Pathname') && unit.calls.any? { |_, each| each == :Pathname })
+        end
       end
     end
   end

@@ -1,23 +1,32 @@
 # frozen_string_literal: true
 
 module NyxShim
-  # A piece of code that runs as a whole: a method, a constant's value, or the body of a class or file.
+  # A piece of code that runs as a whole: a method, a route, a constant's value, or the body of a class or file.
   class Unit
     RELAYS = %i[send __send__ public_send method].freeze
+    # One call. +arguments+ is the node that holds them all.
+    Site = Struct.new(:receiver, :name, :node, :arguments) do
+      def first = Tree.items(arguments).first
+    end
+    # What a program reads its input from, by the `cause` of `missed`.
+    INPUTS = { 'script' => %i[ARGV ARGF STDIN OptionParser],
+               'handler' => %i[TCPServer UNIXServer UDPSocket HTTPServer] }.freeze
 
     # @return [Outline]
     attr_reader :outline
     # @return [String] the class or module, or "" at the top level
     attr_reader :scope
-    # @return [Symbol] :instance, :singleton, :constant or :body
+    # @return [Symbol] :instance, :singleton, :route, :constant or :body
     attr_reader :kind
     # @return [Symbol, nil]
     attr_reader :name
     # @return [Range<Integer>]
-    attr_reader :lines
-    # @return [Array<Array>] the receiver and name of each call. A receiver is a constant's name, :self,
-    #   :super, :value or :constant, the last for a constant that is merely read. The name :* is any.
-    attr_reader :calls
+    attr_accessor :lines
+    # @return [Array<Site>] A receiver is a constant's name, :self, :super, :value or :constant, the last for a
+    #   constant that is merely read. The name :* is any.
+    attr_reader :sites
+    # @return [Text]
+    attr_reader :text
     # @return [Symbol] :public, :private, or :hidden for a method that no entry can name
     attr_accessor :access
     # @return [Tree::Node, nil] the scope of a method or block, or a constant's value
@@ -29,12 +38,25 @@ module NyxShim
       @kind = kind
       @name = name
       @lines = node.first_lineno..node.last_lineno
-      @calls = []
+      @sites = []
+      @text = Text.new
       @access = :hidden
     end
 
     # @return [String] relative to the project
     def file = outline.file
+
+    # @return [String] empty for a file's body
+    def title = [scope, kind == :route ? kind : name].join('.').delete_prefix('.').delete_suffix('.')
+
+    # @return [Array<Array>] the receiver and name of each call
+    def calls = @calls ||= sites.map { |site| [site.receiver, site.name] }.uniq
+
+    # @return [String, nil] the key of INPUTS for what it reads
+    def input = INPUTS.find { |_, names| names.any? { calls.include?([:constant, _1]) } }&.first
+
+    # @return [Boolean] whether it runs only while its file loads
+    def loading? = kind == :body ? input.nil? : kind == :constant && !text.lambdas
 
     # @return [Boolean]
     def method? = %i[instance singleton].include?(kind)
@@ -66,14 +88,15 @@ module NyxShim
     # @param node [Tree::Node]
     # @return [void]
     def note(node)
+      text.note(node)
       case node.type
-      when *Tree::CALLS then note_call(*Tree.call(node))
-      when :ATTRASGN then note_call(*node.children.first(2), [])
-      when :XSTR, :DXSTR then calls << %i[self `]
-      when :SUPER, :ZSUPER then calls << [:super, name]
-      when :CONST, :COLON2, :COLON3 then calls << [:constant, node.children.last]
-      when :BLOCK_PASS then Tree.literal(node.children.last)&.then { |called| calls << [:value, called] }
-      when :LIST then calls << ['Rack::Response', :new] if response?(Tree.items(node))
+      when *Tree::CALLS then note_call(node, *Tree.call(node))
+      when :ATTRASGN then note_call(node, *node.children.first(2), [])
+      when :XSTR, :DXSTR then sites << Site.new(:self, :`, node, node)
+      when :SUPER, :ZSUPER then sites << Site.new(:super, name || :super)
+      when :CONST, :COLON2, :COLON3 then sites << Site.new(:constant, node.children.last)
+      when :BLOCK_PASS then Tree.literal(node.children.last)&.then { sites << Site.new(:value, _1.to_s.to_sym) }
+      when :LIST then sites << Site.new('Rack::Response', :new) if response?(Tree.items(node))
       end
     end
 
@@ -95,11 +118,11 @@ module NyxShim
       items.size == 3 && status.is_a?(Integer) && status.between?(200, 599) && !Tree.literal(items[1])
     end
 
-    def note_call(receiver, name, arguments)
+    def note_call(node, receiver, name, arguments)
       holder = receiver.nil? || receiver.type == :SELF ? :self : Tree.constant(receiver) || :value
       holder = :self if Tree.call(receiver)&.at(1) == :class
-      name = Tree.literal(arguments.first)&.to_s&.to_sym || :* if RELAYS.include?(name) && arguments.any?
-      calls << [holder, name]
+      relayed = Tree.literal(arguments.first)&.to_s&.to_sym || :* if RELAYS.include?(name) && arguments.any?
+      sites << (relayed ? Site.new(holder, relayed) : Site.new(holder, name, node, node.children.last))
     end
   end
 end

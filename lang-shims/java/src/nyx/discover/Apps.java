@@ -17,6 +17,8 @@ final class Apps {
     final Map<Owner, String> byOwner = new LinkedHashMap<>();
     /** Each {@code app}, with its module. */
     final Map<String, String> all = new LinkedHashMap<>();
+    /** The JSP files of each {@code app} that has any. */
+    final Map<String, List<String>> pages = new LinkedHashMap<>();
 
     Apps(Layout layout, List<Owner> owners) {
         Map<String, Set<Owner>> byModule = new LinkedHashMap<>();
@@ -26,17 +28,18 @@ final class Apps {
         byModule.forEach((module, web) -> addModule(layout, module, web));
     }
 
-    static String folder(String module) {
+    private static String folder(String module) {
         return module.isEmpty() ? "." : module.substring(0, module.length() - 1);
     }
 
     private void addModule(Layout layout, String module, Set<Owner> web) {
         String root = layout.webRoot(module);
         String descriptor = root == null ? "" : layout.read(root + "WEB-INF/web.xml");
-        boolean pages = root != null && hasPages(layout.project.resolve(root));
+        List<String> found = root == null ? List.of() : pagesIn(layout.project, root);
         // A filter may be what makes a servlet safe, so the two are never parted.
         boolean together = root != null || layout.isBuilt(module) || !web.stream().allMatch(Owner::isServlet);
-        if (pages) {
+        if (!found.isEmpty()) {
+            pages.put(folder(module), found);
             all.put(folder(module), module);
         }
         for (Owner each : web) {
@@ -52,11 +55,12 @@ final class Apps {
         byOwner.values().retainAll(all.keySet());
     }
 
-    private static boolean hasPages(Path root) {
-        try (Stream<Path> files = Files.walk(root)) {
-            return files.anyMatch(file -> file.toString().endsWith(".jsp"));
+    private static List<String> pagesIn(Path project, String root) {
+        try (Stream<Path> files = Files.walk(project.resolve(root))) {
+            return files.map(file -> project.relativize(file).toString())
+                    .filter(file -> file.endsWith(".jsp")).sorted().toList();
         } catch (IOException | UncheckedIOException unreadable) {
-            return false;
+            return List.of();
         }
     }
 

@@ -1,24 +1,29 @@
 package nyx.discover;
 
 import com.sun.source.tree.ExpressionTree;
+import com.sun.source.tree.IdentifierTree;
 import com.sun.source.tree.LambdaExpressionTree;
 import com.sun.source.tree.MemberReferenceTree;
 import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.NewClassTree;
+import com.sun.source.tree.Tree;
 import com.sun.source.util.TreePath;
 import com.sun.source.util.TreePathScanner;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.TypeElement;
+import javax.lang.model.element.VariableElement;
 import javax.lang.model.type.DeclaredType;
 import javax.lang.model.type.TypeMirror;
 
-/** Reads one member's code: whom it calls, and whether one of them is a sink. */
+/** Reads one member's code: whom it calls, which of them are sinks, and its strings. */
 final class Calls extends TreePathScanner<Void, Void> {
     /** With these, a method passes its input to a thread, a process or a function that was set up earlier. */
     private static final Set<String> HAND_OVERS = Set.of("write", "print", "println", "printf", "put",
@@ -27,13 +32,22 @@ final class Calls extends TreePathScanner<Void, Void> {
             List.of("java.io.", "java.util.concurrent.", "java.util.function.", "java.lang.Runnable");
     /** The methods that the JDK calls on a task. */
     private static final Set<String> TASKS = Set.of("run", "call", "compute", "get", "apply", "accept");
+    private static final Set<Tree.Kind> TESTS = EnumSet.of(Tree.Kind.IF, Tree.Kind.CASE, Tree.Kind.CATCH,
+            Tree.Kind.CONDITIONAL_EXPRESSION, Tree.Kind.CONDITIONAL_AND, Tree.Kind.CONDITIONAL_OR,
+            Tree.Kind.FOR_LOOP, Tree.Kind.ENHANCED_FOR_LOOP, Tree.Kind.WHILE_LOOP, Tree.Kind.DO_WHILE_LOOP,
+            Tree.Kind.ARRAY_ACCESS);
+    private static final Pattern DECIDING = Pattern.compile("(?i)get(OrDefault|Property)?|split|substring"
+            + "|filter|valueOf|create|readValue|fromJson|.*(decode|parse|match|index|load|inflat|entry).*");
+    private static final int LONGEST_LITERAL = 64;
 
     private final Javac javac;
     private final Declarations declared;
+    /** Null if every call into a library is taken for a lead. */
     private final Library library;
     private final Member member;
     /** Whether the code is another member's, and is read again as a body of this one. */
     private final boolean borrowed;
+    private final Constants constants = new Constants();
 
     Calls(Javac javac, Declarations declared, Library library, Member member) {
         this(javac, declared, library, member, false);
@@ -50,6 +64,23 @@ final class Calls extends TreePathScanner<Void, Void> {
     static String nameOf(MethodInvocationTree call) {
         return call.getMethodSelect() instanceof MemberSelectTree select
                 ? select.getIdentifier().toString() : call.getMethodSelect().toString();
+    }
+
+    @Override
+    public Void scan(Tree tree, Void unused) {
+        if (tree == null) {
+            return null;
+        }
+        member.branches |= TESTS.contains(tree.getKind());
+        boolean isName = tree instanceof IdentifierTree || tree instanceof MemberSelectTree;
+        Element named = isName ? javac.element(new TreePath(getCurrentPath(), tree)) : null;
+        Object value =
+                named instanceof VariableElement field ? field.getConstantValue() : Seeds.literal(tree);
+        if (value instanceof String text && !text.isEmpty() && text.length() <= LONGEST_LITERAL) {
+            member.literals.add(text);
+        }
+        constants.note(tree);
+        return super.scan(tree, unused);
     }
 
     @Override
@@ -121,56 +152,72 @@ final class Calls extends TreePathScanner<Void, Void> {
 
     /** {@code args} is null for a reference. {@code harmless} says how to take a call that is unknown. */
     private void called(Element callee, String name, List<? extends ExpressionTree> args, boolean harmless) {
+        member.branches |= DECIDING.matcher(name).matches();
         if (!(callee instanceof ExecutableElement method)) {
             unresolved(name, args, harmless);
         } else if (declared.byElement.containsKey(method)) {
-            link(declared.byElement.get(method), args);
+            link(declared.byElement.get(method), args, !borrowed);
         } else {
-            outside(method);
+            outside(method, args);
         }
     }
 
-    private void link(Member callee, List<? extends ExpressionTree> args) {
-        callee.callers.add(member);
+    private void link(Member callee, List<? extends ExpressionTree> args, boolean surely) {
+        member.link(callee, surely);
+        if (library == null && !callee.hasBody) {
+            // What implements it may not have been read.
+            member.leadsTo(callee.name);
+            member.branches = true;
+        }
         if (args != null && callee.owner == member.owner && callee.name.equals(member.name)) {
             // What a shorter overload fills in is a default.
             args.forEach(each -> Seeds.add(callee, Seeds.literal(each)));
         }
         if (callee.isConstructor() && !callee.owner.above.stream().allMatch("Object"::equals)) {
             callee.owner.members.stream().filter(each -> TASKS.contains(each.name))
-                    .forEach(each -> each.callers.add(member));
+                    .forEach(each -> member.link(each, false));
         }
     }
 
     private void unresolved(String name, List<? extends ExpressionTree> args, boolean harmless) {
         List<Member> named = declared.byName.getOrDefault(name, List.of()).stream()
                 .filter(each -> args == null || each.types.size() == args.size()).toList();
-        named.forEach(each -> link(each, args));
+        named.forEach(each -> link(each, args, false));
         boolean passes = args == null || args.stream().anyMatch(each -> Seeds.literal(each) == null);
         if (Sinks.hasName(name) || named.isEmpty() && passes && !harmless) {
-            member.reaches("calls " + name + ", whose class is not known", true);
+            member.leadsTo(name);
         }
     }
 
-    private void outside(ExecutableElement method) {
+    private void sink(String sink, String type, String name, List<? extends ExpressionTree> args) {
+        TreePath call = getCurrentPath();
+        Tree receiver = call.getLeaf() instanceof MethodInvocationTree made
+                && made.getMethodSelect() instanceof MemberSelectTree select ? select.getExpression() : null;
+        List<? extends Tree> subjects = args == null ? null : Sinks.subjects(type, name, receiver, args);
+        boolean varies = subjects != null && !subjects.stream().allMatch(constants::holds);
+        if (varies && !borrowed && !member.name.isEmpty()) {
+            member.sinks.add(List.of(sink, javac.line(call, false), javac.line(call, true)));
+        } else if (varies || subjects == null || !Sinks.isPath(type)) {
+            member.leadsTo(sink);
+        }
+    }
+
+    private void outside(ExecutableElement method, List<? extends ExpressionTree> args) {
         String type = Javac.ownerOf(method);
         String name = method.getSimpleName().toString();
         boolean takes = !method.getParameters().isEmpty();
         String sink = Sinks.of(type, name, takes ? method.getParameters().get(0).asType().toString() : "");
-        if (sink == null && !Javac.isJdk(method)) {
-            sink = library.reach(type, name);
-        }
+        boolean isForeign = !Javac.isJdk(method) && !Sinks.isLogger(type);
+        String inner = sink == null && isForeign && library != null ? library.reach(type, name) : null;
         if (sink != null) {
-            member.reaches("reaches " + sink, false);
-        } else if (Sinks.isBlind(type, name)
-                || takes && library.isOpen(type, name) && !Sinks.isLogger(type)
-                        && !type.contains(".servlet.")) {
-            String callee = type.replaceAll(".*[.$]", "") + "." + name;
-            member.reaches("calls " + callee + ", which could do anything", true);
+            sink(sink, type, name, args);
+        } else if (inner != null || Sinks.isBlind(type, name) || isForeign && takes
+                && !type.contains(".servlet.") && (library == null || library.isOpen(type, name))) {
+            member.leadsTo(type.replaceAll(".*[.$]", "") + (name.equals("<init>") ? "" : "." + name));
         } else if (HAND_OVERS.contains(name) && RECEIVERS.stream().anyMatch(type::startsWith)) {
-            member.owner.initialisers.callers.add(member);
+            member.link(member.owner.initialisers, false);
             member.owner.members.stream().filter(each -> each.isConstructor() || each.name.equals("run"))
-                    .forEach(each -> each.callers.add(member));
+                    .forEach(each -> member.link(each, false));
         }
     }
 }

@@ -2,13 +2,11 @@ package nyx.discover;
 
 import com.sun.source.tree.ArrayTypeTree;
 import com.sun.source.tree.ClassTree;
-import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.ModifiersTree;
 import com.sun.source.tree.ParameterizedTypeTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.VariableTree;
-import com.sun.source.util.SourcePositions;
 import com.sun.source.util.TreePath;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -99,15 +97,8 @@ final class Declarations {
     }
 
     private void locate(Member member, TreePath path) {
-        CompilationUnitTree unit = path.getCompilationUnit();
-        SourcePositions positions = javac.trees.getSourcePositions();
-        long end = positions.getEndPosition(unit, path.getLeaf());
-        // A constructor that javac supplied has no text.
-        if (end >= 0) {
-            member.firstLine =
-                    unit.getLineMap().getLineNumber(positions.getStartPosition(unit, path.getLeaf()));
-            member.lastLine = unit.getLineMap().getLineNumber(end);
-        }
+        member.firstLine = javac.line(path, false);
+        member.lastLine = javac.line(path, true);
     }
 
     private void addMethod(Owner owner, TreePath path, MethodTree tree) {
@@ -164,7 +155,7 @@ final class Declarations {
             for (Member own : owner.members) {
                 if (own.name.equals(inherited.name) && own.types.size() == inherited.types.size()
                         && !own.isStatic && inherited.visibility > Member.PRIVATE) {
-                    own.callers.add(inherited);
+                    inherited.link(own, false);
                     own.overridesOwn = true;
                 }
             }

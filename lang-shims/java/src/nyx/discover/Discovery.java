@@ -11,8 +11,10 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import nyx.shim.Compiler;
 
 /** Answers {@code discover}. It reads sources and class files, and runs none of the project's code. */
@@ -28,6 +30,7 @@ public final class Discovery implements Function<Map<?, ?>, Map<String, Object>>
     private final Set<String> notes = new LinkedHashSet<>();
     private final List<Map<String, Object>> missed = new ArrayList<>();
     private final List<Owner> owners = new ArrayList<>();
+    private final List<Member> members = new ArrayList<>();
     private final Map<String, List<Member>> byName = new HashMap<>();
     private double timeoutNanos;
     private Layout layout;
@@ -38,35 +41,57 @@ public final class Discovery implements Function<Map<?, ?>, Map<String, Object>>
     @Override
     public Map<String, Object> apply(Map<?, ?> request) {
         timeoutNanos = ((Number) request.get("timeout_ms")).doubleValue() * 1e6;
-        List<String> files = sources(request, "files");
-        layout = new Layout(Path.of((String) request.get("project")), list(request, "classpath"), files,
-                notes);
+        boolean isKnown = request.containsKey("known");
+        Path project = Path.of((String) request.get("project"));
+        List<String> files = isKnown ? needed(project, request) : sources(request, "files");
+        layout = new Layout(project, list(request, "classpath"), files, notes);
         List<File> classpath = layout.everything();
-        Library library = new Library(classpath, notes);
+        Library library = isKnown ? null : new Library(classpath, notes);
         try {
             for (List<String> batch : batches(files)) {
                 read(batch, classpath, library);
             }
-            readTests(sources(request, "tests"));
+            readTests(isKnown ? List.of() : sources(request, "tests"));
         } catch (IOException error) {
             throw new UncheckedIOException(error);
         }
-        Offers offers = new Offers(layout, owners);
-        if (request.get("places") instanceof List<?> places) {
-            for (int i = 0; i < places.size(); i++) {
-                List<?> place = (List<?>) places.get(i);
-                Path file = layout.project.relativize(layout.project.resolve((String) place.get(0)));
-                offers.addPlace(i, file.toString(), ((Number) place.get(1)).longValue());
-            }
-        } else {
-            offers.addAll(missed);
-            for (Object name : list(request, "modules")) {
-                if (!offers.addModule(library, (String) name)) {
-                    notes.add("No Java class or package on the class path is called " + name + ".");
-                }
+        List<Map<String, Object>> functions = new ArrayList<>(members.stream().map(Member::facts).toList());
+        if (isKnown) {
+            return Map.of("type", "discovered", "functions", functions);
+        }
+        Offers offers = new Offers(layout, new Apps(layout, owners), members, functions);
+        offers.addEntries(Boolean.TRUE.equals(request.get("helpers")), missed);
+        for (Object name : list(request, "modules")) {
+            if (!offers.addModule(library, (String) name)) {
+                notes.add("No Java class or package on the class path is called " + name + ".");
             }
         }
-        return Map.of("type", "discovered", "targets", offers.targets(), "notes", notes, "missed", missed);
+        return Map.of("type", "discovered", "entrances", offers.entrances(), "functions", functions,
+                "notes", notes, "missed", missed);
+    }
+
+    /** The sources of the known files, folders and classes, and those whose names any of them holds. */
+    private static List<String> needed(Path project, Map<?, ?> request) {
+        List<String> known = Stream.concat(list(request, "known").stream(), list(request, "modules").stream())
+                .map(String.class::cast).toList();
+        Set<String> first = new LinkedHashSet<>(sources(request, "known"));
+        Map<String, List<String>> unread = new HashMap<>();
+        for (String file : sources(request, "files")) {
+            if (known.stream().anyMatch(each -> each.equals(".") || file.startsWith(each + "/")
+                    || ("/" + file).endsWith("/" + each.split("\\$")[0].replace('.', '/') + ".java"))) {
+                first.add(file);
+            } else if (!first.contains(file)) {
+                String name = new File(file).getName().replace(".java", "");
+                unread.computeIfAbsent(name, key -> new ArrayList<>()).add(file);
+            }
+        }
+        List<String> files = new ArrayList<>(first);
+        for (int i = 0; i < files.size() && !unread.isEmpty(); i++) {
+            for (String word : Layout.read(project.resolve(files.get(i))).split("\\W+")) {
+                files.addAll(Objects.requireNonNullElse(unread.remove(word), List.of()));
+            }
+        }
+        return files;
     }
 
     private static List<?> list(Map<?, ?> request, String key) {
@@ -119,10 +144,16 @@ public final class Discovery implements Function<Map<?, ?>, Map<String, Object>>
                 new Calls(javac, declared, library, member).scan(path, null);
                 Returns.read(javac, declared, member, path);
             } catch (StackOverflowError error) {
-                member.reaches("is nested too deeply to read", true);
+                member.leadsTo("code that is nested too deeply to read");
             }
         });
         owners.addAll(declared.owners);
+        for (Owner owner : declared.owners) {
+            Stream.concat(Stream.of(owner.initialisers), owner.members.stream()).forEach(member -> {
+                member.index = members.size();
+                members.add(member);
+            });
+        }
         declared.byName.forEach(
                 (name, members) -> byName.computeIfAbsent(name, key -> new ArrayList<>()).addAll(members));
         javac.unparsed.forEach(

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** The members that a framework calls with input from outside, and those of them that no target runs. */
+/** The members that a framework calls with input from outside. */
 final class Handlers {
     /** These only tell the compiler, a checker or a reader about a method. */
     private static final Pattern INERT = Pattern.compile("Override|Deprecated|SafeVarargs|Beta|Contract"
@@ -34,23 +34,19 @@ final class Handlers {
     }
 
     /** An item of {@code missed} for a member outside any application, or null. */
-    static Map<String, Object> missed(Member member, boolean isOffered) {
-        if (member.why == null || !member.hasBody) {
-            return null;
-        }
+    static Map<String, Object> missed(Member member) {
         boolean isRouted = member.annotations.stream().anyMatch(ROUTE.asMatchPredicate());
+        boolean isBeyond = member.isPublic() && !member.takesInput();
         boolean connects = member.types.stream().anyMatch(type -> type.matches("HttpExchange|Socket.*"));
-        boolean serves = member.addsRoute || connects && !isOffered && member.isPublic();
-        if (isRouted || serves && !member.doubtful) {
-            return item("handler", member, member.why);
+        if (isRouted || member.addsRoute || connects && isBeyond) {
+            return item("handler", member, member.name, !isRouted);
         }
-        boolean isDeep = !isOffered && !member.doubtful && member.isPublic()
-                && member.resolvedTypes.stream().anyMatch(Carriers::carriesTooDeep);
-        return isDeep ? item("bound", member, "keeps its text too deep in a parameter") : null;
+        return isBeyond && member.resolvedTypes.stream().anyMatch(Carriers::carriesTooDeep)
+                ? item("bound", member, member.name + " keeps its text too deep in a parameter", true) : null;
     }
 
-    private static Map<String, Object> item(String cause, Member member, String detail) {
-        return Map.of("cause", cause, "file", member.owner.file, "line", (int) member.firstLine,
-                "detail", member.name + " " + detail);
+    private static Map<String, Object> item(String cause, Member member, String detail, boolean surely) {
+        return Map.of("cause", cause, "file", member.owner.file, "line", member.firstLine, "detail", detail,
+                "runs", List.of(member.index), "surely", surely);
     }
 }

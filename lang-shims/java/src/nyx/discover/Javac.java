@@ -105,6 +105,14 @@ final class Javac {
         }
     }
 
+    /** Where a tree starts or ends. 0 for one with no text, such as a constructor that javac supplied. */
+    long line(TreePath path, boolean last) {
+        CompilationUnitTree unit = path.getCompilationUnit();
+        long start = trees.getSourcePositions().getStartPosition(unit, path.getLeaf());
+        long end = trees.getSourcePositions().getEndPosition(unit, path.getLeaf());
+        return end < 0 ? 0 : unit.getLineMap().getLineNumber(last ? end : start);
+    }
+
     static boolean isJdk(Element element) {
         Element top = element;
         while (top.getEnclosingElement() != null) {

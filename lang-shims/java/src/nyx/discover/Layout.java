@@ -218,8 +218,12 @@ final class Layout {
 
     /** Empty for a file that cannot be read, of which javac then complains. */
     String read(String file) {
+        return read(project.resolve(file));
+    }
+
+    static String read(Path file) {
         try {
-            return Compiler.read(project.resolve(file).toFile());
+            return Compiler.read(file.toFile());
         } catch (IOException unreadable) {
             return "";
         }

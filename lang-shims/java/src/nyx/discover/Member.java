@@ -3,7 +3,9 @@ package nyx.discover;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import javax.lang.model.type.TypeMirror;
 
 /** A method, a constructor, or a class's initialisers. Lambdas and local classes are part of it. */
@@ -21,6 +23,11 @@ final class Member {
     /** Simple names. */
     final Set<String> annotations = new LinkedHashSet<>();
     final Set<Member> callers = new LinkedHashSet<>();
+    final Set<Member> calls = new LinkedHashSet<>();
+    final Set<Member> guesses = new LinkedHashSet<>();
+    /** Each is a callee with its first and last line. */
+    final Set<List<Object>> sinks = new LinkedHashSet<>();
+    final Set<String> literals = new LinkedHashSet<>();
     final Set<String> seeds = new LinkedHashSet<>();
     /** What it asks whether some text starts or ends with. */
     final Set<String> prefixes = new LinkedHashSet<>();
@@ -44,10 +51,11 @@ final class Member {
     boolean overridesOwn;
     /** Whether it gives a server a path with code to answer it. */
     boolean addsRoute;
-    /** Why it may reach a sink, or null. */
-    String why;
-    /** Whether that is only because a call could not be followed. */
-    boolean doubtful;
+    boolean branches;
+    /** Something else that it calls which may lead to a sink, or null. */
+    String outside;
+    /** Among the {@code functions} of the answer. */
+    int index;
 
     Member(Owner owner, String name) {
         this.owner = owner;
@@ -81,11 +89,26 @@ final class Member {
                 && (takesText || !isStatic && !isConstructor() && owner.takesText());
     }
 
-    void reaches(String reason, boolean doubt) {
-        if (why == null || doubtful && !doubt) {
-            why = reason;
-            doubtful = doubt;
+    void link(Member callee, boolean surely) {
+        (surely ? calls : guesses).add(callee);
+        callee.callers.add(this);
+    }
+
+    void leadsTo(String name) {
+        outside = outside == null ? name : outside;
+    }
+
+    /** As one of the protocol's {@code functions}. */
+    Map<String, Object> facts() {
+        Map<String, Object> facts = new TreeMap<>(Map.of("file", owner.file,
+                "name", owner.path + (name.isEmpty() ? "" : "." + name), "line", firstLine, "end", lastLine,
+                "calls", calls.stream().map(each -> each.index).toList(),
+                "guesses", guesses.stream().map(each -> each.index).toList(),
+                "sinks", sinks, "branches", branches, "literals", literals));
+        if (outside != null) {
+            facts.put("outside", outside);
         }
+        return facts;
     }
 
     String entry() {

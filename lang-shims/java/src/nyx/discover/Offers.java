@@ -1,142 +1,111 @@
 package nyx.discover;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Chooses the targets, and writes each as the manifest would. */
+/** Adds to a project's {@code functions} the ways to call them, each as the manifest would have it. */
 final class Offers {
-    private static final int MOST_CALLERS = 3;
-
     private final Layout layout;
-    private final List<Owner> owners;
     private final Apps apps;
-    /** By {@code entry} or {@code app}. Overloads share one. */
-    private final Map<String, Offer> offers = new LinkedHashMap<>();
+    private final List<Member> members;
+    private final List<Map<String, Object>> functions;
     private final Map<String, List<String>> classpaths = new LinkedHashMap<>();
+    /** Overloads share one. */
+    private final Map<String, Map<String, Object>> entries = new LinkedHashMap<>();
 
-    private static final class Offer {
-        private final Map<String, Object> keys = new LinkedHashMap<>();
-        private final Map<String, Object> about = new LinkedHashMap<>();
-        private final Set<String> seeds = new LinkedHashSet<>();
-        private final Set<Integer> places = new LinkedHashSet<>();
-    }
-
-    Offers(Layout layout, List<Owner> owners) {
+    Offers(Layout layout, Apps apps, List<Member> members, List<Map<String, Object>> functions) {
         this.layout = layout;
-        this.owners = owners;
-        apps = new Apps(layout, owners);
-        spread(false);
-        spread(true);
+        this.apps = apps;
+        this.members = members;
+        this.functions = functions;
     }
 
-    private List<Member> members() {
-        List<Member> all = new ArrayList<>();
-        for (Owner owner : owners) {
-            all.addAll(owner.members);
-            all.add(owner.initialisers);
+    private Map<String, Object> offer(String key, String value, String module, Map<String, Object> about) {
+        Map<String, Object> offer = new LinkedHashMap<>(Map.of(key, value));
+        if (!value.split(":")[0].endsWith(".java")) {
+            offer.put("language", "java");
         }
-        return all;
-    }
-
-    /** Gives each caller the reason of the nearest member that has one. */
-    private void spread(boolean doubtful) {
-        Deque<Member> queue = new ArrayDeque<>(members());
-        queue.removeIf(each -> each.why == null || each.doubtful != doubtful);
-        while (!queue.isEmpty()) {
-            Member callee = queue.remove();
-            for (Member caller : callee.callers) {
-                if (caller.why == null || caller.doubtful && !doubtful) {
-                    caller.reaches(callee.why, doubtful);
-                    queue.add(caller);
-                }
-            }
+        if (!classpaths.computeIfAbsent(module, layout::classpath).isEmpty()) {
+            offer.put("classpath", classpaths.get(module));
         }
+        offer.put("about", about);
+        return offer;
     }
 
-    List<Map<String, Object>> targets() {
-        List<Map<String, Object>> targets = new ArrayList<>();
-        for (Offer offer : offers.values()) {
-            if (!offer.seeds.isEmpty()) {
-                offer.keys.put("seeds", offer.seeds);
+    /** The applications. Each JSP file becomes a function. */
+    List<Map<String, Object>> entrances() {
+        List<Map<String, Object>> entrances = new ArrayList<>();
+        apps.all.forEach((app, module) -> {
+            List<Integer> runs = new ArrayList<>();
+            members.stream().filter(each -> each.isHandler() && apps.serving(each).contains(app))
+                    .forEach(each -> runs.add(each.index));
+            for (String page : apps.pages.getOrDefault(app, List.of())) {
+                runs.add(functions.size());
+                functions.add(Map.of("file", page, "name", "", "line", 1, "branches", true,
+                        "end", layout.read(page).lines().count(), "outside", "a JSP page"));
             }
-            if (!offer.places.isEmpty()) {
-                offer.about.put("places", offer.places);
+            Map<String, Object> offer =
+                    offer("app", app, module, Map.of("why", "servlet application", "runs", runs));
+            if (app.equals(".")) {
+                offer.put("name", "servlets");
             }
-            offer.keys.put("about", offer.about);
-            targets.add(offer.keys);
-        }
-        return targets;
-    }
-
-    private Offer offer(String key, String value, String module, String why) {
-        return offers.computeIfAbsent(value, absent -> {
-            Offer offer = new Offer();
-            offer.keys.put(key, value);
-            if (!value.split(":")[0].endsWith(".java")) {
-                offer.keys.put("language", "java");
-            }
-            if (!classpaths.computeIfAbsent(module, layout::classpath).isEmpty()) {
-                offer.keys.put("classpath", classpaths.get(module));
-            }
-            offer.about.put("why", why);
-            return offer;
+            entrances.add(offer);
         });
+        return entrances;
     }
 
-    private Offer app(String app) {
-        Offer offer = offer("app", app, apps.all.get(app), "servlet application");
-        if (app.equals(".")) {
-            offer.keys.put("name", "servlets");
-        }
-        return offer;
-    }
-
-    private Offer entry(Member member, String otherwise) {
-        String returns = Returns.kind(member, layout.dialect);
-        String why = returns != null ? "returns " + returns.replaceAll("/.*", "") + " that it builds"
-                : member.why != null ? member.why : otherwise;
-        Offer offer = offer("entry", member.entry(), layout.moduleOf(member.owner.file), why);
-        if (Handlers.isFilled(member)) {
-            offer.about.put("handler", true);
-        }
-        if (returns != null) {
-            offer.keys.put("returns", returns);
-        }
-        Seeds.fromAffixes(member);
-        offer.seeds.addAll(member.seeds);
-        for (Member other : member.takesText ? List.<Member>of() : member.owner.members) {
-            if (other.isConstructor() || other.isSetter) {
-                offer.seeds.addAll(other.seeds);
-            }
-        }
-        return offer;
-    }
-
-    /** The applications, and the public members that may reach a sink. */
-    void addAll(Collection<Map<String, Object>> missed) {
-        apps.all.keySet().forEach(this::app);
-        for (Member member : members()) {
-            if (!member.hasBody || !apps.serving(member).isEmpty()
-                    || member.takesRequest() && !appsAbove(member).isEmpty()) {
+    /** For the members that no container calls. Those that are not public only if {@code helpers}. */
+    void addEntries(boolean helpers, Collection<Map<String, Object>> missed) {
+        for (Member member : members) {
+            if (!member.hasBody || member.isHandler() && !apps.serving(member).isEmpty()) {
                 continue;
             }
-            boolean isOffered = member.isPublic() && member.takesInput()
-                    && (member.why != null || Returns.kind(member, null) != null);
-            if (isOffered) {
-                entry(member, null);
+            boolean isServed = !apps.all.isEmpty() && member.takesRequest()
+                    && member.callers.stream().anyMatch(Member::takesRequest);
+            boolean isPublic = !isServed && member.isPublic() && member.takesInput();
+            if (isPublic || helpers) {
+                functions.get(member.index).put("offers", List.of(entry(member, isPublic)));
             }
-            Map<String, Object> item = Handlers.missed(member, isOffered);
+            Map<String, Object> item = isServed ? null : Handlers.missed(member);
             if (item != null) {
                 missed.add(item);
             }
         }
+    }
+
+    private Map<String, Object> entry(Member member, boolean isPublic) {
+        Map<String, Object> about = new LinkedHashMap<>(Map.of("private", !isPublic));
+        Map<String, Object> offer = entries.computeIfAbsent(member.entry() + isPublic,
+                key -> offer("entry", member.entry(), layout.moduleOf(member.owner.file), about));
+        if (Handlers.isFilled(member)) {
+            about.put("handler", true);
+            offer.put("about", about);
+        }
+        String returns = Returns.kind(member, layout.dialect);
+        if (returns != null) {
+            offer.put("returns", returns);
+            about.put("why", "returns " + returns.replaceAll("/.*", "") + " that it builds");
+        }
+        if (returns != null && isPublic) {
+            functions.get(member.index).putIfAbsent("outside", member.name);
+        }
+        Seeds.fromAffixes(member);
+        Set<Object> seeds = new LinkedHashSet<>((Collection<?>) offer.getOrDefault("seeds", List.of()));
+        seeds.addAll(member.seeds);
+        for (Member other : member.takesText ? List.<Member>of() : member.owner.members) {
+            if (other.isConstructor() || other.isSetter) {
+                seeds.addAll(other.seeds);
+            }
+        }
+        if (!seeds.isEmpty()) {
+            offer.put("seeds", seeds);
+        }
+        return offer;
     }
 
     /** The exports of a class or a package on the class path. False if there is no such thing. */
@@ -145,58 +114,14 @@ final class Offers {
         for (String type : classes) {
             for (String method : library.exports(type)) {
                 String sink = library.reach(type, method);
+                String function = method.equals("<init>") ? type.replaceAll(".*[.$]", "") : method;
                 if (sink != null) {
-                    String function = method.equals("<init>") ? type.replaceAll(".*[.$]", "") : method;
-                    offer("entry", type + ":" + function, "", "reaches " + sink);
+                    Object offer = offer("entry", type + ":" + function, "", Map.of("exported", true));
+                    functions.add(Map.of("file", type, "name", function, "outside", sink, "branches", true,
+                            "offers", List.of(offer)));
                 }
             }
         }
         return !classes.isEmpty();
-    }
-
-    /** {@code member}, then those that may call it, the nearest first. */
-    private static List<Member> above(Member member) {
-        List<Member> all = new ArrayList<>(List.of(member));
-        Set<Member> seen = new LinkedHashSet<>(all);
-        for (int i = 0; i < all.size(); i++) {
-            all.get(i).callers.stream().filter(seen::add).forEach(all::add);
-        }
-        return all;
-    }
-
-    private Set<String> appsAbove(Member member) {
-        Set<String> found = new LinkedHashSet<>();
-        above(member).stream().filter(Member::isHandler).forEach(each -> found.addAll(apps.serving(each)));
-        return found;
-    }
-
-    /** The targets that may run a line. */
-    void addPlace(int index, String file, long line) {
-        String folder = Apps.folder(layout.moduleOf(file));
-        if (file.endsWith(".jsp") && apps.all.containsKey(folder)) {
-            app(folder).places.add(index);
-        }
-        Member inside = null;
-        for (Member each : members()) {
-            if (each.owner.file.equals(file) && each.firstLine <= line && line <= each.lastLine
-                    && (inside == null
-                            || each.lastLine - each.firstLine < inside.lastLine - inside.firstLine)) {
-                inside = each;
-            }
-        }
-        if (inside == null) {
-            return;
-        }
-        appsAbove(inside).forEach(app -> app(app).places.add(index));
-        above(inside).stream().skip(1)
-                .filter(each -> each.isPublic() && each.takesInput() && apps.serving(each).isEmpty())
-                .limit(MOST_CALLERS).forEach(each -> entry(each, "may run the line").places.add(index));
-        if (inside.hasBody && apps.serving(inside).isEmpty()) {
-            Offer offer = entry(inside, "holds the line");
-            offer.places.add(index);
-            if (!inside.isPublic()) {
-                offer.about.put("private", true);
-            }
-        }
     }
 }

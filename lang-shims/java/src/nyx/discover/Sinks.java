@@ -1,64 +1,59 @@
 package nyx.discover;
 
+import com.sun.source.tree.Tree;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
+import nyx.shim.FileHooks;
 
 /** The calls that lead to a hook, by the names that code uses for them. */
 final class Sinks {
-    /** A class, then its methods. */
-    private static final List<String> ROWS = List.of(
-            "java.lang.ProcessBuilder start startPipeline",
-            "java.lang.Runtime exec",
-            "java.lang.Process getOutputStream outputWriter",
+    /** A class, then its methods. These give a record whenever they run. */
+    private static final List<String> CERTAIN = List.of(
+            "java.lang.ProcessBuilder start startPipeline", "java.lang.Runtime exec",
             "java.io.FileInputStream <init>", "java.io.FileOutputStream <init>", "java.io.FileReader <init>",
             "java.io.FileWriter <init>", "java.io.RandomAccessFile <init>", "java.util.zip.ZipFile <init>",
-            "java.util.jar.JarFile <init>",
-            "java.io.File createNewFile createTempFile delete deleteOnExit list listFiles mkdir mkdirs"
-                    + " renameTo setLastModified setReadOnly setReadable setWritable setExecutable",
-            "java.nio.file.Files newInputStream newOutputStream newByteChannel newBufferedReader"
-                    + " newBufferedWriter newDirectoryStream readAllBytes readAllLines readString lines write"
-                    + " writeString copy move delete deleteIfExists createFile createDirectory"
-                    + " createDirectories createLink createSymbolicLink createTempFile createTempDirectory"
-                    + " list walk walkFileTree find mismatch setAttribute setOwner setPosixFilePermissions"
-                    + " setLastModifiedTime",
-            "java.nio.file.FileSystems newFileSystem",
+            "java.util.jar.JarFile <init>", "java.io.File " + FileHooks.FILE_USES,
+            "java.nio.file.Files createSymbolicLink " + FileHooks.FILES_USES,
             "java.nio.channels.FileChannel open", "java.nio.channels.AsynchronousFileChannel open",
-            "java.util.logging.FileHandler <init>", "javax.imageio.ImageIO read write",
             "java.sql.Statement execute executeQuery executeUpdate executeLargeUpdate addBatch",
-            "java.sql.Connection prepareStatement prepareCall",
-            "java.net.URL openConnection openStream getContent",
-            "java.net.http.HttpClient send sendAsync", "java.net.Socket <init> connect",
+            "java.sql.Connection prepareStatement prepareCall", "java.net.URL openStream getContent",
+            "java.net.http.HttpClient send sendAsync", "okhttp3.OkHttpClient newCall",
+            "javax.xml.parsers.DocumentBuilder parse", "javax.xml.parsers.SAXParser parse",
+            "javax.xml.xpath.XPath compile evaluate evaluateExpression", "javax.script.ScriptEngine eval",
+            "groovy.lang.GroovyShell evaluate", "bsh.Interpreter eval", "ognl.Ognl parseExpression",
+            "org.mvel2.MVEL eval", "javax.el.ELProcessor eval", "jakarta.el.ELProcessor eval",
+            "org.yaml.snakeyaml.Yaml load loadAs", "nyx.Probe __nyx_probe");
+    /** These give one only for some arguments, or leave that to a later call. */
+    private static final List<String> LEADS = List.of(
+            "java.lang.Process getOutputStream outputWriter", "java.nio.file.FileSystems newFileSystem",
+            "java.util.logging.FileHandler <init>", "javax.imageio.ImageIO read write",
+            "java.net.URL openConnection", "java.net.Socket <init> connect",
             "javax.net.SocketFactory createSocket", "javax.net.ssl.SSLSocketFactory createSocket",
             "java.nio.channels.SocketChannel open connect",
             "java.nio.channels.AsynchronousSocketChannel connect",
             "java.io.ObjectInputStream <init> readObject readUnshared", "java.beans.XMLDecoder readObject",
-            "javax.xml.parsers.DocumentBuilder parse", "javax.xml.parsers.SAXParser parse",
             "org.xml.sax.XMLReader parse",
             "javax.xml.stream.XMLInputFactory createXMLStreamReader createXMLEventReader",
             "javax.xml.transform.Transformer transform",
             "javax.xml.transform.TransformerFactory newTransformer newTemplates",
             "javax.xml.validation.SchemaFactory newSchema", "javax.xml.validation.Validator validate",
-            "java.util.Properties loadFromXML",
-            "javax.xml.xpath.XPath compile evaluate evaluateExpression",
-            "javax.xml.xpath.XPathExpression evaluate",
+            "java.util.Properties loadFromXML", "javax.xml.xpath.XPathExpression evaluate",
             "javax.naming.directory.DirContext search", "javax.naming.directory.InitialDirContext search",
             "javax.servlet.http.HttpServletResponse sendRedirect setHeader addHeader",
             "jakarta.servlet.http.HttpServletResponse sendRedirect setHeader addHeader",
             "javax.servlet.ServletResponse getWriter getOutputStream",
             "jakarta.servlet.ServletResponse getWriter getOutputStream",
-            "javax.script.ScriptEngine eval", "org.mozilla.javascript.Context evaluateString evaluateReader",
-            "groovy.lang.GroovyShell evaluate", "bsh.Interpreter eval", "ognl.Ognl parseExpression",
-            "org.mvel2.MVEL eval evalToString evalToBoolean compileExpression",
-            "javax.el.ELProcessor eval", "jakarta.el.ELProcessor eval",
+            "org.mozilla.javascript.Context evaluateString evaluateReader",
+            "org.mvel2.MVEL evalToString evalToBoolean compileExpression",
             "org.springframework.expression.ExpressionParser parseExpression",
-            "okhttp3.OkHttpClient newCall", "org.yaml.snakeyaml.Yaml load loadAs loadAll",
-            "com.thoughtworks.xstream.XStream fromXML",
+            "org.yaml.snakeyaml.Yaml loadAll", "com.thoughtworks.xstream.XStream fromXML",
             "com.fasterxml.jackson.databind.ObjectMapper readValue",
             "org.apache.velocity.runtime.RuntimeInstance parse", "freemarker.template.Template <init>",
-            "org.jaxen.BaseXPath <init>", "nyx.Probe __nyx_probe");
+            "org.jaxen.BaseXPath <init>");
     /** Their constructors open a file only when the first argument names one. */
     private static final Set<String> WRAPPERS =
             Set.of("java.io.PrintWriter", "java.io.PrintStream", "java.util.Formatter", "java.util.Scanner");
@@ -73,29 +68,49 @@ final class Sinks {
     private static final Set<String> COMMON = Set.of("<init>", "list", "find", "lines", "write", "read",
             "copy", "move", "compile", "validate", "setAttribute", "getContent", "transform");
 
-    private static final Map<String, Set<String>> BY_CLASS = new HashMap<>();
+    /** By a class and a method, whether it is certain. */
+    private static final Map<String, Boolean> ALL = new HashMap<>();
     private static final Set<String> NAMES = new HashSet<>();
 
     static {
-        for (String row : ROWS) {
-            List<String> words = List.of(row.split(" "));
-            String type = words.get(0);
-            BY_CLASS.put(type, Set.copyOf(words.subList(1, words.size())));
-            for (String method : BY_CLASS.get(type)) {
-                NAMES.add(method.equals("<init>") ? type.substring(type.lastIndexOf('.') + 1) : method);
-            }
-        }
+        CERTAIN.forEach(row -> add(row.split(" "), true));
+        LEADS.forEach(row -> add(row.split(" "), false));
+        WRAPPERS.forEach(type -> ALL.put(type + " <init>", true));
         NAMES.removeAll(COMMON);
     }
 
     private Sinks() { }
 
+    private static void add(String[] words, boolean certain) {
+        for (String method : List.of(words).subList(1, words.length)) {
+            ALL.put(words[0] + " " + method, certain);
+            NAMES.add(method.equals("<init>") ? words[0].substring(words[0].lastIndexOf('.') + 1) : method);
+        }
+    }
+
+    /** The expressions that a call's record is made from. Null if it may give none. */
+    static List<? extends Tree> subjects(String type, String method, Tree receiver,
+            List<? extends Tree> args) {
+        if (!ALL.get(type + " " + method)) {
+            return null;
+        } else if (type.matches("java.lang.ProcessBuilder|java.io.File|java.net.URL")
+                && !method.matches("startPipeline|createTempFile")) {
+            return Stream.concat(Stream.ofNullable(receiver), args.stream()).toList();
+        }
+        return method.matches("copy|move|create.*Link|__nyx_probe") || args.isEmpty()
+                ? args : args.subList(0, 1);
+    }
+
+    static boolean isPath(String type) {
+        return type.contains("File") || WRAPPERS.contains(type);
+    }
+
     /** The sink's name for a comment, or null. {@code first} is the type of the first parameter. */
     static String of(String type, String method, String first) {
         boolean byName = first.equals("java.io.File") || first.equals("java.nio.file.Path")
                 || first.equals("java.lang.String") && !type.equals("java.util.Scanner");
-        if (BY_CLASS.getOrDefault(type, Set.of()).contains(method)
-                || byName && method.equals("<init>") && WRAPPERS.contains(type)) {
+        if (ALL.containsKey(type + " " + method) && (byName || !WRAPPERS.contains(type))
+                && !first.equals("java.io.FileDescriptor")) {
             return type.substring(type.lastIndexOf('.') + 1) + (method.equals("<init>") ? "" : "." + method);
         }
         return null;

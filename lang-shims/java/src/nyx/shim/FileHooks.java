@@ -11,7 +11,17 @@ import java.util.Set;
 import nyx.Probe;
 
 /** Paths that are opened, listed, written or removed, and those that are only asked about. */
-final class FileHooks {
+public final class FileHooks {
+    /** The methods of {@code File} that use its path. */
+    public static final String FILE_USES = "createNewFile createTempFile delete deleteOnExit list listFiles"
+            + " mkdir mkdirs renameTo setLastModified setReadOnly setReadable setWritable setExecutable";
+    /** The methods of {@code Files} that use each path that they are given. */
+    public static final String FILES_USES = "newInputStream newOutputStream newByteChannel newBufferedReader"
+            + " newBufferedWriter newDirectoryStream readAllBytes readAllLines readString lines write"
+            + " writeString copy move delete deleteIfExists createFile createDirectory createDirectories"
+            + " createLink createTempFile createTempDirectory list walk walkFileTree find mismatch"
+            + " setAttribute setOwner setPosixFilePermissions setLastModifiedTime";
+
     private static final String FILES = "java.nio.file.Files";
     private static final String BY_NAME = "<init>(Ljava/lang/String; <init>(Ljava/io/File;";
     private static final String CWD = ",\"cwd\":" + Probe.quote(System.getProperty("user.dir"));
@@ -41,16 +51,9 @@ final class FileHooks {
                 Hook.before("java.io.FileOutputStream", BY_NAME, open),
                 Hook.before("java.io.RandomAccessFile", BY_NAME, open),
                 Hook.before("java.util.zip.ZipFile", BY_NAME, open),
-                Hook.before("java.io.File", "createNewFile createTempFile delete deleteOnExit list"
-                        + " listFiles mkdir mkdirs renameTo setLastModified setReadOnly"
-                        + " setReadable setWritable setExecutable", use),
+                Hook.before("java.io.File", FILE_USES, use),
                 Hook.before("java.io.File", "exists isFile isDirectory canRead canWrite", ask),
-                Hook.before(FILES, "newInputStream newOutputStream newByteChannel"
-                        + " newBufferedReader newBufferedWriter newDirectoryStream readAllBytes"
-                        + " readAllLines readString lines write writeString copy move delete"
-                        + " deleteIfExists createFile createDirectory createDirectories createLink"
-                        + " createTempFile createTempDirectory list walk walkFileTree find mismatch"
-                        + " setAttribute setOwner setPosixFilePermissions setLastModifiedTime", use),
+                Hook.before(FILES, FILES_USES, use),
                 Hook.before(FILES, "createSymbolicLink", open),
                 Hook.before(FILES, "exists notExists isRegularFile isDirectory isReadable"
                         + " isWritable size readAttributes getLastModifiedTime", ask),
