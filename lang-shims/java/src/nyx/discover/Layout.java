@@ -106,7 +106,7 @@ final class Layout {
         return USUAL.containsAll(all) ? List.of() : all;
     }
 
-    private List<String> entries(String module) {
+    List<String> entries(String module) {
         Set<String> all = new LinkedHashSet<>(given);
         List<String> guesses = new ArrayList<>();
         Stream.concat(Stream.of(module), modules.stream())

@@ -116,7 +116,10 @@ final class Offers {
                 String sink = library.reach(type, method);
                 String function = method.equals("<init>") ? type.replaceAll(".*[.$]", "") : method;
                 if (sink != null) {
-                    Object offer = offer("entry", type + ":" + function, "", Map.of("exported", true));
+                    Map<String, Object> offer =
+                            offer("entry", type + ":" + function, "", Map.of("exported", true));
+                    // Without it, the runner takes the class for a file.
+                    offer.put("classpath", layout.entries(""));
                     functions.add(Map.of("file", type, "name", function, "outside", sink, "branches", true,
                             "offers", List.of(offer)));
                 }
