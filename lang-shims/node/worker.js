@@ -151,14 +151,14 @@ function observe({ id, marker = '', starts }, body, attempt, conclude) {
  * @returns {ReturnType<Runner>}
  */
 function runFunction(target, settings, header, body) {
-  const { param, variant = 0 } = header;
+  const { param, variant = 0, values } = header;
   // Given a list or an object, a function that takes text would be judged outside its contract.
   if (takesText.has(param) && !target.isTextVariant(variant)) return { type: 'done', records: 0 };
 
   const attempt = () =>
     perform((started) => {
       const report = (/** @type {unknown} */ error) => fail(error, started);
-      return target.call(param, { body, variant, fail: report });
+      return target.call(param, { body, variant, values, fail: report });
     }, settings.timeout_ms);
   const conclude = () => {
     recorder.stop();

@@ -6,15 +6,13 @@ const { latestCall, prepare } = require('../calls');
 const channel = require('../channel');
 const { describe } = require('../errors');
 const code = require('../hooks/code');
-const prototypes = require('../hooks/prototypes');
 const { originalOf } = require('../hooks/wrap');
 const { importLibrary } = require('../target/import');
-const { loadEntry } = require('../target/load');
 const { interceptListening } = require('../web/connection');
 const { harmlessLists } = require('./fillers');
 const { Search, compile } = require('./search');
 const { access, membersOf, subjectsIn } = require('./subjects');
-const { WORD, allowance, attempt, dialectOf } = require('./trial');
+const { allowance, attempt } = require('./trial');
 
 /** @typedef {import('./subjects').Subject} Subject */
 /** @typedef {Awaited<ReturnType<typeof importLibrary>>} Library */
@@ -24,14 +22,10 @@ const { WORD, allowance, attempt, dialectOf } = require('./trial');
  * @property {boolean} unfinished
  * @property {string} [cut] What it has more of than was tried.
  * @property {Subject[]} made The methods of what it returns.
- * @property {{sinks: [string, string][], slots: string[], returns?: string}} entry What an `entry`
- *   target gets to, and with which parameters.
  */
 
 const MAX_USES = 16;
 const FEW_LISTS = 3;
-const ENTRY_MS = 1500;
-const POLLUTING = [`__proto__.${WORD}`, `{"constructor":{"prototype":{"${WORD}":"1"}}}`];
 
 /** @type {Map<string, Library>} */
 const libraries = new Map();
@@ -44,34 +38,8 @@ async function open(specifier, project) {
   const library =
     libraries.get(specifier) ?? (await prepare(() => importLibrary(specifier, project)));
   if (!library) throw latestCall().error;
-  if (!libraries.has(specifier)) prototypes.snapshot();
   libraries.set(specifier, library);
   return library;
-}
-
-/**
- * @param {string} file
- * @param {string | undefined} path
- * @param {() => boolean} isLate
- * @returns {Promise<Report['entry']>}
- */
-async function tryEntry(file, path, isLate) {
-  const target = path && (await prepare(() => loadEntry({ file, function: path })));
-  if (!target) return { sinks: [], slots: [] };
-  const [sinks, slots] = [new Map(), new Set()];
-  let returns;
-  for (const param of target.params) {
-    for (let variant = 0; variant < target.variants && !isLate(); variant++) {
-      const action = (/** @type {string} */ input) =>
-        target.call(param, { body: Buffer.from(input), variant, fail() {} });
-      for (const text of [WORD, ...POLLUTING]) {
-        const found = (await attempt(action, text)).sinks;
-        found.forEach((callee, site) => sinks.set(site, callee) && slots.add(param));
-        if (found.has('return')) returns ??= await dialectOf(action);
-      }
-    }
-  }
-  return { sinks: [...sinks], slots: [...slots], returns };
 }
 
 /**
@@ -114,7 +82,7 @@ async function tryMaking(search, subject, home) {
  *   limit: number, thorough: boolean}} question
  * @returns {Promise<Report>}
  */
-async function examine({ lib, file, home }, { subject, examples, budget, limit, thorough }) {
+async function examine({ lib, home }, { subject, examples, budget, limit, thorough }) {
   const isLate = allowance(budget, limit);
   const { callee } = subject;
   const fetch = compile(`[${/^new .*\)\S+$/.test(callee) ? callee : callee.replace(/^new /, '')}]`);
@@ -128,11 +96,7 @@ async function examine({ lib, file, home }, { subject, examples, budget, limit, 
     ? { made: [], uses: [] }
     : await tryMaking(search, subject, home);
   for (const use of ['', ...(thorough ? uses : uses.slice(0, 1))]) await search.run(use);
-  const unfinished = isLate();
-  // Last, since its odder arguments may leave the library in a state where nothing works.
-  const path = thorough ? subject.path : undefined;
-  const entry = await tryEntry(file, path, allowance(budget / 4, Math.min(limit / 4, ENTRY_MS)));
-  return { ways: search.ways, made, entry, unfinished, cut: search.cut };
+  return { ways: search.ways, made, unfinished: isLate(), cut: search.cut };
 }
 
 /** @param {Library} library */

@@ -3,7 +3,6 @@
 
 const channel = require('../channel');
 const { parseExpression } = require('../internals');
-const { append } = require('./graph');
 
 /** @typedef {(string | undefined)[]} Example The arguments that are literal text, by position. */
 
@@ -56,7 +55,9 @@ class Examples {
   constructor(texts) {
     for (const text of texts) {
       for (const { index = 0, 1: name } of text.matchAll(CALL)) {
-        append(this.#calls, name.toLowerCase(), text.slice(index, index + MAX_CALL));
+        const calls = this.#calls.get(name.toLowerCase()) ?? [];
+        calls.push(text.slice(index, index + MAX_CALL));
+        this.#calls.set(name.toLowerCase(), calls);
       }
     }
   }

@@ -3,23 +3,16 @@
 
 const { isBuiltin } = require('node:module');
 const { eachChild } = require('../internals');
+const { isFunction, isListener } = require('./outline');
 
 /**
  * @typedef {object} Handed
- * @property {number} line
+ * @property {any} node A function or a name.
  * @property {string} method What it is given to.
  * @property {boolean} listens That surely waits for messages from outside.
- * @property {string} [name] If it is defined elsewhere.
- * @property {Set<string>} mentions
  */
 
 const SERVERS = /^(node:)?(net|tls|dgram|https?|http2)$/;
-const LISTENERS =
-  /^(on[A-Z]\w*|process|consume|subscribe|\w*Server|tool|register\w+|set\w*Handler)$/;
-const ARRIVALS = /^(connection|message|request|upgrade)$/;
-
-/** @param {any} node */
-const isFunction = (node) => /Function/.test(node?.type);
 
 /**
  * @param {any} node
@@ -92,9 +85,6 @@ class Reader {
   /** @type {Handed[]} */
   handed = [];
 
-  /** @type {Map<number, any>} The outermost function that starts on each line. */
-  functions = new Map();
-
   /** @type {Set<string>} Variables that hold a framework, or something that it made. */
   #foreign = new Set();
 
@@ -129,15 +119,11 @@ class Reader {
   #call(call) {
     const method = call.callee.property?.name ?? call.callee.name ?? '';
     if (method in Array.prototype || method in Promise.prototype) return;
-    const event = call.arguments[0]?.value;
-    const listens =
-      (LISTENERS.test(method) && !/^on[A-Z]/.test(call.callee.name)) ||
-      (method === 'on' && ARRIVALS.test(event));
+    const listens = isListener(call);
     const keeps = listens || call.type === 'NewExpression' || this.#statements.has(call);
     if (!keeps || !this.#isForeign(call.callee)) return;
     for (const node of call.arguments.flatMap((/** @type {any} */ each) => this.#given(each))) {
-      const { line } = node.loc.start;
-      this.handed.push({ line, method, listens, name: node.name, mentions: namesIn(node) });
+      this.handed.push({ node, method, listens });
     }
   }
 
@@ -154,20 +140,34 @@ class Reader {
     if (node.type === 'ExpressionStatement') {
       this.#statements.add(node.expression.argument ?? node.expression);
     }
-    const { line } = node.loc.start;
-    if (isFunction(node) && !this.functions.has(line)) this.functions.set(line, node);
     if (node.callee) this.#call(node);
   }
 }
 
-/**
- * @param {any} program
- * @returns {{handed: Handed[], functions: Map<number, any>}}
- */
-function handedIn(program) {
-  const reader = new Reader();
-  walk(program, (node) => reader.visit(node));
-  return { handed: reader.handed, functions: reader.functions };
+/** @type {WeakMap<object, Handed[]>} */
+const known = new WeakMap();
+
+/** @param {import('./outline').Outline} outline */
+function handedIn(outline) {
+  if (!known.has(outline)) {
+    const reader = new Reader();
+    for (const node of outline.scopes.keys()) reader.visit(node);
+    known.set(outline, reader.handed);
+  }
+  return known.get(outline) ?? [];
 }
 
-module.exports = { fieldsRead, handedIn, takesEvent };
+/**
+ * @param {import('./outline').Unit} unit
+ * @param {import('./facts').Facts} facts
+ * @returns {{handler?: boolean, reads?: string[]}} The signs that it is filled from outside.
+ */
+function signsOf(unit, facts) {
+  if (!unit.parent) return {};
+  const isHanded = [...facts.outlines.values()].some((outline) =>
+    handedIn(outline).some(({ node }) => node.name && facts.unitsOf(node, outline).includes(unit)),
+  );
+  return { handler: isHanded || takesEvent(unit.node), reads: fieldsRead(unit.node) };
+}
+
+module.exports = { handedIn, signsOf };

@@ -1,8 +1,9 @@
-// Searches for the ways of calling one function that take an input to a sink: as an argument, in
-// a field of an options object, or as keys that are written into an object.
+// Learns with a harmless word how a function is called: which argument, or which field of an
+// options object, gets to a sink, and in which order it takes the keys that it writes.
 'use strict';
 
 const { sourceOf } = require('../stack');
+const { planArguments } = require('../target/arguments');
 const { newShape, parametersOf, sourceText } = require('../target/signature');
 const { CALLBACK, MAX_PARAMETERS, TEXT, fillerOf, harmlessLists, literal } = require('./fillers');
 const { WORD, attempt, dialectOf, holdersOf } = require('./trial');
@@ -15,6 +16,7 @@ const { WORD, attempt, dialectOf, holdersOf } = require('./trial');
  * @property {[site: string, callee: string][]} sinks
  * @property {string[]} [seeds]
  * @property {string} [returns]
+ * @property {boolean} isPlain An `entry` makes the same call.
  */
 
 const MAX_FIELDS = 48;
@@ -25,7 +27,7 @@ const OPTION =
 
 /**
  * The calls by which libraries write keys that their caller names, each family with inputs that
- * write below a key `x`, and inputs that would write to a prototype.
+ * write below a key `x`.
  */
 const WRITERS = [
   {
@@ -40,12 +42,10 @@ const WRITERS = [
       ['{}', '{}', DATA],
       [`[{}, ${DATA}]`],
     ],
-    plain: [`{"x":{"${WORD}":"1"}}`, `{"x.${WORD}":"1"}`],
-    bent: [
-      `{"__proto__":{"${WORD}":"1"}}`,
-      `{"constructor":{"prototype":{"${WORD}":"1"}}}`,
-      `{"__proto__.${WORD}":"1"}`,
-      `[{"op":"add","path":"/__proto__/${WORD}","value":"1"}]`,
+    texts: [
+      `{"x":{"${WORD}":"1"}}`,
+      `{"x.${WORD}":"1"}`,
+      `[{"op":"add","path":"/x/${WORD}","value":"1"}]`,
     ],
   },
   {
@@ -60,20 +60,17 @@ const WRITERS = [
       ['{}', "input.split('.')", TEXT],
       ['{}', "...input.split('.')", TEXT],
     ],
-    plain: [`x.${WORD}`, `/x/${WORD}`, `x:${WORD}`],
-    bent: [`__proto__.${WORD}`, `constructor.prototype.${WORD}`, `/__proto__/${WORD}`],
+    texts: [`x.${WORD}`, `/x/${WORD}`, `x:${WORD}`],
   },
   {
     slot: 'keys',
     lists: [['{}', DATA, TEXT]],
-    plain: [`["x","${WORD}"]`],
-    bent: [`["__proto__","${WORD}"]`],
+    texts: [`["x","${WORD}"]`],
   },
   {
     slot: 'text',
     lists: [['input'], ['[input]']],
-    plain: [`x[${WORD}]=1`, `--x.${WORD}=1`, `x.${WORD}=1`, `[x]\n${WORD}=1\n`],
-    bent: [`__proto__[${WORD}]=1`, `__proto__.${WORD}=1`, `{"__proto__":{"${WORD}":"1"}}`],
+    texts: [`x[${WORD}]=1`, `--x.${WORD}=1`, `x.${WORD}=1`, `[x]\n${WORD}=1\n`],
   },
 ];
 
@@ -109,6 +106,7 @@ class Search {
     this.examples = examples;
     this.isLate = isLate;
     this.shapes = parametersOf(fn);
+    this.slots = [...planArguments(parametersOf(fn), {}).slots.keys()];
     this.lists = harmlessLists(fn, examples);
     this.width = Math.max(...this.lists.map((list) => list.length));
     this.sources = [sourceText(fn), sourceOf(file)];
@@ -140,14 +138,15 @@ class Search {
    * @param {string} slot
    * @param {string[]} list
    * @param {Map<string, string>} sinks
-   * @param {string[]} [seeds]
+   * @param {{seeds?: string[], isPlain?: boolean}} [more]
    */
-  async keep(slot, list, sinks, seeds) {
+  async keep(slot, list, sinks, { seeds, isPlain = false } = {}) {
     const known = this.ways.filter((way) => way.slot === slot).flatMap((way) => way.sinks);
     if ([...sinks.keys()].every((site) => known.some(([other]) => other === site))) return;
     const call = `${this.callee}(${list.join(', ')})${this.use}`;
     const returns = sinks.has('return') ? await dialectOf(this.action(list)) : undefined;
-    this.ways.push({ call, slot, sinks: [...sinks], seeds, returns });
+    isPlain &&= !this.use && this.slots.some((name) => name.split('.').at(-1) === slot);
+    this.ways.push({ call, slot, sinks: [...sinks], seeds, returns, isPlain });
   }
 
   /** @param {number} at */
@@ -166,7 +165,8 @@ class Search {
           if (this.isLate()) return;
           const { sinks } = await attempt(this.action(list), text);
           if (sinks.size === 0) continue;
-          await this.keep(slot, list, sinks, seeds);
+          const isFirst = `${list}` === `${replaced(this.lists[0], at, form)}`;
+          await this.keep(slot, list, sinks, { seeds, isPlain: isFirst });
           reached = true;
           break;
         }
@@ -234,18 +234,18 @@ class Search {
         };
         const reaching = await fewest(others, sinksWith);
         if (!reaching) continue;
-        await this.keep(name, listWith(reaching.keys), reaching.sinks);
+        await this.keep(name, listWith(reaching.keys), reaching.sinks, {
+          isPlain: fields.has(name),
+        });
         break;
       }
     }
   }
 
-  /** A function that writes nested keys is offered even if it stands up to these few inputs. */
   async tryWriting() {
-    for (const { slot, lists, plain, bent } of WRITERS) {
+    for (const { slot, lists, texts } of WRITERS) {
       if (/^(keys|text)$/.test(slot) && this.ways.some((way) => way.slot === 'path')) continue;
-      const found =
-        (await this.firstWriting(lists, bent)) ?? (await this.firstWriting(lists, plain));
+      const found = await this.firstWriting(lists, texts);
       if (found) await this.keep(slot, found, new Map([[`prototype ${slot}`, 'nested keys']]));
     }
   }
@@ -261,16 +261,16 @@ class Search {
         /** @type {{args: any[], given: object[]}} */
         let before = { args: [], given: [] };
         const action = this.action(list, (args, word) => {
+          // Some write only below a key that is there, as that of a prototype always is.
+          for (const arg of args.flat()) if (JSON.stringify(arg) === '{}') arg.x = {};
           before = { args: [...args], given: holdersOf(args, word) };
         });
-        const { sinks, value, word } = await attempt(action, text);
-        if (sinks.has('prototype')) return list;
-        if (!text.includes('x')) continue;
+        const { value, word } = await attempt(action, text);
         const nests = (/** @type {any} */ root) =>
           holdersOf([root], word).some(
             (holder) => holder === root.x && !before.given.includes(holder),
           );
-        if ([value, ...before.args].some(nests)) return list;
+        if ([value, ...before.args.flat()].some(nests)) return list;
       }
     }
     return undefined;

@@ -1,20 +1,21 @@
-// Turns the exports of files and packages into targets, from what the source says they may reach
-// and what trying them shows.
+// Loads files and packages, and gives each function that they export the ways to call it.
 'use strict';
 
 const path = require('node:path');
+const { homeOf } = require('../stack');
+const { closure, reachOf, unitsIn } = require('./facts');
+const { signsOf } = require('./handed');
 
 /** @typedef {import('./subjects').Subject} Subject */
 /** @typedef {import('./outline').Unit} Unit */
 /** @typedef {import('./examiner').Report} Report */
-/** @typedef {{why: string, private?: boolean, places?: number[]}} About */
-/** @typedef {{about: About} & Record<string, unknown>} Offer */
+/** @typedef {{about: Record<string, unknown>} & Record<string, unknown>} Offer */
 /**
  * @typedef {object} Export
  * @property {Subject} subject
  * @property {string} module As a target would name it.
  * @property {string} file The module's.
- * @property {Offer[]} offers
+ * @property {boolean} exported The module is one that its package names.
  */
 
 const LOAD_MS = 10000;
@@ -22,10 +23,8 @@ const SEARCH_MS = { most: 2000, least: 300, grace: 3000 };
 const MAX_MADE = 300;
 const MAX_WAYS = 24;
 
-// In a large package nearly every name leads to some sink. So a function that no trial got
-// anywhere with is offered only if the sink is this near.
+// In a large package nearly every function may lead to some sink, and few do.
 const SMALL_PACKAGE = 40;
-const NEAR_STEPS = 3;
 
 /** @param {string} module */
 const isFile = (module) => /^[./]/.test(module);
@@ -33,123 +32,115 @@ const isFile = (module) => /^[./]/.test(module);
 /** @param {Export} item It tells one function from another across examiner processes. */
 const definitionOf = ({ subject }) => `${subject.file}:${subject.line}:${subject.aliases}`;
 
+/** @param {Unit} unit */
+const isLead = ({ sinks, outside }) => sinks.length > 0 || outside !== undefined;
+
 class Survey {
   /** @type {Export[]} */
   exports = [];
 
+  /** @type {Map<Unit, Offer[]>} */
+  offers = new Map();
+
   /** @type {string[]} */
   notes = [];
 
-  /** @type {import('./uncovered').Missed[]} Files are absolute. */
-  missed = [];
-
   /**
    * @param {import('./delegate').Delegate} delegate
-   * @param {number} deadline
+   * @param {import('./facts').Facts} facts
    */
-  constructor(delegate, deadline) {
+  constructor(delegate, facts) {
     this.delegate = delegate;
-    this.deadline = deadline;
+    this.facts = facts;
   }
 
   /**
    * @param {string} module
+   * @param {boolean} exported
    * @returns {Promise<{file?: string, error?: string}>}
    */
-  async list(module) {
-    const left = this.deadline - performance.now();
+  async list(module, exported) {
+    const left = this.facts.deadline - performance.now();
     if (left <= 0) return { error: 'the time ran out' };
-    const { file, error, subjects, cut } = await this.delegate.ask(
-      { module },
-      Math.min(LOAD_MS, left),
-    );
-    for (const subject of subjects ?? []) this.#add({ subject, module, file, offers: [] });
-    if (cut) this.missed.push({ cause: 'bound', file, detail: cut });
+    const patience = Math.min(LOAD_MS, left);
+    const { file, error, subjects, cut } = await this.delegate.ask({ module }, patience);
+    for (const subject of subjects ?? []) this.#add({ subject, module, file, exported });
+    if (cut) this.facts.missed.push({ cause: 'bound', file, detail: cut });
     return { file, error };
   }
 
-  /** @param {Export} item One function is offered once, and from the file that defines it. */
+  /** @param {Export} item One function is offered once; in a project, from the file that has it. */
   #add(item) {
-    const at = this.exports.findIndex(
-      (other) =>
-        other.subject.id === item.subject.id ||
-        (other.subject.file && definitionOf(other) === definitionOf(item)),
+    const other = this.exports.find(
+      (each) =>
+        each.subject.id === item.subject.id ||
+        (each.subject.file && definitionOf(each) === definitionOf(item)),
     );
-    if (at < 0) this.exports.push(item);
-    else if (item.file === item.subject.file && this.exports[at].file !== item.file) {
-      this.exports[at] = item;
+    if (!other) this.exports.push(item);
+    else if (isFile(item.module) && item.file === item.subject.file && other.file !== item.file) {
+      Object.assign(other, item, { exported: other.exported || item.exported });
     }
   }
 
   /**
-   * @param {import('./graph').Graph} graph
-   * @param {Export} item
-   * @returns {Unit[]} Those that stand for it: where it is defined, and where it is given its name.
+   * @param {Unit} unit
+   * @param {Offer[]} offers
    */
-  unitsOf(graph, { subject, file }) {
-    const name = subject.name.replace(/^.*\./, '');
-    const named = graph.outlines.get(file)?.units.filter((unit) => unit.name === name) ?? [];
-    const defined = graph.unitsAt(subject.file, subject.line);
-    const isExact = defined.some((unit) => unit.line === subject.line && unit.path);
-    return isExact && subject.file === file ? defined : [...defined, ...named];
+  offer(unit, offers) {
+    if (offers.length > 0) this.offers.set(unit, [...(this.offers.get(unit) ?? []), ...offers]);
   }
 
   /**
-   * Give each export its offers.
-   * @param {import('./graph').Graph} graph
-   * @param {import('./examples').Examples} examples
-   * @param {(item: Export) => boolean} isWanted
+   * @param {Export} item
+   * @returns {Unit[]} Those that stand for it: a function that the source gives its name, before
+   * a wrapper that it may share with others. None if it is another package's, or Node's.
    */
-  async examine(graph, examples, isWanted) {
+  unitsOf({ subject, file }) {
+    const { facts } = this;
+    const steps = subject.name === 'default' ? [] : subject.name.split('.');
+    const named = [steps, ['default', ...steps]].flatMap((each) => facts.exported(file, each));
+    const wrapped = named.filter(({ wraps }) => wraps);
+    const located = facts.unitAt(subject.file, subject.line) ?? [];
+    return [...new Set([...unitsIn(wrapped), ...unitsIn(named), located].flat())];
+  }
+
+  /**
+   * @param {import('./examples').Examples} examples
+   * @param {(item: Export, units: Unit[]) => boolean} isWanted
+   */
+  async examine(examples, isWanted) {
     /** @param {Export} item */
-    const sinkOf = (item) =>
-      this.unitsOf(graph, item)
-        .flatMap((unit) => graph.sinks.get(unit) ?? [])
-        .sort((one, other) => one.steps - other.steps)[0];
-    const steps = new Map(this.exports.map((item) => [item, sinkOf(item)?.steps ?? 1000]));
-    const queue = this.exports.filter(isWanted);
-    queue.sort((one, other) => Number(steps.get(one)) - Number(steps.get(other)));
-    const isSmall = queue.length <= SMALL_PACKAGE;
+    const hasSink = (item) => reachOf(this.unitsOf(item)).some(({ sinks }) => sinks.length > 0);
+    const wanted = this.exports.filter((item) => isWanted(item, this.unitsOf(item)));
+    const queue = [...new Set([...wanted.filter(hasSink), ...wanted])];
+    const isSmall = wanted.filter(({ exported }) => exported).length <= SMALL_PACKAGE;
     const most = queue.length + MAX_MADE;
     const seen = new Set(queue.map(definitionOf));
     const names = new Set(isSmall ? [] : queue.map(({ subject }) => `${subject.aliases}`));
     const untried = [];
     for (const [index, item] of queue.entries()) {
       const { subject, module } = item;
-      const units = this.unitsOf(graph, item);
       const shown = examples.of([...subject.aliases, ...mainNames(item)]);
-      const left = this.deadline - performance.now();
+      const left = this.facts.deadline - performance.now();
       const share = Math.max(SEARCH_MS.least, (8 * left) / (queue.length - index + 16));
       const [budget, limit] = [SEARCH_MS.most, Math.min(share, left, 8 * SEARCH_MS.most)];
-      const thorough = isFile(module) || (subject.made ? queue.length <= SMALL_PACKAGE : isSmall);
+      const isMain = item.exported && !subject.made;
+      const thorough = isFile(module) || (isMain ? isSmall : queue.length <= SMALL_PACKAGE);
       const question = { module, subject, examples: shown, budget, limit, thorough };
       /** @type {Partial<Report>} */
       const report = left > 0 ? await this.delegate.ask(question, limit + SEARCH_MS.grace) : {};
-      const isTried = report.ways && !(report.unfinished && report.ways.length === 0);
+      const isTried = Boolean(report.ways?.length || (report.ways && !report.unfinished));
       if (!isTried) untried.push(subject.name);
       for (const made of report.made ?? []) {
-        const inner = { ...item, subject: made, offers: [] };
+        const inner = { ...item, subject: made };
         // A large library's wrapper objects repeat its functions.
         if (seen.has(definitionOf(inner)) || names.has(`${made.aliases}`)) continue;
         seen.add(definitionOf(inner));
-        if (queue.length < most && isWanted(inner)) queue.push(inner);
-        else if (isWanted(inner) && sinkOf(inner)) {
-          this.#cut(item, `only ${MAX_MADE} methods of what its factories make are tried`);
-        }
-        this.exports.push(inner);
+        if (!isWanted(inner, this.unitsOf(inner))) continue;
+        if (queue.length < most) queue.push(inner);
+        else this.#cut(inner, `only ${MAX_MADE} methods of what its factories make are tried`);
       }
-      const sink = sinkOf(item);
-      const inDoubt = thorough || (!isTried && !subject.made);
-      const mayWrite = units.length === 0 || units.some((unit) => graph.writers.has(unit));
-      const reaches = inDoubt ? sink || mayWrite : !subject.made && sink?.steps <= NEAR_STEPS;
-      const guess =
-        reaches && subject.takesInput ? `may reach ${sink?.name ?? 'a sink'}` : undefined;
-      item.offers = this.offersOf(item, report, guess, [...new Set(shown.flat())]);
-      for (const { about } of item.offers) {
-        Object.assign(about, graph.signsOf(units), subject.handler && { handler: true });
-      }
-      const cut = cutOf(item, report);
-      if (cut && sink && subject.takesInput) this.#cut(item, `${subject.name} ${cut}`);
+      this.#offerWays(item, report, thorough || (!isTried && !subject.made), shown.flat());
     }
     if (untried.length > 0) {
       this.notes.push(
@@ -163,80 +154,68 @@ class Survey {
    * @param {Export} item
    * @param {string} detail
    */
-  #cut({ file, subject }, detail) {
+  #cut(item, detail) {
+    const { file, subject } = item;
     const line = subject.file === file ? subject.line : undefined;
-    this.missed.push({ cause: 'bound', file, line, detail });
+    const runs = this.unitsOf(item);
+    this.facts.missed.push({ cause: 'bound', file, line, detail, runs, surely: true });
   }
 
   /**
-   * @param {Export} item
-   * @param {string} why
-   * @param {(string | undefined)[]} [seeds]
-   * @returns {Offer} The target that leaves the arguments to the worker, where there can be one.
-   */
-  plainOffer({ subject, module, file }, why, seeds = []) {
-    const relative = path.relative(this.delegate.project, file);
-    const name = `${isFile(module) ? relative : module}:${subject.name}`;
-    const how =
-      subject.path && !relative.startsWith('..')
-        ? { entry: `${relative}:${subject.path}` }
-        : { module, call: `${subject.callee}(input)` };
-    return { name, ...how, seeds: seeds.filter(Boolean).slice(0, 4), about: { why } };
-  }
-
-  /**
-   * A file's function is an `entry`, with calls for what that would miss. A package's is its calls,
-   * with an `entry` for what those would miss.
+   * A project's function is an `entry`, with calls for what that would miss. A package's is its
+   * calls, which cost less, with an `entry` for the sink calls that those did not get to.
    * @param {Export} item
    * @param {Partial<Report>} report
-   * @param {string | undefined} guess Why it is worth running even if no trial got anywhere.
+   * @param {boolean} inDoubt Whether the run should search it even without a sure way to a sink.
    * @param {(string | undefined)[]} seeds
-   * @returns {Offer[]}
    */
-  offersOf(item, { ways = [], entry = { sinks: [], slots: [] } }, guess, seeds) {
-    const { module } = item;
-    /** @type {(sinks: [string, string][], site: string) => boolean} */
-    const has = (sinks, site) =>
-      sinks.some(([other]) =>
-        other.split(' ')[0] === 'prototype' ? site.startsWith('prototype') : other === site,
-      );
-    const isCovered = (/** @type {import('./search').Way} */ { sinks, slot }) =>
-      sinks.every(([site]) => has(entry.sinks, site)) &&
-      (sinks[0][0].startsWith('prototype') ||
-        entry.slots.some((name) => name.split('.').includes(slot)));
-    const calls = (isFile(module) ? ways.filter((way) => !isCovered(way)) : ways).slice(
-      0,
-      MAX_WAYS,
-    );
-    const reached = calls.flatMap((way) => way.sinks);
-    const own = entry.sinks.find(([site]) => isFile(module) || !has(reached, site));
-    const plain = this.plainOffer(item, own ? `reaches ${own[1]}` : (guess ?? ''), seeds);
+  #offerWays(item, { ways = [], cut }, inDoubt, seeds) {
+    const { subject, module, file, exported } = item;
+    const [unit = this.facts.unitAt(file, 1), ...others] = this.unitsOf(item);
+    if (!unit) return;
+    others.forEach((other) => unit.guesses.add(other));
+    const about = {
+      exported,
+      ...signsOf(unit, this.facts),
+      ...(subject.handler && { handler: true }),
+    };
+    const relative = path.relative(this.delegate.project, file);
+    const name = `${isFile(module) ? relative : module}:${subject.name}`;
+    const hasEntry = subject.path && !relative.startsWith('..');
+    const plain = ways.filter((way) => way.isPlain && hasEntry && isFile(module));
+    const calls = ways.filter((way) => !plain.includes(way));
     /** @type {Offer[]} */
-    const offers = calls.map(({ call, slot, sinks, seeds: examples, returns }) => ({
-      name: `${plain.name}(${slot})`,
-      module,
-      call,
-      returns,
-      seeds: examples,
-      about: { why: `reaches ${sinks[0][1]}` },
+    const offers = calls.slice(0, MAX_WAYS).map(({ call, slot, sinks, seeds: shown, returns }) => ({
+      ...{ name: `${name}(${slot})`, module, call, returns, seeds: shown },
+      about: { ...about, why: `reaches ${sinks[0][1]}` },
     }));
-    if (own || (guess && calls.length === 0)) offers.push({ ...plain, returns: entry.returns });
-    return offers;
-  }
-}
 
-/**
- * An `entry` leaves all the parameters and fields to the run, so it makes up for a short search.
- * @param {Export} item
- * @param {Partial<Report>} report
- * @returns {string | undefined} Which bound left a part of it untested.
- */
-function cutOf({ offers }, { ways, unfinished, cut }) {
-  if (offers.filter((offer) => offer.call).length >= MAX_WAYS && Number(ways?.length) > MAX_WAYS) {
-    return `can be called in more than ${MAX_WAYS} ways`;
+    const sites = ways.flatMap((way) => way.sinks.map(([site]) => site));
+    /** @param {Unit} each */
+    const isLeft = (each) =>
+      each.sinks.some(([, line]) => !sites.some((site) => site.includes(`${each.file},${line},`)));
+    const sure = [...closure([unit, ...others], (each) => each.calls)];
+    const isOpen = inDoubt
+      ? ways.length === 0 || sure.some(isLeft)
+      : ways.length === 0 && !subject.made && sure.some(isLeft);
+    if (plain.length > 0 || (isOpen && subject.takesInput)) {
+      offers.push({
+        name,
+        ...(hasEntry
+          ? { entry: `${relative}:${subject.path}` }
+          : { module, call: `${subject.callee}(input)` }),
+        seeds: [...new Set(seeds)].filter(Boolean).slice(0, 4),
+        returns: plain.find((way) => way.returns)?.returns,
+        about,
+      });
+    } else if (calls.length > MAX_WAYS || cut) {
+      this.#cut(item, `${subject.name} ${cut ?? `can be called in more than ${MAX_WAYS} ways`}`);
+    }
+    // What was seen to happen, or what a package passes on from another, needs no path in the source.
+    const isForeign = homeOf(subject.file) !== homeOf(file) && !this.unitsOf(item).length;
+    if (ways.length > 0 || isForeign) unit.outside ??= ways[0]?.sinks[0][1] ?? subject.name;
+    this.offer(unit, offers);
   }
-  if (offers.some((offer) => offer.entry)) return undefined;
-  return offers.length === 0 && (!ways || unfinished) ? 'could not be tried in its time' : cut;
 }
 
 /**
@@ -249,4 +228,4 @@ function mainNames({ subject, module }) {
   return [words.replace(/\W/g, ''), ...words.split(/\W/).slice(-1)];
 }
 
-module.exports = { Survey };
+module.exports = { Survey, isLead };

@@ -5,7 +5,6 @@ const { isProxy } = require('node:util').types;
 const { latestCall, perform } = require('../calls');
 const { toText } = require('../helper/nyx-probe');
 const code = require('../hooks/code');
-const prototypes = require('../hooks/prototypes');
 const recorder = require('../recorder');
 
 /**
@@ -61,7 +60,6 @@ async function attempt(action, text = WORD) {
   recorder.begin('trial', word, false, 0);
   await perform(() => action(text.replaceAll(WORD, word), word), BUDGET_MS);
   recorder.stop();
-  if (prototypes.collect(false).length > 0) sinks.set('prototype', 'a prototype');
   code.takeSources();
   if (process.cwd() !== folder) process.chdir(folder);
   const { failed, value } = latestCall();

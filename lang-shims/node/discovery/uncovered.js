@@ -1,91 +1,36 @@
-// Code that takes input from outside, may reach a sink, and that no target runs.
+// Code that takes input from outside and that no target runs. The runner keeps what has a sink.
 'use strict';
 
-const { ROUTE_METHODS, isSink, isSinkName } = require('./outline');
+const { handedIn } = require('./handed');
+const { ROUTE_METHODS } = require('./outline');
 
-/** @typedef {import('./outline').Unit} Unit */
-/** @typedef {{cause: string, file?: string, line?: number, detail?: string}} Missed */
+/** @typedef {import('./facts').Missed} Missed */
 
-/** @param {Unit} unit Whether it runs as its file loads. */
-const isLoose = (unit) => !unit.path && !unit.parent?.parent;
-
-/** @param {Unit} unit Whether it only gives a name to a module of sinks, or to a part of one. */
-const isSinkImport = ({ sink, name, path, mentions }) =>
-  Boolean(sink && name) && isSink(`${sink}`) && !path && !mentions.has('process');
-
-class Uncovered {
-  /**
-   * @param {import('./graph').Graph} graph
-   * @param {Unit[]} offered
-   * @param {{applications: string[], scripts: string[]}} programs Their files.
-   */
-  constructor(graph, offered, { applications, scripts }) {
-    this.graph = graph;
-    this.offered = new Set(offered);
-    this.hasApplication = applications.length > 0;
-    this.run = new Set(
-      [...applications, ...scripts].flatMap((file) => [...graph.importedBy(file)]),
-    );
-    /** @type {Unit[]} Those that call a sink themselves. */
-    this.calling = [];
-    const imports = [];
-    for (const { units } of graph.outlines.values()) {
-      const modules = units.filter(isSinkImport);
-      const calls = (/** @type {Unit} */ { sink = '', mentions }) =>
-        isSink(sink) ||
-        isSinkName(sink.replace('()', '')) ||
-        modules.some(({ name }) => mentions.has(name));
-      imports.push(...modules);
-      this.calling.push(...units.filter((unit) => !modules.includes(unit) && calls(unit)));
-    }
-    this.reaching = graph.callersOf([...this.calling, ...imports]);
-  }
-
-  /** @param {Unit} unit */
-  #isCovered(unit) {
-    return [...this.graph.callersOf([unit])].some((each) => this.offered.has(each));
-  }
-
-  /**
-   * @param {string} file
-   * @param {import('./handed').Handed} handed
-   */
-  #isUntested(file, { line, method, listens, name, mentions }) {
-    const { units = [], applications = [] } = this.graph.outlines.get(file) ?? {};
-    const named = units.filter((unit) => mentions.has(unit.name.replace('[]', '')));
-    const around = this.graph.unitsAt(file, line);
-    const reaches =
-      named.some((unit) => this.reaching.has(unit)) ||
-      (!name &&
-        ([...mentions].some(isSinkName) ||
-          (mentions.has('require') && around.some((unit) => this.reaching.has(unit)))));
-    if (!reaches || (name && named.every((unit) => this.offered.has(unit)))) return false;
-    if (ROUTE_METHODS.test(method) && (applications.length > 0 || this.hasApplication))
-      return false;
-    return listens || !(this.run.has(file) || around.some((unit) => this.#isCovered(unit)));
-  }
-
-  /**
-   * @param {string} file
-   * @returns {Missed[]}
-   */
-  in(file) {
-    const { units = [], handed = [] } = this.graph.outlines.get(file) ?? {};
-    const handler = handed.find((each) => this.#isUntested(file, each));
-    if (handler) {
-      const detail = `it is given to ${handler.method}()`;
-      return [{ cause: 'handler', file, line: handler.line, detail }];
-    }
-    const reads = units.some(
-      ({ mentions }) => mentions.has('process') && (mentions.has('argv') || mentions.has('stdin')),
-    );
-    if (!reads || this.run.has(file)) return [];
-    const starts = (/** @type {Unit} */ unit) => unit.file === file && isLoose(unit);
-    const runs = this.calling.some(
-      (unit) => [...this.graph.callersOf([unit])].some(starts) && !this.#isCovered(unit),
-    );
-    return runs ? [{ cause: 'script', file }] : [];
-  }
+/**
+ * @param {import('./facts').Facts} facts
+ * @param {import('./outline').Outline} outline
+ * @param {boolean} isRun Whether an application or a script loads it.
+ * @returns {Missed[]}
+ */
+function uncoveredIn(facts, outline, isRun) {
+  const { file, units, scopes, top } = outline;
+  const handlers = handedIn(outline).flatMap(({ node, method, listens }) => {
+    const runs = facts.unitsOf(node, outline);
+    const isServed = ROUTE_METHODS.test(method) && facts.applications.length > 0;
+    if (runs.length === 0 || isServed || (isRun && !listens)) return [];
+    const spared = node.name ? runs[0] : listens ? undefined : scopes.get(node)?.unit;
+    const [line, detail] = [node.loc.start.line, `it is given to ${method}()`];
+    return [{ cause: 'handler', file, line, detail, runs, surely: true, unless_run: spared }];
+  });
+  const readsInput = units.some(({ keys }) => keys.has('argv') || keys.has('stdin'));
+  const isScript = readsInput && !isRun && [...scopes.keys()].some(isProcessInput);
+  return isScript
+    ? [...handlers, { cause: 'script', file, runs: [top.unit], surely: true }]
+    : handlers;
 }
 
-module.exports = { Uncovered };
+/** @param {any} node */
+const isProcessInput = ({ object, property }) =>
+  object?.name === 'process' && /^(argv|stdin)$/.test(property.name);
+
+module.exports = { uncoveredIn };

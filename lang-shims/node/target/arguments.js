@@ -18,6 +18,8 @@ const { GUARDS, standIn } = require('./stand-in');
  * @typedef {object} Request
  * @property {Shape} [slot] What takes the input.
  * @property {Buffer} body
+ * @property {Record<string, string>} [values] The runner's text for other parameters, by name.
+ * @property {Map<Shape | undefined, string>} [others] The same, by what takes it.
  * @property {number} variant An index into VARIANTS.
  * @property {(error: unknown) => void} fail
  */
@@ -213,7 +215,8 @@ class Builder {
     if (!optional || this.variant.eager || isBehaviour(shape)) return true;
     const holdsFixed = (/** @type {string} */ key) => Object.hasOwn(this.fixed, key);
     if (shape.destructured && [...shape.fields.keys()].some(holdsFixed)) return true;
-    return contains(shape, this.request.slot);
+    const { slot, others } = this.request;
+    return [slot, ...(others?.keys() ?? [])].some((each) => contains(shape, each));
   }
 
   /**
@@ -244,6 +247,10 @@ class Builder {
     if (shape.isReply) return require('./reply').newReply(shape.name, this.object(shape), fail);
     if (shape.isContext) return require('./context').newContext(this.object(shape));
     if (shape === slot) return this.input(shape);
+    const given = this.request.others?.get(shape);
+    if (given !== undefined) {
+      return new Builder(this.fixed, { body: Buffer.from(given), variant: 0, fail }).input(shape);
+    }
     if (shape.kind === 'function' && !isBehaviour(shape)) return standIn(shape.name, fail);
     const record = recordIn(shape);
     if (record) return [this.value(record)];

@@ -103,6 +103,23 @@ function asLibrary(exports) {
 }
 
 /**
+ * @param {string} specifier
+ * @param {string} project
+ * @returns {Promise<string>} Its file. Nothing is loaded.
+ */
+async function resolveLibrary(specifier, project) {
+  const parent = path.join(project, 'nyx-dyn.json');
+  try {
+    return Module.createRequire(parent).resolve(specifier);
+  } catch (/** @type {any} */ error) {
+    // A package may offer itself to import alone.
+    if (error.code !== 'ERR_PACKAGE_PATH_NOT_EXPORTED' || !esmLoader()) throw error;
+    const { url } = await resolveImport(specifier, pathToFileURL(parent).href);
+    return realpathSync(new URL(url));
+  }
+}
+
+/**
  * @param {string} specifier A package, or a file relative to the project.
  * @param {string} project
  * @returns {Promise<{lib: any, exports?: any, file: string, home?: string,
@@ -114,17 +131,9 @@ async function importLibrary(specifier, project) {
   if (Module.isBuiltin(specifier)) {
     return { lib: projectRequire(specifier), file: parent, require: projectRequire };
   }
-  let file;
-  try {
-    file = projectRequire.resolve(specifier);
-  } catch (/** @type {any} */ error) {
-    // A package may offer itself to import alone.
-    if (error.code !== 'ERR_PACKAGE_PATH_NOT_EXPORTED' || !esmLoader()) throw error;
-    const { url } = await resolveImport(specifier, pathToFileURL(parent).href);
-    file = realpathSync(new URL(url));
-  }
+  const file = await resolveLibrary(specifier, project);
   const { exports } = await importFile(file);
   return { lib: asLibrary(exports), exports, file, home: homeOf(file), require: projectRequire };
 }
 
-module.exports = { importEntry, importLibrary, packageOf };
+module.exports = { importEntry, importLibrary, packageOf, resolveLibrary };

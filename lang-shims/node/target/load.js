@@ -135,9 +135,12 @@ function entryIn(file, name, fixed, { exports, local }) {
   const wraps = steps.length === 1 && typeof local === 'function' && fn.length === 0;
   const plan = planArguments(parametersOf(wraps ? local : fn), fixed);
   /** @type {(param: string, request: import('./arguments').Request) => any[]} */
-  const build = shielded((param, { body, fail, variant }) =>
-    plan.build({ body, fail, slot: plan.slots.get(param), variant: plan.variants[variant] }),
-  );
+  const build = shielded((param, request) => {
+    const { body, fail, values = {} } = request;
+    const others = new Map(Object.keys(values).map((key) => [plan.slots.get(key), values[key]]));
+    const [slot, variant] = [plan.slots.get(param), plan.variants[request.variant]];
+    return plan.build({ body, fail, slot, variant, others });
+  });
   return {
     params: [...plan.slots.keys()],
     variants: plan.variants.length,
@@ -189,4 +192,4 @@ async function loadCall({ module: specifier, call, project }) {
  */
 const load = (message) => (message.module ? loadCall(message) : loadEntry(message));
 
-module.exports = { UsageError, load, loadEntry, rootsOf };
+module.exports = { UsageError, follow, load, rootsOf };

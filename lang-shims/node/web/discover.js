@@ -5,8 +5,9 @@
 const { createRequire, syncBuiltinESMExports } = require('node:module');
 const { Server } = require('node:net');
 const { remember, shielded } = require('../builtins');
+const { planArguments } = require('../target/arguments');
 const { importEntry } = require('../target/import');
-const { UsageError, rootsOf } = require('../target/load');
+const { UsageError, follow, rootsOf } = require('../target/load');
 const { parametersOf } = require('../target/signature');
 const { interceptListening } = require('./connection');
 const { watchUploads } = require('./framework');
@@ -15,6 +16,10 @@ const reads = require('./reads');
 
 /** @typedef {import('./framework').Route} Route */
 /** @typedef {{handler: Function, routes: () => Route[]}} Application */
+/**
+ * What a target names, and the file's exports. `method` finds a function with its `this`.
+ * @typedef {{value: any, names: string[], method: () => ReturnType<typeof follow>}} Named
+ */
 
 const FRAMEWORKS = [require('./express'), require('./fastify'), require('./koa')];
 
@@ -31,7 +36,7 @@ let onListening = () => {};
 /**
  * @param {string} file
  * @param {string} name
- * @returns {Promise<{value: any, names: string[]}>} What it names, and the file's exports.
+ * @returns {Promise<Named>}
  */
 async function importApplication(file, name) {
   FRAMEWORKS.forEach((framework) => framework.install());
@@ -52,13 +57,19 @@ async function importApplication(file, name) {
  */
 function exportNamed(name, { exports, local }) {
   const steps = name.split('.');
-  const values = rootsOf(exports, local, steps).map((root) =>
+  const roots = rootsOf(exports, local, steps);
+  const values = roots.map((root) =>
     steps.reduce((/** @type {any} */ owner, step) => owner?.[step], root),
   );
   // `module.exports = express()` is the file's `app`, whatever its variable is called.
   const unnamed = [exports, exports?.default].find((main) => name === 'app' && frameworkOf(main));
   const value = values.find((each) => Object(each) === each) ?? unnamed;
-  return { value, names: Object.keys(exports ?? {}).slice(0, 20) };
+  const method = shielded(() => {
+    let found;
+    for (const root of roots) found ??= follow(root, steps, {});
+    return found;
+  });
+  return { value, method, names: Object.keys(exports ?? {}).slice(0, 20) };
 }
 
 /** @type {(value: unknown) => import('./framework').Framework | undefined} */
@@ -116,17 +127,32 @@ async function recognise(value) {
 }
 
 /**
- * @param {any} factory A function, a class, or a plugin of the kind that Fastify's CLI runs.
+ * @param {{fn: any, self: unknown}} factory A function, a method, a class, or a plugin of the
+ * kind that Fastify's CLI runs.
  * @param {string} file
  * @returns {Promise<unknown>}
  */
-async function make(factory, file) {
-  const [first] = parametersOf(factory);
+async function make({ fn, self }, file) {
+  const shapes = parametersOf(fn);
+  const [first] = shapes;
   if (first && PLUGIN_HOST.test(first.name) && !first.optional) {
-    return createRequire(file)('fastify')().register(factory);
+    return createRequire(file)('fastify')().register(fn);
   }
-  const args = first && !first.optional ? [{}] : [];
-  return /^class\b/.test(`${factory}`) ? new factory(...args) : factory(...args);
+  const { build } = planArguments(shapes, {});
+  const harmless = build({ body: Buffer.alloc(0), variant: 0, fail() {} });
+  // A bare name is most often that of settings, and where it is text, of the folder to serve.
+  const lists = [first && !first.optional ? [{}] : [], harmless.map((v) => (v === '1' ? '.' : v))];
+  if (shapes.length > 1 || first?.printed || first?.kind === 'text') lists.reverse();
+  const isClass = /^class\b/.test(`${fn}`) || (/^[A-Z]/.test(fn.name) && fn.prototype);
+  let failure;
+  for (const args of lists) {
+    try {
+      return await (isClass ? new fn(...args) : fn.apply(self, args));
+    } catch (error) {
+      failure ??= error;
+    }
+  }
+  throw failure;
 }
 
 const frameworkServer = () => servers.find((each) => frameworkOf(each.listeners('request')[0]));
@@ -147,16 +173,16 @@ async function listeningServer() {
 /**
  * @param {string} file
  * @param {string} name
- * @param {{value: any, names: string[]}} imported
+ * @param {Named} imported
  * @returns {Promise<Application>}
  */
 async function findApplication(file, name, imported) {
   const value = await imported.value;
   let found = await recognise(value);
   // A file that has called its own factory knows the right arguments for it.
-  if (!found && typeof value === 'function' && !frameworkServer()) {
-    found = await recognise(await make(value, file));
-  }
+  const factory = !found && !frameworkServer() && imported.method();
+  if (factory) found = await recognise(await make(factory, file));
+  if (factory && servers.length === 0) found ??= await recognise(Object(factory.self).server);
   found ??= await recognise(await listeningServer());
   if (found) return found;
   throw new UsageError(

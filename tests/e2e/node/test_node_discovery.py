@@ -43,7 +43,7 @@ def test_what_may_reach_a_sink_is_offered_once(targets: Targets) -> None:
         "lib({ bucket: input }).list(() => {})",
         "lib.convert({ codec: input })",
         "lib.put({}, input, '1')",
-        "lib.seek(input)",
+        "lib/media.js:seek",
         "lib/quits.js:read",
         "lib/reports.mjs:default",
         "lib/shell.js:say",
@@ -54,7 +54,7 @@ def test_what_may_reach_a_sink_is_offered_once(targets: Targets) -> None:
 
 
 def test_seeds_come_from_tests_and_name_no_real_host(targets: Targets) -> None:
-    assert targets["lib/media.js:seek(position)"]["seeds"] == ["at 10: https://example.test/intro"]
+    assert targets["lib/media.js:seek"]["seeds"] == ["at 10: https://example.test/intro"]
 
 
 def test_a_file_that_does_not_parse_or_load_costs_only_itself(notes: str) -> None:

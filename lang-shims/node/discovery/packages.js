@@ -1,0 +1,125 @@
+// What a package's folder says: the files that it names, and the others that can be loaded.
+'use strict';
+
+const { readdirSync, statSync } = require('node:fs');
+const path = require('node:path');
+const { sourceOf } = require('../stack');
+const { Outline } = require('./outline');
+
+const MAX_DEEP_FILES = 400;
+const NOT_SHIPPED =
+  /^([._].*|node_modules|(tests?|specs?|examples?|demos?|docs?|bench\w*|coverage|fixtures?|scripts|bin|public|static|vendor)|.*\.(min|test|spec|conf|config)\.[cm]?js|(test|example|gulpfile|gruntfile)\.js)$/i;
+
+/** @param {string} file A pipe or a device would never end. */
+const textOf = (file) =>
+  statSync(file, { throwIfNoEntry: false })?.isFile() ? sourceOf(file) : '';
+
+/**
+ * @param {string} folder
+ * @returns {any}
+ */
+function manifestIn(folder) {
+  try {
+    return JSON.parse(textOf(`${folder}/package.json`).trim()) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+/** @param {string} folder */
+const readmesIn = (folder) =>
+  readdirSync(folder)
+    .filter((name) => /^readme\b/i.test(name))
+    .map((name) => `${folder}/${name}`);
+
+/**
+ * @param {unknown} value A package's `exports`, or a part of them.
+ * @returns {string[]}
+ */
+const leavesOf = (value) =>
+  typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(leavesOf);
+
+/**
+ * @param {string} folder
+ * @returns {string[]} The files that its package.json offers, which may be built and so unlisted.
+ */
+function mainFiles(folder) {
+  const { main, exports } = manifestIn(folder);
+  return leavesOf([main, exports]).flatMap((name) => {
+    try {
+      const file = require.resolve(path.resolve(folder, name));
+      return /\.[cm]?js$/.test(file) && file.startsWith(`${folder}/`) ? [file] : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+/**
+ * @param {string} folder
+ * @returns {string[]} The programs for Node that its package.json names.
+ */
+const scriptsIn = (folder) =>
+  leavesOf(manifestIn(folder).bin)
+    .map((bin) => path.join(folder, bin))
+    .filter((file) => /\.[cm]?js$/.test(file) || /^#!.*\bnode\b/.test(textOf(file)))
+    .filter((file) => textOf(file) !== '');
+
+/**
+ * @param {string} home
+ * @returns {string[]} Its JavaScript files, the shallowest first.
+ */
+function filesIn(home) {
+  const [folders, files] = [[home], /** @type {string[]} */ ([])];
+  for (const folder of folders) {
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      if (NOT_SHIPPED.test(entry.name)) continue;
+      if (entry.isDirectory()) folders.push(`${folder}/${entry.name}`);
+      else if (entry.isFile() && /\.[cm]?js$/.test(entry.name))
+        files.push(`${folder}/${entry.name}`);
+    }
+  }
+  return files;
+}
+
+/**
+ * @param {Outline} outline
+ * @returns {string[]} For each function, what bundling, compiling and minifying leave the same.
+ */
+const printsOf = ({ units }) =>
+  units
+    .slice(1)
+    .map(({ keys, literals }) => [...keys, ...literals].sort().join())
+    .filter(Boolean);
+
+/**
+ * Add the files that only `require('package/file')` loads, but for further builds of known code.
+ * @param {import('./facts').Facts} facts
+ * @param {string} home
+ * @returns {string[]} Those, after the files that were known already.
+ */
+function addDeepFiles(facts, home) {
+  const known = new Set([...facts.outlines.values()].flatMap(printsOf));
+  const all = filesIn(home);
+  const inner = all.filter((file) => facts.outlines.has(file));
+  const others = all.filter((file) => !facts.outlines.has(file));
+  const added = others.slice(0, MAX_DEEP_FILES).filter((file) => {
+    if (facts.outlines.has(file)) return true;
+    const outline = facts.parse(file);
+    if (!(outline instanceof Outline)) return false;
+    const prints = printsOf(outline);
+    if (2 * prints.filter((print) => known.has(print)).length > prints.length) return false;
+    // What only passes on the exports of other files would bring their builds in.
+    if (outline.units.length === 1 && !outline.top.unit.keys.has('listen')) return false;
+    prints.forEach((print) => known.add(print));
+    facts.add(file, outline);
+    return true;
+  });
+  if (others.length > MAX_DEEP_FILES) {
+    const detail = `only ${MAX_DEEP_FILES} of the files that its main file does not load are searched`;
+    facts.missed.push({ cause: 'bound', file: others[MAX_DEEP_FILES], detail });
+  }
+  return [...inner, ...added];
+}
+
+module.exports = { addDeepFiles, mainFiles, manifestIn, readmesIn, scriptsIn, textOf };
