@@ -85,6 +85,9 @@ static bool prepare(gate_request *out, selection *chosen, const settings *s, cli
                          : select_all(chosen, c, s, err)) ||
         (chosen->manifest && !read_manifest(out, chosen->manifest, a, err)))
         return false;
+    out->project = chosen->targets.len ? chosen->targets.items[0].project
+                   : chosen->manifest  ? arena_string(a, path_dirname(span_of(out->manifest_path)))
+                                       : out->here;
     if (chosen->manifest && chosen->described)
         out->manifest = chosen->described;
     /* Nobody wrote these targets, so one that is amiss must not stop the others. */
@@ -106,9 +109,8 @@ static void add_failed_searches(run_result *run, const selection *chosen,
             continue;
         const discover_gap *missing = &chosen->found.gaps.items[i];
         target *missed = ARENA_NEW(a, target, 1);
-        *missed = (target){.name = missing->subject,
-                           .kind = TARGET_MODULE,
-                           .project = chosen->targets.items[0].project};
+        *missed =
+            (target){.name = missing->subject, .kind = TARGET_MODULE, .project = request->project};
         all[run->count] = (target_result){
             .target = missed,
             .status = STATUS_INCONCLUSIVE,

@@ -93,6 +93,7 @@ static void enter_found(catalogue *known, selection *out, size_t from, const cha
         if (outline_target(manifest, t->name))
             continue;
         enter(known, t, package, a);
+        known->targets.items[known->targets.len - 1].offered = true;
         set_add(a, &out->discovered, span_hash(0, span_of(t->name)));
     }
 }
@@ -178,8 +179,11 @@ static bool select_one(selection *out, key_set *taken, cli *c, const catalogue *
     for (size_t i = 0; i < known->targets.len; i++) {
         const target *t = &known->targets.items[i];
         VEC_PUSH(a, &names, t->name);
-        if (strcmp(t->name, word) == 0 || (*word && strcmp(known->packages.items[i], word) == 0)) {
-            take(out, taken, t, a);
+        bool itself = strcmp(t->name, word) == 0;
+        if (itself || (*word && strcmp(known->packages.items[i], word) == 0)) {
+            target chosen = *t;
+            chosen.offered &= !itself;
+            take(out, taken, &chosen, a);
             named = true;
         }
     }

@@ -501,5 +501,9 @@ const code_facts *discover_facts(const discover_request *request, const target *
             s.sources.by_language[t->language - here.languages->languages.items].files;
     ok = ok && ask_facts(&q, &s);
     host_close(&s.host);
-    return ok ? q.facts : ARENA_NEW(a, code_facts, 1);
+    if (ok)
+        return q.facts;
+    code_facts *none = ARENA_NEW(a, code_facts, 1);
+    none->failure = arena_string(a, span_of(q.failure.cause.message));
+    return none;
 }

@@ -58,7 +58,7 @@ bool discover_exports(discover_result *out, const discover_request *request, con
                       const json *object, arena *a, error *err);
 
 /*
- * The functions that `t` and the others in `known` may run. They are none if the search failed. The
+ * The functions that `t` and the others in `known` may run. A failure is told in them. The
  * result is NULL where there is no project to search. The request's project is not used.
  */
 const code_facts *discover_facts(const discover_request *request, const target *t,

@@ -3,6 +3,8 @@
 #include "base/path.h"
 #include "base/set.h"
 
+#include <unistd.h>
+
 static bool same(const char *x, const char *y)
 {
     return span_eq(span_of(x), span_of(y));
@@ -65,7 +67,7 @@ static const code_facts *recall(knowledge *k, const target *t)
 const code_facts *knowledge_of(const target *t, void *source)
 {
     knowledge *k = source;
-    if (!target_is_warm(t))
+    if (!target_is_warm(t) || (t->file && access(t->file, F_OK) != 0))
         return NULL;
     for (size_t i = 0; i < k->found.len; i++) {
         const target *other = &k->found.items[i].target;

@@ -21,7 +21,8 @@ typedef struct {
     arena arena;
 } knowledge;
 
-/* `source` is a knowledge. The result is as for discover_facts, and NULL for a program. */
+/* `source` is a knowledge. The result is as for discover_facts, and NULL for a program
+ * or for a file that only a build makes. */
 const code_facts *knowledge_of(const target *t, void *source);
 
 #endif

@@ -294,8 +294,9 @@ static bool holds(const chooser *c, const json *item)
     bool by_sink = spared == SPAN_NONE && span_is(json_string(json_get(item, "cause")), "script");
     for (size_t i = 0; i < runs.len; i++) {
         const graph_node *node = &c->graph.nodes[runs.items[i]];
-        if ((json_true(json_get(item, "surely")) ? node->surely : node->why != NULL) &&
-            !c->served[runs.items[i]] && (!by_sink || leaves_a_sink(c, runs.items[i])))
+        bool served = json_true(json_get(item, "unless_served")) && c->served[runs.items[i]];
+        if ((json_true(json_get(item, "surely")) ? node->surely : node->why != NULL) && !served &&
+            (!by_sink || leaves_a_sink(c, runs.items[i])))
             return true;
     }
     return runs.len == 0;

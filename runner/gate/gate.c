@@ -40,7 +40,7 @@ const char *gate_root(const char *here, const char *project, arena *a)
 /* Outside --since, a repository that cannot be read only costs the commit and the blame. */
 static bool open_history(history *out, const gate_request *request, arena *a, error *err)
 {
-    const char *project = request->run.targets->items[0].project;
+    const char *project = request->project;
     *out = (history){.root = gate_root(request->here, project, a)};
     bool opened = vcs_top(project, a)
                       ? vcs_open(&out->repo, out->root, err)
@@ -154,7 +154,7 @@ static void annotate(run_result *run, const gate_request *request, const history
 static void take_stock_of_gaps(run_result *run, const gate_request *request, const history *past,
                                arena *a)
 {
-    const char *project = request->run.targets->items[0].project;
+    const char *project = request->project;
     run->folder = history_inside(past, project);
     for (size_t i = 0; i < request->gaps.len; i++)
         VEC_PUSH(a, &run->gaps, request->gaps.items[i]);

@@ -26,6 +26,7 @@ typedef struct {
     shard shard;                /* only its index and count */
     string_list corpora;        /* the files and folders of custom payloads */
     string_list own_files;      /* what the run itself reads or writes, such as reports */
+    const char *project;        /* that of the first target, or the one that was searched */
 } gate_request;
 
 /* An error means that there is no result. Call run_free even then. */

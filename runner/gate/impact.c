@@ -80,7 +80,7 @@ static bool is_installed(const inquiry *q, const char *path)
 /* Further down, a file of such a name may well be a template. */
 static bool is_document(const inquiry *q, const char *path)
 {
-    const char *project = history_inside(q->past, q->request->run.targets->items[0].project);
+    const char *project = history_inside(q->past, q->request->project);
     span rest = path_relative(span_of(path), span_of(project && *project ? project : "/"));
     return import_rules_match(&q->past->rules.documents, path) &&
            (!span_has(rest, SPAN("/")) || span_starts(rest, SPAN(".")));

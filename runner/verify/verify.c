@@ -97,6 +97,7 @@ static bool run_runs(verification *out, const verify_request *request, arena *a,
     gate_request gate = request->gate;
     gate.run.targets = &out->alert_runs.targets;
     gate.run.lenient = true;
+    gate.project = gate.run.targets->items[0].project;
     alert_runs_watch(&out->alert_runs, &gate.run);
     if (!gate_run(&out->runs, &gate, a, err))
         return false;

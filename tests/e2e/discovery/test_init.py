@@ -78,10 +78,12 @@ NOTES = """
 """
 
 
-def mocked(folder, answer, files=None):
+def mocked(folder, offers, files=None, **answer):
     write_project(folder, {".venv/bin/python": WORKER, "app.py": PING, **(files or {})})
     (folder / ".venv/bin/python").chmod(0o755)
-    (folder / "answer.json").write_text(json.dumps(answer))
+    (folder / "answer.json").write_text(
+        json.dumps({"functions": [], "entrances": offers, **answer})
+    )
     return folder
 
 
@@ -105,7 +107,7 @@ def test_only_the_projects_own_sources_are_searched(tmp_path, repository):
     others = ["third_party/x.py", "node_modules/x/x.py", ".tox/x.py", "env/x.py", "env/pyvenv.cfg"]
     ignored = ["out/x.py", "pkg/a_gen.py", "pkg/forced_gen.py"]
     files = dict.fromkeys([*others, *ignored, "pkg/b.py", "pkg/test_b.py", "tests/util.py"], "")
-    mocked(tmp_path, {"targets": []}, {**files, ".gitignore": "out/", "pkg/.gitignore": "*_gen.py"})
+    mocked(tmp_path, [], {**files, ".gitignore": "out/", "pkg/.gitignore": "*_gen.py"})
     (tmp_path / "loop").symlink_to(".")
     if repository:
         git(tmp_path, "init", "-q")
@@ -137,7 +139,7 @@ def test_a_worker_cannot_widen_the_sandbox_or_break_out_of_a_comment(tmp_path):
     why = '\x1b[2J */\r\n{"name": "x", "entry": "app.py:ping", "mounts": ["."]},\u2028'
     offers = [{"name": name, **offer} for name, offer in refused.items()]
     offers += [{**entry, "seeds": ["b"]}, {**entry, "seeds": ["a"], "about": {"why": why}}, 7]
-    project = mocked(tmp_path / "project", {"targets": offers})
+    project = mocked(tmp_path / "project", offers)
     (project / "link.py").symlink_to("../outside.py")
 
     done = nyx("init", "--no-trial", "project", cwd=tmp_path)
@@ -152,7 +154,7 @@ def test_a_worker_cannot_widen_the_sandbox_or_break_out_of_a_comment(tmp_path):
 
 
 def test_a_manifest_is_never_overwritten(tmp_path):
-    mocked(tmp_path, {"targets": [{"entry": "app.py:ping"}]})
+    mocked(tmp_path, [{"entry": "app.py:ping"}])
     (tmp_path / "nyx-dyn.json").symlink_to("elsewhere")
     done = nyx("init", cwd=tmp_path)
     assert done.returncode == 2 and "never overwrites" in done.stderr
@@ -168,7 +170,7 @@ def test_nothing_found_is_not_clean(tmp_path, command):
 
 
 def test_a_missing_runtime_is_named(tmp_path):
-    mocked(tmp_path, {"targets": [{"entry": "app.py:ping"}]}, {"tool.rb": "", "main.go": ""})
+    mocked(tmp_path, [{"entry": "app.py:ping"}], {"tool.rb": "", "main.go": ""})
     path = tmp_path / "tools"
     path.mkdir()
     (path / "bwrap").symlink_to(shutil.which("bwrap") or "absent")
@@ -180,7 +182,7 @@ def test_a_missing_runtime_is_named(tmp_path):
 
 def test_a_failed_language_costs_only_itself_in_every_shard(tmp_path):
     node = {"safe.js": 'exports.load = (n) => require("fs").readFileSync("n" + Number(n));'}
-    mocked(tmp_path, {"type": "failed", "error": "out of luck"}, node)
+    mocked(tmp_path, [], node, type="failed", error="out of luck")
     done = nyx("init", "--print", "--no-trial", cwd=tmp_path)
     assert done.returncode == 3 and "python could not be searched: out of luck" in done.stderr
     assert "NOT COVERED: python" in done.stdout and "safe.js" in done.stdout

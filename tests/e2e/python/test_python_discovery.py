@@ -1,8 +1,11 @@
-"""What the Python worker offers for a project. It only reads the files, so none of them runs."""
+"""What is found in a Python project. The worker only reads the files, so none of them runs."""
+
+import json
+import re
 
 import pytest
 from python_worker import started
-from support import write_project
+from support import nyx, write_project
 
 LIBRARY = {
     "pyproject.toml": '[project.scripts]\nkit = "kit.cli:main"\n\n[tool.other]\nx = "a:b"\n',
@@ -123,21 +126,33 @@ SITE = {
 }
 
 
-def discover(folder, files, **fields):
+def ask(folder, files, **fields):
     write_project(folder, files)
-    sources = [name for name in files if name.endswith(".py")]
+    question = {"project": str(folder), "timeout_ms": 60000, "files": list(files), "modules": []}
     with started(folder) as worker:
-        answer = worker.ask(
-            type="discover",
-            project=str(folder),
-            timeout_ms=60000,
-            files=[name for name in sources if not name.startswith("tests/")],
-            tests=[name for name in sources if name.startswith("tests/")],
-            **fields,
-        )
+        answer = worker.ask(type="discover", **{**question, **fields})
     assert answer["type"] == "discovered", answer
-    named = {t.get("name") or t.get("entry") or t["app"]: t for t in answer["targets"]}
-    return named, answer["notes"] + answer["missed"]
+    return answer
+
+
+def discover(folder, files, *args):
+    """The targets of the manifest, each with its comment as `why`, and the whole text."""
+    write_project(folder, files)
+    done = nyx("init", "--print", "--no-trial", *args, cwd=folder)
+    pairs = re.findall(r"(?ms)^  // ([^\n]*)\n  (\{.*?\}),$", done.stdout)
+    targets = [{**json.loads(text), "why": why} for why, text in pairs]
+    return {t.get("name") or t.get("entry") or t["app"]: t for t in targets}, done
+
+
+def chosen(folder, files, file, line):
+    """The targets that `verify` runs for an alert."""
+    place = {"artifactLocation": {"uri": file}, "region": {"startLine": line}}
+    result = {"ruleId": "B602", "message": {"text": ""}, "locations": [{"physicalLocation": place}]}
+    rule = {"id": "B602", "properties": {"tags": ["CWE-78"]}}
+    log = {"runs": [{"tool": {"driver": {"name": "x", "rules": [rule]}}, "results": [result]}]}
+    write_project(folder, {**files, "scan.sarif": json.dumps({"version": "2.1.0", **log})})
+    done = nyx("verify", "--trace", "scan.sarif", cwd=folder)
+    return set(re.findall(r"[\w/]+\.py:[A-Za-z_][\w.]*", done.stderr))
 
 
 @pytest.fixture(scope="module")
@@ -146,20 +161,19 @@ def library(tmp_path_factory):
 
 
 def test_public_functions_that_may_reach_a_sink_are_offered(library):
-    store = ("Table.query", "Table.drop", "Table.find", "quick", "dispatch", "remote", "pure")
+    store = ("Table.query", "Table.drop", "Table.find", "quick", "dispatch", "remote")
     assert set(library[0]) == {
         "src/kit/__init__.py:convert",
         *(f"src/kit/store.py:{name}" for name in store),
         "kit make --size",
     }
-    assert library[0]["src/kit/store.py:dispatch"]["about"]["why"] == "reaches subprocess.run"
-    assert library[0]["src/kit/store.py:pure"]["about"]["why"] == "exported function"
-    assert library[0]["src/kit/store.py:remote"]["about"]["why"] == "calls somepackage.fetch"
+    assert library[0]["src/kit/store.py:dispatch"]["why"] == "reaches subprocess.run"
+    assert library[0]["src/kit/store.py:remote"]["why"] == "calls somepackage.fetch"
 
 
 def test_a_file_that_does_not_parse_costs_only_itself(library):
-    [missed] = library[1]
-    assert (missed["cause"], missed["file"], missed["line"]) == ("unparsed", "src/kit/broken.py", 1)
+    [missed] = re.findall("NOT COVERED: (.*)", library[1].stdout)
+    assert missed.startswith("src/kit/broken.py") and "does not parse" in missed
 
 
 def test_seeds_come_from_tests_docstrings_and_defaults(library):
@@ -176,10 +190,17 @@ def test_a_script_gets_a_command_line_that_it_accepts(library):
 def test_a_large_library_offers_first_what_is_near_a_sink(tmp_path):
     chain = "".join(f"def f{n + 1}(x):\n    f{n}(x)\n" for n in range(5))
     source = "def f0(x):\n    open(x)\n" + chain
-    assert len(discover(tmp_path, {"small.py": source})[0]) == 6
-    targets, missed = discover(tmp_path, {f"part{n}.py": source for n in range(75)})
+    assert len(discover(tmp_path, {"part0.py": source})[0]) == 6
+    targets, done = discover(tmp_path, {f"part{n}.py": source for n in range(75)})
     assert {name.partition(":")[2] for name in targets} == {"f0", "f1", "f2", "f3"}
-    assert len(targets) == 300 and [each["cause"] for each in missed] == ["bound"] * 150
+    assert len(targets) == 300 and done.stdout.count("NOT COVERED") == 75
+
+
+def test_a_build_is_left_out_unless_it_differs_from_its_source(tmp_path):
+    source = "def read(name):\n    return open('notes/' + name)\n"
+    files = {"notes.py": source, "build/lib/notes.py": source, "other/notes.py": source}
+    targets, _ = discover(tmp_path, {**files, "dist/notes.py": source.replace("notes", "old")})
+    assert set(targets) == {"notes.py:read", "other/notes.py:read", "dist/notes.py:read"}
 
 
 def test_handlers_are_left_to_their_application(tmp_path):
@@ -188,37 +209,76 @@ def test_handlers_are_left_to_their_application(tmp_path):
 
 
 def test_a_place_gets_its_function_and_the_nearest_public_callers(tmp_path):
-    targets, _ = discover(tmp_path, LIBRARY, places=[["src/kit/_core.py", 4]])
-    assert targets["src/kit/_core.py:_run"]["about"]["private"] is True
-    public = {name for name, target in targets.items() if not target["about"].get("private")}
-    assert {"src/kit/__init__.py:convert", "src/kit/store.py:dispatch"} < public
-    assert not any("Table" in name for name in targets)
+    chain = "".join(f"def f{n + 1}(x):\n    f{n}(x)\n" for n in range(4))
+    source = "import os\ndef _run(x):\n    os.system('echo ' + x)\ndef f0(x):\n    _run(x)\n"
+    names = chosen(tmp_path, {"app.py": source + chain}, "app.py", 3)
+    assert names == {"app.py:_run", "app.py:f0", "app.py:f1", "app.py:f2"}
 
 
 def test_a_place_in_a_base_class_is_also_run_through_an_heir(tmp_path):
     source = """\
+        import os
         class Shelf:
             def exists(self):
                 return False
             def read(self, name):
-                return self.exists() and open("shelf/" + name)
+                return self.exists() and os.system("echo " + name)
         class Stocked(Shelf):
             def exists(self):
                 return True
     """
-    targets, _ = discover(tmp_path, {"shelves.py": source}, places=[["shelves.py", 5]])
-    assert set(targets) == {"shelves.py:Shelf.read", "shelves.py:Stocked.read"}
-
-
-def test_a_place_under_a_route_gets_its_application(tmp_path):
-    targets, _ = discover(tmp_path, SITE, places=[["site/views.py", 7], ["site/notes.py", 2]])
-    assert {name: target["about"]["places"] for name, target in targets.items()} == {
-        "site/__init__.py:create_app": [0, 1],
-        "site/notes.py:read": [1],
-    }
+    names = chosen(tmp_path, {"shelves.py": source}, "shelves.py", 6)
+    assert names == {"shelves.py:Shelf.read", "shelves.py:Stocked.read"}
 
 
 def test_an_installed_package_is_found_by_either_name(tmp_path):
-    targets, notes = discover(tmp_path, {}, modules=["PyYAML", "absent"])
-    assert (targets["yaml.load"]["module"], targets["yaml.load"]["call"]) == ("yaml", "lib.load")
-    assert notes == ["no package of Python source is installed as absent"]
+    answer = ask(tmp_path, {}, modules=["PyYAML", "absent"])
+    offers = {o["name"]: o for each in answer["functions"] for o in each.get("offers", ())}
+    assert (offers["yaml.load"]["module"], offers["yaml.load"]["call"]) == ("yaml", "lib.load")
+    assert answer["notes"] == ["no package of Python source is installed as absent"]
+
+
+def test_only_calls_that_will_give_a_record_are_sinks(tmp_path):
+    source = """\
+        import os, pathlib, subprocess as sp
+        from flask import request
+        HOME = "/srv"
+        AT_LOAD = open(os.environ["CONF"])
+        def work(name, db, fd, job):
+            sp.run(["ls", name])  # sink
+            sp.run(["ls", HOME], input=name)
+            fixed = HOME + "/index"
+            open(fixed)
+            open(fd)
+            os.path.exists(name)
+            query = f"SELECT * FROM {name}"
+            db.execute(query)  # sink
+            db.execute("SELECT ?", [name])
+            job.execute(f"step {name}")
+            (pathlib.Path(HOME) / name).read_text()  # sink
+            job.read_text(name)
+            for each in name.split():
+                os.remove(each)  # sink
+            for tool in ("ls", "id"):
+                os.system(tool)
+        def handler():
+            os.system("echo " + request.args["name"])  # sink
+        def shadowed(name, open):
+            return open(name)
+    """
+    found = ask(tmp_path, {"app.py": source})["functions"]
+    lines = sorted(line for each in found for _, line, _ in each["sinks"])
+    assert lines == [n for n, text in enumerate(source.splitlines(), 1) if "# sink" in text]
+
+
+def test_a_known_target_costs_only_the_files_that_it_uses(tmp_path):
+    files = {
+        "app.py": "import near, far\nCONF = near.load()\ndef f(x):\n    near.run(x + CONF)\n",
+        "near.py": "import far\ndef load(): pass\ndef run(x): pass\ndef other(): far.g()\n",
+        "far.py": "def g(): pass\n",
+    }
+    found = ask(tmp_path, files, known=["app.py"])["functions"]
+    named = {each["name"]: each for each in found}
+    assert set(named) == {"", "CONF", "f", "load", "run"}
+    assert {found[at]["name"] for at in named["f"]["calls"]} == {"CONF", "run"}
+    assert named["CONF"]["calls"] == [] and not any("offers" in each for each in found)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
+from collections.abc import Collection
 from typing import Any
 
 from .graph import Graph
@@ -57,20 +58,19 @@ class Web:
         self.handlers = {unit for unit in graph.units if self._is_handler(unit)}
         self.handlers.update(self._registered())
         self.handlers.update(each for each in self.apps if self.apps[each] in GATEWAYS.values())
-        bound = [
+        self.bound = [
             unit
             for unit, names in graph.outside.items()
             if any(f"{name}.".startswith(_CONTEXT) for name in names)
         ]
-        self.inside = {*self.handlers, *graph.users(bound, only_sure=True)} if self.apps else set()
-        self.inside.update(each for each in self._made if self._made[each])
+        self.factories = {each for each in self._made if self._made[each]}
 
     def _framework(self, unit: Unit) -> str:
         """The framework of the application that a variable holds or a function returns."""
         if unit not in self._made:
             self._made[unit] = ""
             if unit.is_class:
-                found = [_maker(each) for each in self.index.lineage(unit)[1]]
+                found = [maker(each) for each in self.index.lineage(unit)[1]]
             elif unit.is_function:
                 nodes = list(unit.nodes())
                 local: dict[str, str] = {}
@@ -90,8 +90,8 @@ class Web:
         unit, rest = self.index.resolve(module, name)
         if not isinstance(node, ast.Call):
             return self._framework(unit) if unit and not (rest or unit.definition) else ""
-        if unit is None and _maker(rest):
-            return _maker(rest)
+        if unit is None and maker(rest):
+            return maker(rest)
         if unit and unit.definition and not rest and self._framework(unit):
             return self._framework(unit)
         is_middleware = name.endswith(("Middleware", "ProxyFix", "WhiteNoise")) and node.args
@@ -163,13 +163,14 @@ class Web:
         takes_request = [each.arg for each in unit.parameters()[:1]] == ["request"]
         return takes_request and any(each != "Flask" for each in self.apps.values())
 
-    def serving(self, users: list[Unit]) -> list[Unit]:
-        """The applications under whose routes some of `users` may run."""
-        homes = {each.module for each in users if each in self.inside}
-        if len(self.apps) == 1 or not homes:
-            return list(self.apps) if homes else []
-        near = [app for app in self.apps if homes & self._imported(app.module)]
-        return near or list(self.apps)
+    def share(self, units: Collection[Unit]) -> dict[Unit, list[Unit]]:
+        """Each goes to the applications that import it, or if none does, to all."""
+        homes = {app: self._imported(app.module) for app in self.apps if len(self.apps) > 1}
+        claimed = {module for each in homes.values() for module in each}
+        return {
+            app: [x for x in units if x.module not in claimed or x.module in homes[app]]
+            for app in self.apps
+        }
 
     def _imported(self, first: Module) -> set[Module]:
         queue = [first]
@@ -191,5 +192,5 @@ class Web:
         return ""
 
 
-def _maker(name: str) -> str:
+def maker(name: str) -> str:
     return MAKERS.get((name.partition(".")[0], name.rpartition(".")[2]), "")

@@ -8,7 +8,7 @@ import functools
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.machinery import PathFinder
 from typing import Any
 
@@ -167,15 +167,23 @@ def module_name(file: str) -> str:
 class Index:
     """Modules are named by their whole path, and found by any end of it, as on some `sys.path`."""
 
-    def __init__(self) -> None:
-        self.modules: dict[str, Module] = {}  # By file.
-        self._by_end: dict[str, list[Module]] = {}
+    def __init__(self, root: str, files: list[str], parser: Callable[[str], ast.Module | None]):
+        self.root, self.files, self._parser = root, dict.fromkeys(files), parser
+        self.modules: dict[str, Module] = {}  # By file. Each is parsed when it is first asked for.
+        self._failed: set[str] = set()
+        self._by_end: dict[str, list[str]] = {}
+        for file in files:
+            parts = module_name(file).split(".")
+            for at in range(len(parts)):
+                self._by_end.setdefault(".".join(parts[at:]), []).append(file)
 
-    def add(self, file: str, tree: ast.Module) -> None:
-        module = self.modules[file] = Module(file, module_name(file), tree)
-        parts = module.name.split(".")
-        for at in range(len(parts)):
-            self._by_end.setdefault(".".join(parts[at:]), []).append(module)
+    def load(self, file: str) -> Module | None:
+        if file not in self.modules and file not in self._failed:
+            if tree := self._parser(os.path.join(self.root, file)):
+                self.modules[file] = Module(file, module_name(file), tree)
+            else:
+                self._failed.add(file)
+        return self.modules.get(file)
 
     def units(self) -> Iterator[Unit]:
         for module in self.modules.values():
@@ -185,14 +193,15 @@ class Index:
         """The module that importing `name` gives, the nearest to `asker` if there are several."""
         near = asker.file if asker else ""
         found = [
-            each
-            for each in self._by_end.get(name, ())
+            file
+            for file in self._by_end.get(name, ())
             # A module inside a package is not on the path, so it hides no other of its name.
-            if each.name[: -len(name)].replace(".", "/") + "__init__.py" not in self.modules
-            or each.name == name
-            or (asker and each is not asker and _is_beside(each, asker, name))
+            if module_name(file)[: -len(name)].replace(".", "/") + "__init__.py" not in self.files
+            or module_name(file) == name
+            or (asker and file != near and _is_beside(file, asker, name))
         ]
-        return max(found, key=lambda each: len(os.path.commonpath([each.file, near])), default=None)
+        best = max(found, key=lambda file: len(os.path.commonpath([file, near])), default=None)
+        return self.load(best) if best else None
 
     def resolve(self, module: Module, name: str, hops: int = 0) -> tuple[Unit | None, str]:
         """The definition that a dotted name starts with and the rest, or else its full name."""
@@ -259,9 +268,9 @@ class Index:
         return next((each.members[name] for each in lineage if name in each.members), None)
 
 
-def _is_beside(module: Module, asker: Module, name: str) -> bool:
+def _is_beside(file: str, asker: Module, name: str) -> bool:
     """A script can import the files beside it, even in a folder that is a package too."""
-    is_beside = os.path.dirname(module.file) == os.path.dirname(asker.file)
+    is_beside = os.path.dirname(file) == os.path.dirname(asker.file)
     return is_beside and not is_standard(name) and any(map(is_main_guard, asker.tree.body))
 
 

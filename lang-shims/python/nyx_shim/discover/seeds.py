@@ -117,4 +117,6 @@ class Seeds:
             is_plain = text.replace("\n", "").replace("\t", "").isprintable()
             if 1 < len(text) <= _LONGEST and is_plain and any(map(str.isalnum, text)):
                 by_form.setdefault(_form(text), text)
-        return list(by_form.values())[:_MOST_SEEDS]
+            if len(by_form) == _MOST_SEEDS:
+                break
+        return list(by_form.values())

@@ -23,6 +23,7 @@ class Door(NamedTuple):
     module: Module
     path: str
     unit: Unit
+    via: tuple[Unit, ...] = ()  # For an inherited method: the steps that this class fills in.
 
 
 def is_private(name: str) -> bool:
@@ -111,14 +112,11 @@ class Surface:
                 seen.add(name)
                 if member.is_class and base is cls:
                     yield from self._through(module, f"{path}.{name}", member)
-                elif base is cls or is_hidden or self._fills_in(cls, member):
-                    if self.takes_input(member, cls) and not is_property(member):
+                elif self.takes_input(member, cls) and not is_property(member):
+                    if base is cls or is_hidden:
                         yield Door(module, f"{path}.{name}", member)
-
-    def _fills_in(self, cls: Unit, inherited: Unit) -> bool:
-        """Does an inherited method leave a step that may reach a sink to this class?"""
-        steps = self.graph.uses[inherited]
-        return any(each.owner is cls and each in self.graph.why for each in steps)
+                    elif steps := tuple(x for x in self.graph.uses[member] if x.owner is cls):
+                        yield Door(module, f"{path}.{name}", member, steps)
 
     def is_abstract(self, cls: Unit) -> bool:
         members: dict[str, Unit] = {}

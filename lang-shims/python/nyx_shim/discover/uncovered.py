@@ -1,4 +1,4 @@
-"""Code that takes input from outside, may reach a sink, and that no target runs."""
+"""Code that takes input from outside, in a way that no target stands for."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from typing import Any
 
 from .apps import ROUTING, UNLISTED, Web
 from .filled import SERVERS, Filled
-from .graph import SINK_METHODS, Graph, is_sink
+from .graph import Graph
 from .index import FUNCTIONS, Unit, assignments, dotted
+from .sinks import LEAD_METHODS, builds, is_lead
 
 Missed = dict[str, Any]
 
@@ -25,32 +26,34 @@ _RUNNING = (
 _SERVING = (*SERVERS, *(f"{each}." for each in UNLISTED))
 
 
-def missed(cause: str, unit: Unit, detail: str, line: int = 0) -> Missed:
-    line = line or getattr(unit.definition, "lineno", 0)
-    return {"cause": cause, "file": unit.module.file, "line": line, "detail": detail}
+def missed(cause: str, unit: Unit, detail: str, **conditions: Any) -> Missed:
+    line = getattr(unit.definition, "lineno", 0)
+    return {"cause": cause, "file": unit.module.file, "line": line, "detail": detail, **conditions}
 
 
 class Uncovered:
-    def __init__(self, graph: Graph, web: Web, filled: Filled, offered: list[Unit]) -> None:
+    def __init__(self, graph: Graph, web: Web, filled: Filled) -> None:
         self.graph, self.index, self.web, self.filled = graph, graph.index, web, filled
-        self.covered = set(graph.used(*offered, *web.inside))
-        self.reaching = set(graph.users(graph.sure, only_sure=True))
+        self._risky: dict[Unit, list[tuple[ast.Call, Unit | None]]] = {}
 
     def everything(self) -> Iterator[Missed]:
         for unit in self.graph.units:
             if not unit.name:
                 yield from self._script(unit)
-            elif unit.is_function and unit not in self.web.inside and self._is_handler(unit):
-                yield missed("handler", unit, f"{unit.path} {self.graph.why[unit]}")
+            elif unit.is_function and unit not in self.web.factories:
+                item = missed(
+                    "handler", unit, unit.path, runs=[unit], surely=True, unless_served=True
+                )
+                if self._is_served(unit) or self._registers_inner(unit):
+                    yield item
+                elif unit in self.filled.units and unit.parameters():
+                    yield {**item, "unless_run": unit}
 
-    def _is_handler(self, unit: Unit) -> bool:
+    def _is_served(self, unit: Unit) -> bool:
         bases = self.index.lineage(unit.owner)[1] if unit.owner else []
         imports = (f"{each}." for each in unit.module.imports.values())
         is_route = unit in self.filled.units and any(each.startswith(_SERVING) for each in imports)
-        if is_route or unit in self.web.handlers or any(x.startswith(_SERVING) for x in bases):
-            return unit in self.reaching
-        is_hidden = unit in self.filled.units and unit.parameters() and unit not in self.covered
-        return unit in self.reaching and bool(is_hidden or self._registers_inner(unit))
+        return is_route or unit in self.web.handlers or any(x.startswith(_SERVING) for x in bases)
 
     def _registers_inner(self, unit: Unit) -> bool:
         """As with `@server.tool()` on a nested function, which no target can name."""
@@ -68,13 +71,15 @@ class Uncovered:
         if not any(each.startswith(_INPUTS) for unit in own for each in self.graph.outside[unit]):
             return
         for unit in self.graph.used(top):
-            call = unit not in self.covered and unit in self.reaching and self._risky_call(unit)
-            if call:
-                line = call.lineno if unit.module is top.module else 0
-                yield missed("script", top, f"it calls {dotted(call.func) or 'a sink'}", line)
-                return
+            if unit not in self._risky:
+                self._risky[unit] = list(self._risky_calls(unit))
+            for call, callee in self._risky[unit]:
+                item = missed("script", top, f"it calls {dotted(call.func) or 'a sink'}")
+                item["line"] = call.lineno if unit.module is top.module else 0
+                yield {**item, "runs": [callee or unit], "surely": bool(callee), "unless_run": unit}
 
-    def _risky_call(self, unit: Unit) -> ast.Call | None:
+    def _risky_calls(self, unit: Unit) -> Iterator[tuple[ast.Call, Unit | None]]:
+        """Each with the project's own function that it calls, if any."""
         nodes = list(unit.nodes())
         built = {name for each in nodes for name, value in assignments(each) if _builds(value)}
         for call in (each for each in nodes if isinstance(each, ast.Call)):
@@ -82,13 +87,12 @@ class Uncovered:
             given = [*call.args, *(each.value for each in call.keywords)]
             names = {dotted(part) for each in given for part in ast.walk(each)}
             is_own = own is not None and not full
-            leads = own in self.reaching if is_own else is_sink(full)
-            leads = leads or getattr(call.func, "attr", "") in SINK_METHODS
+            leads = is_own or is_lead(full)
+            leads = leads or getattr(call.func, "attr", "") in LEAD_METHODS
             takes_text = any(map(_builds, given)) or names & built
             runs = not is_own and full.startswith(_RUNNING) and call.args and _varies(call.args[0])
             if leads and (takes_text or runs):
-                return call
-        return None
+                yield call, own if is_own else None
 
 
 def _varies(node: Any) -> bool:
@@ -96,6 +100,4 @@ def _varies(node: Any) -> bool:
 
 
 def _builds(node: Any) -> bool:
-    """Whether the expression makes text, or a path, out of parts."""
-    joins = isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("format", "join")
-    return (joins or isinstance(node, (ast.JoinedStr, ast.BinOp))) and _varies(node)
+    return builds(node) and _varies(node)
