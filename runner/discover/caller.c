@@ -33,7 +33,8 @@ bool caller_run(observation *out, caller *c, const recipe *proof, const recipe_s
     target_run *e = &c->run;
     planting how = {.on_open = proof->plant_on_open, .directories = proof->plant_directories};
     step taken = {.input = what->input, .twice = what->twice};
-    e->cold = proof->cold;
+    e->cold = proof->cold && !proof->leftovers.len;
+    e->leftovers = proof->leftovers;
     while (!e->stopped && execute_step(out, e, &e->warm, &taken, a)) {
         show(c, &taken.input, out, a);
         if (taken.plants.len >= what->plants || !plant_asked(e, &e->warm, &taken, out, how, a))

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "exec/holding.h"
 #include "exec/intake.h"
+#include "exec/leftovers.h"
 #include "exec/outcome.h"
 #include "exec/plant.h"
 
@@ -22,7 +23,7 @@ static stimulus outfit(stimulus input, const target_run *e, const session *s)
     /* Code that hangs at its sink every time is not worth a full wait for each input. */
     if (e->tally.stalled && !e->tally.finished)
         input.linger_ms = LINGER_MS;
-    input.recorded = (e->options->trace && !e->options->calls_only) || s != &e->warm;
+    input.recorded |= (e->options->trace && !e->options->calls_only) || s != &e->warm;
     input.held = e->plan->fuzzing ? &e->held : NULL;
     input.timeout_ms = s == &e->warm ? e->campaign.patience_ms : 0;
     return input;
@@ -34,6 +35,8 @@ static bool observe(observation *out, target_run *e, session *s, const stimulus 
     for (;; session_reset(s)) {
         if (!session_run(out, s, input, plants, a, fail))
             return false;
+        if (!out->quiet)
+            leftovers_remove(s, &e->leftovers);
         /* The target may remember what a held command seemed to say, so it starts afresh. */
         if (!input->held || !intake_is_ordinary(e, input) ||
             !holding_learn(&e->held, out, input->marker, &e->arena))
@@ -119,7 +122,8 @@ bool execute_step(observation *out, target_run *e, session *s, const step *what,
 
 bool execute_can_go_ahead(const target_run *e)
 {
-    return !e->cold && !outfit((stimulus){0}, e, &e->warm).recorded && session_takes_many(&e->warm);
+    return !e->cold && !e->leftovers.len && !outfit((stimulus){0}, e, &e->warm).recorded &&
+           session_takes_many(&e->warm);
 }
 
 size_t execute_ahead(observation *out, target_run *e, stimulus *inputs, size_t count, arena *a)

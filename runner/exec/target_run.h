@@ -67,6 +67,7 @@ typedef struct target_run {
     sink_watch sinks;
     bool large;
     bool cold; /* a second call does not get as far as the first, so each input starts afresh */
+    string_list leftovers; /* or else these go after each input: see leftovers.h */
     bool waits_on_numbers; /* a harmless number has timed out, where other inputs returned */
 
     /* Of the function or the route at hand. */
