@@ -50,12 +50,14 @@ const recipe *replay_recipe(target_run *e, const attempt *try, uint64_t site, co
         .attack = keep_step(e, &try->attack),
         .control = keep_step(e, &try->control),
         .harmless = keep_harmless(e, try, site),
-        .cold = e->cold,
+        .cold = e->cold || e->leftovers.len,
         .plant_on_open = try->reaching->planting.on_open,
         .plant_directories = try->reaching->planting.directories,
     };
     for (size_t i = 0; i < e->loaded.params.len; i++)
         VEC_PUSH(a, &made->params, keep_text(e, e->loaded.params.items[i]));
+    for (size_t i = 0; !e->cold && i < e->leftovers.len; i++)
+        VEC_PUSH(a, &made->leftovers, keep_text(e, e->leftovers.items[i]));
     for (size_t i = 0; i < count; i++)
         VEC_PUSH(a, &made->earlier, keep_step(e, &earlier[i]));
     return made;

@@ -1,6 +1,7 @@
 #include "search/reach.h"
 
 #include "exec/execute.h"
+#include "exec/leftovers.h"
 #include "exec/outcome.h"
 #include "exec/plant.h"
 
@@ -94,6 +95,31 @@ static bool try_template(search *s, reaching_input l, const input_template *f, b
     return l.flows.len > 0;
 }
 
+static bool falls_short(const reaching_input *later, const reaching_input *first)
+{
+    for (size_t i = 0; i < first->flows.len; i++)
+        if (!reaching_has_site(later, first->flows.items[i].site))
+            return true;
+    return false;
+}
+
+/* Whether a call gets as far as the first did, once the files that such a call creates are gone. */
+static bool tidying_helps(target_run *e, const reaching_input *first, step again, arena *a)
+{
+    observation seen;
+    size_t known = e->leftovers.len;
+    again.input.recorded = true;
+    session_reset(&e->warm);
+    if (!execute_step(&seen, e, &e->warm, &again, a) || !seen.record)
+        return false;
+    leftovers_add(&e->leftovers, seen.record, again.input.marker, &e->arena);
+    leftovers_remove(&e->warm, &e->leftovers);
+    reaching_input next = {.where = first->where, .arena = a};
+    if (e->leftovers.len > known)
+        walk(e, &next, &again, &seen, a);
+    return !falls_short(&next, first);
+}
+
 /* Runs the bare word twice, which shows a target whose calls depend on one another. */
 static reaching_input try_word(search *s, const scenario *where)
 {
@@ -113,9 +139,8 @@ static reaching_input try_word(search *s, const scenario *where)
     if (complete && !direct && marker_seen(&seen, one.input.marker)) {
         first = (reaching_input){.where = where, .twice = true, .arena = s->arena};
         planted = walk(e, &first, &one, &seen, &a);
-    } else {
-        for (size_t i = 0; complete && i < first.flows.len; i++)
-            e->cold |= !reaching_has_site(&second, first.flows.items[i].site);
+    } else if (complete && !e->cold && falls_short(&second, &first)) {
+        e->cold = where->field || !tidying_helps(e, &first, one, &a);
     }
     keep(s, &first, true);
     if (planted)

@@ -195,6 +195,21 @@ def test_a_wrapper_an_ancestor_and_a_destination_are_the_job_too(tmp_path):
     }
 
 
+def test_a_file_left_behind_costs_no_fresh_process(tmp_path):
+    """The count only gets that far in one process, and only while the lock is removed."""
+    source = """
+        import os, sqlite3
+        calls = []
+        def store(name):
+            calls.append(name)
+            os.mkdir("lock")
+            sqlite3.connect(":memory:").execute(f"SELECT '{len(calls)}', ?", (name,))
+    """
+    write_project(tmp_path, {"m.py": source})
+    done = nyx("run", "m.py:store", "--trace", cwd=tmp_path)
+    assert "SELECT '20'" in done.stderr
+
+
 def test_the_other_languages_tell_them_apart_too(tmp_path):
     trusted, flawed = verdicts(tmp_path, OTHERS)
     files = ("a.js", "a.rb", "a.php", "A.java")
