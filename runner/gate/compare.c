@@ -385,7 +385,7 @@ static void search_base(const court *c, gap_list *today, const char *trouble, ar
     gap_list on_base = {0};
     error err;
     if (!trouble) {
-        const char *project = checkout_path(&c->base, request->run.targets->items[0].project);
+        const char *project = checkout_path(&c->base, request->project);
         if (request->search(&on_base, project, checkout_path(&c->base, request->manifest_path),
                             request->search_context, c->arena, &err))
             gaps_digest(&on_base, project, request->run.languages);
@@ -420,7 +420,7 @@ bool compare_with_base(run_result *run, const gate_request *request, const histo
         if (t.open || t.unsurveyed)
             VEC_PUSH(&own, &c.trials, t);
     }
-    gaps_excuse_unchanged(&run->gaps, request->run.targets->items[0].project, past, a);
+    gaps_excuse_unchanged(&run->gaps, request->project, past, a);
     /* The search's gaps come first, and then those of sink calls. */
     gap_list searched = {run->gaps.items, request->gaps.len, request->gaps.len};
     gap_list sinks = {run->gaps.items + searched.len, run->gaps.len - searched.len, 0};
