@@ -18,7 +18,7 @@ import javax.lang.model.element.Element;
 import javax.lang.model.element.Modifier;
 import javax.lang.model.element.TypeElement;
 import javax.lang.model.type.DeclaredType;
-import nyx.shim.Values;
+import nyx.shim.target.Values;
 
 /** The classes and members that some sources declare. */
 final class Declarations {

@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import nyx.shim.Compiler;
+import nyx.shim.load.Compiler;
 
 /** Answers {@code discover}. It reads sources and class files, and runs none of the project's code. */
 public final class Discovery implements Function<Map<?, ?>, Map<String, Object>> {

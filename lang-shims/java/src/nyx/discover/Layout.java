@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipFile;
 import nyx.deps.Needs;
-import nyx.shim.Compiler;
+import nyx.shim.load.Compiler;
 
 /** The project's modules, and the jars and classes that each is compiled against. */
 final class Layout {

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import nyx.shim.FileHooks;
+import nyx.shim.hooks.FileHooks;
 
 /** The calls that lead to a hook, by the names that code uses for them. */
 final class Sinks {

@@ -4,7 +4,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
 import java.util.function.Function;
-import nyx.shim.Errors.LoadFailure;
+import nyx.shim.base.Errors.LoadFailure;
+import nyx.shim.base.Json;
 
 /** Loads the code that answers {@code discover}. It uses javac's API, which the boot loader cannot see. */
 final class Finder extends ClassLoader {

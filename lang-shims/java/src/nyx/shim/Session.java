@@ -14,6 +14,30 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.stream.BaseStream;
+import nyx.shim.base.ClassFacts;
+import nyx.shim.base.Errors;
+import nyx.shim.base.Gaps;
+import nyx.shim.base.Json;
+import nyx.shim.base.Pending;
+import nyx.shim.base.Recorder;
+import nyx.shim.fuzz.Compares;
+import nyx.shim.fuzz.EdgeWeaver;
+import nyx.shim.fuzz.Edges;
+import nyx.shim.fuzz.Held;
+import nyx.shim.hooks.Hooks;
+import nyx.shim.hooks.RuntimeHooks;
+import nyx.shim.hooks.Weaver;
+import nyx.shim.load.Compiled;
+import nyx.shim.load.Loader;
+import nyx.shim.load.Sources;
+import nyx.shim.target.ExchangeStandIn;
+import nyx.shim.target.ResponseStandIn;
+import nyx.shim.target.Shapes;
+import nyx.shim.target.Swallowed;
+import nyx.shim.target.Target;
+import nyx.shim.web.ServletHooks;
+import nyx.shim.web.WebApp;
+import nyx.shim.web.WebLayout;
 
 /** A loaded target, and the steps of one input. */
 final class Session {

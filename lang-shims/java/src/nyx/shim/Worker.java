@@ -12,6 +12,14 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Map;
+import nyx.shim.base.Errors;
+import nyx.shim.base.Gaps;
+import nyx.shim.base.Internals;
+import nyx.shim.base.Json;
+import nyx.shim.base.Recorder;
+import nyx.shim.hooks.RuntimeHooks;
+import nyx.shim.load.ClassPath;
+import nyx.shim.load.Compiled;
 
 /** The worker's side of the protocol: load the target, then call it with each input. */
 public final class Worker {

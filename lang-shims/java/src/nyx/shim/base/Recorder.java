@@ -1,0 +1,117 @@
+package nyx.shim.base;
+
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.lang.StackWalker.StackFrame;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import nyx.Probe;
+import nyx.shim.hooks.Hooks;
+import nyx.shim.load.Sources;
+import nyx.shim.web.Container;
+import nyx.shim.web.Pages;
+
+/** Writes records, and holds what the worker reports about the current input. */
+public final class Recorder {
+    private static final int MOST_FRAMES = 32;
+    private static final List<String> LIMITATIONS = new ArrayList<>();
+
+    public static volatile boolean recording;
+    public static volatile boolean refused;
+    public static volatile boolean lost;
+    public static volatile String marker = "";
+
+    private static FileOutputStream channel;
+    private static String id = "";
+    private static int count;
+    private static int told;
+    private static int turn;
+
+    private Recorder() { }
+
+    public static void open() throws IOException {
+        channel = new FileOutputStream(System.getenv("NYX_PROBE_PATH"), true);
+        Probe.redirect((callee, args) ->
+                Hooks.guarded(() -> write(callee, args, "", Frames.current())));
+    }
+
+    public static synchronized void begin(String payloadId) {
+        id = payloadId;
+        turn++;
+        count = 0;
+        refused = false;
+        lost = false;
+    }
+
+    public static boolean isMarked(String text) {
+        return !marker.isEmpty() && text.toLowerCase(Locale.ROOT).contains(marker);
+    }
+
+    /** A number that changes with each input. */
+    public static synchronized int turn() {
+        return turn;
+    }
+
+    public static synchronized int count() {
+        return count;
+    }
+
+    /** {@code fields} is JSON text, each member after a comma. */
+    public static void write(String callee, Object[] args, String fields, List<StackFrame> frames) {
+        if (Container.isOwnWork(frames)) {
+            return;
+        }
+        List<Object> stack = new ArrayList<>();
+        for (StackFrame frame : frames) {
+            List<Object> place = Pages.holds(frame) ? Pages.place(frame) : place(frame);
+            if (place != null && stack.size() < MOST_FRAMES) {
+                stack.add(place);
+            }
+        }
+        writeAt(callee, args, fields, stack);
+    }
+
+    private static List<Object> place(StackFrame frame) {
+        String file = Sources.of(frame.getDeclaringClass(), frame.getFileName());
+        return file == null
+                ? null : List.of(file, Math.max(frame.getLineNumber(), 0), Frames.function(frame));
+    }
+
+    /** With a stack of {@code [file, line, function]} lists. */
+    public static void writeAt(String callee, Object[] args, String fields, List<?> stack) {
+        append(callee, args, fields + ",\"stack\":" + Json.write(stack));
+    }
+
+    private static synchronized void append(String callee, Object[] args, String fields) {
+        if (!recording) {
+            return;
+        }
+        try {
+            channel.write(Probe.line(callee, args, id, fields));
+            count++;
+        } catch (IOException error) {
+            lost = true;
+        }
+    }
+
+    public static void limitation(String sentence) {
+        synchronized (LIMITATIONS) {
+            if (!LIMITATIONS.contains(sentence)) {
+                LIMITATIONS.add(sentence);
+            }
+        }
+    }
+
+    /** Those that the runner has not been told of, or null. */
+    public static List<String> newLimitations() {
+        synchronized (LIMITATIONS) {
+            if (told == LIMITATIONS.size()) {
+                return null;
+            }
+            List<String> news = new ArrayList<>(LIMITATIONS.subList(told, LIMITATIONS.size()));
+            told = LIMITATIONS.size();
+            return news;
+        }
+    }
+}

@@ -1,0 +1,222 @@
+package nyx.shim.hooks;
+
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.nio.charset.StandardCharsets;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import nyx.shim.base.ClassFacts;
+import nyx.shim.base.Frames;
+import nyx.shim.base.Gaps;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+
+/**
+ * Puts calls to {@link Hooks} into the methods that the table names. The added code has no
+ * branches, so a class keeps its stack map frames and none has to be loaded to compute them.
+ */
+public final class Weaver implements ClassFileTransformer {
+    private static final String HOOKS = "nyx/shim/hooks/Hooks";
+    private static final int EXTRA_STACK = 8;
+
+    /** Row numbers by {@link Hook#owner}. */
+    private final Map<String, List<Integer>> rows = new HashMap<>();
+    private final List<String> starred = new ArrayList<>();
+
+    /** Hooks the classes that are loaded now, and the others when they are. */
+    public static void install(Instrumentation instrumentation) throws UnmodifiableClassException {
+        Hooks.fill();
+        Weaver weaver = new Weaver();
+        for (int row = 0; row < Hooks.TABLE.size(); row++) {
+            String owner = Hooks.TABLE.get(row).owner();
+            if (weaver.rows.putIfAbsent(owner, new ArrayList<>()) == null && owner.startsWith("*")) {
+                weaver.starred.add(owner);
+            }
+            weaver.rows.get(owner).add(row);
+        }
+        // A class that is first needed inside a hook could be the one whose loading called it.
+        Hooks.guarded(Frames::current);
+        instrumentation.addTransformer(weaver, true);
+        List<Class<?>> loaded = new ArrayList<>();
+        for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+            if (Frames.isJdk(type.getClassLoader())
+                    && weaver.rows.containsKey(type.getName().replace('.', '/'))) {
+                loaded.add(type);
+            }
+        }
+        instrumentation.retransformClasses(loaded.toArray(new Class<?>[0]));
+    }
+
+    @Override
+    public byte[] transform(ClassLoader loader, String name, Class<?> redefined,
+            ProtectionDomain domain, byte[] bytes) {
+        try {
+            List<Integer> candidates = new ArrayList<>(rows.getOrDefault(name, List.of()));
+            if (!Frames.isJdk(loader)) {
+                String text = new String(bytes, StandardCharsets.ISO_8859_1);
+                for (String owner : starred) {
+                    if (text.contains(owner.substring(1))) {
+                        candidates.addAll(rows.get(owner));
+                    }
+                }
+            }
+            return candidates.isEmpty() ? null : weave(bytes, candidates, Frames.isJdk(loader));
+        } catch (RuntimeException | LinkageError error) {
+            String type = String.valueOf(name).replace('/', '.');
+            Gaps.add("unobserved", type, "the class " + type + " could not be hooked, so sinks in it are not"
+                    + " seen: " + error, Gaps.REPORT);
+            return null;
+        }
+    }
+
+    private static byte[] weave(byte[] bytes, List<Integer> candidates, boolean isJdk) {
+        ClassReader reader = ClassFacts.reader(bytes);
+        ClassWriter writer = new ClassWriter(reader, 0);
+        ClassWeaver weaver = new ClassWeaver(writer, candidates);
+        reader.accept(weaver, 0);
+        for (int row : candidates) {
+            Hook hook = Hooks.TABLE.get(row);
+            if (isJdk && !weaver.placed.contains(row)) {
+                String name = hook.owner().replace('/', '.') + "." + hook.methods().get(0).split("\\(")[0];
+                Gaps.add("unobserved", name, "this JDK has no " + name + " to hook", Gaps.REPORT);
+            }
+        }
+        if (weaver.placed.isEmpty()) {
+            return null;
+        }
+        byte[] woven = writer.toByteArray();
+        System.arraycopy(bytes, 0, woven, 0, ClassFacts.HEADER_SIZE);
+        return woven;
+    }
+
+    /** An array of objects as they are, each int or long boxed, and null for any other primitive. */
+    public static void pushArguments(MethodVisitor code, Type[] types, int firstSlot) {
+        code.visitIntInsn(Opcodes.SIPUSH, types.length);
+        code.visitTypeInsn(Opcodes.ANEWARRAY, "java/lang/Object");
+        int slot = firstSlot;
+        for (int i = 0; i < types.length; i++) {
+            Type type = types[i];
+            code.visitInsn(Opcodes.DUP);
+            code.visitIntInsn(Opcodes.SIPUSH, i);
+            if (type.getSort() >= Type.ARRAY) {
+                code.visitVarInsn(Opcodes.ALOAD, slot);
+            } else if (type.getSort() == Type.INT || type.getSort() == Type.LONG) {
+                String box = type.getSort() == Type.INT ? "java/lang/Integer" : "java/lang/Long";
+                code.visitVarInsn(type.getOpcode(Opcodes.ILOAD), slot);
+                code.visitMethodInsn(Opcodes.INVOKESTATIC, box, "valueOf",
+                        "(" + type.getDescriptor() + ")L" + box + ";", false);
+            } else {
+                code.visitInsn(Opcodes.ACONST_NULL);
+            }
+            code.visitInsn(Opcodes.AASTORE);
+            slot += type.getSize();
+        }
+    }
+
+    private static final class ClassWeaver extends ClassVisitor {
+        private final List<Integer> candidates;
+        private final List<Integer> placed = new ArrayList<>();
+
+        ClassWeaver(ClassVisitor next, List<Integer> candidates) {
+            super(Opcodes.ASM9, next);
+            this.candidates = candidates;
+        }
+
+        @Override
+        public MethodVisitor visitMethod(int access, String name, String descriptor,
+                String signature, String[] exceptions) {
+            MethodVisitor method = super.visitMethod(access, name, descriptor, signature, exceptions);
+            for (int row : candidates) {
+                if (Hooks.TABLE.get(row).matches(name, descriptor)
+                        && (access & (Opcodes.ACC_ABSTRACT | Opcodes.ACC_NATIVE)) == 0) {
+                    method = new MethodWeaver(method, row, access, name, descriptor);
+                    placed.add(row);
+                }
+            }
+            return method;
+        }
+    }
+
+    private static final class MethodWeaver extends MethodVisitor {
+        private final int row;
+        private final boolean after;
+        private final boolean isStatic;
+        private final boolean hasSelf;
+        private final String descriptor;
+
+        MethodWeaver(MethodVisitor next, int row, int access, String name, String descriptor) {
+            super(Opcodes.ASM9, next);
+            this.row = row;
+            this.descriptor = descriptor;
+            after = Hooks.TABLE.get(row).when() == Hook.When.AFTER;
+            isStatic = (access & Opcodes.ACC_STATIC) != 0;
+            hasSelf = !isStatic && !name.equals("<init>");
+        }
+
+        private void pushRowAndSelf() {
+            super.visitIntInsn(Opcodes.SIPUSH, row);
+            if (hasSelf) {
+                super.visitVarInsn(Opcodes.ALOAD, 0);
+            } else {
+                super.visitInsn(Opcodes.ACONST_NULL);
+            }
+        }
+
+        @Override
+        public void visitCode() {
+            super.visitCode();
+            if (after) {
+                return;
+            }
+            Type[] types = Type.getArgumentTypes(descriptor);
+            pushArguments(mv, types, isStatic ? 0 : 1);
+            super.visitInsn(Opcodes.DUP);
+            pushRowAndSelf();
+            super.visitMethodInsn(Opcodes.INVOKESTATIC, HOOKS, "enter",
+                    "([Ljava/lang/Object;ILjava/lang/Object;)V", false);
+            if (Hooks.TABLE.get(row).when() == Hook.When.SWAP) {
+                storeArguments(types);
+            }
+            super.visitInsn(Opcodes.POP);
+        }
+
+        private void storeArguments(Type[] types) {
+            int slot = isStatic ? 0 : 1;
+            for (int i = 0; i < types.length; i++) {
+                if (types[i].getSort() == Type.OBJECT) {
+                    super.visitInsn(Opcodes.DUP);
+                    super.visitIntInsn(Opcodes.SIPUSH, i);
+                    super.visitInsn(Opcodes.AALOAD);
+                    super.visitTypeInsn(Opcodes.CHECKCAST, types[i].getInternalName());
+                    super.visitVarInsn(Opcodes.ASTORE, slot);
+                }
+                slot += types[i].getSize();
+            }
+        }
+
+        @Override
+        public void visitInsn(int opcode) {
+            if (after && opcode == Opcodes.ARETURN) {
+                pushRowAndSelf();
+                super.visitMethodInsn(Opcodes.INVOKESTATIC, HOOKS, "leave",
+                        "(Ljava/lang/Object;ILjava/lang/Object;)Ljava/lang/Object;", false);
+                super.visitTypeInsn(
+                        Opcodes.CHECKCAST, Type.getReturnType(descriptor).getInternalName());
+            }
+            super.visitInsn(opcode);
+        }
+
+        @Override
+        public void visitMaxs(int stack, int locals) {
+            super.visitMaxs(stack + EXTRA_STACK, locals);
+        }
+    }
+}
