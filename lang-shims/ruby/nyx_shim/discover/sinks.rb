@@ -70,7 +70,9 @@ module NyxShim
 
       def exact?(callee, site, unit)
         hook = HOOKS[callee]
-        !SILENT.include?(hook) && !unit.text.fixed?((site.first if OF_FIRST.include?(hook)) || site.arguments)
+        return false if SILENT.include?(hook) || callee == 'IO.copy_stream' # Its arguments may be open files.
+
+        !unit.text.fixed?((site.first if OF_FIRST.include?(hook)) || site.arguments)
       end
 
       def lead(site, unit, graph, own)

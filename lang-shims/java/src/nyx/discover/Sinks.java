@@ -20,7 +20,7 @@ final class Sinks {
             "java.nio.file.Files createSymbolicLink " + FileHooks.FILES_USES,
             "java.nio.channels.FileChannel open", "java.nio.channels.AsynchronousFileChannel open",
             "java.sql.Statement execute executeQuery executeUpdate executeLargeUpdate addBatch",
-            "java.sql.Connection prepareStatement prepareCall", "java.net.URL openStream getContent",
+            "java.sql.Connection prepareStatement prepareCall",
             "java.net.http.HttpClient send sendAsync", "okhttp3.OkHttpClient newCall",
             "javax.xml.parsers.DocumentBuilder parse", "javax.xml.parsers.SAXParser parse",
             "javax.xml.xpath.XPath compile evaluate evaluateExpression", "javax.script.ScriptEngine eval",
@@ -31,7 +31,7 @@ final class Sinks {
     private static final List<String> LEADS = List.of(
             "java.lang.Process getOutputStream outputWriter", "java.nio.file.FileSystems newFileSystem",
             "java.util.logging.FileHandler <init>", "javax.imageio.ImageIO read write",
-            "java.net.URL openConnection", "java.net.Socket <init> connect",
+            "java.net.URL openConnection openStream getContent", "java.net.Socket <init> connect",
             "javax.net.SocketFactory createSocket", "javax.net.ssl.SSLSocketFactory createSocket",
             "java.nio.channels.SocketChannel open connect",
             "java.nio.channels.AsynchronousSocketChannel connect",
@@ -91,10 +91,10 @@ final class Sinks {
     /** The expressions that a call's record is made from. Null if it may give none. */
     static List<? extends Tree> subjects(String type, String method, Tree receiver,
             List<? extends Tree> args) {
-        if (!ALL.get(type + " " + method)) {
+        // The folder of a temporary file may be left to the JDK.
+        if (!ALL.get(type + " " + method) || method.startsWith("createTemp")) {
             return null;
-        } else if (type.matches("java.lang.ProcessBuilder|java.io.File|java.net.URL")
-                && !method.matches("startPipeline|createTempFile")) {
+        } else if (type.equals("java.io.File") || method.equals("start")) {
             return Stream.concat(Stream.ofNullable(receiver), args.stream()).toList();
         }
         return method.matches("copy|move|create.*Link|__nyx_probe") || args.isEmpty()
