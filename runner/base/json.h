@@ -3,6 +3,7 @@
 #define NYX_BASE_JSON_H
 
 #include "base/arena.h"
+#include "base/json_dialect.h"
 
 typedef struct cJSON json;
 
@@ -17,18 +18,6 @@ typedef enum {
     JSON_BYTES,  /* only in JSON_RECORD */
     JSON_FOLDED, /* only in JSON_OUTLINE */
 } json_type;
-
-typedef enum {
-    JSON_STRICT,
-    JSON_TYPED,   /* as people type it: comments, trailing commas, a byte-order mark; keeps lines */
-    JSON_RECORD,  /* strict and from a target: few values, and an array of 0..255 is JSON_BYTES */
-    JSON_OUTLINE, /* as typed, but an object inside two brackets is JSON_FOLDED, to save memory */
-} json_dialect;
-
-typedef struct {
-    unsigned line;
-    const char *what;
-} json_fault;
 
 /* The tree lives in `a`. NULL means that `fault`, if given, says what is wrong. */
 const json *json_parse(span text, json_dialect dialect, arena *a, json_fault *fault);

@@ -6,7 +6,8 @@
 #ifndef NYX_BASE_JSON_MASK_H
 #define NYX_BASE_JSON_MASK_H
 
-#include "base/json.h"
+#include "base/arena.h"
+#include "base/json_dialect.h"
 
 /* MASK, a byte that UTF-8 never uses, is followed by one of the others. */
 enum { MASK = 0xFF, MASK_NUL = 1, MASK_SELF, MASK_NUMBER, MASK_BYTES, MASK_FOLDED };

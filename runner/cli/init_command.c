@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/suggest.h"
 #include "cli/live.h"
+#include "cli/prepare.h"
 #include "cli/select.h"
 #include "discover/draft.h"
 #include "discover/trust.h"
@@ -211,8 +212,7 @@ static bool draft(buf *text, outcome *seen, discover_result *found, const init_s
                                .deadline_ms = s->run.deadline_ms};
     run_request request;
     if (!check_folder(&search.project, s, a, err) ||
-        !settings_prepare(&request, &s->run, NULL, c, err) ||
-        !discover_project(found, &search, a, err))
+        !prepare_run(&request, &s->run, NULL, c, err) || !discover_project(found, &search, a, err))
         return false;
     select_tell(found);
     c->known->found = found->targets;

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cli/live.h"
+#include "cli/prepare.h"
 #include "report/bundle_file.h"
 #include "report/report.h"
 
@@ -80,7 +81,7 @@ static bool prepare(gate_request *out, selection *chosen, const settings *s, cli
     if (!out->here)
         return error_errno(err, "cannot find the current folder");
     list_files(out, s, a);
-    if (!settings_prepare(&out->run, s, &chosen->targets, c, err) ||
+    if (!prepare_run(&out->run, s, &chosen->targets, c, err) ||
         !(s->command.len ? select_command(&chosen->targets, c, &s->command, err)
                          : select_all(chosen, c, s, err)) ||
         (chosen->manifest && !read_manifest(out, chosen->manifest, a, err)))

@@ -1,6 +1,7 @@
 /* nyx-dyn merge */
 #include "cli/overwrite.h"
 #include "cli/settings.h"
+#include "gate/gate.h"
 #include "gate/shard.h"
 #include "report/report.h"
 

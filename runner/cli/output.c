@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "cli/overwrite.h"
+#include "cli/replaceable.h"
 #include "report/formats.h"
 #include "report/report.h"
 
@@ -142,7 +142,7 @@ int output_deliver(const outputs *o, const run_result *result, bool allow_inconc
         error err;
         if (!to->path) {
             shown = to;
-        } else if (!overwrite_allowed(to->path, &err) ||
+        } else if (!replaceable_by_report(to->path, &err) ||
                    !file_replace(to->path, render(&r, o, to, result), &err)) {
             status = cli_fail(&err);
             shown = shown ? shown : to; /* so that the run is not lost */

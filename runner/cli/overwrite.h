@@ -7,7 +7,4 @@
 /* Checks each option that names something to write, before anything runs. */
 bool overwrite_check(const settings *s, arena *a, error *err);
 
-/* Whether a report may go to `path`: nothing is there, or an earlier report. */
-bool overwrite_allowed(const char *path, error *err);
-
 #endif

@@ -2,11 +2,13 @@
 #include "base/cancel.h"
 #include "base/path.h"
 #include "cli/live.h"
+#include "cli/prepare.h"
 #include "cli/select.h"
 #include "cli/settings.h"
 #include "gate/gate.h"
 #include "gate/history.h"
 #include "gate/repro.h"
+#include "model/command_target.h"
 #include "report/bundle_file.h"
 
 #include <string.h>
@@ -103,7 +105,7 @@ static bool reproduce(run_result *out, bundle *packed, const settings *s, cli *c
     *found = (target){.name = packed->target_name, .project = project};
     target_list targets = {found, 1, 1};
     run_request request;
-    if (!settings_prepare(&request, s, &targets, c, err))
+    if (!prepare_run(&request, s, &targets, c, err))
         return false;
     if (!find_target(found, packed, manifest, project, s, c, err))
         describe_loss(out, found, err, a);

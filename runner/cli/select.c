@@ -4,6 +4,7 @@
 #include "base/json_writer.h"
 #include "base/suggest.h"
 #include "discover/missed.h"
+#include "model/command_target.h"
 #include "model/manifest.h"
 #include "model/outline.h"
 #include "report/terminal.h"

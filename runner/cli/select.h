@@ -5,8 +5,7 @@
 #include "base/set.h"
 #include "cli/settings.h"
 #include "discover/discover.h"
-
-#define MANIFEST_NAME "nyx-dyn.json"
+#include "model/manifest.h"
 
 typedef struct {
     target_list targets;

@@ -34,8 +34,4 @@ bool settings_parse(settings *out, command_bit command, int argc, char **argv, a
 /* The command's help: `head`, its options, then `tail`. Returns the exit status. */
 int settings_help(command_bit command, const char *head, const char *tail);
 
-/* Loads the corpora, checks that the reports can be written, and starts to catch Ctrl-C. */
-bool settings_prepare(run_request *out, const settings *s, const target_list *targets, cli *c,
-                      error *err);
-
 #endif

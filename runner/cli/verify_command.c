@@ -2,6 +2,7 @@
 #include "base/cancel.h"
 #include "base/path.h"
 #include "cli/live.h"
+#include "cli/prepare.h"
 #include "cli/settings.h"
 #include "model/manifest.h"
 #include "verify/verify.h"
@@ -61,7 +62,7 @@ int cli_verify(cli *c, int argc, char **argv)
                               .gate.version = NYX_VERSION};
     if (!scan_read(&log, s.words.items[0], &c->arena, &err) ||
         !read_project(&request, &listed, s.config, c, &err) ||
-        !settings_prepare(&request.gate.run, &s, &listed, c, &err))
+        !prepare_run(&request.gate.run, &s, &listed, c, &err))
         return cli_fail(&err);
 
     verification done;

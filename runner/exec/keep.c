@@ -1,7 +1,6 @@
 #include "exec/keep.h"
 
 #include "base/buf.h"
-#include "exec/outcome.h"
 #include "model/secret.h"
 
 #include <ctype.h>
@@ -50,16 +49,6 @@ span outcome_keep_sealed(target_run *e, span text)
 {
     SCOPED_ARENA a = {0};
     return keep_redacted(e, secret_seal(e->plan->target, text, SEAL_FINDING, &a));
-}
-
-span outcome_unseal(target_run *e, span text, arena *a)
-{
-    const char *missing = NULL;
-    text = secret_unseal(e->plan->target, text, &missing, a);
-    if (missing)
-        outcome_doubt(e, "secret_missing",
-                      "a stored input holds the secret %s, which is not set here", missing);
-    return text;
 }
 
 frame outcome_keep_frame(target_run *e, const frame *place)

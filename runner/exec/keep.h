@@ -18,7 +18,5 @@ span outcome_keep_path(target_run *e, span text);
 
 /* For an input that is to run again: a secret becomes a stand-in that names it. */
 span outcome_keep_sealed(target_run *e, span text);
-/* Fills those in. One that this checkout has no value for casts doubt on the target. */
-span outcome_unseal(target_run *e, span text, arena *a);
 
 #endif

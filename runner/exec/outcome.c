@@ -3,6 +3,7 @@
 #include "base/cancel.h"
 #include "base/path.h"
 #include "exec/keep.h"
+#include "model/secret.h"
 
 #include <string.h>
 
@@ -55,6 +56,16 @@ void outcome_note_all(target_run *e, const string_list *notes)
 {
     for (size_t i = 0; i < notes->len; i++)
         outcome_note(e, "%s", notes->items[i]);
+}
+
+span outcome_unseal(target_run *e, span text, arena *a)
+{
+    const char *missing = NULL;
+    text = secret_unseal(e->plan->target, text, &missing, a);
+    if (missing)
+        outcome_doubt(e, "secret_missing",
+                      "a stored input holds the secret %s, which is not set here", missing);
+    return text;
 }
 
 static const char *keep_optional(span (*keep)(target_run *, span), target_run *e, const char *text)

@@ -11,6 +11,9 @@ reached_sink outcome_list_sink(target_run *e, const probe *p, arena *a);
 void outcome_doubt(target_run *e, const char *reason, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Undoes outcome_keep_sealed. A stand-in that has no value in this checkout is a doubt. */
+span outcome_unseal(target_run *e, span text, arena *a);
+
 /* Takes back the doubt, and goes on, unless the target cannot be run at all. */
 void outcome_forgive(target_run *e);
 

@@ -1,6 +1,7 @@
 #include "exec/session.h"
 
 #include "base/path.h"
+#include "exec/launch/services.h"
 #include "exec/transport/exchange.h"
 #include "exec/transport/oneshot.h"
 
@@ -20,7 +21,7 @@ static bool start(signature *loaded, session *s, arena *a, failure *fail)
 {
     if (s->plan->unavailable)
         return failure_set(fail, "runtime_missing", "%s", s->plan->unavailable);
-    if (!s->sandbox.box && !target_sandbox_open(&s->sandbox, s->plan, fail))
+    if (!s->sandbox.box && !services_open(&s->sandbox, s->plan, fail))
         return false;
     if (!target_is_warm(s->plan->target) || s->sandbox.process.box)
         return true;

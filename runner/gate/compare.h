@@ -2,8 +2,8 @@
 #ifndef NYX_GATE_COMPARE_H
 #define NYX_GATE_COMPARE_H
 
-#include "gate/gate.h"
 #include "gate/history.h"
+#include "gate/request.h"
 
 /*
  * Runs the targets that have something new on the base. What cannot be tried there stays new. It

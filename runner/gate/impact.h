@@ -2,8 +2,8 @@
 #ifndef NYX_GATE_IMPACT_H
 #define NYX_GATE_IMPACT_H
 
-#include "gate/gate.h"
 #include "gate/history.h"
+#include "gate/request.h"
 
 /* Sets `causes[i]` to a sentence on why target i must run, in `a`, or to NULL if it need not. */
 void impact_assess(const char **causes, const target_list *targets, const gate_request *request,

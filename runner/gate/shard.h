@@ -2,7 +2,7 @@
 #ifndef NYX_GATE_SHARD_H
 #define NYX_GATE_SHARD_H
 
-#include "gate/gate.h"
+#include "gate/request.h"
 
 enum { SHARD_MAX = 100000 };
 

@@ -1,7 +1,6 @@
 #include "model/dialogue.h"
 
 #include "base/suggest.h"
-#include "model/target.h"
 
 #include <signal.h>
 
@@ -71,7 +70,7 @@ static turn read_turn(document *doc, const json *step, window *size)
     return read;
 }
 
-dialogue dialogue_read(document *doc, const json *object)
+dialogue dialogue_read(document *doc, const json *object, unsigned max_wait_ms)
 {
     const window usual = {DEFAULT_ROWS, DEFAULT_COLS};
     dialogue read = {0};
@@ -84,7 +83,7 @@ dialogue dialogue_read(document *doc, const json *object)
     window size = read.terminal;
     JSON_EACH (step, document_typed(doc, json_get(object, "steps"), JSON_ARRAY))
         VEC_PUSH(doc->arena, &read.turns, read_turn(doc, step, &size));
-    read.idle_timeout_ms = (unsigned)document_count(doc, json_get(object, "idle_timeout_ms"), 1,
-                                                    TARGET_MAX_TIMEOUT_MS);
+    read.idle_timeout_ms =
+        (unsigned)document_count(doc, json_get(object, "idle_timeout_ms"), 1, max_wait_ms);
     return read;
 }

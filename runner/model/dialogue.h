@@ -25,6 +25,6 @@ typedef struct {
 } dialogue;
 
 /* Reads "pty", "steps" and "idle_timeout_ms" of a target's `object`. Faults go to `doc`. */
-dialogue dialogue_read(document *doc, const json *object);
+dialogue dialogue_read(document *doc, const json *object, unsigned max_wait_ms);
 
 #endif

@@ -107,7 +107,7 @@ static void read_setting(reader *r, target *t, const json *object)
     t->build = document_command(doc, json_get(object, "build"));
     read_classpath(r, t, json_get(object, "classpath"));
     read_variables(doc, t, object);
-    t->dialogue = dialogue_read(doc, object);
+    t->dialogue = dialogue_read(doc, object, TARGET_MAX_TIMEOUT_MS);
     t->network = network_read(doc, object);
     /* A decoy is new in each run, and a report must be the same. */
     for (size_t i = 0; i < t->network.decoys.len; i++)

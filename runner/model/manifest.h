@@ -4,6 +4,8 @@
 
 #include "model/target.h"
 
+#define MANIFEST_NAME "nyx-dyn.json"
+
 enum { MANIFEST_SCHEMA = 1 };
 
 /* `classes` are the valid names of bug classes. Everything lives in `a`. */

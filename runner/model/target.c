@@ -3,8 +3,6 @@
 #include "base/buf.h"
 #include "base/path.h"
 #include "base/suggest.h"
-#include "model/secret.h"
-#include "model/secret_settings.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -162,28 +160,6 @@ bool target_from_spec(target *out, const char *spec, const language_set *languag
     bool inside = path_within(span_of(real), span_of(here)) && !target_exposes_home(here);
     out->project = inside ? here : project_around(a, real);
     out->cwd = out->project;
-    return true;
-}
-
-bool target_from_command(target *out, const string_list *argv, const language_set *languages,
-                         arena *a, error *err)
-{
-    const char *here = target_real_path(a, ".");
-    if (!here)
-        return error_errno(err, "cannot find the current folder");
-    buf name = buf_new(a);
-    for (size_t i = 0; i < argv->len; i++)
-        buf_printf(&name, "%s%s", i ? " " : "", argv->items[i]);
-    *out = (target){
-        .name = buf_string(&name),
-        .kind = TARGET_COMMAND,
-        .language = language_of_command(languages, argv->items[0]),
-        .project = here,
-        .cwd = here,
-        .argv = *argv,
-    };
-    secret_add_words(argv);
-    out->name = secret_redact_name(out, span_of(out->name), a).ptr;
     return true;
 }
 

@@ -77,10 +77,6 @@ bool target_set_source(target *t, const char *spec, const char *base, const lang
 bool target_from_spec(target *out, const char *spec, const language_set *languages, arena *a,
                       error *err);
 
-/* A command from the command line. Its project is the current folder. */
-bool target_from_command(target *out, const string_list *argv, const language_set *languages,
-                         arena *a, error *err);
-
 /* Whether the target is loaded once, in a worker, and not started for each input. */
 bool target_is_warm(const target *t);
 

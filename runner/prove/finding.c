@@ -5,7 +5,7 @@
 #include "exec/outcome.h"
 #include "exec/transport/http_request.h"
 #include "prove/identity.h"
-#include "prove/replay.h"
+#include "prove/record.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -108,7 +108,7 @@ void finding_add(target_run *e, const attempt *try, const hit *proved, const ste
         .control = outcome_keep(e, try->control.input.input),
         .record = outcome_keep_record(e, proved->record),
         .advice = advice(e->plan->target, try->class),
-        .recipe = replay_recipe(e, try, proved->site, earlier, count),
+        .recipe = record_recipe(e, try, proved->site, earlier, count),
         .is_new = true,
     };
     f.at.sink = outcome_keep_name(e, f.at.sink);

@@ -5,10 +5,6 @@
 #include "model/recipe.h"
 #include "prove/judge.h"
 
-/* The recipe of a hit that is proved at `site`. It lives in the result's arena. */
-const recipe *replay_recipe(target_run *e, const attempt *try, uint64_t site, const step *earlier,
-                            size_t count);
-
 /* Tries one recipe, whose class must exist, in the warm session as it stands. */
 void replay_one(target_run *e, const recipe *r);
 

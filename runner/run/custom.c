@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "exec/execute.h"
 #include "exec/keep.h"
+#include "exec/outcome.h"
 #include "prove/prove.h"
 #include "search/reach.h"
 

@@ -6,7 +6,7 @@
 #ifndef NYX_SANDBOX_DATAGRAM_H
 #define NYX_SANDBOX_DATAGRAM_H
 
-#include "sandbox/loopback.h"
+#include "sandbox/loopback_state.h"
 
 /* NULL with errno set on failure. */
 endpoint *datagram_create(loopback *l, int family, bool blocks);

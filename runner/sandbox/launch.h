@@ -2,7 +2,8 @@
 #ifndef NYX_SANDBOX_LAUNCH_H
 #define NYX_SANDBOX_LAUNCH_H
 
-#include "sandbox/sandbox.h"
+#include "base/error.h"
+#include "sandbox/terms.h"
 
 /* The caller closes the descriptors, and waits for the process. */
 typedef struct {

@@ -9,8 +9,7 @@
 #include "base/error.h"
 #include "sandbox/calls.h"
 #include "sandbox/scratch.h"
-
-typedef enum { SANDBOX_AUTO, SANDBOX_NAMESPACES, SANDBOX_LANDLOCK, SANDBOX_NONE } sandbox_mode;
+#include "sandbox/terms.h"
 
 const char *sandbox_mode_name(sandbox_mode mode);
 
@@ -22,13 +21,6 @@ bool sandbox_choose(sandbox_mode *mode, const scratch *s, error *err);
 
 /* Appends a sentence for each promise that `mode` cannot keep on this machine. */
 void sandbox_limitations(string_list *out, sandbox_mode mode, arena *a);
-
-/* A field left at 0 takes the default that docs/sandbox.md gives. */
-typedef struct {
-    int64_t memory;    /* bytes in use by all processes together */
-    int64_t disk;      /* bytes added to the file system; one file may take half */
-    int64_t processes; /* threads count too */
-} sandbox_limits;
 
 /* Paths are absolute host paths. Everything is borrowed until sandbox_close. */
 typedef struct sandbox_spec {
@@ -78,8 +70,6 @@ int sandbox_processes_fd(const sandbox *box);
 
 /* Whether one of the sandbox's processes holds the socket with this inode. */
 bool sandbox_owns_socket(sandbox *box, uint64_t inode);
-
-enum { SANDBOX_MAX_FDS = 8 };
 
 typedef struct {
     string_list argv; /* argv[0] is looked up in the PATH of `env` unless it holds a slash */

@@ -2,7 +2,7 @@
 #ifndef NYX_SANDBOX_STREAM_H
 #define NYX_SANDBOX_STREAM_H
 
-#include "sandbox/loopback.h"
+#include "sandbox/loopback_state.h"
 
 long stream_listen(loopback *l, endpoint *e);
 long stream_connect(loopback *l, endpoint *e, const place *to, const notice_call *c);

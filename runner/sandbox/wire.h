@@ -3,7 +3,9 @@
 #ifndef NYX_SANDBOX_WIRE_H
 #define NYX_SANDBOX_WIRE_H
 
-#include "sandbox/sandbox.h"
+#include "base/arena.h"
+#include "base/error.h"
+#include "sandbox/terms.h"
 
 /* The argument that makes this program a supervisor. Its standard input is then the socket. */
 #define WIRE_SUPERVISOR_FLAG "--sandbox-supervisor"

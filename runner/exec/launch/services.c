@@ -19,7 +19,8 @@ enum { FIRST_REST_MS = 5, LONGEST_REST_MS = 50 };
 static bool leads_to(span text, const char *path)
 {
     span top = span_slice(span_of(path), 0, span_find(span_of(path), SPAN("/"), strlen(TMP "/")));
-    return span_starts(top, SPAN(TMP)) && span_starts(text, top) && !room_in_name(text, top.len);
+    return span_starts(top, SPAN(TMP)) && span_starts(text, top) &&
+           !is_name_character(text, top.len);
 }
 
 static bool is_shown(const sandbox_spec *spec, span text)
@@ -44,7 +45,7 @@ static string_list with_own_tmp(const target_sandbox *r, const string_list *text
             buf_add(&out, span_slice(text, from, at));
             from = at + strlen(TMP);
             bool begins = at == 0 || strchr(" \t\n=:,;'\"<>(", text.ptr[at - 1]);
-            bool own = begins && !room_in_name(text, from) &&
+            bool own = begins && !is_name_character(text, from) &&
                        !is_shown(&r->plan->sandbox, span_from(text, at));
             buf_text(&out, own ? sandbox_tmp(r->box) : TMP);
         }
@@ -129,11 +130,19 @@ static bool start(target_sandbox *r, const service *s, size_t number, failure *f
                                    s->command.items[0], trouble, last_words(r, output, &a));
 }
 
-bool services_start(target_sandbox *r, failure *fail)
+static bool start_all(target_sandbox *r, failure *fail)
 {
     const network_settings *n = &r->plan->target->network;
     for (size_t i = 0; i < n->services.len; i++)
         if (!start(r, &n->services.items[i], i + 1, fail))
             return false;
     return true;
+}
+
+bool services_open(target_sandbox *out, const launch *plan, failure *fail)
+{
+    bool ok = target_sandbox_open(out, plan, fail) && start_all(out, fail);
+    if (!ok)
+        target_sandbox_close(out);
+    return ok;
 }

@@ -4,7 +4,10 @@
 
 #include "exec/launch/target_sandbox.h"
 
-/* They end with the sandbox. The failure's reason is "service_failed". */
-bool services_start(target_sandbox *r, failure *fail);
+/*
+ * target_sandbox_open, and then the services, which end with the sandbox. If one does not start,
+ * the sandbox is closed again and the failure's reason is "service_failed".
+ */
+bool services_open(target_sandbox *out, const launch *plan, failure *fail);
 
 #endif

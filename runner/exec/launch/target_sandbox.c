@@ -2,7 +2,6 @@
 
 #include "base/buf.h"
 #include "base/clock.h"
-#include "exec/launch/services.h"
 #include "observe/network/leaks.h"
 #include "observe/network/traffic.h"
 #include "observe/system/effects.h"
@@ -16,7 +15,7 @@
 
 enum { BUILD_TIMEOUT_MS = 10 * 60 * 1000, SPINS = 150, SPUN_IN_A_ROW = 32, SPINLESS_INPUTS = 200 };
 
-bool room_in_name(span text, size_t at)
+bool is_name_character(span text, size_t at)
 {
     return at < text.len && (isalnum((unsigned char)text.ptr[at]) || text.ptr[at] == '.' ||
                              text.ptr[at] == '_' || text.ptr[at] == '-');
@@ -32,7 +31,7 @@ span target_sandbox_inward(const target_sandbox *r, span text, arena *a)
     size_t from = 0;
     for (size_t at; (at = span_find(text, project, from)) != SPAN_NONE; from = at + project.len) {
         buf_add(&out, span_slice(text, from, at));
-        if (!room_in_name(text, at - 1) && !room_in_name(text, at + project.len) &&
+        if (!is_name_character(text, at - 1) && !is_name_character(text, at + project.len) &&
             !span_starts(span_from(text, at), outside))
             buf_add(&out, r->prefix);
         buf_add(&out, project);
@@ -278,7 +277,7 @@ static bool furnish(target_sandbox *r, failure *fail)
         const char *path = arena_printf(&a, "%s%s", sandbox_home(r->box), d->name + 1);
         ok = !decoy_is_file(d) || sandbox_plant_text(r->box, path, d->text, &err);
     }
-    return ok ? services_start(r, fail) : failure_set(fail, "sandbox_failed", "%s", err.message);
+    return ok || failure_set(fail, "sandbox_failed", "%s", err.message);
 }
 
 bool target_sandbox_open(target_sandbox *out, const launch *plan, failure *fail)

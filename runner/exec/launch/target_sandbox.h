@@ -38,7 +38,7 @@ typedef struct {
 } target_sandbox;
 
 bool target_sandbox_open(target_sandbox *out, const launch *plan, failure *fail);
-/* A closed room is fine. */
+/* A closed one is fine. */
 void target_sandbox_close(target_sandbox *r);
 
 /* `text` with the project's path as the sandbox has it, and the other way round. */
@@ -46,7 +46,7 @@ span target_sandbox_inward(const target_sandbox *r, span text, arena *a);
 span target_sandbox_outward(const target_sandbox *r, span text, arena *a);
 
 /* Whether `text` has, at that index, a character of the kind that file names are made of. */
-bool room_in_name(span text, size_t at);
+bool is_name_character(span text, size_t at);
 
 /* The target's command with `argv` and `env`, to which the caller may add. */
 sandbox_command target_sandbox_command(const target_sandbox *r, const string_list *argv,

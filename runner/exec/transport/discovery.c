@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/json_writer.h"
+#include "exec/launch/services.h"
 #include "exec/transport/message.h"
 #include "exec/transport/worker.h"
 #include "model/secret.h"
@@ -103,7 +104,7 @@ bool discovery_ask(const json **answer, host *h, const target *setting,
         return failure_set(fail, "runtime_missing", "%s", plan.unavailable);
 
     target_sandbox *r = ARENA_NEW(a, target_sandbox, 1);
-    if (!target_sandbox_open(r, &plan, fail))
+    if (!services_open(r, &plan, fail))
         return false;
     worker w = {.to = -1, .from = -1};
     bool ok = worker_spawn(&w, r, a, &err) ? converse(answer, &w, r, question, a, fail)

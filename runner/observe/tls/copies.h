@@ -2,8 +2,10 @@
 #ifndef NYX_OBSERVE_TLS_COPIES_H
 #define NYX_OBSERVE_TLS_COPIES_H
 
+#include "model/target.h"
 #include "observe/tls/kernel.h"
-#include "observe/tls/tls.h"
+#include "observe/tls/results.h"
+#include "sandbox/scratch.h"
 
 typedef struct tls_file tls_file;
 

@@ -2,7 +2,8 @@
 #ifndef NYX_OBSERVE_TLS_RECORDS_H
 #define NYX_OBSERVE_TLS_RECORDS_H
 
-#include "observe/tls/tls.h"
+#include "model/observation.h"
+#include "observe/tls/results.h"
 #include "observe/tls/traffic.h"
 
 /* As tls_watch_drain. The results point into `reading` and `a`. */

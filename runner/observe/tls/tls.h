@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "model/observation.h"
 #include "model/target.h"
+#include "observe/tls/results.h"
 #include "sandbox/sandbox.h"
 
 /* Whether this build, this kernel and this user can trace. */
@@ -24,12 +25,6 @@ typedef struct tls_tracer tls_tracer;
 tls_tracer *tls_open(sandbox_mode mode, const scratch *s, error *why_not);
 /* Detaches every probe. Every watch must have ended. NULL is fine. */
 void tls_close(tls_tracer *tracer);
-
-/* Item i of `copies` is to be mounted, read-only, over item i of `originals`: real host paths. */
-typedef struct {
-    string_list originals, copies;
-    string_list limitations; /* a sentence for each kind of TLS that stays unseen */
-} tls_cover;
 
 /*
  * Finds the TLS code that a target can reach, and copies and probes each file once a run. `program`
@@ -50,16 +45,6 @@ void tls_watch_stop(tls_watch *watch);
 
 /* Forgets the traffic so far. */
 void tls_watch_clear(tls_watch *watch);
-
-/* A request and its response, or all that a connection carried if that is not HTTP. */
-typedef struct {
-    span host;     /* without a port; empty if the client never named it */
-    span head;     /* as sent; empty if it is not HTTP */
-    span body;     /* what else was written, unchunked and decompressed */
-    span exchange; /* both directions, for showing */
-} tls_message;
-
-typedef VEC(tls_message) tls_messages;
 
 /*
  * Takes the traffic since the last clear or drain. What was written with `marker` in it becomes
