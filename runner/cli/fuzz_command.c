@@ -58,6 +58,8 @@ static bool prepare(campaign *out, folder_plan *folders, scratch **spare, job *j
 {
     arena *a = &c->arena;
     run_request *run = &j->request.run;
+    if (run->targets->len == 0)
+        return select_nothing(&j->chosen.found, err);
     *out = (campaign){.targets = run->targets,
                       .folders = folders,
                       .store = {.manifest_path = j->bundle_path, .manifest = j->bundle_manifest},

@@ -261,7 +261,9 @@ bool select_all(selection *out, cli *c, const settings *s, error *err)
     for (size_t i = 0; i < words->len; i++)
         if (!select_one(out, &taken, c, &known, words->items[i], err))
             return false;
-    return out->targets.len || select_nothing(&out->found, err);
+    /* Gaps alone make a report, so that they can be accepted. */
+    bool only_gaps = out->found.untested.len && out->found.gaps.len == 0;
+    return out->targets.len || only_gaps || select_nothing(&out->found, err);
 }
 
 bool select_named(target *out, cli *c, const settings *s, const char *manifest, const char *project,

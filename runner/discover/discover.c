@@ -1,23 +1,19 @@
 #include "discover/discover.h"
 
 #include "base/cancel.h"
-#include "base/clock.h"
 #include "base/json_writer.h"
 #include "base/path.h"
 #include "base/set.h"
 #include "discover/handler.h"
+#include "discover/inquiry.h"
 #include "discover/offer.h"
-#include "discover/policy.h"
 #include "discover/product.h"
 #include "discover/sources.h"
 #include "model/manifest.h"
-#include "model/secret.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-enum { BASE_MS = 60000, MS_PER_FILE = 100, MAX_NOTES = 40, MAX_NOTE = 400, MAX_TARGETS = 20000 };
 
 typedef struct {
     discover_result *result;
@@ -28,133 +24,11 @@ typedef struct {
     arena *arena;
 } search;
 
-/* One worker's question and answer. */
-typedef struct {
-    target setting;
-    discovery_question question;
-    VEC(size_t) place_indexes; /* the request's index for each place of the question */
-    const json *answer;
-    code_facts *facts;
-    found_list found;
-    string_list notes;
-    missed_list missed;
-    const char *refusal; /* of the first offer that was not taken */
-    failure failure;
-} inquiry;
-
-static inquiry inquiry_for(const search *s, const language *lang)
-{
-    const char *project = s->request->project;
-    return (inquiry){.setting = {.name = lang->name,
-                                 .kind = TARGET_MODULE,
-                                 .language = lang,
-                                 .project = project,
-                                 .cwd = project}};
-}
-
-static const char *told(const inquiry *q, span text, arena *a)
-{
-    return offer_text(secret_redact(&q->setting, text, a), MAX_NOTE, a);
-}
-
-static void add_note(inquiry *q, span text, arena *a)
-{
-    if (text.len && q->notes.len < MAX_NOTES)
-        string_list_add(a, &q->notes, told(q, text, a));
-    else if (text.len && q->notes.len == MAX_NOTES)
-        VEC_PUSH(a, &q->notes, "further notes are not shown");
-}
-
-static void keep_missed(inquiry *q, missed found, arena *a)
-{
-    found.file = found.file && *found.file ? told(q, span_of(found.file), a) : NULL;
-    found.name = q->question.modules.len ? q->question.modules.items[0] : q->setting.name;
-    found.detail = told(q, span_of(found.detail), a);
-    VEC_PUSH(a, &q->missed, found);
-}
-
-static void take_missed(inquiry *q, const json *item, arena *a)
-{
-    uint64_t line = 0;
-    json_uint64(&line, json_get(item, "line"));
-    missed found = {.file = json_string(json_get(item, "file")).ptr,
-                    .line = (unsigned)line,
-                    .detail = json_string(json_get(item, "detail")).ptr};
-    if (!missed_cause_named(&found.cause, json_string(json_get(item, "cause"))))
-        found.cause = MISSED_BOUND;
-    keep_missed(q, found, a);
-}
-
-static void take_offer(inquiry *q, const choice *chosen, const search *s)
-{
-    const json *offer = chosen->offer;
-    arena *a = s->arena;
-    found_target found;
-    error err;
-    if (!offer_accept(&found, offer, q->setting.language, s->request, a, &err)) {
-        const char *name = told(q, span_of(offer_name(offer, a)), a);
-        const char *why = told(q, span_of(err.message), a);
-        VEC_PUSH(a, &q->missed, (missed){MISSED_REFUSED, .name = name, .detail = why});
-        q->refusal = q->refusal ? q->refusal : arena_printf(a, "%s was refused: %s", name, why);
-        return;
-    }
-    found.facts = q->facts;
-    if (chosen->why && !*found.why)
-        found.why = told(q, span_of(chosen->why), a);
-    if (chosen->place != SPAN_NONE)
-        VEC_PUSH(a, &found.places, q->place_indexes.items[chosen->place]);
-    uint64_t index;
-    JSON_EACH (item, json_get(json_get(offer, "about"), "places"))
-        if (json_uint64(&index, item) && index < q->place_indexes.len)
-            VEC_PUSH(a, &found.places, q->place_indexes.items[index]);
-    VEC_PUSH(a, &q->found, found);
-}
-
-/* A search takes at most half of what is left of the run's time. */
-static unsigned time_for(const inquiry *q, const discover_request *request)
-{
-    int64_t allowed = request->timeout_ms ? request->timeout_ms
-                                          : BASE_MS + MS_PER_FILE * (int64_t)q->question.files.len;
-    int64_t share = request->deadline_ms ? (request->deadline_ms - clock_ms()) / 2 : allowed;
-    return share <= 0 ? 0 : (unsigned)(share < allowed ? share : allowed);
-}
-
-static bool ask_facts(inquiry *q, search *s)
-{
-    unsigned timeout_ms = time_for(q, s->request);
-    if (!timeout_ms)
-        return failure_set(&q->failure, "out_of_time", "--time was up");
-    if (!discovery_ask(&q->answer, &s->host, &q->setting, &q->question, timeout_ms, s->arena,
-                       &q->failure))
-        return false;
-    if (!json_get(q->answer, "functions"))
-        return true;
-    q->facts = ARENA_NEW(s->arena, code_facts, 1);
-    *q->facts = facts_read(json_get(q->answer, "functions"), s->arena);
-    return true;
-}
-
 static bool ask(inquiry *q, search *s)
 {
-    if (!ask_facts(q, s))
+    if (!inquiry_ask(q, &s->host, s->request, s->arena))
         return false;
-    const json *answer = q->answer;
-    offer_choices made = policy_choose(answer, q->facts ? q->facts : &(code_facts){0},
-                                       &q->question.places, q->question.modules.len, s->arena);
-    JSON_EACH (offer, json_get(answer, "targets"))
-        VEC_PUSH(s->arena, &made.chosen, (choice){offer, NULL, SPAN_NONE});
-    if (made.chosen.len > MAX_TARGETS)
-        return failure_set(&q->failure, "discovery_failed", "it has more than %d targets",
-                           MAX_TARGETS);
-    for (size_t i = 0; i < made.chosen.len; i++)
-        take_offer(q, &made.chosen.items[i], s);
-    JSON_EACH (note, json_get(answer, "notes"))
-        add_note(q, json_string(note), s->arena);
-    for (size_t i = 0; i < made.missed.len; i++)
-        take_missed(q, made.missed.items[i], s->arena);
-    for (size_t i = 0; i < made.cut.len; i++)
-        keep_missed(q, made.cut.items[i], s->arena);
-    JSON_EACH (file, json_get(answer, "built"))
+    JSON_EACH (file, json_get(q->answer, "built"))
         VEC_PUSH(s->arena, &s->built, arena_string(s->arena, json_string(file)));
     return true;
 }
@@ -259,7 +133,8 @@ static void choose_places(inquiry *q, const search *s)
                                        : "the file is missing, vendored, or ignored by Git";
         if (s->result->unsearched[i])
             continue;
-        VEC_PUSH(a, &q->question.places, places->items[i]);
+        q->question.helpers = true;
+        VEC_PUSH(a, &q->places, places->items[i]);
         VEC_PUSH(a, &q->place_indexes, i);
     }
 }
@@ -273,12 +148,12 @@ static void search_built(search *s, inquiry *q)
 
 static void search_language(search *s, const language *lang, const language_sources *sources)
 {
-    inquiry q = inquiry_for(s, lang);
+    inquiry q = inquiry_for(s->request->project, lang);
     q.question = (discovery_question){.files = sources->files, .tests = sources->tests};
     choose_places(&q, s);
     if (sources->files.len == 0 && sources->installed && s->request->places.len == 0)
         search_built(s, &q);
-    if (sources->files.len == 0 || (s->request->places.len && q.question.places.len == 0))
+    if (sources->files.len == 0 || (s->request->places.len && q.places.len == 0))
         return;
     s->result->sources += sources->files.len;
     if (ask(&q, s)) {
@@ -340,7 +215,7 @@ static void search_module(search *s, const char *spec, const language_sources *s
         const language *lang = &set->languages.items[i];
         if (named ? lang != named : any && !sources[i].installed && !sources[i].files.len)
             continue;
-        inquiry q = inquiry_for(s, lang);
+        inquiry q = inquiry_for(s->request->project, lang);
         if (ask_exports(&q, s, named ? rest.ptr : spec)) {
             keep(s, &q);
             return;
@@ -408,12 +283,6 @@ static void mark_deployed(search *s)
     }
 }
 
-static bool list_sources(search *s, error *err)
-{
-    return sources_list(&s->sources, s->request->project, s->request->languages,
-                        path_join(s->arena, scratch_path(s->host.scratch), "git"), s->arena, err);
-}
-
 static bool finish(search *s, bool ok, error *err)
 {
     host_close(&s->host);
@@ -432,7 +301,9 @@ bool discover_project(discover_result *out, const discover_request *request, are
                          request->project);
 
     search s = {out, request, .arena = a};
-    bool ok = host_open(&s.host, set, request->sandbox, err) && list_sources(&s, err);
+    bool ok = host_open(&s.host, set, request->sandbox, err) &&
+              sources_list(&s.sources, request->project, set,
+                           path_join(a, scratch_path(s.host.scratch), "git"), a, err);
     out->notes = s.sources.notes;
     for (size_t i = 0; ok && i < set->languages.len && !cancel_signal(); i++)
         search_language(&s, &set->languages.items[i], &s.sources.by_language[i]);
@@ -477,33 +348,4 @@ bool discover_exports(discover_result *out, const discover_request *request, con
     if (ok)
         keep(&s, &q);
     return finish(&s, ok, err);
-}
-
-const code_facts *discover_facts(const discover_request *request, const target *t,
-                                 const discovery_question *known, arena *a)
-{
-    if (target_exposes_home(t->project))
-        return NULL;
-    discover_request here = *request;
-    here.project = t->project;
-    search s = {.request = &here, .arena = a};
-    inquiry q = inquiry_for(&s, t->language);
-    q.question = *known;
-    q.setting.runtime = t->runtime;
-    q.setting.env = t->env;
-    q.setting.pass_env = t->pass_env;
-    q.setting.mounts = t->mounts;
-    q.setting.classpath = t->classpath;
-    bool ok = host_open(&s.host, here.languages, here.sandbox, &q.failure.cause) &&
-              list_sources(&s, &q.failure.cause);
-    if (ok)
-        q.question.files =
-            s.sources.by_language[t->language - here.languages->languages.items].files;
-    ok = ok && ask_facts(&q, &s);
-    host_close(&s.host);
-    if (ok)
-        return q.facts;
-    code_facts *none = ARENA_NEW(a, code_facts, 1);
-    none->failure = arena_string(a, span_of(q.failure.cause.message));
-    return none;
 }

@@ -2,31 +2,7 @@
 #ifndef NYX_DISCOVER_DISCOVER_H
 #define NYX_DISCOVER_DISCOVER_H
 
-#include "exec/transport/discovery.h"
-#include "model/facts.h"
-
-typedef struct {
-    const language_set *languages;
-    const string_list *classes; /* the valid names of bug classes */
-    const char *project;        /* absolute, with links resolved */
-    sandbox_mode sandbox;
-    string_list modules; /* installed packages whose exports are wanted too: [LANGUAGE:]NAME */
-    place_list places;   /* if there are any, only the targets that may run them are wanted */
-    unsigned timeout_ms; /* for each language; 0 for a default that grows with the project */
-    int64_t deadline_ms; /* of the whole run, on clock_ms(); or 0 */
-} discover_request;
-
-typedef struct {
-    target target;      /* its name is unique in the result */
-    const json *object; /* the same as an entry of a manifest in the project, with "name" */
-    const char *why;    /* a few words of the worker's, or ""; escape them for a terminal */
-    bool is_private;
-    bool is_handler;    /* a framework or a platform fills its parameters from outside */
-    VEC(size_t) places; /* indexes into the request's */
-    const code_facts *facts;
-} found_target;
-
-typedef VEC(found_target) found_list;
+#include "discover/found.h"
 
 /* A language or a module that could not be searched, so that it may hold targets nobody saw. */
 typedef struct {
@@ -56,12 +32,5 @@ bool discover_project(discover_result *out, const discover_request *request, are
  */
 bool discover_exports(discover_result *out, const discover_request *request, const target *package,
                       const json *object, arena *a, error *err);
-
-/*
- * The functions that `t` and the others in `known` may run. A failure is told in them. The
- * result is NULL where there is no project to search. The request's project is not used.
- */
-const code_facts *discover_facts(const discover_request *request, const target *t,
-                                 const discovery_question *known, arena *a);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "base/path.h"
 #include "base/set.h"
+#include "discover/inquiry.h"
+#include "discover/sources.h"
 
 #include <unistd.h>
 
@@ -50,6 +52,34 @@ static discovery_question question_for(const knowledge *k, const target *t, aren
     return q;
 }
 
+static const code_facts *ask(knowledge *k, const target *t, const discovery_question *question)
+{
+    if (target_exposes_home(t->project))
+        return NULL;
+    arena *a = &k->arena;
+    const language_set *languages = k->request.languages;
+    inquiry q = inquiry_for(t->project, t->language);
+    q.question = *question;
+    q.setting.runtime = t->runtime;
+    q.setting.env = t->env;
+    q.setting.pass_env = t->pass_env;
+    q.setting.mounts = t->mounts;
+    q.setting.classpath = t->classpath;
+    host machine;
+    source_set sources;
+    bool ok = host_open(&machine, languages, k->request.sandbox, &q.failure.cause) &&
+              sources_list(&sources, t->project, languages,
+                           path_join(a, scratch_path(machine.scratch), "git"), a, &q.failure.cause);
+    if (ok)
+        q.question.files = sources.by_language[t->language - languages->languages.items].files;
+    if (!ok || !inquiry_facts(&q, &machine, &k->request, a)) {
+        q.facts = ARENA_NEW(a, code_facts, 1);
+        q.facts->failure = arena_string(a, span_of(q.failure.cause.message));
+    }
+    host_close(&machine);
+    return q.facts;
+}
+
 static const code_facts *recall(knowledge *k, const target *t)
 {
     SCOPED_ARENA a = {0};
@@ -59,7 +89,7 @@ static const code_facts *recall(knowledge *k, const target *t)
     for (size_t i = 0; i < k->answers.len; i++)
         if (k->answers.items[i].question == key)
             return k->answers.items[i].facts;
-    const code_facts *facts = discover_facts(&k->request, t, &q, &k->arena);
+    const code_facts *facts = ask(k, t, &q);
     VEC_PUSH(&k->arena, &k->answers, (known_answer){key, facts});
     return facts;
 }

@@ -2,7 +2,7 @@
 #ifndef NYX_DISCOVER_KNOWLEDGE_H
 #define NYX_DISCOVER_KNOWLEDGE_H
 
-#include "discover/discover.h"
+#include "discover/found.h"
 
 #include <pthread.h>
 
@@ -21,8 +21,10 @@ typedef struct {
     arena arena;
 } knowledge;
 
-/* `source` is a knowledge. The result is as for discover_facts, and NULL for a program
- * or for a file that only a build makes. */
+/*
+ * `source` is a knowledge. A search that failed says so in the result. That is NULL for a program,
+ * for a file that only a build makes, and where the project is the user's home.
+ */
 const code_facts *knowledge_of(const target *t, void *source);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef NYX_DISCOVER_OFFER_H
 #define NYX_DISCOVER_OFFER_H
 
-#include "discover/discover.h"
+#include "discover/found.h"
 
 /* Fills in all but `places`. It is an error if the offer would show the sandbox anything more. */
 bool offer_accept(found_target *out, const json *offer, const language *lang,

@@ -1,6 +1,7 @@
 #include "verify/verify.h"
 
 #include "base/path.h"
+#include "discover/discover.h"
 #include "report/report.h"
 #include "verify/answer.h"
 

@@ -26,8 +26,7 @@ static span question_message(const target_sandbox *r, const discovery_question *
     json_put_strings(&w, "files", &q->files);
     json_put_strings(&w, "tests", &q->tests);
     json_put_strings(&w, "modules", &q->modules);
-    worker_put_places(&w, &q->places);
-    json_put_bool(&w, "helpers", q->places.len);
+    json_put_bool(&w, "helpers", q->helpers);
     if (q->only_known)
         json_put_strings(&w, "known", &q->known);
     json_close(&w, '}');
@@ -87,7 +86,6 @@ static bool converse(const json **answer, const worker *w, target_sandbox *r,
         waited = clock_ms() < deadline ? answer_examples(&reply, w, r, deadline, a) : WAIT_TIMEOUT;
     *answer = waited == WAIT_READY && message_is(reply, "discovered") ? outward(r, reply, a) : NULL;
     return json_type_of(json_get(*answer, "functions")) == JSON_ARRAY ||
-           json_type_of(json_get(*answer, "targets")) == JSON_ARRAY ||
            explain(fail, r, waited, reply, a);
 }
 

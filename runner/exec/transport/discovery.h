@@ -6,7 +6,7 @@
 
 typedef struct {
     string_list files, tests, modules;
-    place_list places;
+    bool helpers;    /* ways to call private functions are wanted too */
     bool only_known; /* nothing is wanted but the functions that `known` and `modules` may run */
     string_list known;
 } discovery_question;

@@ -100,6 +100,18 @@ def test_a_gap_is_accepted_once_and_a_new_one_is_noticed(tmp_path):
     assert "// NOT COVERED: b.ts: it was not searched" in (tmp_path / "nyx-dyn.json").read_text()
 
 
+def test_gaps_with_no_target_make_a_report_that_can_be_accepted(tmp_path):
+    write_project(tmp_path, {"main.go": "package main"})
+    status, whole = report(tmp_path)
+    assert (status, whole["targets"]) == (3, [])
+    assert [(gap["kind"], gap["file"]) for gap in whole["gaps"]] == [("file", "main.go")]
+    (tmp_path / "old.json").write_text(json.dumps(whole))
+    write_project(tmp_path, {"safe.py": SAFE})
+    assert report(tmp_path, "--baseline", "old.json")[0] == 0
+    (tmp_path / "safe.py").unlink()
+    assert nyx("fuzz", cwd=tmp_path).returncode == 2
+
+
 def test_source_whose_build_is_searched_is_no_gap(tmp_path):
     files = {
         ".gitignore": "dist/\nnode_modules/\n",

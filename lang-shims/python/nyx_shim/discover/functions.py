@@ -54,7 +54,7 @@ def describe(graph: Graph, unit: Unit) -> dict[str, Any]:
     nodes = list(unit.nodes())
     line, end = _extent(unit)
     uses = {each: sure for each, sure in graph.uses[unit].items() if each in graph.uses}
-    lead = lead_among(graph.outside[unit]) or graph.doubts.get(unit)
+    lead = lead_among(graph.outside[unit], graph.doubts.get(unit, ""))
     return {
         "name": unit.path,
         "line": line,
@@ -62,7 +62,7 @@ def describe(graph: Graph, unit: Unit) -> dict[str, Any]:
         "calls": [each for each in uses if uses[each]],
         "guesses": [each for each in uses if not uses[each]],
         "sinks": list(Sites(graph.index, unit, nodes).all()) if line and unit.name else [],
-        "outside": lead,
+        "outside": lead or None,
         "branches": any(map(_branches, nodes)),
         "literals": _literals(nodes),
     }

@@ -24,7 +24,8 @@ LEADS = (
     *("codecs.open", "configparser.", "fileinput.", "linecache.", "filecmp.", "mailbox.", "wave."),
     *("tokenize.open", "netrc.", "logging.FileHandler", "logging.handlers.", "logging.config."),
     *("sqlite3.", "dbm.", "shelve.", "pickle.load", "pickle.Unpickler", "_pickle.", "xml."),
-    *("urllib.request.", "http.client.", "http.server.", "socket.", "ftplib.", "smtplib."),
+    *("urllib.request.url", "urllib.request.build_opener", "urllib.request.OpenerDirector"),
+    *("http.client.HTTP", "http.server.", "socket.socket", "socket.create_", "ftplib.", "smtplib."),
     *("imaplib.", "poplib.", "telnetlib.", "xmlrpc.", "importlib.", "imp.", "runpy.", "pkgutil."),
     *("pydoc.", "timeit.", "code.", "pdb.", "cProfile.", "profile.", "doctest.", "ctypes.CDLL"),
     "types.FunctionType",
@@ -37,7 +38,8 @@ LEAD_METHODS = {
     *("extract", "extractall", "xpath", "iterfind", "findtext", "from_string", "search_s"),
     *("send_header", "putheader", "urlopen", "communicate"),
 }
-_INERT = ("list2cmdline", "get_terminal_size", "gethostname", "gettempdir")
+_INERT = ("list2cmdline", "get_terminal_size", "gettempdir")
+_RAISED = ("Error", "Exception", "Warning")
 _PREFIXES = tuple(each for each in LEADS if "." in each)
 
 with open(os.path.join(os.path.dirname(__file__), "..", "..", "sinks.json"), "rb") as _table:
@@ -48,23 +50,27 @@ _TWO_ARGUMENTS = ("shutil.copy", "shutil.move", "os.rename", "os.replace", "requ
 _STATEMENT = re.compile(r"\s*(select|insert|update|delete|create|drop|alter|with)\s", re.IGNORECASE)
 
 
-def is_lead(name: str) -> bool:
+def _is_inert(name: str) -> bool:
     """Constants, exceptions and helpers that only quote are parts of those modules too."""
     last = name.rpartition(".")[2]
-    is_inert = last.isupper() or last.endswith(("Error", "escape")) or last in _INERT
-    return name in LEADS or (name.startswith(_PREFIXES) and is_standard(name) and not is_inert)
+    return last.isupper() or last.endswith((*_RAISED, "escape")) or last in _INERT
 
 
-def lead_among(names: dict[str, bool]) -> str:
-    """The likeliest way to a sink among full names, each with whether it is called."""
+def is_lead(name: str) -> bool:
+    is_listed = name.startswith(_PREFIXES) and is_standard(name) and not _is_inert(name)
+    return name in LEADS or is_listed
+
+
+def lead_among(names: dict[str, bool], method: str) -> str:
+    """The likeliest way to a sink: of full names, each with whether it is called, or `method`."""
     bare = {name.removeprefix("builtins."): is_called for name, is_called in names.items()}
     for name in filter(is_lead, bare):
         return name
-    for name, is_called in bare.items():
+    for name in () if method else filter(bare.get, bare):
         top = name.partition(".")[0]
-        if is_called and top and not (is_standard(top) or hasattr(builtins, top)):
+        if top and not (name.endswith(_RAISED) or is_standard(top) or hasattr(builtins, top)):
             return name
-    return ""
+    return method
 
 
 def builds(node: Any) -> bool:
