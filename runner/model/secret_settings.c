@@ -75,7 +75,8 @@ void secret_add_settings(const target *t, const json *object)
 typedef struct {
     json_writer json;
     const target *target;
-    bool sealing, changed;
+    const char **missing; /* NULL when it seals */
+    bool changed;
 } rewriter;
 
 static void rewrite(rewriter *w, const char *key, const json *value)
@@ -88,8 +89,8 @@ static void rewrite(rewriter *w, const char *key, const json *value)
             rewrite(w, type == JSON_ARRAY ? NULL : json_key(item), item);
         json_close(&w->json, type == JSON_ARRAY ? ']' : '}');
     } else if (type == JSON_STRING) {
-        span text = w->sealing ? secret_seal(w->target, json_string(value), SEAL_FINDING, a)
-                               : secret_unseal(w->target, json_string(value), NULL, a);
+        span text = w->missing ? secret_unseal(w->target, json_string(value), w->missing, a)
+                               : secret_seal(w->target, json_string(value), SEAL_FINDING, a);
         w->changed |= !span_eq(text, json_string(value));
         json_put_span(&w->json, key, text);
     } else {
@@ -97,12 +98,12 @@ static void rewrite(rewriter *w, const char *key, const json *value)
     }
 }
 
-static const json *rewritten(const json *object, const target *t, bool sealing, arena *a)
+static const json *rewritten(const json *object, const target *t, const char **missing, arena *a)
 {
     static const char *const examples[] = {"seeds", "args", "headers", "login"};
     SCOPED_ARENA own = {0};
     buf text = buf_new(&own);
-    rewriter w = {{.out = &text}, t, .sealing = sealing};
+    rewriter w = {{.out = &text}, t, .missing = missing};
     json_open(&w.json, NULL, '{');
     JSON_EACH (member, object) {
         if (string_list_has(&STRING_LIST(examples), json_key(member)))
@@ -111,15 +112,17 @@ static const json *rewritten(const json *object, const target *t, bool sealing, 
             json_put_value(&w.json, json_key(member), member);
     }
     json_close(&w.json, '}');
+    if (missing && *missing)
+        *missing = arena_string(a, span_of(*missing));
     return w.changed ? json_parse(buf_span(&text), JSON_STRICT, a, NULL) : object;
 }
 
 const json *secret_seal_settings(const json *object, const char *project, arena *a)
 {
-    return rewritten(object, &(target){.project = project, .cwd = project}, true, a);
+    return rewritten(object, &(target){.project = project, .cwd = project}, NULL, a);
 }
 
-const json *secret_unseal_settings(const json *object, const target *t, arena *a)
+const json *secret_unseal_settings(const json *object, target *t, arena *a)
 {
-    return rewritten(object, t, false, a);
+    return rewritten(object, t, &t->unset_secret, a);
 }

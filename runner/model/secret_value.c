@@ -83,6 +83,28 @@ static bool is_named(span name, span value)
            value.len > LONGEST_NUMBER && !span_has(value, SPAN("/"));
 }
 
+/* A long word is as likely a password as a setting, unless it or its name says which. */
+static bool is_unexplained_word(span name, span value)
+{
+    static const char *const settings[] = {
+        "env",       "environment", "stage",    "mode",       "profile",    "level",   "log",
+        "debug",     "type",        "kind",     "format",     "name",       "user",    "owner",
+        "role",      "group",       "host",     "server",     "domain",     "region",  "zone",
+        "db",        "database",    "schema",   "table",      "collection", "index",   "bucket",
+        "queue",     "topic",       "channel",  "prefix",     "driver",     "adapter", "dialect",
+        "engine",    "backend",     "provider", "connection", "store",      "storage", "mailer",
+        "dir",       "folder",      "path",     "file",       "app",        "project", "service",
+        "namespace", "module",      "title",    "theme",      "language",   "locale",  "branch",
+        "model"};
+    static const char *const usual[] = {"development", "production", "localhost",
+                                        "postgres",    "postgresql", "disabled"};
+    for (size_t i = 0; i < value.len; i++)
+        if (!isalpha((unsigned char)value.ptr[i]) && value.ptr[i] != '-' && value.ptr[i] != '_')
+            return false;
+    return value.len >= SHORTEST_KEY && !ends_in(name, settings, COUNT_OF(settings)) &&
+           !ends_in(value, usual, COUNT_OF(usual));
+}
+
 typedef struct {
     secret_list *out;
     span name; /* of the whole setting */
@@ -95,7 +117,9 @@ static void add(const search *s, span label, span value)
     bool named = is_named(label, value);
     if (span_has_fold(label, value))
         return; /* a placeholder, as in DB_PASSWORD=password */
-    if (!named && (s->policy == UNNAMED_IS_PLAIN || is_plain(value)))
+    bool doubtful = s->policy == UNNAMED_IS_SECRET && span_eq(label, s->name) &&
+                    is_unexplained_word(label, value);
+    if (!named && !doubtful && (s->policy == UNNAMED_IS_PLAIN || is_plain(value)))
         return;
     secret_rank rank = secret_reads_as_words(value) ? SECRET_WORDS : SECRET_RANDOM;
     VEC_PUSH(

@@ -46,6 +46,7 @@ typedef struct {
     span_list seeds;
     string_list classes, params; /* empty means all */
     const json *args;
+    const char *unset_secret; /* a variable that a stand-in names and that has no value, or NULL */
     const sink *returns;
     place_list places; /* for verify: lines whose text is followed to the sinks */
 

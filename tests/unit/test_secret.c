@@ -22,6 +22,8 @@ static void a_file_s_secrets_are_hidden_and_nothing_else(void **state)
         {"A=true\nB=3000\nC=development\nD=eu-west-1", "true 3000 development eu-west-1"},
         {"A=/var/shop/uploads\nB=http://localhost:3000/v1", "/var/shop/uploads localhost:3000/v1"},
         {"MAIL_PASSWORD=null\nDB_PASSWORD=password\nSORT_KEY=name", "null password name"},
+        {"API=opensesame\nB=open-sesame", "opensesame open-sesame", "[redacted] [redacted]"},
+        {"DB_NAME=inventory\nA=localhost\nB=redis://inventory@h", "inventory localhost"},
         {"A_KEY=change-me-in-production", "production"},
         {"A_KEY=discord_client_secret\nSHOP_CLIENT_ID=shop_client_id",
          "_client_secret SHOP_CLIENT_ID"},

@@ -278,7 +278,10 @@ static void plan_network(launch *plan, host *h)
     plan->sandbox.originals = cover.originals;
     plan->sandbox.stand_ins = cover.copies;
     if (h->untraced)
-        VEC_PUSH(a, &cover.limitations, h->untraced);
+        VEC_PUSH(
+            a, &plan->gaps,
+            (gap){GAP_UNOBSERVED, "tls-trace", .reason = h->untraced,
+                  .remedy = "Run where `nyx-dyn doctor` can trace TLS, or without that option."});
     for (size_t i = 0; i < cover.limitations.len; i++) {
         host_warn(h, cover.limitations.items[i]);
         VEC_PUSH(a, &plan->limitations, cover.limitations.items[i]);
@@ -350,5 +353,14 @@ bool launch_plan(launch *out, host *h, const target *t, unsigned timeout_ms, err
     if (target_exposes_home(t->project))
         narrow_project(out, h);
     plan_network(out, h);
+    if (t->unset_secret)
+        VEC_PUSH(
+            a, &out->gaps,
+            (gap){GAP_LIMIT, "unset secret",
+                  .reason = arena_printf(
+                      a, "its settings hold a stand-in for the secret %s, which is not set here",
+                      t->unset_secret),
+                  .remedy =
+                      "Set it in a .env file, or name it in \"pass_env\" and mark it secret."});
     return true;
 }

@@ -112,7 +112,7 @@ tls_tracer *tls_open(sandbox_mode mode, const scratch *s, error *why_not)
         .stop = -1, .copying = PTHREAD_MUTEX_INITIALIZER, .lock = PTHREAD_MUTEX_INITIALIZER};
     if (start(tracer, mode, s, why_not))
         return tracer;
-    error_format(why_not, false, "--tls-trace is off: %s.", why_not->message);
+    error_format(why_not, false, "--tls-trace is off: %s", why_not->message);
     tls_close(tracer);
     return NULL;
 }

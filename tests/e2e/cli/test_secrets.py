@@ -174,6 +174,14 @@ def test_init_writes_a_stand_in_for_a_secret_in_a_seed(tmp_path):
     assert [classes(target) for target in run_targets(tmp_path).values()] == [["command-injection"]]
 
 
+def test_a_stand_in_whose_variable_is_not_set_is_a_gap(tmp_path):
+    source = "import os\ndef find(x):\n    os.system('true')\n"
+    targets = [{"entry": "a.py:find", "seeds": ["{nyx:secret:API} hello"]}]
+    write_project(tmp_path, {"a.py": source}, targets)
+    done = nyx("run", cwd=tmp_path)
+    assert done.returncode == 3 and "the secret API, which is not set here" in done.stdout
+
+
 def test_a_finding_that_needs_a_secret_is_replayed_on_the_base(tmp_path):
     targets = [{"entry": "a.py:whole", "seeds": ["{nyx:secret:API} hello"], "pass_env": ["API"]}]
     source = (

@@ -203,7 +203,7 @@ def test_a_missing_privilege_is_named(project):
     drop = ["setpriv", "--bounding-set", "-sys_admin,-bpf,-perfmon"]
     command = [*drop, PROGRAM, "run", "--tls-trace", "--corpus", "one.json", "python"]
     done = subprocess.run(command, cwd=project, capture_output=True, text=True)
-    assert done.stderr.count("--tls-trace is off: loading eBPF needs root") == 1
+    assert done.stdout.count("--tls-trace is off: loading eBPF needs root") == 1
     assert "1 target" in done.stdout
 
 
@@ -213,5 +213,5 @@ def test_a_run_goes_on_where_nothing_can_attach(project):
     done = nyx(*args, cwd=project)
     (target,) = json.loads(done.stdout)["targets"]
     assert classes(target) == ["path-traversal"]
-    assert done.stderr.count("--tls-trace is off: ") == 1
-    assert "--tls-trace is off: " in done.stdout
+    [gap] = json.loads(done.stdout)["gaps"]
+    assert gap["kind"] == "unobserved" and gap["reason"].startswith("--tls-trace is off: ")
