@@ -2,6 +2,7 @@
 'use strict';
 
 const { isProxy } = require('node:util').types;
+const { holdsMarker } = require('../recorder');
 const { kindByName, newShape } = require('./signature');
 const { GUARDS, standIn } = require('./stand-in');
 
@@ -190,7 +191,10 @@ class Builder {
     if (kind === 'list') return Array.isArray(parsed) ? parsed : [text];
     if (parsed) return parsed;
     const harmless = hasFields(shape) ? this.object(shape) : {};
-    return { ...harmless, ...(request.variant === 1 ? { name: text } : { [text]: text }) };
+    // As a key, a word from the code would give its field a value that no edit can change.
+    const isValue =
+      request.variant === 1 || (!shape.kind && /^\w+$/.test(text) && !holdsMarker(text));
+    return { ...harmless, [isValue ? 'name' : text]: text };
   }
 
   /**
