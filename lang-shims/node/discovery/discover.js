@@ -75,7 +75,8 @@ class Discovery {
         (each) => own.has(each.file) || (!linked.has(each.file) && files.includes(each.file)),
       );
       const runs = [...handlers.map((each) => each.unit), ...(unit.parent ? [unit] : [])];
-      const offer = { app: `${this.relative(file)}:${name}`, about: { why: kind } };
+      const language = /\.[cm]?js$/.test(file) ? undefined : 'node';
+      const offer = { app: `${this.relative(file)}:${name}`, language, about: { why: kind } };
       this.entrances.push({ offer, file, runs });
     }
     return best;
@@ -194,6 +195,8 @@ class Discovery {
     for (const each of [main ?? '', ...defining]) if (each.startsWith(`${home}/`)) facts.add(each);
     const isOpen = isRoot && (!manifest.exports || manifest.exports['./*']);
     const deep = isOpen ? addDeepFiles(facts, home).filter((each) => each !== main) : [];
+    // Its server may be started by its command.
+    for (const each of isRoot ? scriptsIn(home) : []) facts.add(each);
 
     return async () => {
       const own = [...facts.outlines.keys()].filter((each) => each.startsWith(`${home}/`));
