@@ -27,7 +27,7 @@ const change = shielded((url, loaded) => {
 /** In earlier releases it fails beside a loader such as tsx, which runs in another thread. */
 function canRegisterHooks() {
   const [major, minor, patch] = process.versions.node.split('.').map(Number);
-  const first = { 22: 22_03, 24: 12_00, 25: 2_00 }[major] ?? (major > 25 ? 0 : Infinity);
+  const first = { 22: 22_03, 24: 11_01, 25: 1_00 }[major] ?? (major > 25 ? 0 : Infinity);
   return minor * 100 + patch >= first;
 }
 

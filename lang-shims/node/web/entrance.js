@@ -74,6 +74,9 @@ function watchHandler(outer) {
 /** @returns {false | undefined} For a request that fits no route that is known. */
 const enteredAny = () => (passed.size > 0 ? undefined : false);
 
+/** @type {(door: Function) => boolean} Whether the current request got there and no further. */
+const endedAt = (door) => [...passed].at(-1) === door;
+
 const forgetDoors = () => passed.clear();
 
-module.exports = { enteredAny, forgetDoors, watchHandler, withDoor, withoutDoor };
+module.exports = { endedAt, enteredAny, forgetDoors, watchHandler, withDoor, withoutDoor };

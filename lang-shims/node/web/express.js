@@ -146,7 +146,7 @@ function routesIn(layers, prefixes, inherited, above) {
       if (above.includes(inner)) return [];
       if (inner) return routesIn(inner, patterns, parsers, [...above, inner]);
       if (mounted.length > 3) return []; // It handles errors.
-      const kind = mounted.length === 2 ? 'handler' : 'middleware';
+      const kind = [1, 2].includes(mounted.length) ? 'handler' : 'middleware';
       return [
         withParsers(parsers, { methods: [], patterns, handlers: [doorOf(layer)], mounted: kind }),
       ];

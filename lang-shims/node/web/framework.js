@@ -14,6 +14,7 @@ const { after } = require('../hooks/wrap');
  * @property {'handler' | 'middleware'} [mounted] It is no route, but a function that gets every
  *   request under its patterns. Middleware is able to pass one on.
  * @property {boolean} [optional] The path is a guess, so a refusal means nothing.
+ * @property {(status: number) => void} [answered] Is told how each request for it ended.
  */
 /**
  * @typedef {object} Framework

@@ -5,14 +5,17 @@
 const { addGap } = require('../gaps');
 const { homeOf, isOwn } = require('../stack');
 const { sourceText } = require('../target/signature');
+const { endedAt } = require('./entrance');
 const { readPatterns } = require('./examples');
 const { locate } = require('./handlers');
-const { guessRoutes } = require('./paths');
+const { guessRoutes, pathsHeldBy } = require('./paths');
 
 /** @typedef {import('./framework').Route} Route */
 
 /** The frameworks' own file servers, behind which is none of the project's code. */
 const FILE_SERVER = /\/node_modules\/(serve-static|koa-static)\//;
+/** A handler that finds fault with a request has taken it up; a guard answers otherwise. */
+const SERVED = /^(2..|400|405|406|415|422)$/;
 const REMEDY = 'Make targets of the functions behind it, or suppress this gap.';
 
 /** @type {(route: string, reason: string) => void} */
@@ -65,6 +68,32 @@ function packageBehind({ handlers }) {
   return home?.replace(/^.*\/node_modules\//, '');
 }
 
+/**
+ * A package's middleware may serve a path itself, as a GraphQL server does, or only guard it.
+ * @param {Route} mount
+ * @param {string[]} taken The paths of the application's routes.
+ * @returns {Route[]} Guesses, each of which leaves a gap once the middleware has served it.
+ */
+function pathsOfPackage(mount, taken) {
+  const name = packageBehind(mount);
+  const door = /** @type {Function} */ (mount.handlers.at(-1));
+  const mayServe = name && name !== 'express' && !servesFiles(mount);
+  const paths = mayServe ? pathsHeldBy(locate(door).fn) : [];
+  const reason = `the routes of a handler from ${name} cannot be listed`;
+  return paths
+    .map((path) => ({ ...mount, patterns: [...mount.patterns, path] }))
+    .filter((route) => !taken.some((path) => isUnder(path, prefixOf(route))))
+    .map((route) => ({
+      ...route,
+      methods: ['GET', 'POST'],
+      optional: true,
+      answered: (status) => {
+        const served = SERVED.test(String(status)) && endedAt(door);
+        if (served) addRouteGap(readPatterns(route.patterns).pattern, reason);
+      },
+    }));
+}
+
 /** @type {(path: string, prefix: string) => boolean} */
 const isUnder = (path, prefix) => `${path}/`.startsWith(`${prefix}/`);
 
@@ -80,6 +109,7 @@ function resolveMounts(listed) {
   const [routes, mounts] = [false, true].map((is) =>
     all.filter(({ route }) => !route.mounted !== is),
   );
+  const taken = routes.map(({ prefix }) => prefix);
   const offered = mounts.flatMap(({ route: mount, prefix }, index) => {
     const beside = mounts.filter((other) => other.prefix === prefix);
     // Middleware is there for something: routes under it, or what is mounted after it.
@@ -88,8 +118,9 @@ function resolveMounts(listed) {
       mounts.slice(index + 1).some((other) => isUnder(other.prefix, prefix));
     const answers = mount.mounted === 'handler' || !leadsOn;
     const name = answers && packageBehind(mount);
-    if (!name)
-      return isTheProjects(mount) && (answers || readsPath(mount)) ? routesOf(mount, answers) : [];
+    if (!name && isTheProjects(mount))
+      return answers || readsPath(mount) ? routesOf(mount, answers) : [];
+    if (!name) return pathsOfPackage(mount, taken);
     const guesses = () => routesOf(mount, true).map((route) => ({ ...route, optional: true }));
     if (servesFiles(mount) || (prefix !== '' && beside.some(({ route }) => servesFiles(route)))) {
       return routes.length > 0 ? [] : guesses();

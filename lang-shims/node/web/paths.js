@@ -2,6 +2,8 @@
 // that of the project's functions and tables which it names.
 'use strict';
 
+const { existsSync } = require('node:fs');
+const { Module } = require('node:module');
 const { isProxy, isRegExp } = require('node:util').types;
 const { isOwn } = require('../stack');
 const { sourceText } = require('../target/signature');
@@ -11,7 +13,34 @@ const { constantsOf } = require('./handlers');
 const MAX_VALUES = 500;
 const PATH = /^(?:[A-Z]+ )?(\/[\w./:-]+)$/;
 const PATTERN = /\/(\^\\\/(?:\\.|\[[^\]\n]*\]|[^/\\\n])+)\/[a-z]*/g;
+const NAME = /(?<![\w$.])[\w$]+/g;
 const RARER_METHODS = ['PUT', 'PATCH', 'DELETE'];
+
+/**
+ * @param {Function} middleware A package's.
+ * @returns {string[]} The paths among its settings, if it holds a function of the project's too.
+ */
+function pathsHeldBy(middleware) {
+  /** @type {Set<any>} */
+  const values = new Set([middleware]);
+  /** @param {unknown} value */
+  const add = (value) => values.size < MAX_VALUES && !isProxy(value) && values.add(value);
+  let holdsOwnCode = false;
+  for (const value of values) {
+    if (typeof value === 'function') {
+      const held = inspected(value);
+      if (held.file[0] !== '/') continue;
+      if (isOwn([held.file, 0, ''])) holdsOwnCode = true;
+      else for (const name of new Set(sourceText(value).match(NAME))) add(held.enclosed(name, 1));
+    } else if (value instanceof Map) [...value].flat().forEach(add);
+    if (Object(value) !== value || ArrayBuffer.isView(value) || value instanceof Module) continue;
+    Object.values(Object.getOwnPropertyDescriptors(value)).forEach((each) => add(each.value));
+  }
+  const texts = holdsOwnCode ? [...values].filter((value) => typeof value === 'string') : [];
+  /** @param {string} text */
+  const isFile = (text) => text.startsWith(`${process.cwd()}/`) || existsSync(text);
+  return texts.filter((text) => /^(\/[a-z][\w-]*)+$/i.test(text) && !isFile(text));
+}
 
 /**
  * @param {Function} handler
@@ -33,7 +62,7 @@ function wordsOf(handler) {
       const source = sourceText(value);
       found.texts.push(...constantsOf([value]));
       found.patterns.push(...[...source.matchAll(PATTERN)].map((match) => match[1]));
-      const names = new Set(source.match(/(?<![\w$.])[\w$]+/g));
+      const names = new Set(source.match(NAME));
       for (const name of names) add(inspected(value).enclosed(name));
     } else if (value instanceof Map) [...value].flat().forEach(add);
     else if (
@@ -73,4 +102,4 @@ function guessRoutes(handler) {
   };
 }
 
-module.exports = { guessRoutes, methodsIn };
+module.exports = { guessRoutes, methodsIn, pathsHeldBy };

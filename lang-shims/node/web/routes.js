@@ -17,6 +17,7 @@ const { methodsIn } = require('./paths');
  * @property {string[]} bodies
  * @property {boolean} isGuess
  * @property {() => boolean | undefined} wasEntered
+ * @property {Route['answered']} answered
  * @property {RegExp} [matcher]
  */
 
@@ -30,7 +31,7 @@ const ANY_METHOD = 6;
  * @returns {Entry}
  */
 function entryOf(
-  { patterns, handlers, bodies = ['json', 'form'], inputs = [], optional },
+  { patterns, handlers, bodies = ['json', 'form'], inputs = [], optional, answered },
   method,
   entryFile,
 ) {
@@ -59,6 +60,7 @@ function entryOf(
   return {
     listing,
     bodies,
+    answered,
     isGuess: Boolean(optional),
     wasEntered: last ? watchHandler(last) : () => undefined,
   };

@@ -119,6 +119,7 @@ class Site {
     const entry = entries.find(({ wasEntered }) => wasEntered() !== false) ?? entries[0];
     const response = connection?.response();
     connection?.destroy();
+    if (response) entry?.answered?.(response[1]);
     return {
       response,
       entered: entry ? entry.wasEntered() : enteredAny(),
