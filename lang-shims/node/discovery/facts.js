@@ -212,9 +212,11 @@ class Facts {
   #application(node, unit, outline, kind) {
     let maker = unit;
     while (maker.parent && !maker.path) maker = maker.parent;
-    let named = node;
-    while (named && !outline.names.has(named)) named = outline.parents.get(named);
-    const variable = outline.names.get(named)?.replace(/^(module\.)?exports(\.|$)/, '');
+    let variable = 'app';
+    for (let at = node; at; at = outline.parents.get(at)) {
+      const name = outline.scopes.get(at) === outline.top && outline.names.get(at);
+      if (name) variable = name.replace(/^(module\.)?exports$/, 'default').replace(/^.*\./, '');
+    }
     const given = node.arguments.at(-1);
     const wraps = kind === 'HTTP server' && given && !isFunction(given);
     // A library that serves whatever its caller gives it is no application.
@@ -222,7 +224,7 @@ class Facts {
     if (wraps && maker.parent && (isOpen || given.type === 'ThisExpression')) return;
     this.applications.push({
       file: outline.file,
-      name: maker.path ?? (variable === '' ? 'default' : (variable ?? 'app')),
+      name: maker.path ?? variable,
       kind: wraps ? 'HTTP server for a handler' : kind,
       unit: maker,
     });

@@ -101,7 +101,7 @@ class CallReader {
    */
   read(node, called) {
     const { callee, arguments: args = [node.source] } = node;
-    const origins = called.flatMap(({ origin }) => origin ?? []);
+    const origins = called.flatMap(({ origin }) => origin?.replace(/^global(This)?\./, '') ?? []);
     const text = builtText(meaningOf(args[0], this.outline));
     const loader = callee ? origins.find((origin) => origin === 'require') : 'import';
     if (loader && this.#isConstant(args[0])) return {};

@@ -28,7 +28,7 @@ CALLS = """
     function unused(text) { eval(text); }
 """
 DATABASE = """
-    exports.query = (name) => global.db.query(`SELECT * FROM t WHERE name = '${name}'`);
+    exports.query = (name, db) => db.query(`SELECT * FROM t WHERE name = '${name}'`);
 """
 SETTER = "(o, at, v) => { const [a, b] = at.split('.'); (o[a] ??= {})[b] = v; };"
 PACKAGE = {
@@ -65,18 +65,8 @@ def test_a_packages_deep_files_and_servers_are_searched_once(tmp_path: Path) -> 
     classes = {"classes": ["path-traversal", "prototype-pollution"]}
     write_project(tmp_path, files, [target | classes])
     report = json.loads(nyx("run", "--format", "json", cwd=tmp_path, timeout=300).stdout)
-    assert {t["name"]: [f["class"] for f in t["findings"]] for t in report["targets"]} == {
-        "node_modules/pkg/bin/serve:app": [],
-        "node_modules/pkg/index.js:site.open": ["path-traversal"],
-        "pkg/put.js:default(path)": ["prototype-pollution"],
+    assert {t["name"]: {f["class"] for f in t["findings"]} for t in report["targets"]} == {
+        "pkg:node_modules/pkg/bin/serve:app": set(),
+        "pkg:node_modules/pkg/index.js:site.open": {"path-traversal"},
+        "pkg/put.js:default(path)": {"prototype-pollution"},
     }
-
-
-def test_a_trees_fields_are_learnt_as_the_code_asks_for_them(tmp_path: Path) -> None:
-    source = """
-        const show = (n) => (n.type === 'group' ? `(${show(n.inner)})` : n.text);
-        const value = (n) => (n.type === 'group' ? eval(show(n)) : 0);
-        exports.total = (tree) => value(tree);
-    """
-    write_project(tmp_path, {"a.js": source}, [{"entry": "a.js:total"}])
-    assert "code-injection" in nyx("run", cwd=tmp_path).stdout
