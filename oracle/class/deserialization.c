@@ -1,4 +1,5 @@
 /* Deserialization: the input picks a class or callable that the decoder resolves. */
+#include "base/buf.h"
 #include "oracle/attack.h"
 #include "oracle/extent.h"
 #include "oracle/lex/token.h"
@@ -84,6 +85,11 @@ static void add(span_list *out, span input, const marked_call *harmless, arena *
         attack_add(out, a, "x%.*s\nx: %.*s #", SPAN_FMT(before), SPAN_FMT(input));
     else
         VEC_PUSH(a, out, input);
+    /* The code may cut its input at a space, or at any blank, and a tag needs no value. */
+    if (span_starts(input, SPAN("!"))) {
+        VEC_PUSH(a, out, span_replace(a, input, SPAN(" "), SPAN("\n")));
+        VEC_PUSH(a, out, span_cut(&input, ' '));
+    }
 }
 
 static void build(span_list *out, const marked_call *harmless, arena *a)

@@ -13,6 +13,14 @@ static bool is_planted(const step *what, span path)
     return false;
 }
 
+/* Only what this input names is made, since no later one must find it there. */
+static bool is_named(const stimulus *input, span path, arena *a)
+{
+    return input->marker.len && !span_has(path, SPAN("\0")) &&
+           (span_find_fold(path, input->marker, 0) != SPAN_NONE ||
+            span_has(path, scenario_file_name(input->marker, a)));
+}
+
 bool plant_asked(target_run *e, session *s, step *what, const observation *seen, planting how,
                  arena *a)
 {
@@ -24,8 +32,7 @@ bool plant_asked(target_run *e, session *s, step *what, const observation *seen,
         bool wanted = p->kind == SINK_EXISTS ||
                       (how.on_open && p->kind == SINK_PATH &&
                        (seen->end == END_RAISED || seen->status >= HTTP_FIRST_REFUSAL));
-        if (!wanted || what->input.marker.len == 0 || span_has(asked, SPAN("\0")) ||
-            span_find_fold(asked, what->input.marker, 0) == SPAN_NONE)
+        if (!wanted || !is_named(&what->input, asked, a))
             continue;
         span path = path_resolve(a, p->cwd.len ? p->cwd : span_of(e->plan->target->cwd), asked);
         if (is_planted(what, path))

@@ -2,6 +2,7 @@
 
 #include "base/json_writer.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 const scenario *scenario_of_parameter(const char *name, arena *a)
@@ -9,6 +10,29 @@ const scenario *scenario_of_parameter(const char *name, arena *a)
     scenario *made = ARENA_NEW(a, scenario, 1);
     made->parameter = made->text = arena_string(a, span_of(name));
     made->identity = span_of(made->text);
+    return made;
+}
+
+/* The name on one line, then the values as a JSON object. */
+const scenario *scenario_with_values(const char *name, const value_list *values, arena *a)
+{
+    scenario *made = ARENA_NEW(a, scenario, 1);
+    *made = *scenario_of_parameter(name, a);
+    buf text = buf_new(a);
+    buf_printf(&text, "%s\n", name);
+    json_writer w = {.out = &text};
+    json_open(&w, NULL, '{');
+    for (size_t i = 0; i < values->len; i++) {
+        given_value each = values->items[i];
+        if (strcmp(each.parameter, name) == 0)
+            continue;
+        each = (given_value){arena_string(a, span_of(each.parameter)), arena_copy(a, each.text)};
+        VEC_PUSH(a, &made->values, each);
+        json_put_span(&w, each.parameter, each.text);
+    }
+    json_close(&w, '}');
+    if (made->values.len)
+        made->text = arena_string(a, buf_span(&text));
     return made;
 }
 
@@ -55,7 +79,7 @@ const scenario *scenario_of_requests(const request_list *steps, arena *a)
 const scenario *scenario_copy(const scenario *from, arena *a)
 {
     return from->steps.len ? scenario_of_requests(&from->steps, a)
-                           : scenario_of_parameter(from->parameter, a);
+                           : scenario_with_values(from->parameter, &from->values, a);
 }
 
 const scenario *scenario_parse(const char *text, arena *a)
@@ -63,12 +87,32 @@ const scenario *scenario_parse(const char *text, arena *a)
     SCOPED_ARENA scratch = {0};
     request_list steps = {0};
     const json *list = json_parse(span_of(text + strcspn(text, "\n")), JSON_STRICT, &scratch, NULL);
+    if (json_type_of(list) == JSON_OBJECT) {
+        value_list values = {0};
+        JSON_EACH (item, list)
+            VEC_PUSH(&scratch, &values, (given_value){json_key(item), json_string(item)});
+        return scenario_with_values(arena_string(&scratch, (span){text, strcspn(text, "\n")}),
+                                    &values, a);
+    }
     JSON_EACH (item, list) {
         web_request step = request_read(item, &scratch);
         if (step.route)
             VEC_PUSH(&scratch, &steps, step);
     }
     return steps.len ? scenario_of_requests(&steps, a) : scenario_of_parameter(text, a);
+}
+
+bool scenario_names_file(const scenario *s)
+{
+    for (size_t i = 0; i < s->values.len; i++)
+        if (span_eq(s->values.items[i].text, SCENARIO_FILE))
+            return true;
+    return false;
+}
+
+span scenario_file_name(span marker, arena *a)
+{
+    return span_of(arena_printf(a, "file%08" PRIx32, (uint32_t)span_hash(0, marker)));
 }
 
 const char *scenario_route(const scenario *s)

@@ -6,8 +6,20 @@
 
 typedef VEC(web_request) request_list;
 
+/* Text that another parameter of a function gets in place of its harmless value. */
+typedef struct {
+    const char *parameter;
+    span text;
+} given_value;
+
+typedef VEC(given_value) value_list;
+
+/* As such text: a name that is new for each input, of a file that is made if the code asks. */
+#define SCENARIO_FILE SPAN("{file}")
+
 typedef struct {
     const char *parameter; /* or the label of the field; "" if nothing takes the input */
+    value_list values;
     /*
      * Empty for a function or a program. The steps before the injected one make what it needs, and
      * those after it use what it stored. The last one's answer is what is observed.
@@ -22,11 +34,17 @@ typedef struct {
 
 /* Each result, with all that it points to, lives in `a`. */
 const scenario *scenario_of_parameter(const char *name, arena *a);
+/* A value for `name` itself is left out. */
+const scenario *scenario_with_values(const char *name, const value_list *values, arena *a);
 /* The field that has a role takes the input. There is at least one step. */
 const scenario *scenario_of_requests(const request_list *steps, arena *a);
 const scenario *scenario_copy(const scenario *from, arena *a);
 /* From its `text`. What is no list of requests is a parameter's name. */
 const scenario *scenario_parse(const char *text, arena *a);
+
+/* Whether a parameter is given SCENARIO_FILE, and what that stands for beside `marker`. */
+bool scenario_names_file(const scenario *s);
+span scenario_file_name(span marker, arena *a);
 
 /* The route that takes the input, and another that then uses it. Either may be NULL. */
 const char *scenario_route(const scenario *s);

@@ -7,6 +7,21 @@
 #include "prove/lifecycle.h"
 #include "prove/prove.h"
 
+/* NULL if the parameter that takes the input is gone. */
+static const scenario *follow_renames(const scenario *was, const recipe *r, const string_list *now,
+                                      arena *a)
+{
+    value_list values = {0};
+    for (size_t i = 0; i < was->values.len; i++) {
+        given_value each = was->values.items[i];
+        each.parameter = recipe_follow_parameter(each.parameter, &r->params, now);
+        if (each.parameter)
+            VEC_PUSH(a, &values, each);
+    }
+    const char *name = recipe_follow_parameter(was->parameter, &r->params, now);
+    return name ? scenario_with_values(name, &values, a) : NULL;
+}
+
 /* Runs one step of the recipe as `out`, again and again until it has had its plants. */
 static bool perform(step *out, observation *seen, target_run *e, const recipe *r,
                     const recipe_step *what, arena *a)
@@ -15,10 +30,10 @@ static bool perform(step *out, observation *seen, target_run *e, const recipe *r
     *out = (step){.input = what->input, .twice = what->twice};
     out->input.input = outcome_unseal(e, what->input.input, a);
     out->input.attack = what == &r->attack;
-    const char *text = outcome_unseal(e, span_of(what->input.where->text), a).ptr;
+    out->input.where =
+        scenario_parse(outcome_unseal(e, span_of(what->input.where->text), a).ptr, a);
     if (e->plan->target->kind != TARGET_APP)
-        text = recipe_follow_parameter(what->input.where->text, &r->params, &e->loaded.params);
-    out->input.where = text ? scenario_parse(text, a) : NULL;
+        out->input.where = follow_renames(out->input.where, r, &e->loaded.params, a);
     if (out->input.variant >= e->loaded.variants)
         out->input.variant = 0;
     while (out->input.where && execute_step(seen, e, &e->warm, out, a))

@@ -3,9 +3,8 @@
 #include "base/suggest.h"
 #include "exec/outcome.h"
 #include "prove/lifecycle.h"
-#include "run/attack.h"
+#include "run/parameters.h"
 #include "run/routes.h"
-#include "search/reach.h"
 
 /* The parameters that take the input. A name that the function lacks must not pass for clean. */
 static string_list untrusted_parameters(target_run *e)
@@ -36,16 +35,8 @@ static string_list untrusted_parameters(target_run *e)
 
 static void examine(target_run *e)
 {
-    string_list params = untrusted_parameters(e);
-    for (size_t i = 0; i < params.len && !e->stopped; i++) {
-        const char *param = params.items[i];
-        tally before = e->tally;
-        attack_parameter(e, scenario_of_parameter(param, &e->arena), &e->plan->target->seeds,
-                         &e->arena);
-        if (params.len > 1 && e->tally.raised > before.raised &&
-            e->tally.returned == before.returned && e->tally.reached == before.reached)
-            outcome_note(e, "Every input to \"%s\" was rejected before any sink.", param);
-    }
+    string_list untrusted = untrusted_parameters(e);
+    parameters_attack(e, &untrusted);
 }
 
 void assess_examine(target_run *e)

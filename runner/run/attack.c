@@ -7,7 +7,7 @@
 #include "run/custom.h"
 #include "search/reach.h"
 
-enum { PLANT_ROUNDS = 2, BUILT_AGAIN = 1 };
+enum { BUILT_AGAIN = 1 };
 
 /* How much of the corpus a reaching input gets, beyond the classes whose sinks it is known to
  * reach. */
@@ -50,7 +50,7 @@ static void try_curated(const assault *s, const payload *p)
 
     observation seen;
     observation control;
-    for (int round = 0; execute_step(&seen, e, &e->warm, &try.attack, a); round++) {
+    for (int round = 1; execute_step(&seen, e, &e->warm, &try.attack, a); round++) {
         bool controlled = judge_needs_control(e, &try, &seen, a) && run_control(&control, s, &try);
         hit_list hits = judge_run(e, &try, &seen, controlled ? &control : NULL, a);
         if (hits.len && s->reaching->fuzzed)
@@ -58,7 +58,7 @@ static void try_curated(const assault *s, const payload *p)
         else if (hits.len)
             prove_hits(e, &try, &hits, a);
         reaching_learn(s->reaching, e, &try.attack, &seen, false, a);
-        if (round == PLANT_ROUNDS ||
+        if (round == reach_rounds(s->reaching->where) ||
             !plant_asked(e, &e->warm, &try.attack, &seen, s->reaching->planting, a))
             return;
     }
@@ -264,51 +264,81 @@ static void note_point(target_run *e, const scenario *where, const span_list *se
     VEC_PUSH(&e->arena, &e->campaign.points, kept);
 }
 
-/* Attacks what the search gets to. Returns the texts that only open a way for other inputs. */
-static span_list attack_found(target_run *e, reaching_list *reaching_inputs,
-                              const feedback *searched, arena *kept, arena *a)
+/* Says whether it gets to a new site. */
+static bool attack_further(target_run *e, attacked_point *point, reaching_input *l)
 {
-    span_list openers = {0};
-    for (size_t i = 0; i < searched->inputs.len && !e->stopped; i++) {
-        const found_input *found = &searched->inputs.items[i];
-        reaching_list further = reach_found(e, reaching_inputs, found, a);
-        bool novel = false;
-        for (size_t j = 0; j < further.len; j++) {
-            reaching_input *l = &further.items[j];
-            attack_through(e, l, l, breadth_for(e, l, false));
-            if (l->novel)
-                attack_whole(e, l);
-            novel |= l->novel;
-            VEC_PUSH(a, reaching_inputs, *l);
-        }
-        span text;
-        if (!novel && found->opens && feedback_value(&text, found, kept))
-            VEC_PUSH(kept, &openers, text);
-    }
-    return openers;
+    attack_through(e, l, l, breadth_for(e, l, false));
+    if (l->novel)
+        attack_whole(e, l);
+    VEC_PUSH(point->memory.arena, &point->reaching, *l);
+    return l->novel;
 }
 
-span_list attack_parameter(target_run *e, const scenario *where, const span_list *seeds,
-                           arena *kept)
+static void attack_found(target_run *e, attacked_point *point, const scenario *where,
+                         const feedback *searched)
 {
-    span_list openers = {0};
+    arena *a = point->memory.arena;
+    for (size_t i = 0; i < searched->inputs.len && !e->stopped; i++) {
+        const found_input *found = &searched->inputs.items[i];
+        reaching_list further = reach_found(e, &point->reaching, where, found, a);
+        bool novel = false;
+        for (size_t j = 0; j < further.len; j++)
+            novel |= attack_further(e, point, &further.items[j]);
+        span text;
+        if (!novel && found->opens && feedback_value(&text, found, a))
+            VEC_PUSH(a, &point->openers, text);
+    }
+    point->turns = searched->turns;
+}
+
+attacked_point attack_parameter(target_run *e, const scenario *where, const span_list *seeds,
+                                arena *a)
+{
+    attacked_point point = {.memory.arena = a};
     if (e->plan->fuzzing)
         note_point(e, where, seeds);
     if (e->options->curated.len) {
-        SCOPED_ARENA a = {0};
-        reaching_list reaching_inputs = reach_parameter(e, where, seeds, &a);
-        attack_all(e, &reaching_inputs);
+        point.reaching = reach_parameter(e, where, seeds, a);
+        for (size_t i = 0; i < point.reaching.len; i++)
+            point.names_file |= point.reaching.items[i].names_file;
+        attack_all(e, &point.reaching);
         feedback searched = {0};
         /* An id that another answer gives is as far as that field leads. */
         if (execute_can_watch(e) && !(where->field && where->field->source.route))
-            searched = feedback_search(e, where, seeds, &e->literals, &a);
+            searched = feedback_search(e, where, seeds, &point.memory, a);
         for (size_t i = 0; i < e->literals.len; i++)
-            string_list_add(&a, &searched.constants, e->literals.items[i]);
-        openers = attack_found(e, &reaching_inputs, &searched, kept, &a);
+            string_list_add(a, &searched.constants, e->literals.items[i]);
+        attack_found(e, &point, where, &searched);
         /* A bare word that gets as far as a process has met no check for a host. */
-        if (!reaching_inputs.items[0].spawns)
-            attack_guessing(e, where, &searched.constants, &a);
+        if (!point.reaching.items[0].spawns)
+            attack_guessing(e, where, &searched.constants, a);
     }
     custom_replay(e, where);
-    return openers;
+    return point;
+}
+
+void attack_beside(target_run *e, attacked_point *point, const scenario *where, unsigned variant,
+                   const span_list *seeds, size_t *allowance)
+{
+    arena *a = point->memory.arena;
+    size_t known = point->reaching.len;
+    point->names_file = false;
+    point->turns = (found_list){0};
+    /* A file that is missing may raise an error where no branch shows it. */
+    if (scenario_names_file(where)) {
+        reaching_list bare = reach_beside(e, &point->reaching, where, variant, a);
+        point->names_file = bare.items[0].names_file;
+        for (size_t i = 0; i < bare.len; i++)
+            if (bare.items[i].novel)
+                attack_further(e, point, &bare.items[i]);
+    }
+    if (execute_can_watch(e)) {
+        feedback searched = feedback_resume(e, where, variant, seeds, &point->memory, allowance, a);
+        attack_found(e, point, where, &searched);
+    }
+    if (point->reaching.len == known)
+        return;
+    if (e->plan->fuzzing)
+        note_point(e, where, seeds);
+    custom_replay(e, where);
 }

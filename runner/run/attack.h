@@ -2,14 +2,28 @@
 #ifndef NYX_RUN_ATTACK_H
 #define NYX_RUN_ATTACK_H
 
-#include "search/reaching_input.h"
+#include "search/feedback.h"
+
+/* What is known of a parameter or a field that has been attacked. */
+typedef struct {
+    reaching_list reaching; /* empty without the curated corpus */
+    feedback_memory memory;
+    span_list openers; /* values that lead to further sinks, but do not get into them */
+    /* Of the last attack: */
+    found_list turns;
+    bool names_file;
+} attacked_point;
 
 /*
  * Tries the run's corpora on one parameter: the curated one through its reaching inputs, others as
- * written. Returns, in `a`, values of it that reaching input to further sinks, which its other
- * inputs may reach.
+ * written. The result lives in `a`.
  */
-span_list attack_parameter(target_run *e, const scenario *where, const span_list *seeds, arena *a);
+attacked_point attack_parameter(target_run *e, const scenario *where, const span_list *seeds,
+                                arena *a);
+
+/* Attacks what is new for it beside the values of `where`. `allowance` is feedback_resume's. */
+void attack_beside(target_run *e, attacked_point *point, const scenario *where, unsigned variant,
+                   const span_list *seeds, size_t *allowance);
 
 /* The payload id of what a fuzzer made. */
 #define FUZZED_ID "fuzzed"

@@ -84,10 +84,13 @@ static span_list attack_point(target_run *e, const route_inputs *s, const web_fi
                         .described = is_described(s, input),
                         .onward = reader};
     span_list openers =
-        attack_parameter(e, route_inputs_scenario(s, &request, reader, &a), &seeds, kept);
+        attack_parameter(e, route_inputs_scenario(s, &request, reader, &a), &seeds, &a).openers;
+    span_list copies = {0};
+    for (size_t i = 0; i < openers.len; i++)
+        VEC_PUSH(kept, &copies, arena_copy(kept, openers.items[i]));
     e->sending = (route_sending){0};
     e->cold = false;
-    return openers;
+    return copies;
 }
 
 static void name_parameters(route_result *result, const route_inputs *s, target_run *e)

@@ -5,6 +5,7 @@
 #include "model/seed.h"
 #include "search/hints.h"
 #include "search/keys.h"
+#include "search/margin.h"
 #include "search/pattern.h"
 
 #include <string.h>
@@ -12,6 +13,7 @@
 enum {
     MOST_RUNS = 3000,
     MOST_IDLE = 900, /* runs in a row that show nothing new */
+    MOST_IDLE_RESUMED = 200,
     MOST_FOUND = 48,
     MOST_EDITS = 300, /* of one input */
     MOST_FAILURES = 3,
@@ -41,10 +43,12 @@ typedef struct {
 typedef struct {
     target_run *run;
     const scenario *where;
-    const string_list *literals;
+    feedback_memory *known;
+    size_t most_runs, most_idle;
     feedback found;
     VEC(candidate) waiting;
-    key_set tried, edges, tests, sites, words;
+    key_set tried;
+    bool arrived; /* the word has got to a sink other than a page */
     size_t runs, idle, failures;
     size_t numbers_left, texts_left; /* tests that may count as new before the next new edge */
     arena *arena;                    /* for what is returned */
@@ -53,7 +57,7 @@ typedef struct {
 
 static bool is_over(const search *s)
 {
-    return s->runs >= MOST_RUNS || s->idle >= MOST_IDLE || s->failures >= MOST_FAILURES ||
+    return s->runs >= s->most_runs || s->idle >= s->most_idle || s->failures >= MOST_FAILURES ||
            s->found.inputs.len == MOST_FOUND || s->run->stopped;
 }
 
@@ -83,7 +87,8 @@ static void note_constant(search *s, const comparison *c, arena *a)
 {
     span word = c->test == TEST_PATTERN ? pattern_sample(c->want, 1, SPAN("a"), a) : c->want;
     if (c->test != TEST_NUMBER && c->test != TEST_KEY && word.len > 1 &&
-        s->found.constants.len < MOST_CONSTANTS && set_add(s->own, &s->words, span_hash(0, word)))
+        s->found.constants.len < MOST_CONSTANTS &&
+        set_add(s->known->arena, &s->known->words, span_hash(0, word)))
         VEC_PUSH(s->arena, &s->found.constants, arena_string(s->arena, word));
 }
 
@@ -117,7 +122,7 @@ static bool is_new_test(search *s, const found_input *input, const comparison *c
     /* What the code has worked out or stored looks like a constant, and there is no end of those.
      */
     size_t *left = c->test == TEST_NUMBER ? &s->numbers_left : &s->texts_left;
-    if (!key || *left == 0 || !set_add(s->own, &s->tests, key))
+    if (!key || *left == 0 || !set_add(s->known->arena, &s->known->tests, key))
         return false;
     --*left;
     /* Passing one look-up of many is progress only if something follows from it. */
@@ -128,22 +133,39 @@ static bool has_new_edge(search *s, const observation *seen)
 {
     bool fresh = false;
     for (size_t i = 0; i < seen->edges.len; i++)
-        fresh |= set_add(s->own, &s->edges, span_hash(seen->edges.items[i].number, SPAN("edge")));
+        fresh |= set_add(s->known->arena, &s->known->edges,
+                         span_hash(seen->edges.items[i].number, SPAN("edge")));
     return fresh;
+}
+
+static bool is_new_call(search *s, uint64_t site, const probe *p)
+{
+    uint64_t key = site;
+    for (size_t i = 0; i < p->args.len; i++)
+        key = span_hash(key, probe_text(p, i));
+    return p->kind != SINK_RESPONSE && set_add(s->known->arena, &s->known->words, key);
 }
 
 /* Some part of the input may be in it, though not yet one that takes the word. */
 static bool is_new_argument(search *s, uint64_t site, const probe *p)
 {
-    uint64_t key = site;
-    for (size_t i = 0; i < p->args.len; i++)
-        key = span_hash(key, probe_text(p, i));
-    if (p->kind == SINK_RESPONSE || !set_add(s->own, &s->words, key))
+    if (!is_new_call(s, site, p))
         return false;
     for (uint64_t count = 0; count < ARGUMENTS_AT_SITE; count++)
-        if (set_add(s->own, &s->words, span_hash(site + count, SPAN("argument"))))
+        if (set_add(s->known->arena, &s->known->words, span_hash(site + count, SPAN("argument"))))
             return true;
     return false;
+}
+
+static bool is_bare(const found_input *input)
+{
+    return span_eq(input->text, WORD) && !input->pack && !input->base64;
+}
+
+static void keep(search *s, found_list *list, found_input input)
+{
+    input.text = arena_copy(s->arena, input.text);
+    VEC_PUSH(s->arena, list, input);
 }
 
 /* Keeps the input if it calls a new sink, or brings the word to one by a new branch. */
@@ -156,24 +178,26 @@ static bool note_sinks(search *s, found_input input, const observation *seen, bo
         bool marked = probe_holds(p, WORD);
         if (p->kind == SINK_EXISTS)
             continue;
-        uint64_t site = site_key(&s->run->scope, p, a);
-        bool first = set_add(s->own, &s->sites, site + marked);
-        fresh |= !marked && !set_has(&s->sites, site + 1) && is_new_argument(s, site, p);
+        uint64_t site = reaching_sink_key(site_key(&s->run->scope, p, a), p);
+        bool first = set_add(s->known->arena, &s->known->sites, site + marked);
+        fresh |= !marked && !set_has(&s->known->sites, site + 1) && is_new_argument(s, site, p);
+        /* Another parameter's value may choose how the word is quoted. */
+        fresh |= marked && is_bare(&input) && is_new_call(s, site, p) && s->where->values.len;
+        s->arrived |= marked && p->kind != SINK_RESPONSE;
         input.marked |= marked && (first || p->kind != SINK_RESPONSE);
         input.opens |= first && !marked && p->kind != SINK_RESPONSE;
         fresh |= first;
     }
     for (size_t i = 0; i < seen->reads.len; i++) {
         const web_field *read = &seen->reads.items[i];
-        if (set_add(s->own, &s->sites, span_hash(read->place, span_of(read->name))))
+        if (set_add(s->known->arena, &s->known->sites, span_hash(read->place, span_of(read->name))))
             fresh = input.opens = true;
     }
-    /* What the bare word reaches is known already. */
-    if ((fresh || (new_way && input.marked)) &&
-        !(span_eq(input.text, WORD) && !input.pack && !input.base64)) {
-        input.text = arena_copy(s->arena, input.text);
-        VEC_PUSH(s->arena, &s->found.inputs, input);
-    }
+    /* What the bare word reaches beside harmless values is known already. */
+    if ((fresh || (new_way && input.marked)) && (!is_bare(&input) || s->where->values.len))
+        keep(s, &s->found.inputs, input);
+    if ((fresh || new_way) && !is_bare(&input) && (input.opens || s->found.turns.len < MOST_FOUND))
+        keep(s, &s->found.turns, input);
     return fresh;
 }
 
@@ -242,8 +266,8 @@ static span_list edits_of(search *s, const candidate *from, arena *a)
     if (numeric)
         solve_numbers(&edits, s, from, a);
     /* Where a library's object is asked for a key, no test shows. */
-    for (size_t i = 0; i < s->literals->len && i < MOST_LITERALS; i++) {
-        span name = span_of(s->literals->items[i]);
+    for (size_t i = 0; i < s->run->literals.len && i < MOST_LITERALS; i++) {
+        span name = span_of(s->run->literals.items[i]);
         if (from->depth && nesting_of(text) && template_word_end(name, 0) == name.len &&
             !span_has(text, name))
             keys_add(&(editor){&edits, text, a}, name, WORD, &from->tests);
@@ -279,14 +303,31 @@ static void edit_all(search *s)
     }
 }
 
+/* The code may cut a fixed number of characters from either end of its input. */
+static void try_margins(search *s, unsigned variant, arena *a)
+{
+    observation seen;
+    found_input padded = {margin_padded(WORD, a), .variant = variant, .marked = true};
+    if (run_input(&seen, s, &padded, a) && margin_fit(&padded.text, WORD, &seen, a))
+        keep(s, &s->found.inputs, padded);
+    /* Of encoded text, nothing shows unless the cut is met exactly. */
+    span_list guesses = margin_guesses(base64_encode(a, WORD), a);
+    for (size_t i = 0; i < guesses.len && !s->arrived; i++)
+        try_input(s, (found_input){guesses.items[i], .variant = variant}, 0, false);
+}
+
 static void try_starts(search *s, unsigned variant, const span_list *seeds)
 {
     SCOPED_ARENA a = {0};
     span_list starts = hints_starts(&a);
     for (size_t i = 0; i < seeds->len; i++)
         VEC_PUSH(&a, &starts, seeds->items[i]);
+    try_input(s, (found_input){WORD, .variant = variant}, 0, true);
+    bool direct = s->arrived;
     for (size_t i = 0; i < starts.len; i++)
         try_input(s, (found_input){starts.items[i], .variant = variant}, 0, true);
+    if (!direct)
+        try_margins(s, variant, &a);
     /* Whatever library undoes an encoding, the right one shows as a new branch or test. */
     for (packing pack = PACK_NONE; pack < PACK_COUNT; pack++)
         for (int base64 = pack == PACK_NONE; base64 <= template_pack_is_binary(pack); base64++)
@@ -296,26 +337,51 @@ static void try_starts(search *s, unsigned variant, const span_list *seeds)
                     0, pack == PACK_NONE);
 }
 
+static search search_new(target_run *e, const scenario *where, feedback_memory *memory, arena *own,
+                         arena *a)
+{
+    return (search){e,
+                    where,
+                    memory,
+                    MOST_RUNS,
+                    MOST_IDLE,
+                    .numbers_left = NUMBERS_AT_EDGE,
+                    .texts_left = TEXTS_AT_EDGE,
+                    .arena = a,
+                    .own = own};
+}
+
 feedback feedback_search(target_run *e, const scenario *where, const span_list *seeds,
-                         const string_list *literals, arena *a)
+                         feedback_memory *memory, arena *a)
 {
     SCOPED_ARENA own = {0};
-    search s = {e,
-                where,
-                literals,
-                .numbers_left = NUMBERS_AT_EDGE,
-                .texts_left = TEXTS_AT_EDGE,
-                .arena = a,
-                .own = &own};
+    search s = search_new(e, where, memory, &own, a);
     try_starts(&s, 0, seeds);
     /* Another way to fill the other parameters is searched only if it takes another branch. */
     for (unsigned variant = 1; variant < e->loaded.variants; variant++) {
-        size_t known = s.edges.count;
+        size_t known = memory->edges.count;
         try_input(&s, (found_input){WORD, .variant = variant}, 0, false);
-        if (s.edges.count > known)
+        if (memory->edges.count > known)
             try_starts(&s, variant, seeds);
     }
     edit_all(&s);
+    return s.found;
+}
+
+feedback feedback_resume(target_run *e, const scenario *where, unsigned variant,
+                         const span_list *seeds, feedback_memory *memory, size_t *allowance,
+                         arena *a)
+{
+    SCOPED_ARENA own = {0};
+    search s = search_new(e, where, memory, &own, a);
+    s.most_runs = 1 + *allowance;
+    s.most_idle = MOST_IDLE_RESUMED;
+    try_input(&s, (found_input){WORD, .variant = variant}, 0, false);
+    if (s.waiting.len == 0)
+        return s.found;
+    try_starts(&s, variant, seeds);
+    edit_all(&s);
+    *allowance -= s.runs - 1;
     return s.found;
 }
 
@@ -329,6 +395,18 @@ template_list feedback_templates(const found_input *found, arena *a)
 {
     span plain = span_replace(a, found->text, WORD, FILLER);
     template_list templates = {0};
+    if (is_bare(found)) {
+        VEC_PUSH(a, &templates, (input_template){0});
+        return templates;
+    }
+    span encoded = base64_encode(a, WORD);
+    size_t start = found->pack || found->base64 ? SPAN_NONE : span_find(plain, encoded, 0);
+    if (start != SPAN_NONE)
+        template_add(&templates,
+                     (input_template){.base64 = true,
+                                      .head = span_slice(plain, 0, start),
+                                      .tail = span_from(plain, start + encoded.len)},
+                     a);
     for (size_t at = 0; (at = span_find(found->text, WORD, at)) != SPAN_NONE; at += WORD.len) {
         input_template escaped = template_around(plain, at, at + WORD.len);
         VEC_PUSH(a, &templates, escaped);

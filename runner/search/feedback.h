@@ -18,14 +18,30 @@ typedef struct {
     bool opens;  /* it made the target call a new one without the word, or read a new input */
 } found_input;
 
+typedef VEC(found_input) found_list;
+
 typedef struct {
-    VEC(found_input) inputs; /* each takes a new way to a sink */
-    string_list constants;   /* what the code compared the input with */
+    found_list inputs;     /* each takes a new way to a sink */
+    found_list turns;      /* each takes a new way, on which other parameters may get further */
+    string_list constants; /* what the code compared the input with */
 } feedback;
 
-/* `literals` are strings of the code, which may be keys that no comparison shows. */
+/* What the searches of one parameter have seen. Start from `{.arena = ...}`. */
+typedef struct {
+    arena *arena;
+    key_set edges, tests, sites, words;
+} feedback_memory;
+
 feedback feedback_search(target_run *e, const scenario *where, const span_list *seeds,
-                         const string_list *literals, arena *a);
+                         feedback_memory *memory, arena *a);
+
+/*
+ * Goes on where other parameters have the values of `where`, if the bare word shows anything new
+ * there. The runs after that one are taken from `*allowance`.
+ */
+feedback feedback_resume(target_run *e, const scenario *where, unsigned variant,
+                         const span_list *seeds, feedback_memory *memory, size_t *allowance,
+                         arena *a);
 
 /* `found` as it is sent, with plain text for the word. False if it does not fit its encoding. */
 bool feedback_value(span *out, const found_input *found, arena *a);

@@ -82,8 +82,39 @@ static void add_text(const editor *e, span key, span value, const comparison_lis
     add_element(e, key, value);
 }
 
+/* For a path such as "//server/host" or "server/@addr": its elements, one inside the other. */
+static void add_path(const editor *e, span path, span value)
+{
+    span inner = value;
+    span attribute = SPAN("");
+    span_list steps = {0};
+    while (path.len) {
+        span name = span_cut(&path, '/');
+        VEC_PUSH(e->arena, &steps, span_cut(&name, '['));
+    }
+    for (size_t i = steps.len; i--;) {
+        span name = steps.items[i];
+        if (span_starts(name, SPAN("@"))) {
+            attribute = span_of(arena_printf(e->arena, " %.*s=\"%.*s\"",
+                                             SPAN_FMT(span_from(name, 1)), SPAN_FMT(value)));
+        } else if (name.len && isalpha((unsigned char)name.ptr[0]) && !span_has(name, SPAN("("))) {
+            inner = span_of(arena_printf(e->arena, "<%.*s%.*s>%.*s</%.*s>", SPAN_FMT(name),
+                                         SPAN_FMT(attribute), SPAN_FMT(inner), SPAN_FMT(name)));
+            attribute = SPAN("");
+        }
+    }
+    editor_swap(e, e->input, inner);
+    span_list ends = editor_places(e, SPAN("</"));
+    for (size_t i = 0; i < ends.len; i++)
+        editor_swap(e, span_slice(ends.items[i], 0, 0), inner);
+}
+
 void keys_add(const editor *e, span key, span value, const comparison_list *tests)
 {
+    if (span_has(key, SPAN("/")) && span_starts(e->input, SPAN("<"))) {
+        add_path(e, key, SPAN(HINT_WORD));
+        return;
+    }
     static const char *const VALUES[] = {
         "\"s29\"",
         "37",

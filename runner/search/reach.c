@@ -28,10 +28,16 @@ static template_list gather_templates(target_run *e, const span_list *seeds, are
     return templates;
 }
 
+int reach_rounds(const scenario *where)
+{
+    return PLANT_ROUNDS + (int)where->values.len;
+}
+
 bool reach_run(observation *out, target_run *e, step *what, planting how, arena *a)
 {
     for (int round = 1; execute_step(out, e, &e->warm, what, a); round++)
-        if (round == PLANT_ROUNDS || !plant_asked(e, &e->warm, what, out, how, a))
+        if (round == reach_rounds(what->input.where) ||
+            !plant_asked(e, &e->warm, what, out, how, a))
             return true;
     return false;
 }
@@ -49,11 +55,14 @@ static bool walk(target_run *e, reaching_input *l, step *harmless, observation *
         reaching_learn(l, e, harmless, seen, true, a);
         /* Attacks plant after a failed open only if that reaching inputs to a further sink. */
         for (size_t i = before.flows.len; round && i < l->flows.len; i++)
-            l->planting.on_open |= !reaching_has_site(&before, l->flows.items[i].site);
+            l->planting.on_open |= !reaching_has_sink(&before, &l->flows.items[i]);
         planting how = {.on_open = true, .directories = l->planting.directories};
-        if (round == PLANT_ROUNDS || !plant_asked(e, &e->warm, harmless, seen, how, a))
+        if (round == reach_rounds(l->where) || !plant_asked(e, &e->warm, harmless, seen, how, a))
             break;
     }
+    for (size_t i = 0; i < harmless->plants.len; i++)
+        l->names_file |=
+            span_find_fold(harmless->plants.items[i], harmless->input.marker, 0) != SPAN_NONE;
     return harmless->plants.len > 0;
 }
 
@@ -61,9 +70,9 @@ static bool walk(target_run *e, reaching_input *l, step *harmless, observation *
 static void keep(search *s, reaching_input *l, bool blind)
 {
     for (size_t i = 0; i < l->flows.len; i++) {
-        sink_kind kind = l->flows.items[i].seen.probe->kind;
-        l->novel |= set_add(s->arena, &s->sites, l->flows.items[i].site);
-        s->arrived |= kind != SINK_XML && kind != SINK_DECODE;
+        const probe *p = l->flows.items[i].seen.probe;
+        l->novel |= set_add(s->arena, &s->sites, reaching_sink_key(l->flows.items[i].site, p));
+        s->arrived |= p->kind != SINK_XML && p->kind != SINK_DECODE;
     }
     if (l->flows.len || blind)
         VEC_PUSH(s->arena, &s->reaching_inputs, *l);
@@ -197,26 +206,42 @@ reaching_list reach_templates(target_run *e, reaching_input base, const template
     return s.reaching_inputs;
 }
 
-reaching_list reach_found(target_run *e, const reaching_list *known, const found_input *found,
-                          arena *a)
+/* Leaves those novel that get to a site which `known` lacks. */
+static void compare_with(const reaching_list *known, reaching_list *reaching_inputs)
 {
-    reaching_input base = {known->items[0].where, found->variant, .twice = known->items[0].twice};
-    template_list templates = feedback_templates(found, a);
-    reaching_list reaching_inputs = reach_templates(e, base, &templates, a);
-    for (size_t i = 0; i < reaching_inputs.len; i++) {
-        reaching_input *l = &reaching_inputs.items[i];
+    for (size_t i = 0; i < reaching_inputs->len; i++) {
+        reaching_input *l = &reaching_inputs->items[i];
         bool unknown = false;
         for (size_t j = 0; j < l->flows.len; j++) {
             bool reached = false;
             for (size_t k = 0; k < known->len; k++)
-                reached |= reaching_has_site(&known->items[k], l->flows.items[j].site);
+                reached |= reaching_has_sink(&known->items[k], &l->flows.items[j]);
             unknown |= !reached;
         }
         /* Templates that get to a new site differ in which field takes the input, so each counts.
          */
         l->novel = unknown && (l->novel || l->shape.hole != HOLE_RAW);
     }
+}
+
+reaching_list reach_found(target_run *e, const reaching_list *known, const scenario *where,
+                          const found_input *found, arena *a)
+{
+    reaching_input base = {where, found->variant, .twice = known->items[0].twice};
+    template_list templates = feedback_templates(found, a);
+    reaching_list reaching_inputs = reach_templates(e, base, &templates, a);
+    compare_with(known, &reaching_inputs);
     return reaching_inputs;
+}
+
+reaching_list reach_beside(target_run *e, const reaching_list *known, const scenario *where,
+                           unsigned variant, arena *a)
+{
+    search s = {.run = e, .arena = a};
+    reaching_input base = {where, variant, .twice = known->items[0].twice, .arena = a};
+    try_template(&s, base, &(input_template){0}, true);
+    compare_with(known, &s.reaching_inputs);
+    return s.reaching_inputs;
 }
 
 reaching_list reach_parameter(target_run *e, const scenario *where, const span_list *seeds,

@@ -11,6 +11,9 @@
 reaching_list reach_parameter(target_run *e, const scenario *where, const span_list *seeds,
                               arena *a);
 
+/* How often one input is run, since each run may ask for a further file. */
+int reach_rounds(const scenario *where);
+
 /* Runs a step in the warm session, and again with the marked paths that it asks for planted. */
 bool reach_run(observation *out, target_run *e, step *what, planting how, arena *a);
 
@@ -20,7 +23,11 @@ reaching_list reach_templates(target_run *e, reaching_input base, const template
 
 /* The reaching inputs through an input that the search found. They are novel if `known` lacks their
  * sites. */
-reaching_list reach_found(target_run *e, const reaching_list *known, const found_input *found,
-                          arena *a);
+reaching_list reach_found(target_run *e, const reaching_list *known, const scenario *where,
+                          const found_input *found, arena *a);
+
+/* The same for the bare word, which comes first whether or not it reaches anything. */
+reaching_list reach_beside(target_run *e, const reaching_list *known, const scenario *where,
+                           unsigned variant, arena *a);
 
 #endif

@@ -11,7 +11,8 @@ bool reaching_step(step *out, target_run *e, const reaching_input *l, span text,
                    arena *a)
 {
     /* A campaign saves its findings as payloads, which can undo no encoding but base64. */
-    if (e->plan->fuzzing && !template_pack_is_binary(l->shape.pack))
+    if (e->plan->fuzzing &&
+        (!template_pack_is_binary(l->shape.pack) || l->shape.head.len + l->shape.tail.len))
         return false;
     bool number = l->shape.numeric && span_eq(text, MARKER_HOLE);
     span marker = number ? marker_next_number(&e->markers, a) : marker_next(&e->markers, a);
@@ -45,6 +46,20 @@ static size_t flows_at(const reaching_input *l, uint64_t site)
 bool reaching_has_site(const reaching_input *l, uint64_t site)
 {
     return flows_at(l, site) > 0;
+}
+
+uint64_t reaching_sink_key(uint64_t site, const probe *p)
+{
+    return span_hash(site + p->kind, SPAN("sink"));
+}
+
+bool reaching_has_sink(const reaching_input *l, const flow *other)
+{
+    for (size_t i = 0; i < l->flows.len; i++)
+        if (l->flows.items[i].site == other->site &&
+            l->flows.items[i].seen.probe->kind == other->seen.probe->kind)
+            return true;
+    return false;
 }
 
 static void note_limit(target_run *e, const probe *p, const char *why, arena *a)

@@ -26,9 +26,10 @@ typedef struct {
 
     arena *arena; /* for its flows */
     flow_list flows;
-    bool spawns; /* it starts a process, which makes each input slow */
-    bool fuzzed; /* its template is cut from a fuzzed input, so a hit is minimised */
-    bool novel;  /* it reaches a site that no earlier reaching input of its parameter does */
+    bool spawns;     /* it starts a process, which makes each input slow */
+    bool names_file; /* the code asked for a file that the harmless input names */
+    bool fuzzed;     /* its template is cut from a fuzzed input, so a hit is minimised */
+    bool novel;      /* it reaches a site that no earlier reaching input of its parameter does */
 } reaching_input;
 
 typedef VEC(reaching_input) reaching_list;
@@ -50,5 +51,11 @@ void reaching_learn(reaching_input *l, target_run *e, const step *what, const ob
 marked_call reaching_call(const probe *p, const step *what, arena *a);
 
 bool reaching_has_site(const reaching_input *l, uint64_t site);
+
+/* Tells apart the sinks of one site, such as a parser and the command that uses its result. */
+uint64_t reaching_sink_key(uint64_t site, const probe *p);
+
+/* Whether it gets to the same kind of sink at the same site. */
+bool reaching_has_sink(const reaching_input *l, const flow *other);
 
 #endif

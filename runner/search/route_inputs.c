@@ -1,7 +1,9 @@
 #include "search/route_inputs.h"
 
+#include "base/encoding.h"
 #include "exec/execute.h"
 #include "exec/outcome.h"
+#include "search/margin.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -246,15 +248,21 @@ static bool guess_flows(learner *s, web_field guess)
 {
     SCOPED_ARENA a = {0};
     span marker = arena_copy(&a, marker_next(&s->run->markers, &a));
-    if (guess.role == ROLE_NAME)
-        guess.name = marker.ptr;
-    else
-        guess.value = marker;
+    const span values[] = {marker, margin_padded(marker, &a), base64_encode(&a, marker)};
+    bool named = guess.role == ROLE_NAME;
     guess.role = ROLE_NONE;
-    web_request r = route_inputs_request(&s->found, &guess, NULL, &a);
-    observation seen;
-    return route_inputs_send(&seen, s->run, &s->found, &r, marker, &a) &&
-           marker_seen(&seen, marker);
+    for (size_t i = 0; i < (named ? 1 : COUNT_OF(values)); i++) {
+        if (named)
+            guess.name = marker.ptr;
+        else
+            guess.value = values[i];
+        web_request r = route_inputs_request(&s->found, &guess, NULL, &a);
+        observation seen;
+        if (route_inputs_send(&seen, s->run, &s->found, &r, marker, &a) &&
+            marker_seen(&seen, marker))
+            return true;
+    }
+    return false;
 }
 
 static web_field guess_of(field_place place, field_role role, const char *word)

@@ -70,13 +70,21 @@ bool template_fill(span *out, const input_template *f, span text, arena *a)
         return false;
     if (f->base64)
         *out = base64_encode(a, *out);
+    if (f->head.len + f->tail.len) {
+        buf framed = buf_new(a);
+        buf_add(&framed, f->head);
+        buf_add(&framed, *out);
+        buf_add(&framed, f->tail);
+        *out = buf_span(&framed);
+    }
     return true;
 }
 
 static bool same_template(const input_template *x, const input_template *y)
 {
     return span_eq(x->before, y->before) && span_eq(x->after, y->after) && x->hole == y->hole &&
-           x->pack == y->pack && x->base64 == y->base64 && x->numeric == y->numeric;
+           x->pack == y->pack && x->base64 == y->base64 && x->numeric == y->numeric &&
+           span_eq(x->head, y->head) && span_eq(x->tail, y->tail);
 }
 
 bool template_add(template_list *out, input_template f, arena *a)

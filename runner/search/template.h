@@ -32,10 +32,11 @@ typedef struct {
     span before, after;
     hole_kind hole;
     packing pack;
-    bool base64;   /* the whole input is encoded, once it is packed */
-    bool numeric;  /* its harmless marker is a number */
-    bool seeded;   /* made from a seed */
-    bool fallback; /* needed only if the marker got nowhere in the template before it */
+    bool base64;     /* the whole input is encoded, once it is packed */
+    bool numeric;    /* its harmless marker is a number */
+    bool seeded;     /* made from a seed */
+    bool fallback;   /* needed only if the marker got nowhere in the template before it */
+    span head, tail; /* stand around it, once it is encoded */
 } input_template;
 
 typedef VEC(input_template) template_list;

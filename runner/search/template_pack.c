@@ -3,6 +3,7 @@
 
 #include "base/encoding.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -150,6 +151,21 @@ static span hex_decoded(span text, arena *a)
     return buf_span(&out);
 }
 
+enum { LONGEST_HEAD = 64 };
+
+/* What the base64 at the start of `text` encodes, in either alphabet. */
+static span base64_from(span text, arena *a)
+{
+    size_t end = 0;
+    while (end < text.len && (isalnum((unsigned char)text.ptr[end]) ||
+                              span_has(SPAN("+/-_"), span_slice(text, end, end + 1))))
+        end++;
+    span part = span_slice(text, 0, end - (end % 4 == 1));
+    part = span_replace(a, span_replace(a, part, SPAN("-"), SPAN("+")), SPAN("_"), SPAN("/"));
+    span decoded;
+    return base64_decode(&decoded, part, a) ? decoded : SPAN("");
+}
+
 span template_decoded(span input, span marker, arena *a)
 {
     if (span_has(input, marker))
@@ -157,10 +173,14 @@ span template_decoded(span input, span marker, arena *a)
     span decoded = hex_decoded(input, a);
     if (span_has(decoded, marker))
         return decoded;
-    if (base64_decode(&decoded, input, a))
+    bool whole = base64_decode(&decoded, input, a);
+    if (whole && span_has(decoded, marker))
         return decoded;
-    span rest = span_starts(input, SPAN("Basic ")) ? span_from(input, strlen("Basic ")) : input;
-    span part = span_cut(&rest, '.');
-    part = span_replace(a, span_replace(a, part, SPAN("-"), SPAN("+")), SPAN("_"), SPAN("/"));
-    return base64_decode(&decoded, part, a) && span_has(decoded, marker) ? decoded : input;
+    /* Other text may stand around what is encoded. */
+    for (size_t start = 0; start < input.len && start <= LONGEST_HEAD; start++) {
+        span inner = base64_from(span_from(input, start), a);
+        if (span_has(inner, marker))
+            return inner;
+    }
+    return whole ? decoded : input;
 }

@@ -64,6 +64,7 @@ final class Session
             return null;
         }
         try {
+            Signature::$given = $request['values'] ?? [];
             $result = self::complete($this->target->call($request['param'] ?? '', $request['variant'] ?? 0, $input));
             if ($this->returns) {
                 self::recordReturn($result);

@@ -83,7 +83,7 @@ class Arguments:
         if any(shape.kind not in _PLAIN_KINDS for shape in self._made(variant, chosen)):
             return None
         text, data = "\0gap", b"\0gap"
-        args, kwargs = self.make(variant, guess, chosen, (text, data))
+        args, kwargs = self.make(variant, guess, {chosen: (text, data)})
         gaps = []
         for key, value in (*enumerate(args), *kwargs.items()):
             if value is text or value is data:
@@ -137,21 +137,22 @@ class Arguments:
         return any(self.shapes[each.name].kind in kinds for each in required)
 
     def make(
-        self, variant: int, guess: str | None, chosen: str | None = None, given: Input | None = None
+        self, variant: int, guess: str | None, texts: dict[str, Input] | None = None
     ) -> tuple[list[Any], dict[str, Any]]:
-        return arrange(self.params, self.values(variant, guess, chosen, given))
+        return arrange(self.params, self.values(variant, guess, texts))
 
     def values(
-        self, variant: int, guess: str | None, chosen: str | None = None, given: Input | None = None
+        self, variant: int, guess: str | None, texts: dict[str, Input] | None = None
     ) -> dict[str, Any]:
+        """`texts` has the input, and what the runner gives other parameters, by their names."""
         values = {}
         for param in self.params:
             name, shape = param.name, self.shapes[param.name]
             if name in self.fixed:
                 values[name] = self._fixed_value(name)
-            elif name == chosen:
+            elif texts and name in texts:
                 as_text = shape.is_inferred and param.kind < REST and variant == shape.ways(True)
-                values[name] = (Shape() if as_text else shape).make(variant, given)
+                values[name] = (Shape() if as_text else shape).make(variant, texts[name])
             elif name in self.aims.get(guess, ()):
                 values[name] = self.aims[guess][name]
             elif param.default is not MISSING:

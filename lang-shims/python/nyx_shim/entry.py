@@ -9,7 +9,7 @@ import time
 from . import patch, signature
 from .arguments import EMPTY, GUESSES, ROWS, Arguments
 from .load import UsageError
-from .record import gap, run
+from .record import run
 from .shapes import MOST_VARIANTS, Shape, construct
 from .signature import EITHER, KEYWORD, KEYWORDS, MISSING, POSITIONAL, Parameter
 
@@ -105,8 +105,14 @@ class Entry:
             self.arguments.shapes = {"input": Shape()}
         self._place_extra(fixed, path)
         self._plan()
+        for shape in self.arguments.shapes.values():
+            if shape.cls is not None and shape.fields:
+                from . import derived
+
+                derived.keep_input_out(shape, self.cls, partial(self._build, 0, None))
         self.patterns: dict[tuple[str, int], Pattern | None] = {}
-        self.about = {"variants": len(self.ways), **signature.location(inner)}
+        variants = MOST_VARIANTS + self.left_out if self.left_out else len(self.ways)
+        self.about = {"variants": variants, **signature.location(inner)}
 
     def _plan(self) -> None:
         """Decide which parameters get the input, and the ways to fill the others."""
@@ -143,9 +149,7 @@ class Entry:
             ways.append(self.constructor.ways(feeds_constructor))
         guesses = len(GUESSES) if any(unknown for _, unknown in ways) else 0
         self.informed = min(max(count for count, _ in ways), MOST_VARIANTS - guesses // 2)
-        if max(count for count, _ in ways) > self.informed:
-            reason = "only some of the values that its other parameters are tested for were tried"
-            gap("limit", "variants", reason, 'Add targets that give the other values in "args".')
+        self.left_out = max(count for count, _ in ways) - self.informed
         self.ways: list[tuple[int, str | None]] = [(each, None) for each in range(self.informed)]
         self.ways += [(0, guess) for guess in GUESSES[:guesses]]
         if len(self.params) > 1 and self.arguments.has_kind("list", "dict"):
@@ -193,7 +197,7 @@ class Entry:
             is_simple = self.cls is None and not self.is_wrapped
             pattern = self.arguments.pattern(*self._way(variant), param) if is_simple else None
             self.patterns[param, variant] = pattern
-        if pattern is None:
+        if pattern is None or run.values:
             call = self._prepare_afresh(param, variant, text, data)
             return partial(_fail_inside, call) if self._way(variant)[1] == FAILING else call
         args, kwargs, hole, as_bytes = pattern
@@ -206,9 +210,12 @@ class Entry:
     def _prepare_afresh(self, param: Any, way: int, text: str, data: bytes) -> Callable[[], Any]:
         variant, guess = self._way(way)
         function = self.function
-        if self.constructor is not None and param in self.for_constructor:
-            given = self.constructor.make(variant, guess, self.for_constructor[param], (text, data))
-            flags, named = self.arguments.make(variant, guess)
+        texts = {name: (each, each.encode()) for name, each in (run.values or {}).items()}
+        texts[param] = text, data
+        held = {own: texts.pop(name) for name, own in self.for_constructor.items() if name in texts}
+        if self.constructor is not None and held:
+            given = self.constructor.make(variant, guess, held)
+            flags, named = self.arguments.make(variant, guess, texts)
 
             def call_on_new() -> Any:
                 instance = self._opened(self.maker(*given[0], **given[1]))
@@ -225,7 +232,7 @@ class Entry:
         if self.cls is not None:
             instance = self._build(variant, guess)
             function = function.__get__(instance) if hasattr(function, "__get__") else function
-        args, kwargs = self.arguments.make(variant, guess, param, (text, data))
+        args, kwargs = self.arguments.make(variant, guess, texts)
         self._furnish(guess, self.instance, *args, *kwargs.values())
 
         def call() -> Any:

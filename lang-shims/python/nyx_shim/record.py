@@ -44,6 +44,7 @@ class Run:
         self.has_news = False  # There are limitations or gaps that the runner has not heard of.
         # For a record's arguments: its `built` member, if the runner named any places.
         self.built: Callable[[Iterable[object]], str] | None = None
+        self.values: dict[str, str] | None = None  # What the runner gives other parameters.
         self.begin("")
 
     def begin(self, payload_id: str, marker: str = "", starts: int | None = None) -> None:

@@ -123,7 +123,7 @@ class Session:
                 asked, payload_id, marker = request, request["id"], request.get("marker", "")
                 param, variant = request.get("param"), request.get("variant", 0)
                 starts, learn = request.get("starts"), request.get("learn", False)
-                brief = request.get("brief", False)
+                brief, run.values = request.get("brief", False), request.get("values")
             run.begin(payload_id, marker, starts)
             if run.has_spawned:
                 self._tell_children()

@@ -66,6 +66,13 @@ def unwrap(function: Any) -> tuple[Any, int]:
     return (function if isinstance(function, _FUNCTION) else None), bound
 
 
+def hints_of(function: Any) -> dict[str, Any]:
+    try:
+        return dict(function.__annotations__)
+    except NameError:  # From Python 3.14 they are evaluated here.
+        return {}
+
+
 def parameters(function: Any, bound: int) -> list[Parameter]:
     code = function.__code__
     names, count = code.co_varnames, code.co_argcount
@@ -75,10 +82,7 @@ def parameters(function: Any, bound: int) -> list[Parameter]:
     kinds += [KEYWORD] * code.co_kwonlyargcount
     kinds += [REST] * bool(code.co_flags & _HAS_REST)
     kinds += [KEYWORDS] * bool(code.co_flags & _HAS_KEYWORDS)
-    try:
-        hints = function.__annotations__
-    except NameError:  # From Python 3.14 they are evaluated here.
-        hints = {}
+    hints = hints_of(function)
     found = [
         Parameter(name, kind, defaults.get(name, MISSING), hints.get(name, MISSING))
         for name, kind in zip(names, kinds)

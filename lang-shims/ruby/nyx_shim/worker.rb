@@ -112,7 +112,7 @@ module NyxShim
     def call_target(request, input)
       return @target.serve(input, request['learn']) if @serves
 
-      call = @target.prepare(request['param'], request.fetch('variant', 0), input)
+      call = @target.prepare(request['param'], request.fetch('variant', 0), input, request.fetch('values', {}))
       Recorder.recording = true
       result = finish(call.call)
       Responses.note(result)

@@ -5,6 +5,20 @@
 
 enum { USUAL_REPLY = 1000, MANY_REPLIES = 30000 };
 
+static void put_values(json_writer *w, const stimulus *input, arena *a)
+{
+    json_open(w, "values", '{');
+    for (size_t i = 0; i < input->where->values.len; i++) {
+        given_value each = input->where->values.items[i];
+        /* Each names a file of its own. */
+        if (span_eq(each.text, SCENARIO_FILE))
+            each.text = span_of(
+                arena_printf(a, "%.*s%zu", SPAN_FMT(scenario_file_name(input->marker, a)), i));
+        json_put_span(w, each.parameter, each.text);
+    }
+    json_close(w, '}');
+}
+
 static span run_message(const stimulus *input, arena *a)
 {
     buf text = buf_new(a);
@@ -16,6 +30,8 @@ static span run_message(const stimulus *input, arena *a)
                   input->where && !input->where->steps.len ? input->where->parameter : "request");
     json_put_count(&w, "variant", input->variant);
     json_put_span(&w, "marker", input->marker);
+    if (input->where && input->where->values.len)
+        put_values(&w, input, a);
     if (input->learn)
         json_put_bool(&w, "learn", true);
     if (input->brief)

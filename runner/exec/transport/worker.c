@@ -215,7 +215,8 @@ static gap_list gaps_at_load(const target_sandbox *r, const json *loaded, uint64
             (gap){GAP_LIMIT, "parameters",
                   .reason = "it has more parameters and fields than are attacked in one target",
                   .remedy = "Fix those that take no input with \"args\"."});
-    if (variants > WORKER_MAX_VARIANTS)
+    /* In a sandbox, the search goes on to give them the values that the code asks for. */
+    if (variants > WORKER_MAX_VARIANTS && r->plan->sandbox.mode == SANDBOX_NONE)
         VEC_PUSH(
             a, &gaps,
             (gap){GAP_LIMIT, "variants",

@@ -6,7 +6,6 @@ from shim_worker import WORD
 from support import TOOLS, write_project
 from test_node_records import worker
 
-CHOICES = " ".join(f"mode == '{n}' and print({n});" for n in range(12))
 # By the subject of the gap: the body of a function of `text` and `mode`.
 PYTHON = {
     "ctypes popen": "import ctypes; ctypes.CDLL(None).popen",
@@ -15,7 +14,6 @@ PYTHON = {
     "pymysql.cursors": "import pymysql.cursors",
     "driver": "import driver",
     "response size": "import flask; return flask.Response(' ' * 300_000 + text)",
-    "variants": CHOICES,
     "": "import aiohttp, httpx, jinja2, ldap3, lxml.etree, mako.template, psycopg2, requests, yaml",
 }
 PYTHON_FILES = {

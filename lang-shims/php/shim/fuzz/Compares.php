@@ -57,6 +57,9 @@ final class Compares
         'preg_replace_callback' => ['pattern', 2, 0],
         'array_key_exists key_exists' => ['key', 1, 0],
         'property_exists' => ['key', 0, 1],
+        'DOMDocument::getElementsByTagName DOMElement::getElementsByTagName DOMElement::getAttribute'
+            . ' DOMElement::hasAttribute DOMNamedNodeMap::getNamedItem XMLReader::getAttribute'
+            . ' DOMXPath::query DOMXPath::evaluate SimpleXMLElement::xpath' => ['name', 0, 0],
     ];
 
     private const MOST = 512;
@@ -167,6 +170,7 @@ final class Compares
                 $test === 'key' => self::member($place, $have, $want, false),
                 $test === 'equal' => self::among($place, $have, is_array($want) ? $want : [$want]),
                 !is_string($have) || !is_string($want) => null,
+                $test === 'name' => self::note($place, 'key', '', $want),
                 default => self::note($place, $test, $have, $test === 'pattern' ? self::bare($want) : $want),
             };
         }
@@ -216,7 +220,15 @@ final class Compares
         if (is_array($members) && is_string($key) && !array_key_exists($key, $members)) {
             self::note($place, 'key', '', $key);
             self::among($place, $key, $isFixed ? [] : array_keys(array_slice($members, 0, self::MOST_VALUES, true)));
+        } elseif (!is_array($members) && is_string($key) && $isFixed && !self::declares($holder, $key)) {
+            self::note($place, 'key', '', $key);
         }
+    }
+
+    /** A document's object, such as SimpleXML's, works its members out, and so may lack any. */
+    private static function declares(mixed $holder, string $name): bool
+    {
+        return !is_object($holder) || property_exists($holder::class, $name);
     }
 
     /** A regular expression without its delimiters and modifiers. */

@@ -21,6 +21,9 @@ final class Signature
     private const MOST_VARIANTS = 8;
     private const ALONE = '*';
 
+    /** @var array<string, string> By place: the text that the runner gives it for the call at hand. */
+    public static array $given = [];
+
     /** @var array<string, ReflectionParameter> */
     private array $parameters = [];
 
@@ -126,8 +129,8 @@ final class Signature
     public function arguments(string $place, int $variant, string $input): array
     {
         [$args, $position] = $this->patterns[$place][$variant] ??= $this->pattern($place, $variant);
-        if ($args === null) {
-            return $this->build($place, $variant, $input);
+        if ($args === null || self::$given) {
+            return $this->build($place, $variant, $input, $this->depth ? [] : self::$given);
         }
         $args[$position] = $input;
         return $args;
@@ -145,15 +148,18 @@ final class Signature
             return [null, 0];
         }
         return array_filter($this->parameters, $isPlain) === $this->parameters
-            ? [$this->build($place, $variant, ''), $this->parameters[$place]->getPosition()]
+            ? [$this->build($place, $variant, '', []), $this->parameters[$place]->getPosition()]
             : [null, 0];
     }
 
-    /** @return array<mixed> */
-    private function build(string $place, int $variant, string $input): array
+    /**
+     * @param array<string, string> $texts Of other places.
+     * @return array<mixed>
+     */
+    private function build(string $place, int $variant, string $input, array $texts): array
     {
         [$taker, $field] = explode('.', $place, 2) + [1 => null];
-        $chosen = $variant ? ($this->plans ??= $this->plans())[$variant] ?? [] : [];
+        $chosen = $texts + ($variant ? ($this->plans ??= $this->plans())[$variant] ?? [] : []);
         $args = [];
         foreach ($this->parameters as $name => $parameter) {
             $isFixed = array_key_exists($name, $this->fixed);
@@ -166,10 +172,10 @@ final class Signature
                 $value = $parameter->getDefaultValue();
             } elseif ($isFixed) {
                 $value = Values::convert($this->fixed[$name], $this->types[$name]);
+            } elseif ($takes || isset($texts[$name])) {
+                $value = $this->make($name, $takes ? $field : null, $takes ? $input : $texts[$name], $chosen);
             } else {
-                $value = $takes
-                    ? $this->make($name, $field, $input, $chosen)
-                    : $chosen[$name] ?? $this->make($name, null, null, $chosen);
+                $value = $chosen[$name] ?? $this->make($name, null, null, $chosen);
             }
             foreach ($isFixed && $parameter->isVariadic() ? (array) $value : [$value] as $each) {
                 // A reference suits both kinds of parameter.
@@ -248,7 +254,7 @@ final class Signature
         $members = [];
         foreach (array_diff($this->fields[$name], ['*']) as $path) {
             $takes = $path === $field && $input !== null;
-            if ($takes || $input === null || !isset($chosen[self::ALONE])) {
+            if ($takes || $input === null || !isset($chosen[self::ALONE]) || isset($chosen["$name.$path"])) {
                 self::put($members, explode('.', $path), $takes ? $input : $chosen["$name.$path"] ?? null);
             }
         }

@@ -20,7 +20,7 @@ final class Usage
     private const DEEPEST = 3;
 
     /** In all the patterns here, @ stands for the variable. */
-    private const AS_LIST = 'foreach\(@(\?\?\[\])?as|(implode|join)\(([\'"][^\'"]*[\'"]|\w+),@\)|\.\.\.@'
+    private const AS_LIST = 'foreach\(@(\?\?\[\])? as |(implode|join)\(([\'"][^\'"]*[\'"]|\w+),@\)|\.\.\.@'
         . '|\b(count|array_(keys|values|merge|filter|unique)|extract)\(@[,)]|array_map\([^;]*?,@\)';
 
     /** By type; the first that matches wins. */
@@ -36,7 +36,7 @@ final class Usage
     ];
 
     /** The variable that a loop or a callback gives each item. */
-    private const EACH_ITEM = '(?|foreach\(@as(?:\$\w+=>)?&?\$(\w+)\)'
+    private const EACH_ITEM = '(?|foreach\(@ as (?:\$\w+=>)?&?\$(\w+)\)'
         . '|array_map\((?:static)?(?:fn|function)\(\w*\$(\w+)\)(?=.*?,@\))'
         . '|array_(?:filter|walk)\(@,(?:static)?(?:fn|function)\(\w*&?\$(\w+))';
 
@@ -66,6 +66,7 @@ final class Usage
             // What a string says must not be taken for code.
             $text = match ($token->id) {
                 T_RETURN => 'return ',
+                T_AS => ' as ',
                 T_ENCAPSED_AND_WHITESPACE => ' ',
                 T_CONSTANT_ENCAPSED_STRING => strtr($token->text, '$', ' '),
                 default => $token->text,
@@ -201,7 +202,7 @@ final class Usage
 
     public function walksKeys(string $name): bool
     {
-        return (bool) $this->find('foreach\(@as\$\w+=>|array_keys\(@\)', self::variable($name));
+        return (bool) $this->find('foreach\(@ as \$\w+=>|array_keys\(@\)', self::variable($name));
     }
 
     /** @return list<string> The constants that the variable is compared with. */
@@ -243,7 +244,7 @@ final class Usage
 
     private static function variable(string $name): string
     {
-        return '\$' . $name . '(?=as|\W)';
+        return '\$' . $name . '\b';
     }
 
     /**

@@ -220,7 +220,7 @@ def function(site: int, side: int, real: Any) -> Any:
         # What an iterator holds cannot be seen without using it up.
         is_empty = _is_nothing(found, args) or hasattr(type(found), "__next__")
         if is_lookup and args and is_empty and type(args[0]) is str:
-            _note(site, "key", "", args[0].rpartition("/")[2])
+            _note(site, "key", "", args[0])
         return found
 
     return watched

@@ -36,11 +36,15 @@ module NyxShim
       end
 
       # @return [void]
-      def start = $nyx_watching = true
+      def start
+        $nyx_watching = true
+        watch_members
+      end
 
       # @return [Array<Array(String, String, String)>] what was seen since the start
       def stop
         $nyx_watching = false
+        @members&.disable
         @turns.clear
         @seen.keys.tap { @seen.clear }
       end
@@ -66,6 +70,7 @@ module NyxShim
       def read(site, left, right)
         test = TESTS[site.name]
         return shaped(left, site.literals, 0) if site.name == :in
+        return site.literals.each { |name| asked(left, name) } if site.name == :ask
         return site.literals.each { |want| pair(:equal, left, want) } if site.literals
         return inside(site, left, right) if test == :part
         return pair(test, right, left) if site.fixed_left && test == :equal
@@ -81,9 +86,30 @@ module NyxShim
           pair(site.name == :=== ? :equal : :part, holder, item) unless Peek.number(item)
         when Hash then look_up(site, holder, item)
         else
+          asked(holder, Peek.text(item)) if site.fixed_right
           Peek.members(holder)&.each { |want| pair(:equal, item, want) } unless site.name == :[]
           pair(:prefix, holder.peek(LONGEST), item) if Peek.named?(holder, 'StringScanner')
         end
+      end
+
+      # What such an object holds cannot be seen, so it may lack any name. A module takes only a path for one.
+      def asked(holder, name)
+        case holder
+        when Module then add(:key, '', name) if name&.start_with?('/', './')
+        when String, Symbol, Numeric, IO, nil then nil
+        else add(:key, '', name) unless Peek.members(holder)
+        end
+      end
+
+      # An OpenStruct answers for any member, with no call in the counted code to show that it lacked it.
+      def watch_members
+        return unless defined?(::OpenStruct) && !Object.autoload?(:OpenStruct)
+
+        @members = TracePoint.new(:return) do |point|
+          name = point.binding.local_variable_get(point.parameters.first.last).name
+          add(:key, '', name) if point.return_value.nil?
+        end
+        @members.enable(target: ::OpenStruct.instance_method(:method_missing))
       end
 
       def look_up(site, table, key)

@@ -10,6 +10,7 @@ module NyxShim
   class Operands
     FIXED = (Tree::LITERALS + %i[CONST COLON2 COLON3]).freeze
     UNWRAPPED = %i[SELF HASH NIL TRUE FALSE].freeze
+    NAME = %r{\A(?:\.?//?)?[a-z][\w/@-]*\z}i
 
     # @param patch [Patch]
     def initialize(patch)
@@ -22,7 +23,8 @@ module NyxShim
     def visit(node)
       first, second = node.children
       case node.type
-      when :CALL, :QCALL, :OPCALL then call(first, second, node.children.last) if Compares::TESTS.key?(second)
+      when :CALL, :QCALL, :OPCALL 
+        Compares::TESTS.key?(second) ? call(first, second, node.children.last) : ask(first, node.children.last)
       when :MATCH2, :MATCH3 then match(first, second)
       when :CASE then branches(first, second)
       when :CASE3 then patterns(first, second)
@@ -58,6 +60,12 @@ module NyxShim
         local = show(each, Compares::Site.new(name, fixed?(receiver), fixed?(each)), *path)
         path << local if name == :dig
       end
+    end
+
+    # A document of any kind may be asked for a part by its name or path.
+    def ask(receiver, list)
+      names = Tree.items(list).map { |each| Tree.literal(each) }.grep(String).select { |each| NAME.match?(each.b) }
+      show(receiver, Compares::Site.new(:ask, false, true, names)) if names.any? && plain?(receiver)
     end
 
     def spread?(list) = Tree.node?(list, :SPLAT) && plain?(list.children.first)

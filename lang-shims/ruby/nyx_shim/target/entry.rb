@@ -37,12 +37,14 @@ module NyxShim
     # @param param [String, nil]
     # @param variant [Integer]
     # @param input [String]
+    # @param values [Hash{String => String}] text for other parameters
     # @return [Proc] the call with this input
-    def prepare(param, variant, input)
-      return @signature.bind(receiver(variant), @found.name, param, variant, input) unless @through_constructor
+    def prepare(param, variant, input, values)
+      texts = values.merge(param => input)
+      return @signature.bind(receiver(variant), @found.name, texts, variant) unless @through_constructor
 
-      construct = @constructor.bind(@found.scope, :new, param, variant, input)
-      -> { @signature.bind(construct.call, @found.name, nil, variant, nil).call }
+      construct = @constructor.bind(@found.scope, :new, texts, variant)
+      -> { @signature.bind(construct.call, @found.name, {}, variant).call }
     end
 
     private
@@ -61,7 +63,7 @@ module NyxShim
       return @object if @keep
 
       started = Process.clock_gettime(Process::CLOCK_MONOTONIC)
-      @object = @constructor.bind(@found.scope, :new, nil, variant, nil).call
+      @object = @constructor.bind(@found.scope, :new, {}, variant).call
       # The first one may be slow only because it loads libraries, and a later one because the machine is busy.
       @keep = (@built += 1) == 2 && Process.clock_gettime(Process::CLOCK_MONOTONIC) - started > SLOW
       @object

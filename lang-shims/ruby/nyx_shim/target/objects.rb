@@ -62,7 +62,7 @@ module NyxShim
       def construct(type, variant, input)
         signature = @constructors[type] ||= Signature.new(type.instance_method(:initialize), type, {})
         param = signature.inputs.rotate(variant).first if input
-        signature.bind(type, :new, param, 0, input).call if param || !input
+        signature.bind(type, :new, { param => input }, 0).call if param || !input
       end
     end
   end

@@ -47,18 +47,17 @@ module NyxShim
 
     # @param receiver [Object]
     # @param name [Symbol] the method
-    # @param param [String, nil] the parameter that gets the input
+    # @param texts [Hash{String => String}] by parameter: the input, or other text that it gets
     # @param variant [Integer]
-    # @param input [String, nil]
     # @return [Proc] makes the call
-    def bind(receiver, name, param, variant, input)
+    def bind(receiver, name, texts, variant)
       positional, named = @parameters.partition { |each| POSITIONAL.include?(each.kind) }
-      args = needed(positional, param, variant).flat_map do |each|
-        value = value(each, param, variant, input)
+      args = needed(positional, texts, variant).flat_map do |each|
+        value = value(each, texts, variant)
         each.kind == :rest && value.is_a?(Array) ? value : [value]
       end
-      keywords = named.select { |each| given?(each, param, variant) }.map do |each|
-        value = value(each, param, variant, input)
+      keywords = named.select { |each| given?(each, texts, variant) }.map do |each|
+        value = value(each, texts, variant)
         each.kind == :keyrest ? value.transform_keys { |key| key.to_s.scrub.to_sym } : { each.name.to_sym => value }
       end
       -> { receiver.__send__(name, *args, **{}.merge(*keywords.reverse), &@block) }
@@ -67,9 +66,10 @@ module NyxShim
     # @param param [String, nil] the parameter that gets the input
     # @return [String] the arguments of variant 0 as source, in which the input is `input`
     def spell(param)
+      texts = { param => Values::PLACEHOLDER }
       positional, named = @parameters.partition { |each| POSITIONAL.include?(each.kind) }
-      (needed(positional, param, 0) + named.select { |each| given?(each, param, 0) }).map do |each|
-        source = Values.spell(value(each, param, 0, Values::PLACEHOLDER))
+      (needed(positional, texts, 0) + named.select { |each| given?(each, texts, 0) }).map do |each|
+        source = Values.spell(value(each, texts, 0))
         { rest: "*#{source}", keyrest: "**#{source}", key: "#{each.name}: #{source}",
           keyreq: "#{each.name}: #{source}" }.fetch(each.kind, source)
       end.join(', ')
@@ -87,29 +87,29 @@ module NyxShim
     # Variant 1 flips every switch, and each later one a single switch.
     def flipped?(parameter, variant) = variant == 1 || (variant > 1 && switches[variant - 2].equal?(parameter))
 
-    def given?(parameter, param, variant)
-      return true if %i[req keyreq].include?(parameter.kind) || parameter.name == param || @fixed.key?(parameter.name)
+    def given?(parameter, texts, variant)
+      return true if %i[req keyreq].include?(parameter.kind) || texts.key?(parameter.name)
+      return true if @fixed.key?(parameter.name)
       return flipped?(parameter, variant) if switch?(parameter)
 
       variant.positive? && (parameter.usage.constants.any? || parameter.usage.keys.any?)
     end
 
     # An optional argument can be left out only together with those after it.
-    def needed(positional, param, variant)
-      last = positional.rindex { |each| each.kind != :req && given?(each, param, variant) } || -1
+    def needed(positional, texts, variant)
+      last = positional.rindex { |each| each.kind != :req && given?(each, texts, variant) } || -1
       positional.first(last + 1) + positional.drop(last + 1).select { |each| each.kind == :req }
     end
 
-    def value(parameter, param, variant, input)
+    def value(parameter, texts, variant)
       return fixed(parameter) if @fixed.key?(parameter.name)
-      return parameter.default.first if parameter.default.size == 1 && !given?(parameter, param, variant)
+      return parameter.default.first if parameter.default.size == 1 && !given?(parameter, texts, variant)
       return !parameter.default.first if parameter.shape == :flag
-      return true if parameter.usage.switch? && parameter.default == [nil] && parameter.name != param
+      return true if parameter.usage.switch? && parameter.default == [nil] && !texts.key?(parameter.name)
 
       # Variant 0 has the default, so the constants start at variant 1.
       choice = parameter.default.size == 1 && parameter.usage.constants.any? ? variant - 1 : variant
-      Values.build(parameter.usage, choice, (input if parameter.name == param),
-                   shape: parameter.shape, name: parameter.name)
+      Values.build(parameter.usage, choice, texts[parameter.name], shape: parameter.shape, name: parameter.name)
     end
 
     # JSON has no symbols, and each call gets a copy of its own.

@@ -96,11 +96,12 @@ final class Session {
             Edges.clear();
         }
         int variant = request.get("variant") instanceof Number number ? number.intValue() : 0;
+        Map<?, ?> values = request.get("values") instanceof Map<?, ?> given ? given : Map.of();
         String error = null;
         boolean returned = false;
         boolean exhausted = false;
         for (Callable<Callable<Object>> each : app != null
-                ? app.calls(input) : target.calls((String) request.get("param"), variant, input)) {
+                ? app.calls(input) : target.calls((String) request.get("param"), variant, input, values)) {
             try {
                 Recorder.recording = false;
                 Callable<Object> call = each.call();

@@ -24,6 +24,8 @@ class CompareWeaver extends MethodVisitor {
             "pattern java/lang/String matches replaceAll replaceFirst",
             "matcher java/util/regex/Pattern matcher matches split",
             "constantOf java/lang/Enum valueOf",
+            "named * getElementsByTagName getAttribute hasAttribute getNamedItem",
+            "named javax/xml/xpath/XPath compile evaluate",
             "among * contains containsKey get getOrDefault getProperty");
     /** The JDK's parsers throw on other text, and their own tests are not seen. */
     private static final Map<String, String> FORMATS = Map.of(

@@ -305,6 +305,13 @@ public final class Compares {
                 : container instanceof Map<?, ?> map ? map.keySet() : (Collection<?>) container;
     }
 
+    /** Called before a document is asked for a part, whose absence the result does not show plainly. */
+    public static void named(Object document, Object name) {
+        if (watching && isConstant(name)) {
+            note("key", "", name);
+        }
+    }
+
     /** Called after such a look-up, with its result. */
     public static void found(Object key, Object value) {
         found(key, value != null);

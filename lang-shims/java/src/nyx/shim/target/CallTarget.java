@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import nyx.shim.load.Compiler;
 import nyx.shim.load.Loader;
@@ -91,7 +92,7 @@ public final class CallTarget implements Target {
     }
 
     @Override
-    public List<Callable<Callable<Object>>> calls(String param, int variant, byte[] input) {
+    public List<Callable<Callable<Object>>> calls(String param, int variant, byte[] input, Map<?, ?> values) {
         return List.of(() -> {
             Object self = lib == null ? null : lib.next();
             return () -> call.invoke(null, self, new String(input, StandardCharsets.UTF_8));

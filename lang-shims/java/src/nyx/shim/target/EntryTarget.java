@@ -7,6 +7,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
 import java.lang.reflect.Type;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -207,12 +208,12 @@ public final class EntryTarget implements Target {
     }
 
     @Override
-    public List<Callable<Callable<Object>>> calls(String param, int variant, byte[] input) {
+    public List<Callable<Callable<Object>>> calls(String param, int variant, byte[] input, Map<?, ?> values) {
         List<Callable<Callable<Object>>> calls = new ArrayList<>();
         for (Map.Entry<Executable, Overload> each : overloads.entrySet()) {
             int at = throughReceiver ? -1 : each.getValue().names().indexOf(param);
             if (params.isEmpty() || throughReceiver || at >= 0 && each.getValue().carries().get(at)) {
-                calls.add(() -> prepare(each.getKey(), each.getValue(), param, variant, input));
+                calls.add(() -> prepare(each.getKey(), each.getValue(), param, variant, input, values));
             }
         }
         return calls;
@@ -229,7 +230,7 @@ public final class EntryTarget implements Target {
     }
 
     private Callable<Object> prepare(Executable member, Overload facts, String param, int variant,
-            byte[] input) throws Exception {
+            byte[] input, Map<?, ?> values) throws Exception {
         Object[] args = new Object[facts.names().size()];
         int round = variant;
         int[] picks = new int[args.length];
@@ -241,11 +242,11 @@ public final class EntryTarget implements Target {
         Map<String, Object> guesses = guesses(facts, round);
         for (int i = 0; i < args.length; i++) {
             String name = facts.names().get(i);
+            byte[] text = name.equals(param) ? input
+                    : values.get(name) instanceof String given ? given.getBytes(StandardCharsets.UTF_8) : null;
             args[i] = fixed.containsKey(name)
                     ? Fixed.convert(fixed.get(name), facts.types().get(i))
-                    : new Values(!throughReceiver && name.equals(param) ? input : null, word, picks[i],
-                            guesses)
-                            .make(facts.types().get(i), name);
+                    : new Values(throughReceiver ? null : text, word, picks[i], guesses).make(facts.types().get(i), name);
         }
         if (member instanceof Method method) {
             Object self = Modifier.isStatic(method.getModifiers()) ? null : !throughReceiver ? receiver.next()

@@ -2,6 +2,7 @@ package nyx.shim.target;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 
 /** What a {@code load} message names. */
@@ -14,6 +15,9 @@ public interface Target {
 
     int variants();
 
-    /** One item for each overload. Calling it builds the arguments, and gives the call itself. */
-    List<Callable<Callable<Object>>> calls(String param, int variant, byte[] input);
+    /**
+     * One item for each overload. Calling it builds the arguments, and gives the call itself.
+     * {@code values} has text for other parameters, by their names.
+     */
+    List<Callable<Callable<Object>>> calls(String param, int variant, byte[] input, Map<?, ?> values);
 }
