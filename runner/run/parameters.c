@@ -16,10 +16,15 @@ typedef struct {
 } setting;
 
 typedef struct {
+    const char *name;
+    bool trusted;  /* it gets no attack, but its caller may pass what the code tests it for */
+    bool rejected; /* every input to it raised before any sink */
+    attacked_point point;
+} parameter;
+
+typedef struct {
     target_run *run;
-    const string_list *untrusted;
-    attacked_point *points; /* of each of those */
-    bool *rejected;         /* every input to it raised before any sink */
+    VEC(parameter) parameters;
     VEC(setting) settings;
     key_set tried;
     size_t allowance;
@@ -34,10 +39,13 @@ static void add_setting(function_attack *f, const scenario *where, span text, se
     VEC_PUSH(f->arena, &f->settings, next);
 }
 
-static void add_turns(function_attack *f, const scenario *where, const found_list *turns)
+static void add_settings(function_attack *f, const scenario *where, unsigned variant,
+                         const attacked_point *point)
 {
-    for (size_t i = 0; i < turns->len; i++) {
-        const found_input *each = &turns->items[i];
+    if (point->names_file)
+        add_setting(f, where, SCENARIO_FILE, (setting){.variant = variant, .promising = true});
+    for (size_t i = 0; i < point->turns.len; i++) {
+        const found_input *each = &point->turns.items[i];
         span text;
         /* A value travels and is stored as JSON text. */
         if (feedback_value(&text, each, f->arena) && utf8_valid(text))
@@ -46,40 +54,25 @@ static void add_turns(function_attack *f, const scenario *where, const found_lis
     }
 }
 
-static void learn_from(function_attack *f, const scenario *where, unsigned variant,
-                       const attacked_point *point)
-{
-    if (point->names_file)
-        add_setting(f, where, SCENARIO_FILE, (setting){.variant = variant, .promising = true});
-    add_turns(f, where, &point->turns);
-}
-
-static void attack_each(function_attack *f)
+static void examine(function_attack *f, parameter *p, const scenario *where, unsigned variant)
 {
     target_run *e = f->run;
-    for (size_t i = 0; i < f->untrusted->len && !e->stopped; i++) {
-        const scenario *where = scenario_of_parameter(f->untrusted->items[i], &e->arena);
-        tally before = e->tally;
-        f->points[i] = attack_parameter(e, where, &e->plan->target->seeds, f->arena);
-        learn_from(f, where, 0, &f->points[i]);
-        f->rejected[i] = e->tally.raised > before.raised && e->tally.returned == before.returned &&
-                         e->tally.reached == before.reached;
+    const span_list *seeds = &e->plan->target->seeds;
+    tally before = e->tally;
+    if (p->trusted) {
+        if (!execute_can_watch(e))
+            return;
+        p->point.turns = feedback_resume(e, where, variant, &(span_list){0}, &p->point.memory,
+                                         &f->allowance, f->arena)
+                             .turns;
+    } else if (where->values.len) {
+        attack_beside(e, &p->point, where, variant, seeds, &f->allowance);
+    } else {
+        p->point = attack_parameter(e, where, seeds, f->arena);
+        p->rejected = e->tally.raised > before.raised;
     }
-}
-
-/* A trusted parameter gets no attack, but its caller may well pass what the code tests it for. */
-static void search_trusted(function_attack *f)
-{
-    target_run *e = f->run;
-    for (size_t i = 0; i < e->loaded.params.len && execute_can_watch(e); i++) {
-        if (string_list_has(f->untrusted, e->loaded.params.items[i]))
-            continue;
-        const scenario *where = scenario_of_parameter(e->loaded.params.items[i], f->arena);
-        feedback_memory memory = {.arena = f->arena};
-        feedback searched =
-            feedback_resume(e, where, 0, &(span_list){0}, &memory, &f->allowance, f->arena);
-        add_turns(f, where, &searched.turns);
-    }
+    p->rejected &= e->tally.returned == before.returned && e->tally.reached == before.reached;
+    add_settings(f, where, variant, &p->point);
 }
 
 /* The first that is promising, or else the first. */
@@ -98,41 +91,38 @@ static bool take_next(setting *out, function_attack *f)
     return false;
 }
 
-static void attack_under(function_attack *f, const setting *with)
+static void examine_under(function_attack *f, const setting *with)
 {
     target_run *e = f->run;
-    for (size_t i = 0; i < f->untrusted->len && !e->stopped && !execute_is_troubled(e); i++) {
-        const scenario *where =
-            scenario_with_values(f->untrusted->items[i], &with->values, &e->arena);
-        if (where->values.len == 0 ||
-            !set_add(f->arena, &f->tried, span_hash(with->variant, span_of(where->text))))
-            continue;
-        tally before = e->tally;
-        attack_beside(e, &f->points[i], where, with->variant, &e->plan->target->seeds,
-                      &f->allowance);
-        learn_from(f, where, with->variant, &f->points[i]);
-        f->rejected[i] &=
-            e->tally.returned == before.returned && e->tally.reached == before.reached;
+    for (size_t i = 0; i < f->parameters.len && !e->stopped && !execute_is_troubled(e); i++) {
+        parameter *p = &f->parameters.items[i];
+        const scenario *where = scenario_with_values(p->name, &with->values, &e->arena);
+        if (where->values.len &&
+            set_add(f->arena, &f->tried, span_hash(with->variant, span_of(where->text))))
+            examine(f, p, where, with->variant);
     }
 }
 
 void parameters_attack(target_run *e, const string_list *untrusted)
 {
     SCOPED_ARENA a = {0};
-    function_attack f = {e,
-                         untrusted,
-                         ARENA_NEW(&a, attacked_point, untrusted->len),
-                         ARENA_NEW(&a, bool, untrusted->len),
-                         .allowance = MOST_RESUMED_RUNS,
-                         .arena = &a};
-    attack_each(&f);
-    if (e->options->curated.len)
-        search_trusted(&f);
+    function_attack f = {e, .allowance = MOST_RESUMED_RUNS, .arena = &a};
+    for (size_t i = 0; i < untrusted->len; i++)
+        VEC_PUSH(&a, &f.parameters, (parameter){.name = untrusted->items[i]});
+    const string_list *all = &e->loaded.params;
+    for (size_t i = 0; i < all->len && e->options->curated.len; i++)
+        if (!string_list_has(untrusted, all->items[i]))
+            VEC_PUSH(&a, &f.parameters, (parameter){all->items[i], true, .point.memory.arena = &a});
+
+    for (size_t i = 0; i < f.parameters.len && !e->stopped; i++) {
+        parameter *p = &f.parameters.items[i];
+        examine(&f, p, scenario_of_parameter(p->name, &e->arena), 0);
+    }
     setting next;
     for (size_t count = 0; count < MOST_SETTINGS && take_next(&next, &f); count++)
-        attack_under(&f, &next);
+        examine_under(&f, &next);
     for (size_t i = 0; untrusted->len > 1 && i < untrusted->len; i++)
-        if (f.rejected[i])
+        if (f.parameters.items[i].rejected)
             outcome_note(e, "Every input to \"%s\" was rejected before any sink.",
                          untrusted->items[i]);
 }
