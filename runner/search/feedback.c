@@ -50,6 +50,7 @@ typedef struct {
     key_set tried;
     bool arrived; /* the word has got to a sink other than a page */
     size_t runs, idle, failures;
+    size_t keys; /* how many different ones the code has missed */
     size_t numbers_left, texts_left; /* tests that may count as new before the next new edge */
     arena *arena;                    /* for what is returned */
     arena *own;
@@ -118,6 +119,8 @@ static bool is_new_test(search *s, const found_input *input, const comparison *c
     /* A key is asked of a string as it is of an object, but only the object can be given it. */
     if (c->test == TEST_KEY)
         way += WORKER_MAX_VARIANTS * nesting_of(input->text);
+    if (c->test == TEST_KEY)
+        s->keys += set_add(s->known->arena, &s->known->words, span_hash(TEST_KEY, c->want));
     uint64_t key = hints_test_key(way, input->text, c);
     /* What the code has worked out or stored looks like a constant, and there is no end of those.
      */
@@ -357,11 +360,11 @@ feedback feedback_search(target_run *e, const scenario *where, const span_list *
     SCOPED_ARENA own = {0};
     search s = search_new(e, where, memory, &own, a);
     try_starts(&s, 0, seeds);
-    /* Another way to fill the other parameters is searched only if it takes another branch. */
+    /* Another way to fill the other parameters is searched only for a new branch or key. */
     for (unsigned variant = 1; variant < e->loaded.variants; variant++) {
-        size_t known = memory->edges.count;
+        size_t known = memory->edges.count + s.keys;
         try_input(&s, (found_input){WORD, .variant = variant}, 0, false);
-        if (memory->edges.count > known)
+        if (memory->edges.count + s.keys > known)
             try_starts(&s, variant, seeds);
     }
     edit_all(&s);
