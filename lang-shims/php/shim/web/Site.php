@@ -13,6 +13,8 @@ use InvalidArgumentException;
 final class Site
 {
     private const READS_PATH = '/(?<!basename\()\$_SERVER\[[\'"]?(PHP_SELF|PATH_INFO)/';
+    /** A whole path that is compared or handed over. One that is joined to other text is a file's or a link's. */
+    private const SPELT_PATH = '~(?:[(,=\[>{]|\bcase)\s*([\'"])((?:/(?:[\w-]+|\{\w+\}))+)\1(?!\s*\.)~';
     private const INDEX = '/index.php';
 
     /** The script of the request that is being served. */
@@ -66,6 +68,12 @@ final class Site
             if ($path === self::INDEX && ($isOpen || str_contains($code, 'REQUEST_URI'))) {
                 $this->mayRoute = true;
                 $routes[] = ['route' => 'GET /*', 'path' => '/{path}', 'optional' => true] + $about;
+                preg_match_all(self::SPELT_PATH, $code, $spelt);
+                foreach (array_unique($spelt[2]) as $own) {
+                    foreach ($takesBody ? ['GET', 'POST'] : ['GET'] as $method) {
+                        $routes[] = ['route' => "$method $own", 'path' => $own, 'optional' => true] + $about;
+                    }
+                }
             }
         }
         return ['routes' => $routes];

@@ -48,6 +48,7 @@ public final class WebApp {
         }
         if (layout.source == null && layout.className == null) {
             addPages();
+            Filters.addGaps(tomcat.context, layout);
         }
         if (routes.isEmpty()) {
             throw new LoadFailure("found no servlet"
