@@ -2,6 +2,7 @@ package nyx.shim;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import nyx.shim.base.Errors.LoadFailure;
@@ -18,6 +19,10 @@ final class Finder extends ClassLoader {
     /** The header of {@code discovered}. */
     static String answer(Map<?, ?> request) throws ReflectiveOperationException, LoadFailure {
         if (ModuleLayer.boot().findModule("jdk.compiler").isEmpty()) {
+            // Such a runtime loads only classes that are built.
+            if (request.containsKey("known")) {
+                return Json.object("type", "discovered", "functions", List.of());
+            }
             throw new LoadFailure(
                     "this Java runtime has no compiler to read the sources with; install a JDK");
         }
