@@ -77,8 +77,7 @@ function packageBehind({ handlers }) {
 function pathsOfPackage(mount, taken) {
   const name = packageBehind(mount);
   const door = /** @type {Function} */ (mount.handlers.at(-1));
-  const mayServe = name && name !== 'express' && !servesFiles(mount);
-  const paths = mayServe ? pathsHeldBy(locate(door).fn) : [];
+  const paths = name && !servesFiles(mount) ? pathsHeldBy(locate(door).fn) : [];
   const reason = `the routes of a handler from ${name} cannot be listed`;
   return paths
     .map((path) => ({ ...mount, patterns: [...mount.patterns, path] }))

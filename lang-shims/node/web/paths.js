@@ -28,6 +28,7 @@ function pathsHeldBy(middleware) {
   let holdsOwnCode = false;
   for (const value of values) {
     if (typeof value === 'function') {
+      if (Object.hasOwn(value, 'mountpath')) continue; // An application has its own routes.
       const held = inspected(value);
       if (held.file[0] !== '/') continue;
       if (isOwn([held.file, 0, ''])) holdsOwnCode = true;
