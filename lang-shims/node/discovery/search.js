@@ -21,6 +21,7 @@ const { WORD, attempt, dialectOf, holdersOf } = require('./trial');
 
 const MAX_FIELDS = 48;
 const DATA = 'JSON.parse(input)';
+const NEW_FOLDER = "require('fs').mkdtempSync(require('os').tmpdir() + '/')";
 
 const OPTION =
   /\b_?(?:opts?|options?|settings|config|conf|cfg|params|args)\??\.([A-Za-z_$][\w$]*)/g;
@@ -78,11 +79,13 @@ const WRITERS = [
 const compiled = new Map();
 
 /**
- * @param {string} expression Over `lib`, `input` and `args`.
+ * @param {string} expression Over `require`, `lib`, `input` and `args`.
  * @returns {Function}
  */
 function compile(expression) {
-  const made = compiled.get(expression) ?? Function('lib', 'input', 'args', `return ${expression}`);
+  const made =
+    compiled.get(expression) ??
+    Function('require', 'lib', 'input', 'args', `return ${expression}`).bind(null, require);
   compiled.set(expression, made);
   return made;
 }
@@ -178,10 +181,12 @@ class Search {
   /**
    * @param {string[]} list
    * @param {number} at
+   * @param {string[]} [paths] Fields that are given a folder.
    * @returns {Promise<{read: string[], copied: boolean}>} What is asked of an object put there.
    */
-  async learnFields(list, at) {
-    const read = new Set();
+  async learnFields(list, at, paths = []) {
+    const read = new Set(paths);
+    const given = compile(literal(paths.map((key) => [key, NEW_FOLDER])));
     let copied = false;
     for (const answer of [undefined, '1']) {
       /** @type {(key: string | symbol) => boolean} */
@@ -189,30 +194,48 @@ class Search {
         typeof key === 'string' && !(key in {}) && !/^(then|length|toJSON|nyx.*|\d+)$/.test(key)
           ? Boolean(read.add(key))
           : false;
-      const spy = new Proxy(
-        {},
-        {
-          get: (own, key) => (!(key in own) && note(key) ? answer : Reflect.get(own, key)),
-          has: (own, key) => (note(key) && Boolean(answer)) || key in own,
-          ownKeys: (own) => ((copied = true), Reflect.ownKeys(own)),
-        },
-      );
+      const spy = new Proxy(given(), {
+        get: (own, key) => (!(key in own) && note(key) ? answer : Reflect.get(own, key)),
+        has: (own, key) => (note(key) && Boolean(answer)) || key in own,
+        ownKeys: (own) => ((copied = true), Reflect.ownKeys(own)),
+      });
       await attempt(this.action(list, (args) => (args[at] = spy)));
     }
     return { read: [...read], copied };
+  }
+
+  /**
+   * @param {string[]} list
+   * @param {number} at
+   * @param {string[]} keys
+   * @returns {Promise<string[]>} The fields that name a file, without which the call gives up.
+   */
+  async learnPaths(list, at, keys) {
+    const paths = [];
+    for (const key of keys.slice(0, MAX_FIELDS / 3)) {
+      const action = this.action(replaced(list, at, literal([[key, TEXT]])));
+      const { asked, failed } = await attempt(action);
+      if (asked && failed) paths.push(key);
+    }
+    return paths;
   }
 
   /** @param {number} at */
   async tryFields(at) {
     const base = this.lists.find((list) => at < list.length && list[at] !== CALLBACK);
     if (!base) return;
-    const { read, copied } = await this.learnFields(base, at);
+    const first = await this.learnFields(base, at);
+    const paths = await this.learnPaths(base, at, first.read);
+    const { read, copied } = paths.length > 0 ? await this.learnFields(base, at, paths) : first;
     const fields = this.shapes[at]?.fields ?? new Map();
     // An object that is laid over defaults shows no reads, so the source has to tell.
     const spelt = copied ? this.sources.flatMap((text) => [...text.matchAll(OPTION)]) : [];
     const names = new Set([...read, ...fields.keys(), ...spelt.map((match) => match[1])]);
     /** @type {(key: string) => [string, string]} */
-    const harmless = (key) => [key, fillerOf(fields.get(key) ?? newShape(key))];
+    const harmless = (key) => [
+      key,
+      paths.includes(key) ? NEW_FOLDER : fillerOf(fields.get(key) ?? newShape(key)),
+    ];
 
     // An object that is printed whole, where text was expected, takes any field along.
     const stray = this.action(replaced(base, at, '{ nyxunread: input }'));
@@ -235,7 +258,7 @@ class Search {
         const reaching = await fewest(others, sinksWith);
         if (!reaching) continue;
         await this.keep(name, listWith(reaching.keys), reaching.sinks, {
-          isPlain: fields.has(name),
+          isPlain: fields.has(name) && paths.length === 0,
         });
         break;
       }

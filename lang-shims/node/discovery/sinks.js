@@ -12,6 +12,7 @@ const TABLE = new Map(Object.entries(require('../sinks.json')));
 const CLIENT = /^https?\.(get|request)$/;
 const TWO_PATHS = /\.(copyFile|cp|rename|link|symlink)(Sync)?$/;
 const SINK_MODULES = /^(child_process|fs|vm|https?|http2|net|tls|worker_threads|sqlite|module)\b/;
+const SERVING = /^\w+\.(createServer|Server)\b/;
 const SINK_GLOBALS = /^(eval|Function|fetch|Response|__nyx_probe|require)\b/;
 const SINK_METHODS = /^(query|execute|prepare|_compile)$/;
 const SQL_METHODS = /^(query|execute|prepare|exec|run|get|all|each)$/;
@@ -126,6 +127,7 @@ class CallReader {
     if (isStatement && called.length === 0 && !this.#isConstant(args[0])) return { sink: method };
     const lead = origins.find((origin) => {
       const [root] = origin.split(/[(.]/);
+      if (SERVING.test(origin)) return false;
       if (SINK_MODULES.test(origin) || SINK_GLOBALS.test(origin)) return true;
       return !isBuiltin(root) && !(root in globalThis) && !/^(arguments|__\w+name)$/.test(root);
     });

@@ -11,6 +11,7 @@ const recorder = require('../recorder');
  * @typedef {object} Result
  * @property {Map<string, string>} sinks The callee at each site that the word got to.
  * @property {boolean} failed
+ * @property {boolean} asked It looked for a file under the name of a harmless value.
  * @property {any} value
  */
 
@@ -53,7 +54,9 @@ async function attempt(action, text = WORD) {
   const word = nextWord();
   const folder = process.cwd();
   const sinks = new Map();
+  let asked = false;
   recorder.divert((callee, args, stack) => {
+    asked ||= /^fs\..*(exists|stat|access)/.test(callee) && args[0] === '1';
     if (!args.some((value) => recorder.holdsMarker(toText(value)))) return;
     sinks.set(`${callee} ${stack[0]}`, callee);
   });
@@ -64,7 +67,7 @@ async function attempt(action, text = WORD) {
   if (process.cwd() !== folder) process.chdir(folder);
   const { failed, value } = latestCall();
   if (isStatement(value) && value.includes(word)) sinks.set('return', 'the SQL that it returns');
-  return { sinks, failed, value, word };
+  return { sinks, failed, asked, value, word };
 }
 
 /**

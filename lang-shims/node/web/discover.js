@@ -25,6 +25,8 @@ const FRAMEWORKS = [require('./express'), require('./fastify'), require('./koa')
 
 /** Where a factory's result, or an export, may keep the application. */
 const HOLDERS = ['app', 'server', 'default'];
+/** The methods by which what a factory made is started. */
+const STARTERS = ['listen', 'start', 'serve', 'run'];
 const REQUEST = /^_?(req|request)?$/;
 const PLUGIN_HOST = /^(fastify|instance|app|server)$/;
 const LISTEN_WAIT_MS = 3000;
@@ -181,8 +183,14 @@ async function findApplication(file, name, imported) {
   let found = await recognise(value);
   // A file that has called its own factory knows the right arguments for it.
   const factory = !found && !frameworkServer() && imported.method();
-  if (factory) found = await recognise(await make(factory, file));
-  if (factory && servers.length === 0) found ??= await recognise(Object(factory.self).server);
+  const made = factory ? await make(factory, file) : undefined;
+  found ??= await recognise(made);
+  if (factory && !found && servers.length === 0) {
+    const self = made ?? factory.self;
+    const fn = STARTERS.map((key) => Object(self)[key]).find((each) => typeof each === 'function');
+    if (fn && fn !== factory.fn) await make({ fn, self }, file);
+    if (servers.length === 0) found = await recognise(self);
+  }
   found ??= await recognise(await listeningServer());
   if (found) return found;
   throw new UsageError(
