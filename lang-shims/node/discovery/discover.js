@@ -175,7 +175,7 @@ class Discovery {
 
   /**
    * @param {string} module
-   * @returns {Promise<() => Promise<void>>} Once its files are read: what is left for after linking.
+   * @returns {Promise<() => Promise<void>>} What is left to do once its files are linked.
    */
   async package(module) {
     const { facts } = this;

@@ -116,7 +116,7 @@ function addDeepFiles(facts, home) {
     return true;
   });
   if (others.length > MAX_DEEP_FILES) {
-    const detail = `only ${MAX_DEEP_FILES} of the files that its main file does not load are searched`;
+    const detail = `only ${MAX_DEEP_FILES} files beyond what its main file loads are searched`;
     facts.missed.push({ cause: 'bound', file: others[MAX_DEEP_FILES], detail });
   }
   return [...inner, ...added];

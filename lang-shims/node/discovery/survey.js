@@ -211,7 +211,7 @@ class Survey {
     } else if (calls.length > MAX_WAYS || cut) {
       this.#cut(item, `${subject.name} ${cut ?? `can be called in more than ${MAX_WAYS} ways`}`);
     }
-    // What was seen to happen, or what a package passes on from another, needs no path in the source.
+    // What was seen to happen, or is passed on from another package, shows in no source.
     const isForeign = homeOf(subject.file) !== homeOf(file) && !this.unitsOf(item).length;
     if (ways.length > 0 || isForeign) unit.outside ??= ways[0]?.sinks[0][1] ?? subject.name;
     this.offer(unit, offers);
