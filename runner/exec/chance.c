@@ -161,9 +161,9 @@ chance_words chance_split(span text, const span_list *apart, arena *a)
             continue;
         }
         span word = span_slice(text, at, end);
-        uint64_t reaching = span_hash(1, span_slice(text, previous, at));
+        uint64_t before = span_hash(1, span_slice(text, previous, at));
         if (!sign_at(text, at - 1, "<$") || !isalpha((unsigned char)word.ptr[0]))
-            VEC_PUSH(a, &words, (chance_word){word, span_hash(0, word), reaching});
+            VEC_PUSH(a, &words, (chance_word){word, span_hash(0, word), before});
         previous = at;
     }
     return words;

@@ -12,9 +12,9 @@
 span chance_without_times(span text, time_t now, arena *a);
 
 typedef struct {
-    span text;         /* points into the text that it is from */
-    uint64_t key;      /* of the word */
-    uint64_t reaching; /* of the word before it, and the signs between */
+    span text;       /* points into the text that it is from */
+    uint64_t key;    /* of the word */
+    uint64_t before; /* of the word before it, and the signs between */
 } chance_word;
 
 typedef VEC(chance_word) chance_words;

@@ -16,7 +16,7 @@ enum { SHORTEST_NAME = 6, SHORTEST_NUMBER = 4, FIRST_STEPS = 32, QUOTED_BYTES = 
 typedef struct {
     arena *arena;
     const span_list *apart;
-    key_set keys; /* and their reaching inputs */
+    key_set keys; /* and what comes before each */
 } vocabulary;
 
 static void learn(vocabulary *v, span text)
@@ -25,7 +25,7 @@ static void learn(vocabulary *v, span text)
     chance_words words = chance_split(text, v->apart, v->arena);
     for (size_t i = 0; i < words.len; i++) {
         set_add(v->arena, &v->keys, words.items[i].key);
-        set_add(v->arena, &v->keys, words.items[i].reaching);
+        set_add(v->arena, &v->keys, words.items[i].before);
     }
 }
 
@@ -242,7 +242,7 @@ static void learn_errors(vocabulary *v, target_run *e, const quote_list *quotes)
     session_reset(&fresh);
 }
 
-/* A word is random if the repeats have another one after the same reaching input. */
+/* A word is random if the repeats have another one after the same word and signs. */
 static const char *without_random(const char *quote, const vocabulary *known,
                                   const vocabulary *repeats, arena *kept)
 {
@@ -253,7 +253,7 @@ static const char *without_random(const char *quote, const vocabulary *known,
     for (const chance_word *each = all.items; each < all.items + all.len; each++) {
         after_odd = !set_has(&known->keys, each->key) && !set_has(&repeats->keys, each->key) &&
                     !span_has_fold(each->text, MARKER_PREFIX) &&
-                    (after_odd || set_has(&repeats->keys, each->reaching));
+                    (after_odd || set_has(&repeats->keys, each->before));
         if (after_odd)
             VEC_PUSH(a, &odd, *each);
     }
@@ -286,6 +286,8 @@ void steady_errors(target_run *e)
     span_list apart = {0};
     vocabulary known = {&a, .apart = &apart};
     learn(&known, span_of(e->plan->target->project));
+    for (size_t i = 0; i < e->result->routes.len; i++)
+        learn(&known, span_of(e->result->routes.items[i].route));
     for (size_t i = 0; i < e->history.steps.len; i++) {
         const stimulus *input = &e->history.steps.items[i].input;
         learn(&known, input->input);

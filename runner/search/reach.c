@@ -53,7 +53,7 @@ static bool walk(target_run *e, reaching_input *l, step *harmless, observation *
     for (int round = 0; execute_step(seen, e, &e->warm, harmless, a); round++) {
         reaching_input before = *l;
         reaching_learn(l, e, harmless, seen, true, a);
-        /* Attacks plant after a failed open only if that reaching inputs to a further sink. */
+        /* Attacks plant after a failed open only if that leads to a further sink. */
         for (size_t i = before.flows.len; round && i < l->flows.len; i++)
             l->planting.on_open |= !reaching_has_sink(&before, &l->flows.items[i]);
         planting how = {.on_open = true, .directories = l->planting.directories};

@@ -53,7 +53,8 @@ def test_a_finding_reads_like_a_diagnostic(project):
     [
         (["app.py:quoted"], 0),
         (["app.py:refuses"], 3),
-        (["app.py:refuses", "--allow-inconclusive"], 0),
+        (["app.py:refuses", "--allow-inconclusive"], 3),
+        (["app.py:refuses", "app.py:quoted", "--allow-inconclusive"], 0),
         (["app.py:refuses", "app.py:ping", "--allow-inconclusive"], 1),
         (["app.py:missing"], 3),
     ],

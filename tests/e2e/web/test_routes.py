@@ -6,7 +6,7 @@ import pytest
 from support import TOOLS, nyx, run_targets, write_project
 
 SITE = """
-    import os, signal, time
+    import hashlib, os, signal, time
     from flask import Flask, abort, request, session
 
     app = Flask(__name__)
@@ -16,6 +16,9 @@ SITE = """
     def run(text):
         eval("'%s'" % text)
         return {}
+
+    def digest(text):
+        return hashlib.sha256(text.encode()).digest()
 
     @app.post("/login")
     def login():
@@ -32,7 +35,7 @@ SITE = """
 
     @app.get("/keyed")
     def keyed():
-        if request.headers.get("X-Key") != os.environ["KEY"]:
+        if digest(request.headers.get("X-Key", "")) != digest(os.environ["KEY"]):
             abort(403)
         return run(request.args["q"])
 

@@ -56,7 +56,9 @@ final class Processes
 
     public static function replacement(Call $call): void
     {
-        $call->args[0] = [$call->args[0] ?? null, ...array_values((array) ($call->args[1] ?? []))];
+        $words = [$call->args[0] ?? null, ...array_values((array) ($call->args[1] ?? []))];
+        // Unlike the others, it may take a word with a NUL, and end it there.
+        $call->args[0] = array_map(fn ($word) => is_string($word) ? explode("\0", $word)[0] : $word, $words);
         self::start($call);
     }
 
