@@ -225,7 +225,7 @@ static shard read_shard(document *doc, const json *object)
     shard s = {.run = exact_get_hash(doc, object, "run")};
     s.count = (unsigned)document_count(doc, document_require(doc, object, "count"), 1, MOST);
     s.index = (unsigned)document_count(doc, document_require(doc, object, "index"), 1, s.count);
-    s.targets = document_count(doc, document_require(doc, object, "targets"), 1, MOST);
+    s.targets = document_count(doc, document_require(doc, object, "targets"), 0, MOST);
     return s;
 }
 
