@@ -4,6 +4,7 @@
 #include "discover/check.h"
 #include "discover/usage.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* One parameter that has findings. */
@@ -30,6 +31,27 @@ static void note_call(const trace_event *event, void *seen)
     usage_note(seen, event);
 }
 
+static bool is_binary(span text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (iscntrl((unsigned char)text.ptr[i]) && !isspace((unsigned char)text.ptr[i]))
+            return true;
+    return false;
+}
+
+/* The word is longer than the twin's marker, so a header that states a length does not pass. */
+static void send_behind_header(caller *c, const recipe *proof, arena *a)
+{
+    recipe_step headed = proof->harmless;
+    stimulus *input = &headed.input;
+    if (!input->marker.len || !span_ends(input->input, input->marker) || !is_binary(input->input))
+        return;
+    input->input = span_replace(a, input->input, input->marker, SPAN(CALLER_MARKER));
+    input->marker = SPAN(CALLER_MARKER);
+    input->id = USAGE_HEADED;
+    caller_run(&(observation){0}, c, proof, &headed, a);
+}
+
 static void send_words(caller *c, const finding *f, arena *a)
 {
     const recipe *proof = f->recipe;
@@ -47,6 +69,8 @@ static void send_words(caller *c, const finding *f, arena *a)
     }
     if (strcmp(f->class_name, "ssrf") == 0)
         caller_say(&unused, c, proof, USAGE_URL, "http://" CALLER_MARKER ".test", a);
+    if (strcmp(f->class_name, "deserialization") == 0)
+        send_behind_header(c, proof, a);
     recipe_step twin = proof->harmless;
     twin.input.id = USAGE_OTHER;
     if (twin.input.marker.len)
@@ -124,7 +148,9 @@ static const char *unchecked_role(inquiry *q)
     key_set kinds = {0};
     for (size_t i = 0; i < q->findings.len; i++) {
         const finding *f = &q->findings.items[i];
-        if (set_add(q->arena, &kinds, span_hash(roles[i]->kind, SPAN("kind"))) &&
+        /* A format's header is cut off, but is no check of what follows it. */
+        if (roles[i]->kind != SINK_DECODE &&
+            set_add(q->arena, &kinds, span_hash(roles[i]->kind, SPAN("kind"))) &&
             !check_is_absent(roles[i]->kind, f->recipe, word_for(f, q->arena), q->plan, q->options))
             return NULL;
     }

@@ -31,7 +31,7 @@ suspect_shape suspect_shape_of(sink_kind kind, const char *word, arena *a)
     else if (kind == SINK_MODULE)
         shape = (suspect_shape){kind, MARKER ".", "", ".", NULL};
     else if (kind == SINK_PATH)
-        shape = (suspect_shape){kind, MARKER "/", arena_printf(a, "/%s", word), "/", NULL};
+        shape = (suspect_shape){kind, MARKER "-folder/", arena_printf(a, "/%s", word), "/", NULL};
     shape.plain = arena_printf(a, "%s" MARKER "%s", shape.before, shape.after);
     return shape;
 }
@@ -110,9 +110,10 @@ static bool can_be_placed(const suspect_shape *shape, const suspect *one)
     return true;
 }
 
-static void add(sifter *s, suspect one)
+/* `spelt` is as much of the word as the code spells out. A pattern for any address names none. */
+static void add(sifter *s, suspect one, span spelt)
 {
-    s->found.names_place |= looks_for_place(s, &one);
+    s->found.names_place |= looks_for_place(s, &(suspect){one.test, one.have, spelt});
     if (!may_be_forbidden(s->shape->kind, one.word, s->arena) ||
         (one.test != TEST_PART && !can_be_placed(s->shape, &one)))
         return;
@@ -121,21 +122,33 @@ static void add(sifter *s, suspect one)
         VEC_PUSH(s->arena, one.test == TEST_PART ? &s->found.anywhere : &s->found.placed, one);
 }
 
-static void add_alternative(sifter *s, const comparison *c, buf *word)
+/* One branch of a regular expression, with and without a member of each class. */
+typedef struct {
+    buf word, spelt;
+} branch;
+
+static void add_literal(branch *b, char byte)
 {
-    span text = arena_copy(s->arena, buf_span(word));
-    word->len = 0;
-    add(s, (suspect){TEST_PART, c->have, text});
+    buf_char(&b->word, byte);
+    buf_char(&b->spelt, byte);
+}
+
+static void add_branch(sifter *s, const comparison *c, branch *b)
+{
+    span text = arena_copy(s->arena, buf_span(&b->word));
+    span spelt = buf_span(&b->spelt);
+    add(s, (suspect){TEST_PART, c->have, text}, spelt);
     if (span_starts(c->want, SPAN("^")))
-        add(s, (suspect){TEST_PREFIX, c->have, text});
+        add(s, (suspect){TEST_PREFIX, c->have, text}, spelt);
     if (span_ends(c->want, SPAN("$")))
-        add(s, (suspect){TEST_SUFFIX, c->have, text});
+        add(s, (suspect){TEST_SUFFIX, c->have, text}, spelt);
+    b->word.len = b->spelt.len = 0;
 }
 
 /* What each branch of a regular expression spells out. A class counts as its first member. */
 static void add_pattern(sifter *s, const comparison *c)
 {
-    buf word = buf_new(s->arena);
+    branch b = {buf_new(s->arena), buf_new(s->arena)};
     for (span rest = c->want; rest.len;) {
         char byte = rest.ptr[0];
         rest = span_from(rest, 1);
@@ -145,21 +158,21 @@ static void add_pattern(sifter *s, const comparison *c)
             static const char classes[] = "swd";
             const char *named = memchr(classes, byte, strlen(classes));
             if (named)
-                buf_char(&word, " a1"[named - classes]);
+                buf_char(&b.word, " a1"[named - classes]);
             else if (!isalpha((unsigned char)byte))
-                buf_char(&word, byte);
+                add_literal(&b, byte);
         } else if (byte == '[' || byte == '{') {
             span inside = span_cut(&rest, byte == '[' ? ']' : '}');
             if (byte == '[' && inside.len && !strchr("^\\", inside.ptr[0]))
-                buf_char(&word, inside.ptr[0]);
+                buf_char(&b.word, inside.ptr[0]);
         } else if (strchr("|()", byte)) {
             rest = span_starts(rest, SPAN("?:")) ? span_from(rest, 2) : rest;
-            add_alternative(s, c, &word);
+            add_branch(s, c, &b);
         } else if (!strchr("^$*+?", byte)) {
-            buf_char(&word, byte);
+            add_literal(&b, byte);
         }
     }
-    add_alternative(s, c, &word);
+    add_branch(s, c, &b);
 }
 
 suspect_set suspects_of(const suspect_shape *shape, const comparison_list *compares,
@@ -177,10 +190,11 @@ suspect_set suspects_of(const suspect_shape *shape, const comparison_list *compa
         if (c->test == TEST_PATTERN)
             add_pattern(&s, c);
         else
-            add(&s, (suspect){c->test == TEST_SPLIT ? TEST_PART : c->test, c->have, c->want});
+            add(&s, (suspect){c->test == TEST_SPLIT ? TEST_PART : c->test, c->have, c->want},
+                c->want);
     }
     for (size_t i = 0; i < spelt->len; i++)
-        add(&s, (suspect){TEST_PART, .word = span_of(spelt->items[i])});
+        add(&s, (suspect){TEST_PART, .word = span_of(spelt->items[i])}, SPAN(""));
     return s.found;
 }
 

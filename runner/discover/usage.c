@@ -11,6 +11,7 @@ const char USAGE_NESTED[] = "nested";
 const char USAGE_UPWARD[] = "upward";
 const char USAGE_ROOTED[] = "rooted";
 const char USAGE_URL[] = "url";
+const char USAGE_HEADED[] = "headed";
 const char USAGE_OTHER[] = "other";
 const char USAGE_ELSEWHERE[] = "/usr";
 
@@ -40,6 +41,7 @@ static const usage_role ROLES[] = {
     {SINK_XPATH, "the query that it runs", {"xpath-injection"}},
     {SINK_LDAP, "the query that it runs", {"ldap-injection"}},
     {SINK_NETWORK, "the address that it fetches", {"ssrf", "path-traversal"}},
+    {SINK_DECODE, "data in its own binary format", {"deserialization"}},
     {SINK_PATH, "the path that it opens", {"path-traversal"}},
 };
 
@@ -95,6 +97,14 @@ static fit fit_address(span argument, const stimulus *input)
     return starts && (rest.len == 0 || strchr("/?", rest.ptr[0])) ? FIT_WHOLE : FIT_PART;
 }
 
+/* Only what must come behind a header is a file of the code's own making, such as a cache. */
+static fit fit_decoded(span argument, const stimulus *input)
+{
+    if (input->id == USAGE_WORD && span_has(argument, input->marker))
+        return FIT_PART;
+    return input->id == USAGE_HEADED && span_eq(argument, input->marker) ? FIT_WHOLE : FIT_NONE;
+}
+
 static fit fit_path(usage *u, span argument, const trace_event *event)
 {
     SCOPED_ARENA a = {0};
@@ -129,6 +139,8 @@ static fit fit_call(usage *u, const trace_event *event)
         return fit_argv(p, event->input);
     if (p->kind == SINK_NETWORK)
         return fit_address(probe_text(p, 0), event->input);
+    if (p->kind == SINK_DECODE)
+        return fit_decoded(probe_text(p, 0), event->input);
     if (p->kind == SINK_CODE)
         return fit_code(p, event->input);
     if (p->kind != SINK_PATH && p->kind != SINK_EXISTS)
@@ -172,9 +184,9 @@ void usage_note(usage *u, const trace_event *event)
         u->sites.len == MAX_SITES)
         return;
     usage_site *site = site_of(u, event);
-    site->whole |=
-        how == FIT_WHOLE && (event->input->id == USAGE_WORD || event->input->id == USAGE_URL);
-    site->wrapped |= how == FIT_WRAPPED && event->input->id == USAGE_WORD;
+    const char *id = event->input->id;
+    site->whole |= how == FIT_WHOLE && (id == USAGE_WORD || id == USAGE_URL || id == USAGE_HEADED);
+    site->wrapped |= how == FIT_WRAPPED && id == USAGE_WORD;
     site->beside |= how != FIT_PART && event->call->kind == SINK_PATH;
     /* What a shell or a loader then makes of the word, such as a search, is not the function's. */
     site->part |= how == FIT_PART && event->call->seen_by == OBSERVER_PROBE && !event->call->child;

@@ -7,7 +7,7 @@
 
 /* The words, as the `id` of their inputs. */
 extern const char USAGE_WORD[], USAGE_NESTED[], USAGE_UPWARD[], USAGE_ROOTED[], USAGE_URL[],
-    USAGE_OTHER[];
+    USAGE_HEADED[], USAGE_OTHER[];
 
 /* A working directory that is not the project, and that every sandbox shows. */
 extern const char USAGE_ELSEWHERE[];

@@ -172,26 +172,42 @@ JOBS = {
     "paths.py": """
         import os, shutil
 
-        def ancestor(path):
+        def ancestor(path="docs/a"):
             os.listdir(os.path.dirname(path))
 
-        def ancestor_below(path):
+        def ancestor_below(path="docs/a"):
             os.listdir(os.path.join("data", os.path.dirname(path)))
 
         def copy(source, to):
             os.stat(source)
             shutil.copyfile(source, to)
     """,
+    "others.py": r"""
+        import pickle, re, urllib.parse, urllib.request
+
+        def own_format(data: bytes):
+            if data.startswith(b"c\x01"):
+                return pickle.loads(data[2:])
+
+        def tagged(data: bytes):
+            if data.startswith(b"c:"):
+                return pickle.loads(data[2:])
+
+        def fetch(url):
+            host = urllib.parse.urlsplit(url).hostname or ""
+            numeric = re.match(r"^(?:[0-9]{1,3}\.){3}\d+$", host)
+            return numeric, urllib.request.urlopen(url)
+    """,
 }
 
 
-def test_a_wrapper_an_ancestor_and_a_destination_are_the_job_too(tmp_path):
+def test_more_than_a_whole_argument_may_be_the_job(tmp_path):
     trusted, flawed = verdicts(tmp_path, JOBS)
     assert {name.split(":")[1] for name in trusted} == {
-        *("bracketed", "as_function", "ancestor", "copy")
+        *("bracketed", "as_function", "ancestor", "copy", "own_format", "fetch")
     }
     assert {name.split(":")[1] for name in flawed} == {
-        *("quoted", "argument", "stripped", "ancestor_below")
+        *("quoted", "argument", "stripped", "ancestor_below", "tagged")
     }
 
 
