@@ -10,7 +10,7 @@ APP = """
 
     def greet(name):
         eval(repr(name))
-        eval(str(os.getpid()))
+        eval(repr(name[:1]))
         eval("1")
         if hashlib.sha256(name.encode()).digest() == bytes(32):
             rare(name)
