@@ -130,7 +130,10 @@ static bool load(found_target *out, const json *offer, const char *name, const l
     json_writer w = {.out = &text};
     json_open(&w, NULL, '{');
     json_put_text(&w, "name", name);
-    if (json_get(offer, "module") && !json_get(offer, "language"))
+    span spec = json_string(json_get(offer, json_get(offer, "app") ? "app" : "entry"));
+    span file = span_cut(&spec, ':');
+    bool is_script = !span_has(path_basename(file), SPAN(".")) && file.len;
+    if ((json_get(offer, "module") || is_script) && !json_get(offer, "language"))
         json_put_text(&w, "language", lang->name);
     for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
         const json *value = json_get(offer, KEYS[i]);

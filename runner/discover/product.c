@@ -9,6 +9,7 @@
 
 enum { MAX_READ_BYTES = 4 << 20 };
 
+/* Node's is the first. */
 static const char *const PACKAGE_FILES[] = {
     "package.json", "pyproject.toml", "setup.py",   "setup.cfg", "composer.json",   "Gemfile",
     "pom.xml",      "build.gradle",   "Cargo.toml", "go.mod",    "build.gradle.kts"};
@@ -20,6 +21,8 @@ static const char *const SIDE_FOLDERS[] = {
     "perf",    "testdata", "fixtures",      "fuzz",    "buildSrc", "typings",   "test-d"};
 /* Beside a package's own file, where they hold what its authors run. */
 static const char *const TOOL_FOLDERS[] = {"scripts", "script", "tools", "build", "ci", "tasks"};
+/* A Ruby application, or a gem with its programs in exe, keeps its authors' tools in bin. */
+static const char *const BINSTUB_SIGNS[] = {"config.ru", "exe"};
 
 static const char *const SIDE_FILES[] = {
     "*.d.ts",       "*.d.[cm]ts",    "*.test-d.ts", "*.stories.*", "*.config.*[jt]s",
@@ -74,6 +77,8 @@ static whereabouts locate(const char *project, const char *file, arena *a)
         found.aside |=
             (packaged || folder == project) && string_list_has(&STRING_LIST(SIDE_FOLDERS), name);
         found.aside |= packaged && !imported && string_list_has(&STRING_LIST(TOOL_FOLDERS), name);
+        found.aside |= span_is(span_of(name), "bin") && !span_has(rest, SPAN(".")) &&
+                       holds_any(folder, STRING_LIST(BINSTUB_SIGNS), a);
         found.asset |= string_list_has(&STRING_LIST(ASSET_FOLDERS), name);
         folder = inner;
         if (holds_any(folder, STRING_LIST(PACKAGE_FILES), a))
@@ -113,6 +118,20 @@ static bool runs_in_browser(const char *path, const char *name, const whereabout
         if (imports(text, SERVER_MODULES[i], a))
             return false;
     return true;
+}
+
+bool product_is_page_script(const char *project, const char *file)
+{
+    SCOPED_ARENA a = {0};
+    const char *name = arena_string(&a, path_basename(span_of(file)));
+    if (!product_matches(STRING_LIST(WEB_FILES), name))
+        return false;
+    whereabouts at = locate(project, file, &a);
+    string_list node = STRING_LIST(PACKAGE_FILES);
+    string_list others = {node.items + 1, node.len - 1, 0};
+    node.len = 1;
+    bool only_node = holds_any(at.package, node, &a) && !holds_any(at.package, others, &a);
+    return at.asset && !only_node && runs_in_browser(path_join(&a, project, file), name, &at, &a);
 }
 
 bool product_includes(const char *project, const char *file)

@@ -10,6 +10,10 @@
  */
 bool product_includes(const char *project, const char *file);
 
+/* Whether it is a script for the browser, among the static files of a server in another language.
+ */
+bool product_is_page_script(const char *project, const char *file);
+
 /* Whether a name fits one of the shell patterns. */
 bool product_matches(string_list patterns, const char *name);
 

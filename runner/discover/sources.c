@@ -2,6 +2,7 @@
 
 #include "base/cancel.h"
 #include "base/encoding.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/set.h"
 #include "base/suggest.h"
@@ -10,12 +11,13 @@
 #include "vcs/vcs.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEEPEST = 64, MAX_NAMED = 8, MAX_LINKED_ENTRIES = 10000 };
+enum { DEEPEST = 64, MAX_NAMED = 8, MAX_LINKED_ENTRIES = 10000, LONGEST_SHEBANG = 256 };
 
 static const char *const VENDORED_FOLDERS[] = {"vendor",      "vendored",         "_vendor",
                                                "third_party", "third-party",      "thirdparty",
@@ -137,22 +139,57 @@ static bool is_test_named(const walk *w, const char *path, string_list patterns)
            product_matches(patterns, path_basename(inside).ptr);
 }
 
+/* That of the interpreter which the first line of a file with no extension names, or NULL. */
+static const language *language_of_script(const walk *w, const char *path, const char *name)
+{
+    SCOPED_ARENA a = {0};
+    SCOPED_FD fd = strchr(name, '.') ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+    char head[LONGEST_SHEBANG];
+    ssize_t got = fd < 0 ? 0 : read(fd, head, sizeof head);
+    span rest = {head, got > 0 ? (size_t)got : 0};
+    const language *lang = NULL;
+    if (span_starts(rest, SPAN("#!")))
+        for (span line = span_trim(span_from(span_cut(&rest, '\n'), 2)); line.len && !lang;)
+            lang = language_of_program(w->languages, arena_string(&a, span_cut(&line, ' ')));
+    return lang;
+}
+
+/* Node reads the nearest package.json before any file, and would wait for a pipe without end. */
+static bool is_below_pipe(const walk *w, const char *path)
+{
+    SCOPED_ARENA a = {0};
+    struct stat found;
+    for (span up = span_of(path); up.len > strlen(w->project);) {
+        up = path_dirname(up);
+        if (stat(arena_printf(&a, "%.*s/package.json", SPAN_FMT(up)), &found) == 0)
+            return S_ISFIFO(found.st_mode);
+    }
+    return false;
+}
+
 static void add_file(walk *w, const char *path, const char *name, bool in_tests)
 {
     bool is_test = in_tests || is_test_named(w, path, STRING_LIST(TEST_FILES));
     if (!is_test && product_matches(STRING_LIST(SETTINGS_FILES), name))
         VEC_PUSH(w->arena, &w->out->settings, from_project(w, path));
-    if (!is_source(w, name) || is_ignored(w, path, false))
+    const language *lang = language_of_file(w->languages, name);
+    lang = lang ? lang : language_of_script(w, path, name);
+    if (!(is_source(w, name) || (lang && !strchr(name, '.'))) || is_ignored(w, path, false))
         return;
     set_add(w->arena, &w->listed, span_hash(0, span_of(path)));
-    const language *lang = language_of_file(w->languages, name);
     const char *file = from_project(w, path);
-    if (lang && utf8_valid(span_of(file))) {
+    if (product_is_page_script(w->project, file))
+        return;
+    const char *obstacle = !lang                        ? ""
+                           : !utf8_valid(span_of(file)) ? "its name is not UTF-8"
+                           : strcmp(lang->name, "node") == 0 && is_below_pipe(w, path)
+                               ? "its package.json is a pipe"
+                               : NULL;
+    if (!obstacle) {
         language_sources *sources = &w->out->by_language[lang - w->languages->languages.items];
         VEC_PUSH(w->arena, is_test ? &sources->tests : &sources->files, file);
     } else if (!is_test) {
-        miss(w, lang ? MISSED_UNREADABLE : MISSED_NO_SHIM, path,
-             lang ? "its name is not UTF-8" : "");
+        miss(w, lang ? MISSED_UNREADABLE : MISSED_NO_SHIM, path, obstacle);
     }
 }
 

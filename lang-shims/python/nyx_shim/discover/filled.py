@@ -46,7 +46,7 @@ class Filled:
             return is_package or full.startswith(SERVERS)
         if unit.definition or not unit.name or hops > 3:
             return False
-        makers = [dotted(each.func) for each in unit.values if isinstance(each, ast.Call)]
+        makers = [_chain_start(each.func) for each in unit.values if isinstance(each, ast.Call)]
         return any(self._is_framework(unit.module, each, hops + 1) for each in makers if each)
 
     def _registers(self, module: Module, decorator: str) -> bool:
@@ -67,8 +67,8 @@ class Filled:
         for call in (each for each in nodes if isinstance(each, ast.Call)):
             given = [*call.args, *(each.value for each in call.keywords)]
             own = [each for part in _parts(given) if (each := self._definition(unit, part))]
-            callee = dotted(call.func)
-            maker = dotted(getattr(made.get(callee.rpartition(".")[0]), "func", None))
+            callee = _chain_start(call.func)
+            maker = _chain_start(getattr(made.get(callee.rpartition(".")[0]), "func", None))
             if own and callee and self._is_framework(unit.module, maker or callee):
                 yield from own
 
@@ -107,6 +107,13 @@ def _field(node: Any, known: dict[str, str]) -> str:
         return known.get(getattr(node, "id", ""), "")
     path = _field(owner, known)
     return path and f"{path}.{key or 0}"
+
+
+def _chain_start(callee: Any) -> str:
+    """Its name, or that of the first call in a chain such as `Worker().using(a).register`."""
+    while not dotted(callee) and isinstance(callee, (ast.Attribute, ast.Call)):
+        callee = callee.func if isinstance(callee, ast.Call) else callee.value
+    return dotted(callee)
 
 
 def _parts(values: list[Any]) -> Iterator[Any]:
