@@ -72,9 +72,10 @@ class Search:
 
     def known(self) -> None:
         known = self.request["known"]
-        files = list(dict.fromkeys([*self.request["files"], *filter(_is_source, known)]))
+        named = [each for each in known if not os.path.isdir(os.path.join(self.project, each))]
+        files = list(dict.fromkeys([*self.request["files"], *named]))
         index = Index(self.project, files, self._parse)
-        roots = files if not all(map(_is_source, known)) else known
+        roots = named if named == known else files
         for name in self.request["modules"]:
             if module := index.find(name):
                 roots = [*roots, *_files_under(index, module.name)]
@@ -170,10 +171,6 @@ class Search:
             offer.update(module=door.module.name, call=f"lib.{door.path}")
             exported = door.module is modules[0]
             self._offer(door, offer, handler=filled.has(door.unit), exported=exported)
-
-
-def _is_source(file: str) -> bool:
-    return file.endswith(".py")
 
 
 def _units_of(index: Index, files: list[str]) -> list[Unit]:
