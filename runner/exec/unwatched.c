@@ -178,7 +178,11 @@ static void read_connection(reading *r, const probe *p)
         return;
     const char *server = server_at(address, r->arena);
     size_t store = store_of(server);
-    if (greeting.len && !starts_request(greeting) && !r->remote)
+    if (starts_request(greeting))
+        set_add(r->kept, &r->notes->watched, key_of(server));
+    if (set_has(&r->notes->watched, key_of(server)))
+        return;
+    if (greeting.len && !r->remote)
         add_gap(r, server, "talks to");
     else if (store < COUNT_OF(STORES) && !(STORES[store].sql && r->remote) && !r->http &&
              !set_has(&r->notes->used, key_of(server)))

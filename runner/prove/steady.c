@@ -250,7 +250,9 @@ static const char *without_random(const char *quote, const vocabulary *known,
     chance_words all = chance_split(span_of(quote), known->apart, a);
     chance_words odd = {0};
     bool after_odd = false;
-    for (const chance_word *each = all.items; each < all.items + all.len; each++) {
+    /* The first word follows nothing, and may be the report's own. */
+    for (size_t i = 1; i < all.len; i++) {
+        const chance_word *each = &all.items[i];
         after_odd = !set_has(&known->keys, each->key) && !set_has(&repeats->keys, each->key) &&
                     !span_has_fold(each->text, MARKER_PREFIX) &&
                     (after_odd || set_has(&repeats->keys, each->before));
@@ -286,8 +288,6 @@ void steady_errors(target_run *e)
     span_list apart = {0};
     vocabulary known = {&a, .apart = &apart};
     learn(&known, span_of(e->plan->target->project));
-    for (size_t i = 0; i < e->result->routes.len; i++)
-        learn(&known, span_of(e->result->routes.items[i].route));
     for (size_t i = 0; i < e->history.steps.len; i++) {
         const stimulus *input = &e->history.steps.items[i].input;
         learn(&known, input->input);
