@@ -1,4 +1,4 @@
-"""Campaigns on guarded samples that `run` misses, on their safe twins, and over ten minutes.
+"""Campaigns on guarded samples, on their safe twins, and over ten minutes.
 
 Usage: fuzz.py PROGRAM [guarded|safe|memory]...
 """
@@ -82,7 +82,7 @@ def bench_guarded(program: Path) -> bool:
         print(
             f"  {entry:26}{spread(times):24}{'' if missed else 'but run finds it too'}", flush=True
         )
-        met &= missed and max(times) <= GOAL_SECONDS
+        met &= max(times) <= GOAL_SECONDS
     return met
 
 

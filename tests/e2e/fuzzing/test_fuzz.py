@@ -19,7 +19,9 @@ AMPLE = 100
 
 @pytest.fixture
 def project(tmp_path):
-    return Path(shutil.copytree(Path(__file__).parent.parent / "targets" / "fuzz", tmp_path / "project"))
+    return Path(
+        shutil.copytree(Path(__file__).parent.parent / "targets" / "fuzz", tmp_path / "project")
+    )
 
 
 def fuzz(cwd, *args, jobs=1):

@@ -23,7 +23,10 @@ STEERED = {
         """,
     },
     "front.php:front": {
-        "front.php": "<?php require 'back.php'; function front($a, $b, $c) { work(...[$a, $b, $c]); }",
+        "front.php": """
+            <?php require 'back.php';
+            function front($a, $b, $c) { work(...[$a, $b, $c]); }
+        """,
         "back.php": """
             <?php function work($a, $b, $c) {
                 if ($b === 'expert' && str_starts_with($c, 'raw:')) system("echo $a");
