@@ -5,12 +5,32 @@
 
 enum { LONGEST_LINE = 300 };
 
+/* The code of `f` and of all that it surely calls, which may quote or check a sink's argument. */
+static uint64_t digest_below(target_run *e, const code_function *f, site_reader *reader)
+{
+    SCOPED_ARENA a = {0};
+    const code_facts *facts = e->sinks.facts;
+    index_list reach = facts_reach(facts, (size_t)(f - facts->functions.items), false, &a);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < reach.len; i++) {
+        SCOPED_ARENA one = {0};
+        const code_function *each = &facts->functions.items[reach.items[i]];
+        span text = site_source(reader, &(frame){span_of(each->file), .line = each->line});
+        span last = site_source(reader, &(frame){span_of(each->file), .line = each->end});
+        if (text.ptr && last.ptr && each->end > each->line)
+            text.len = (size_t)(last.ptr - text.ptr) + last.len;
+        sum += span_hash(0, identity_code(text, e->plan->target->language, &one));
+    }
+    return sum;
+}
+
 /* A call is known by its text and its function, and by its number among those that read alike. */
 static void add_calls(target_run *e, const code_function *f, bool due, site_reader *reader)
 {
     SCOPED_ARENA a = {0};
     arena *kept = &e->result->arena;
     key_set subjects = {0};
+    uint64_t below = 0;
     for (const sink_site *site = f->sinks.items; site < f->sinks.items + f->sinks.len; site++) {
         span line = site_source(reader, &(frame){span_of(f->file), .line = site->line});
         span code = identity_code(outcome_keep_path(e, line), e->plan->target->language, &a);
@@ -27,7 +47,8 @@ static void add_calls(target_run *e, const code_function *f, bool due, site_read
         call.callee = outcome_keep_name(e, span_of(site->callee)).ptr;
         call.line = site->line;
         call.source = outcome_keep(e, span_slice(span_trim(line), 0, LONGEST_LINE));
-        call.code = digest;
+        below = below || call.ran ? below : digest_below(e, f, reader);
+        call.code = call.ran ? digest : digest + below;
         call.subject = arena_printf(kept, "%s %jx", call.file, (uintmax_t)digest);
         call_name(&call, kept);
         VEC_PUSH(kept, &e->result->calls, call);

@@ -80,6 +80,14 @@ def test_an_untested_route_is_old_until_its_handler_changes(earlier):
     assert "the untested code has changed" in outcome[1]["gaps"][0]["comparison"]
 
 
+def test_an_untested_sink_is_new_once_its_helper_changes(earlier):
+    web = SITE.replace('request.args["q"]', 'quoted(request.args["q"])')
+    web += "\n    def quoted(text):\n        return repr(text)\n"
+    after = earlier({"web.py": web}, site("web.py"))
+    outcome = after({"web.py": web.replace("repr(text)", "text")})
+    assert gaps(outcome, "kind") == (3, {"route": False, "sink": True})
+
+
 def test_a_file_that_is_not_searched_is_old_until_it_changes(earlier):
     odd = "import os\ndef run(x):\n    os.system(x) ?\n"
     after = earlier({"odd.py": odd, "app.py": "def size(x):\n    return eval(str(len(x)))\n"})
