@@ -66,7 +66,7 @@ def site(file):
 
 def gaps(outcome, key):
     status, report = outcome
-    return status, {gap[key]: gap["new"] for gap in report["gaps"]}
+    return status, {gap[key]: gap["new"] for gap in report["gaps"] if gap[key]}
 
 
 def test_an_untested_route_is_old_until_its_handler_changes(earlier):
