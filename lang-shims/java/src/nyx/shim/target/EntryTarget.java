@@ -243,10 +243,12 @@ public final class EntryTarget implements Target {
         for (int i = 0; i < args.length; i++) {
             String name = facts.names().get(i);
             byte[] text = name.equals(param) ? input
-                    : values.get(name) instanceof String given ? given.getBytes(StandardCharsets.UTF_8) : null;
+                    : values.get(name) instanceof String given
+                            ? given.getBytes(StandardCharsets.UTF_8) : null;
             args[i] = fixed.containsKey(name)
                     ? Fixed.convert(fixed.get(name), facts.types().get(i))
-                    : new Values(throughReceiver ? null : text, word, picks[i], guesses).make(facts.types().get(i), name);
+                    : new Values(throughReceiver ? null : text, word, picks[i], guesses)
+                            .make(facts.types().get(i), name);
         }
         if (member instanceof Method method) {
             Object self = Modifier.isStatic(method.getModifiers()) ? null : !throughReceiver ? receiver.next()
