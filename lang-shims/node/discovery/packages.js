@@ -6,7 +6,6 @@ const path = require('node:path');
 const { sourceOf } = require('../stack');
 const { Outline } = require('./outline');
 
-const MAX_DEEP_FILES = 400;
 const NOT_SHIPPED =
   /^([._].*|node_modules|(tests?|specs?|examples?|demos?|docs?|bench\w*|coverage|fixtures?|scripts|bin|public|static|vendor)|.*\.(min|test|spec|conf|config)\.[cm]?js|(test|example|gulpfile|gruntfile)\.js)$/i;
 
@@ -103,10 +102,13 @@ function addDeepFiles(facts, home) {
   const all = filesIn(home);
   const inner = all.filter((file) => facts.outlines.has(file));
   const others = all.filter((file) => !facts.outlines.has(file));
-  const added = others.slice(0, MAX_DEEP_FILES).filter((file) => {
+  const added = others.filter((file) => {
     if (facts.outlines.has(file)) return true;
     const outline = facts.parse(file);
-    if (!(outline instanceof Outline)) return false;
+    if (!(outline instanceof Outline)) {
+      if (outline.cause === 'late') facts.missed.push(outline);
+      return false;
+    }
     const prints = printsOf(outline);
     if (2 * prints.filter((print) => known.has(print)).length > prints.length) return false;
     // What only passes on the exports of other files would bring their builds in.
@@ -115,10 +117,6 @@ function addDeepFiles(facts, home) {
     facts.add(file, outline);
     return true;
   });
-  if (others.length > MAX_DEEP_FILES) {
-    const detail = `only ${MAX_DEEP_FILES} files beyond what its main file loads are searched`;
-    facts.missed.push({ cause: 'bound', file: others[MAX_DEEP_FILES], detail });
-  }
   return [...inner, ...added];
 }
 

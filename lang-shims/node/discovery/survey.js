@@ -181,6 +181,12 @@ class Survey {
     };
     const relative = path.relative(this.delegate.project, file);
     const name = `${isFile(module) ? relative : module}:${subject.name}`;
+    // Only real requests exercise the handler that a factory makes.
+    const [, factory] = (subject.handler && /^([\w$.]+)\(\)$/.exec(subject.name)) || [];
+    if (factory && !relative.startsWith('..')) {
+      this.offer(unit, [{ name, app: `${relative}:${factory}`, about }]);
+      return;
+    }
     const hasEntry = subject.path && !relative.startsWith('..');
     const plain = ways.filter((way) => way.isPlain && hasEntry && isFile(module));
     const calls = ways.filter((way) => !plain.includes(way));

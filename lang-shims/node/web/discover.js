@@ -147,7 +147,7 @@ async function make({ fn, self }, file) {
   if (shapes.length > 1 || first?.printed || first?.kind === 'text') lists.reverse();
   const isClass = /^class\b/.test(`${fn}`) || (/^[A-Z]/.test(fn.name) && fn.prototype);
   let failure;
-  for (const args of lists) {
+  for (const args of [...lists, []]) {
     try {
       return await (isClass ? new fn(...args) : fn.apply(self, args));
     } catch (error) {

@@ -41,6 +41,10 @@ PACKAGE = {
             require('fs').readFile(this.root + req.url, (e, body) => res.end(body))).listen(80);
         } };
     """,
+    "files.js": """
+        module.exports = (options) => (req, res) =>
+          require('fs').createReadStream('www' + req.url).on('error', () => res.end()).pipe(res);
+    """,
     "put.js": f"module.exports = {SETTER}",
     "other/put.mjs": f"export default {SETTER}",
     "test/helper.js": "exports.run = (text) => eval('1 + ' + text);",
@@ -68,5 +72,29 @@ def test_a_packages_deep_files_and_servers_are_searched_once(tmp_path: Path) -> 
     assert {t["name"]: {f["class"] for f in t["findings"]} for t in report["targets"]} == {
         "pkg:node_modules/pkg/bin/serve:app": set(),
         "pkg:node_modules/pkg/index.js:site.open": {"path-traversal"},
+        "pkg/files.js:default()": {"path-traversal"},
         "pkg/put.js:default(path)": {"prototype-pollution"},
     }
+
+
+def test_a_trees_fields_are_learnt_as_the_code_asks_for_them(tmp_path: Path) -> None:
+    source = """
+        const show = (n) => (n.type === 'group' ? `(${show(n.inner)})` : n.text);
+        const value = (n) => (n.type === 'group' ? eval(show(n)) : 0);
+        exports.total = (tree) => value(tree);
+    """
+    write_project(tmp_path, {"a.js": source}, [{"entry": "a.js:total"}])
+    assert "code-injection" in nyx("run", cwd=tmp_path).stdout
+
+
+def test_another_parameter_can_name_a_file_that_exists(tmp_path: Path) -> None:
+    source = """
+        const { existsSync } = require('fs');
+        exports.compare = (a, b) => {
+          if (!existsSync(a) || !existsSync(b)) throw new Error('no such file');
+          return require('child_process').execSync(`cmp ${a} ${b}`);
+        };
+    """
+    target = {"entry": "a.js:compare", "params": ["a"], "classes": ["command-injection"]}
+    write_project(tmp_path, {"a.js": source}, [target])
+    assert "command-injection" in nyx("run", cwd=tmp_path).stdout
