@@ -17,6 +17,7 @@ const { locate } = require('../web/handlers');
  * @property {string} id The same for one function, however it was come by.
  * @property {string} file
  * @property {number} line
+ * @property {number} size Of its source, which tells it from another on the same line.
  * @property {boolean} handler It takes a web request.
  * @property {boolean} takesInput
  * @property {boolean} [made] It belongs to what another call returned.
@@ -105,6 +106,7 @@ function subjectOf(fn, expression, steps) {
     id: ids.get(fn) ?? '',
     file,
     line,
+    size: sourceText(fn).length,
     handler: HANDLER.test(`${shapes.map(({ name }) => name)}`),
     takesInput:
       shapes.some((shape) => (shape.kind ?? kindByName(shape)) !== 'function') ||

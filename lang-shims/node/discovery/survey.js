@@ -30,7 +30,8 @@ const SMALL_PACKAGE = 40;
 const isFile = (module) => /^[./]/.test(module);
 
 /** @param {Export} item It tells one function from another across examiner processes. */
-const definitionOf = ({ subject }) => `${subject.file}:${subject.line}:${subject.aliases}`;
+const definitionOf = ({ subject }) =>
+  `${[subject.file, subject.line, subject.size, subject.aliases]}`;
 
 /** @param {Unit} unit */
 const isLead = ({ sinks, outside }) => sinks.length > 0 || outside !== undefined;
