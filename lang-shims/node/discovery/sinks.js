@@ -147,4 +147,7 @@ function leadIn(node) {
   return typeof text === 'string' && STATEMENT.test(text.slice(0, 500)) ? 'SQL' : undefined;
 }
 
-module.exports = { CallReader, leadIn };
+/** @param {string} callee Whether its record is of a path that is only asked about. */
+const onlyAsks = (callee) => TABLE.get(callee)?.kind === 'exists';
+
+module.exports = { CallReader, leadIn, onlyAsks };

@@ -5,6 +5,7 @@ const path = require('node:path');
 const { homeOf } = require('../stack');
 const { closure, reachOf, unitsIn } = require('./facts');
 const { signsOf } = require('./handed');
+const { onlyAsks } = require('./sinks');
 
 /** @typedef {import('./subjects').Subject} Subject */
 /** @typedef {import('./outline').Unit} Unit */
@@ -197,7 +198,7 @@ class Survey {
       about: { ...about, why: `reaches ${sinks[0][1]}` },
     }));
 
-    const sites = ways.flatMap((way) => way.sinks.map(([site]) => site));
+    const sites = ways.flatMap((way) => way.sinks.flatMap(([at, by]) => (onlyAsks(by) ? [] : at)));
     /** @param {Unit} each */
     const isLeft = (each) =>
       each.sinks.some(([, line]) => !sites.some((site) => site.includes(`${each.file},${line},`)));

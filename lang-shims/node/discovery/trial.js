@@ -6,6 +6,7 @@ const { latestCall, perform } = require('../calls');
 const { toText } = require('../helper/nyx-probe');
 const code = require('../hooks/code');
 const recorder = require('../recorder');
+const { onlyAsks } = require('./sinks');
 
 /**
  * @typedef {object} Result
@@ -56,7 +57,7 @@ async function attempt(action, text = WORD) {
   const sinks = new Map();
   let asked = false;
   recorder.divert((callee, args, stack) => {
-    asked ||= /^fs\..*(exists|stat|access)/.test(callee) && args[0] === '1';
+    asked ||= onlyAsks(callee) && args[0] === '1';
     if (!args.some((value) => recorder.holdsMarker(toText(value)))) return;
     sinks.set(`${callee} ${stack[0]}`, callee);
   });

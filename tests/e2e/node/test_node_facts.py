@@ -95,6 +95,6 @@ def test_another_parameter_can_name_a_file_that_exists(tmp_path: Path) -> None:
           return require('child_process').execSync(`cmp ${a} ${b}`);
         };
     """
-    target = {"entry": "a.js:compare", "params": ["a"], "classes": ["command-injection"]}
+    target = {"entry": "a.js:compare", "classes": ["command-injection"]}
     write_project(tmp_path, {"a.js": source}, [target])
     assert "command-injection" in nyx("run", cwd=tmp_path).stdout
