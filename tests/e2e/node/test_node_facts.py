@@ -72,6 +72,7 @@ def test_a_packages_deep_files_and_servers_are_searched_once(tmp_path: Path) -> 
     assert {t["name"]: {f["class"] for f in t["findings"]} for t in report["targets"]} == {
         "pkg:node_modules/pkg/bin/serve:app": set(),
         "pkg:node_modules/pkg/index.js:site.open": {"path-traversal"},
+        "pkg/files.js:default": set(),
         "pkg/files.js:default()": {"path-traversal"},
         "pkg/put.js:default(path)": {"prototype-pollution"},
     }
