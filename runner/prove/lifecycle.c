@@ -9,6 +9,9 @@
 #include "prove/steady.h"
 #include "prove/verdict.h"
 
+#include <pthread.h>
+#include <string.h>
+
 static void enter_function(target_run *e)
 {
     const target *t = e->plan->target;
@@ -17,6 +20,46 @@ static void enter_function(target_run *e)
         e->literals = facts_literals(e->sinks.facts, &e->sinks.reach, &e->arena);
     else if (t->kind == TARGET_ENTRY && t->file)
         e->literals = literals_near(t, span_of(t->file), e->loaded.place.line, &e->arena);
+}
+
+static void *ask_for_facts(void *run)
+{
+    target_run *e = run;
+    return (void *)e->options->facts(e->plan->target, e->options->facts_source);
+}
+
+/* Loading and parsing each start a runtime, so they go on side by side. */
+static void load(target_run *e)
+{
+    pthread_t asker;
+    bool asks = e->options->facts && target_is_warm(e->plan->target);
+    int unstarted = asks ? pthread_create(&asker, NULL, ask_for_facts, e) : 0;
+    failure fail;
+    bool loaded = unstarted ? failure_set(&fail, "sandbox_failed", "cannot start a thread: %s",
+                                          strerror(unstarted))
+                            : session_describe(&e->loaded, &e->warm, &e->arena, &fail);
+    void *facts = NULL;
+    if (asks && !unstarted)
+        pthread_join(asker, &facts);
+    e->sinks.facts = facts;
+    if (loaded)
+        runtime_gaps_add(e);
+    else
+        outcome_give_up(e, &fail);
+}
+
+/* Built classes, pages and native modules rightly have no functions. */
+static void require_facts(target_run *e)
+{
+    const code_facts *facts = e->sinks.facts;
+    const target *t = e->plan->target;
+    if (!facts || facts->functions.len || e->stopped ||
+        !(facts->failure || (t->kind == TARGET_ENTRY && t->file)))
+        return;
+    const char *reason = arena_printf(&e->arena, "its source could not be read for sink calls: %s",
+                                      facts->failure ? facts->failure : "none of it parses");
+    outcome_gap_here(e, (gap){GAP_FILE, "facts", .reason = reason,
+                              .remedy = "Run `nyx-dyn init --print` to see why."});
 }
 
 void target_run_begin(target_run *out, const launch *plan, const run_options *options,
@@ -38,23 +81,10 @@ void target_run_begin(target_run *out, const launch *plan, const run_options *op
     out->watched = session_new(&out->watched_plan);
     outcome_note_all(out, &plan->limitations);
     outcome_add_gaps(out, &plan->gaps);
-    failure fail;
     if (outcome_stop_if_cancelled(out) || outcome_stop_if_late(out))
         return;
-    if (!session_describe(&out->loaded, &out->warm, &out->arena, &fail))
-        outcome_give_up(out, &fail);
-    else
-        runtime_gaps_add(out);
-    if (options->facts && target_is_warm(plan->target))
-        out->sinks.facts = options->facts(plan->target, options->facts_source);
-    const code_facts *facts = out->sinks.facts;
-    if (facts && facts->functions.len == 0 && !out->stopped)
-        outcome_gap_here(out,
-                         (gap){GAP_FILE, "facts",
-                               .reason = arena_printf(
-                                   &out->arena, "its source could not be read for sink calls: %s",
-                                   facts->failure ? facts->failure : "none of it parses"),
-                               .remedy = "Run `nyx-dyn init --print` to see why."});
+    load(out);
+    require_facts(out);
     if (plan->target->kind != TARGET_APP)
         enter_function(out);
     outcome_note_all(out, &out->loaded.limitations);
