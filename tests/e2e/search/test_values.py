@@ -120,6 +120,35 @@ def test_a_document_gets_the_member_that_it_is_asked_for(tmp_path):
     assert found(tmp_path, files, entries, "command-injection") == entries
 
 
+def test_a_harmless_value_becomes_the_folder_that_php_takes_it_for(tmp_path):
+    source = """
+        <?php class Store {
+            function __construct(private string $at) { $this->at = realpath($at) ?: throw new Error(); }
+            function open($name) { return file_get_contents("$this->at/$name"); }
+            function inside($name) {
+                $path = realpath("$this->at/$name");
+                return $path && str_starts_with($path, "$this->at/") && file_get_contents($path);
+            }
+        }
+    """
+    entries = ["a.php:Store.open", "a.php:Store.inside"]
+    assert found(tmp_path, {"a.php": source}, entries, "path-traversal") == entries[:1]
+
+
+def test_a_value_that_is_a_secret_stays_out_of_reports_and_bundles(tmp_path):
+    secret = "sk_live_Zq81Lm20Xv77Tb43"
+    source = """
+        import os
+        def f(text, key): key == os.environ["API_KEY"] and os.system("echo " + text)
+    """
+    target = {"name": "t", "entry": "a.py:f", "classes": ["command-injection"]}
+    write_project(tmp_path, {"a.py": source}, [target | {"env": {"API_KEY": secret}}])
+    done = nyx("run", "--bundles", "out", cwd=tmp_path)
+    (bundle,) = (tmp_path / "out").iterdir()
+    assert secret not in done.stdout + bundle.read_text()
+    assert nyx("repro", bundle, cwd=tmp_path).returncode == 1
+
+
 def test_a_field_that_only_ever_holds_a_digest_gets_no_input(tmp_path):
     source = """
         import hashlib

@@ -38,7 +38,11 @@ final class Files
 
     private const LOCAL_WRAPPER = '~^(file://|(compress\.\w+|phar|zip|glob)://|php://filter/.*?resource=)~is';
     private const OTHER_WRAPPER = '~^([a-z][a-z\d+.-]+)://~i';
+    private const WANTS_FOLDER = ['is_dir', 'realpath', 'scandir', 'opendir', 'dir', 'DirectoryIterator::__construct'];
     private const LOG_TO_FILE = 3;
+
+    /** The harmless text of made-up arguments, which becomes a folder once the code uses it as one. */
+    public static ?string $placeholder = null;
 
     public static function paths(Call $call, int ...$positions): void
     {
@@ -72,6 +76,7 @@ final class Files
                 Network::stream($call, (string) $name);
                 continue;
             }
+            self::provide($call, $path);
             $paths[] = $path;
             if ($path[0] !== '/') {
                 $fields['cwd'] = (string) getcwd();
@@ -79,6 +84,17 @@ final class Files
         }
         if ($paths) {
             $call->record($paths, $fields);
+        }
+    }
+
+    private static function provide(Call $call, string $path): void
+    {
+        $folder = self::$placeholder;
+        $isWanted = $path === $folder
+            ? in_array($call->name, self::WANTS_FOLDER, true)
+            : $folder !== null && str_starts_with($path, "$folder/");
+        if ($isWanted && !file_exists($folder) && is_writable('.')) {
+            mkdir($folder);
         }
     }
 

@@ -49,7 +49,7 @@ final class Hooks
     public static function dispatch(?CData $first, int $number): void
     {
         self::$heard = true;
-        if (!Recorder::$on || self::$listening) {
+        if (self::$listening || !(Recorder::$on || self::isPreparing($number))) {
             return;
         }
         self::$listening = true;
@@ -63,6 +63,12 @@ final class Hooks
             Gaps::add('unobserved', $name, "a call of $name was not observed, since its hook threw " . $error::class);
         }
         self::$listening = false;
+    }
+
+    /** Paths are watched while the target's object is built too, though no record is written. */
+    private static function isPreparing(int $number): bool
+    {
+        return Files::$placeholder !== null && self::$listeners[$number][1][0] === Files::class;
     }
 
     /** Does work of the shim's own in the middle of a call. */

@@ -140,9 +140,7 @@ final class Signature
     private function pattern(string $place, int $variant): array
     {
         $isPlain = fn (ReflectionParameter $each) => !$each->isPassedByReference() && !$each->isVariadic()
-            && in_array($this->types[$each->name], ['string', 'int', 'float', 'bool'], true)
-            // A folder that is made for a parameter may be removed by the call.
-            && !Values::isFolder($each->name);
+            && in_array($this->types[$each->name], ['string', 'int', 'float', 'bool'], true);
         $readsFields = $this->needsVisit || array_filter($this->fields);
         if (($this->types[$place] ?? '') !== 'string' || $readsFields || isset($this->fixed[$place])) {
             return [null, 0];

@@ -24,9 +24,8 @@ final class Values
         'DateTimeInterface' => 'DateTimeImmutable', 'Throwable' => 'Exception', 'Stringable' => 'SplFileInfo',
     ];
 
-    /** Text that suits a parameter's name. An empty one stands for a folder that exists. */
+    /** Text that suits a parameter's name. */
     private const BY_NAME = [
-        '/(dir|directory|folder|root|(?<!data)base|(base|root|storage|upload)_?path)$/i' => '',
         '/dsn$/i' => 'sqlite::memory:',
         '/(table|column|field)(_?name)?$/i' => 'name',
         '/e?mail$/i' => 'user@example.test',
@@ -94,19 +93,14 @@ final class Values
         };
     }
 
-    public static function isFolder(string $name): bool
-    {
-        return (bool) preg_match((string) array_search('', self::BY_NAME, true), $name);
-    }
-
     public static function harmlessText(string $name): string
     {
         foreach (self::BY_NAME as $pattern => $text) {
             if (preg_match($pattern, $name)) {
-                return $text ?: self::folder();
+                return $text;
             }
         }
-        return self::HARMLESS;
+        return Files::$placeholder = self::HARMLESS;
     }
 
     /** With no `$input`, the value is harmless. */
@@ -166,13 +160,6 @@ final class Values
         $object = $class->newInstanceWithoutConstructor();
         $class->getConstructor()?->getClosure($object)(...$args);
         return $object;
-    }
-
-    private static function folder(): string
-    {
-        $folder = sys_get_temp_dir() . '/nyx-dyn/files';
-        Hooks::unobserved(fn () => is_dir($folder) || mkdir($folder, recursive: true));
-        return $folder;
     }
 
     /** @return array<mixed> */
