@@ -9,6 +9,7 @@ from typing import Any
 
 from . import signature
 from .load import UsageError
+from .record import run
 from .shapes import PROTECTIONS, existing
 
 # By the name of a type that no input would pass for: a value of it.
@@ -121,7 +122,8 @@ class Command:
         chosen = self.named.get(param)
         if chosen and _is_read(chosen.type):
             text = _file_of(data, "input")  # The function gets the file, never its name.
-        given = {self.switches[variant % len(self.switches)]: None, chosen: text}
+        others = {self.named[name]: each for name, each in (run.values or {}).items()}
+        given = {self.switches[variant % len(self.switches)]: None, **others, chosen: text}
         line = _line(self.command, given)
         return lambda: self._run(line, self.groups, None)
 

@@ -65,7 +65,7 @@ bool worker_spawn(worker *w, target_sandbox *r, arena *a, error *err)
     return process_start(&r->process, r->box, command, err);
 }
 
-void worker_put_places(json_writer *w, const place_list *places)
+static void put_places(json_writer *w, const place_list *places)
 {
     if (places->len == 0)
         return;
@@ -131,7 +131,7 @@ static span load_message(const target_sandbox *r, arena *a)
     json_close(&w, '}');
     json_put_bool(&w, "returns", t->returns);
     json_put_strings(&w, "params", &t->params);
-    worker_put_places(&w, &t->places);
+    put_places(&w, &t->places);
     json_put_strings(&w, "classpath", &t->classpath);
     json_put_count(&w, "timeout_ms", r->plan->timeout_ms);
     json_close(&w, '}');

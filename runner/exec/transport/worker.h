@@ -28,9 +28,6 @@ typedef struct {
     counter_layout counters;
 } worker;
 
-/* Writes the member "places", if there are any. */
-void worker_put_places(json_writer *w, const place_list *places);
-
 /* Starts the process with its pipes, and sends it nothing yet. */
 bool worker_spawn(worker *w, target_sandbox *r, arena *a, error *err);
 

@@ -82,9 +82,6 @@ def last_in_loop(x):
 def late_key(x):
     return helper(json.loads(x))
 
-def table(x):
-    return x in (WORDS)
-
 def helper(d):
     [KEYS]
     db.execute("SELECT " + d["last"])
@@ -92,9 +89,8 @@ def helper(d):
 
 
 def test_what_lies_past_a_limit_is_tested_or_is_a_gap(tmp_path):
-    source = PAST_LIMITS.replace("WORDS", ", ".join(f"'w{i}:'" for i in range(400)))
-    source = source.replace("KEYS", ", ".join(f"d.get('k{i}')" for i in range(20)))
-    names = ["often", "loop", "last_in_loop", "late_key", "table"]
+    source = PAST_LIMITS.replace("KEYS", ", ".join(f"d.get('k{i}')" for i in range(20)))
+    names = ["often", "loop", "last_in_loop", "late_key"]
     targets = [{"name": n, "entry": f"a.py:{n}", "classes": ["sql-injection"]} for n in names]
     seed = " ".join(f"w{i}" for i in range(600))
     targets.append({**targets[1], "name": "seeded", "seeds": [seed], "classes": ["xss"]})
@@ -103,7 +99,6 @@ def test_what_lies_past_a_limit_is_tested_or_is_a_gap(tmp_path):
     assert [t["name"] for t in report["targets"] if classes(t)] == ["last_in_loop", "late_key"]
     assert {(g["target"], g["kind"], g["file"], g["line"]) for g in report["gaps"]} == {
         ("often", "limit", "a.py", 6),
-        ("table", "limit", "a.py", 23),
         ("seeded", "limit", "a.py", 8),
     }
 

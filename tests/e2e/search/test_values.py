@@ -123,7 +123,8 @@ def test_a_document_gets_the_member_that_it_is_asked_for(tmp_path):
 def test_a_harmless_value_becomes_the_folder_that_php_takes_it_for(tmp_path):
     source = """
         <?php class Store {
-            function __construct(private string $at) { $this->at = realpath($at) ?: throw new Error(); }
+            private string $at;
+            function __construct($at) { $this->at = realpath($at) ?: throw new Error(); }
             function open($name) { return file_get_contents("$this->at/$name"); }
             function inside($name) {
                 $path = realpath("$this->at/$name");
@@ -147,6 +148,11 @@ def test_a_value_that_is_a_secret_stays_out_of_reports_and_bundles(tmp_path):
     (bundle,) = (tmp_path / "out").iterdir()
     assert secret not in done.stdout + bundle.read_text()
     assert nyx("repro", bundle, cwd=tmp_path).returncode == 1
+
+
+def test_a_path_of_which_only_the_folder_is_used(tmp_path):
+    source = "import os\ndef f(path): os.listdir(os.path.join('data', os.path.dirname(path)))"
+    assert found(tmp_path, {"a.py": source}, ["a.py:f"], "path-traversal") == ["a.py:f"]
 
 
 def test_a_field_that_only_ever_holds_a_digest_gets_no_input(tmp_path):

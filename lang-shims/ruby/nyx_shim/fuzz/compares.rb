@@ -38,7 +38,7 @@ module NyxShim
       # @return [void]
       def start
         $nyx_watching = true
-        watch_members
+        @members = Peek.missing_members { |name| add(:key, '', name) }
       end
 
       # @return [Array<Array(String, String, String)>] what was seen since the start
@@ -99,17 +99,6 @@ module NyxShim
         when String, Symbol, Numeric, IO, nil then nil
         else add(:key, '', name) unless Peek.members(holder)
         end
-      end
-
-      # An OpenStruct answers for any member, with no call in the counted code to show that it lacked it.
-      def watch_members
-        return unless defined?(::OpenStruct) && !Object.autoload?(:OpenStruct)
-
-        @members = TracePoint.new(:return) do |point|
-          name = point.binding.local_variable_get(point.parameters.first.last).name
-          add(:key, '', name) if point.return_value.nil?
-        end
-        @members.enable(target: ::OpenStruct.instance_method(:method_missing))
       end
 
       def look_up(site, table, key)

@@ -23,7 +23,7 @@ module NyxShim
     def visit(node)
       first, second = node.children
       case node.type
-      when :CALL, :QCALL, :OPCALL 
+      when :CALL, :QCALL, :OPCALL
         Compares::TESTS.key?(second) ? call(first, second, node.children.last) : ask(first, node.children.last)
       when :MATCH2, :MATCH3 then match(first, second)
       when :CASE then branches(first, second)

@@ -51,6 +51,18 @@ module NyxShim
         end
       end
 
+      # An OpenStruct answers for any member, with no call in the counted code to show that it lacked it.
+      # @yieldparam name [String] of each such member
+      # @return [TracePoint, nil] to be disabled
+      def missing_members
+        return if !Object.const_defined?(:OpenStruct) || Object.autoload?(:OpenStruct)
+
+        trace = TracePoint.new(:return) do |point|
+          yield point.binding.local_variable_get(point.parameters.first.last).name if point.return_value.nil?
+        end
+        trace.tap { trace.enable(target: Object.const_get(:OpenStruct).instance_method(:method_missing)) }
+      end
+
       # @return [Boolean] whether the value's class has this name
       def named?(value, name) = Lookup::NAME.bind_call(CLASS.bind_call(value)) == name
 
