@@ -67,7 +67,7 @@ static void send_words(caller *c, const finding *f, arena *a)
             caller_say(&unused, c, proof, USAGE_ROOTED, arena_printf(a, "/tmp/%s", names[i]), a);
         }
     }
-    if (strcmp(f->class_name, "ssrf") == 0)
+    if (strcmp(f->class_name, "ssrf") == 0 || strcmp(f->class_name, "open-redirect") == 0)
         caller_say(&unused, c, proof, USAGE_URL, "http://" CALLER_MARKER ".test", a);
     if (strcmp(f->class_name, "deserialization") == 0)
         send_behind_header(c, proof, a);
@@ -139,6 +139,12 @@ static bool gather(inquiry *q, const char *param, const target_result *result)
     return true;
 }
 
+/* A format's header is no check of what follows, and a redirect to any host has had none. */
+static bool may_be_checked(sink_kind kind)
+{
+    return kind != SINK_DECODE && kind != SINK_RESPONSE;
+}
+
 static const char *unchecked_role(inquiry *q)
 {
     const usage_role **roles = ARENA_NEW(q->arena, const usage_role *, q->findings.len);
@@ -148,8 +154,7 @@ static const char *unchecked_role(inquiry *q)
     key_set kinds = {0};
     for (size_t i = 0; i < q->findings.len; i++) {
         const finding *f = &q->findings.items[i];
-        /* A format's header is cut off, but is no check of what follows it. */
-        if (roles[i]->kind != SINK_DECODE &&
+        if (may_be_checked(roles[i]->kind) &&
             set_add(q->arena, &kinds, span_hash(roles[i]->kind, SPAN("kind"))) &&
             !check_is_absent(roles[i]->kind, f->recipe, word_for(f, q->arena), q->plan, q->options))
             return NULL;

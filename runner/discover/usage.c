@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/suggest.h"
 #include "discover/wrapped.h"
+#include "oracle/lex/http.h"
 
 #include <string.h>
 
@@ -41,6 +42,7 @@ static const usage_role ROLES[] = {
     {SINK_XPATH, "the query that it runs", {"xpath-injection"}},
     {SINK_LDAP, "the query that it runs", {"ldap-injection"}},
     {SINK_NETWORK, "the address that it fetches", {"ssrf", "path-traversal"}},
+    {SINK_RESPONSE, "the address that it redirects to", {"open-redirect"}},
     {SINK_DECODE, "data in its own binary format", {"deserialization"}},
     {SINK_PATH, "the path that it opens", {"path-traversal"}},
 };
@@ -89,12 +91,22 @@ static fit fit_address(span argument, const stimulus *input)
 {
     bool starts = span_starts(argument, input->input);
     span rest = span_from(argument, input->input.len);
+    if (input->id == USAGE_URL && span_starts(rest, SPAN(":80")))
+        rest = span_from(rest, strlen(":80"));
     if (input->id == USAGE_WORD && starts && span_starts(rest, SPAN(":")))
         return FIT_WHOLE;
     if (input->id != USAGE_URL || !span_has(argument, input->marker) ||
         !span_has(argument, SPAN("/")))
         return FIT_NONE;
     return starts && (rest.len == 0 || strchr("/?", rest.ptr[0])) ? FIT_WHOLE : FIT_PART;
+}
+
+static fit fit_redirect(const probe *p, const stimulus *input)
+{
+    SCOPED_ARENA a = {0};
+    http_message response = http_message_of(p, &a);
+    const http_header *location = http_redirect(&response);
+    return location && input->id == USAGE_URL ? fit_address(location->value, input) : FIT_NONE;
 }
 
 /* Only what must come behind a header is a file of the code's own making, such as a cache. */
@@ -121,11 +133,16 @@ static fit fit_path(usage *u, span argument, const trace_event *event)
               : span_starts(used, given) ? FIT_BESIDE
               : around                   ? FIT_AROUND
                                          : FIT_PART;
+    bool relative = input->id == USAGE_WORD || input->id == USAGE_NESTED;
+    bool own = relative && event->call->seen_by == OBSERVER_PROBE;
+    if (own && span_is(cwd, USAGE_ELSEWHERE))
+        *(how == FIT_PART          ? &u->stays
+          : argument.ptr[0] == '/' ? &u->follows_cwd
+                                   : &u->unmoved) = true;
+    else if (own && how != FIT_PART && argument.ptr[0] == '/')
+        u->anchored = true;
     if (how != FIT_WHOLE && how != FIT_AROUND)
         return how;
-    bool relative = input->id == USAGE_WORD || input->id == USAGE_NESTED;
-    if (relative && argument.ptr[0] == '/' && event->call->seen_by == OBSERVER_PROBE)
-        *(span_is(cwd, USAGE_ELSEWHERE) ? &u->follows_cwd : &u->anchored) = true;
     u->opened |= relative && event->call->kind == SINK_PATH;
     u->upward |= input->id == USAGE_UPWARD;
     u->rooted |= input->id == USAGE_ROOTED;
@@ -139,6 +156,8 @@ static fit fit_call(usage *u, const trace_event *event)
         return fit_argv(p, event->input);
     if (p->kind == SINK_NETWORK)
         return fit_address(probe_text(p, 0), event->input);
+    if (p->kind == SINK_RESPONSE)
+        return fit_redirect(p, event->input);
     if (p->kind == SINK_DECODE)
         return fit_decoded(probe_text(p, 0), event->input);
     if (p->kind == SINK_CODE)
@@ -208,10 +227,14 @@ bool usage_has_seen(const usage *u, const finding *f)
     return false;
 }
 
-/* One that turns some paths away means to confine them, and one that fails to is flawed. */
+/*
+ * One that turns some paths away means to confine them, and one that fails to is flawed. Nothing
+ * can be planted elsewhere, so code that first asks whether the path exists gets no further there.
+ */
 static bool opens_any_path(const usage *u)
 {
-    return u->opened && u->upward && u->rooted && (!u->anchored || u->follows_cwd);
+    return u->opened && u->upward && u->rooted &&
+           (!u->anchored || u->follows_cwd || (u->unmoved && !u->stays));
 }
 
 static bool follows_from(size_t role, const char *class_name)

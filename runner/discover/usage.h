@@ -21,6 +21,7 @@ typedef struct {
     bool upward, rooted; /* such paths get to the file system as they are */
     bool anchored;       /* a relative path was made absolute, from the project's folder */
     bool follows_cwd;    /* and from USAGE_ELSEWHERE, when that was the working directory */
+    bool unmoved, stays; /* or there it was left relative, or led to another folder */
 } usage;
 
 void usage_note(usage *u, const trace_event *event);

@@ -178,6 +178,10 @@ JOBS = {
         def ancestor_below(path="docs/a"):
             os.listdir(os.path.join("data", os.path.dirname(path)))
 
+        def resolved(path):
+            if os.path.exists(path):
+                open(os.path.realpath(path)).close()
+
         def copy(source, to):
             os.stat(source)
             shutil.copyfile(source, to)
@@ -204,7 +208,7 @@ JOBS = {
 def test_more_than_a_whole_argument_may_be_the_job(tmp_path):
     trusted, flawed = verdicts(tmp_path, JOBS)
     assert {name.split(":")[1] for name in trusted} == {
-        *("bracketed", "as_function", "ancestor", "copy", "own_format", "fetch")
+        *("bracketed", "as_function", "ancestor", "copy", "resolved", "own_format", "fetch")
     }
     assert {name.split(":")[1] for name in flawed} == {
         *("quoted", "argument", "stripped", "ancestor_below", "tagged")
