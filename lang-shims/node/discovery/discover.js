@@ -67,12 +67,12 @@ class Discovery {
     const all = facts.applications.filter(({ file }) => files.includes(file));
     const rank = (/** @type {{kind: string}} */ { kind }) => LESSER_APPLICATIONS.indexOf(kind);
     const best = all.filter((each) => rank(each) === Math.min(...all.map(rank)));
-    // Routes that are loaded by a computed name show no import.
+    // A project's routes that are loaded by a computed name show no import.
     const linked = facts.importedBy(best.map(({ file }) => file));
     for (const { file, name, kind, unit } of best) {
       const own = facts.importedBy([file]);
       const handlers = facts.handlers.filter(
-        (each) => own.has(each.file) || (!linked.has(each.file) && files.includes(each.file)),
+        (each) => own.has(each.file) || (!linked.has(each.file) && !homeOf(file)),
       );
       const runs = [...handlers.map((each) => each.unit), ...(unit.parent ? [unit] : [])];
       const language = /\.[cm]?js$/.test(file) ? undefined : 'node';
