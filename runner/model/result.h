@@ -41,6 +41,7 @@ typedef struct {
     const char *parameter, *payload_id;
     span input, control;
     span_list preceded_by; /* inputs that must come first */
+    span_list given;       /* NAME=text, for each other parameter that needs a certain value */
     span_list planted;     /* paths that must exist */
 
     span exchange; /* the request and its response, if they were seen on the wire */

@@ -1,5 +1,6 @@
 #include "prove/finding.h"
 
+#include "base/buf.h"
 #include "base/path.h"
 #include "exec/keep.h"
 #include "exec/outcome.h"
@@ -43,6 +44,19 @@ static void keep_code(finding *f, target_run *e)
         span line = keep_source(e, &reader, &near);
         if (line.ptr)
             VEC_PUSH(kept, &f->excerpt, line);
+    }
+}
+
+static void keep_given(finding *f, target_run *e, const stimulus *attack, arena *a)
+{
+    const value_list *values = &attack->where->values;
+    for (const given_value *each = values->items; f->given.len < values->len; each++) {
+        span text =
+            span_eq(each->text, SCENARIO_FILE) ? scenario_file_name(attack->marker, a) : each->text;
+        buf line = buf_new(a);
+        buf_printf(&line, "%s=", each->parameter);
+        buf_add(&line, text);
+        VEC_PUSH(&e->result->arena, &f->given, outcome_keep(e, buf_span(&line)));
     }
 }
 
@@ -126,6 +140,7 @@ void finding_add(target_run *e, const attempt *try, const hit *proved, const ste
                  (built_text){outcome_keep_path(e, each->file), outcome_keep(e, each->text),
                               each->line});
     keep_code(&f, e);
+    keep_given(&f, e, &try->attack.input, a);
     for (size_t i = 0; i < count; i++)
         VEC_PUSH(kept, &f.preceded_by, outcome_keep(e, earlier[i].input.input));
     if (try->attack.twice)

@@ -322,6 +322,7 @@ fact_list digest_facts(const digest *d, listed_finding item)
     if (item.owner->target->kind == TARGET_ENTRY || f->route)
         add_fact(&facts, d, (fact){"parameter", digest_words(d, f->parameter), true});
     add_fact(&facts, d, (fact){"sink", digest_source(d, f->at.sink), true});
+    add_rows(&facts, d, "with", &f->given);
     add_rows(&facts, d, "needs", &f->planted);
     add_rows(&facts, d, "after", &f->preceded_by);
     span replay = execution_describe(f->record, d->arena);

@@ -95,6 +95,7 @@ static void put_finding(json_writer *w, const finding *f)
     put_code(w, f);
     put_blame(w, &f->blame);
     exact_put_list(w, "preceded_by", &f->preceded_by);
+    exact_put_list(w, "with", &f->given);
     exact_put_list(w, "planted", &f->planted);
     execution_put_json(w, f->record);
     json_close(w, '}');

@@ -163,6 +163,7 @@ static void add_finding(const writer *w, const finding *f)
             span_of(arena_printf(w->arena, "%s, %s %s", f->route, f->parameter_in, f->parameter)));
     if (f->used_by)
         add_data_row(w, "used by:", span_of(f->used_by));
+    add_data_rows(w, "with:", &f->given);
     add_data_rows(w, "needs:", &f->planted);
     add_data_rows(w, "after:", &f->preceded_by);
     add_data_row(w, "input:", f->input);

@@ -70,7 +70,8 @@ def test_a_bundle_replays_values_and_the_files_that_they_name(tmp_path):
     """
     target = {"name": "t", "entry": "a.py:same", "classes": ["command-injection"]}
     write_project(tmp_path, {"a.py": source}, [target])
-    assert nyx("run", "--bundles", "out", cwd=tmp_path).returncode == 1
+    done = nyx("run", "--bundles", "out", cwd=tmp_path)
+    assert done.returncode == 1 and "mode=deep" in done.stdout
     bundle = min((tmp_path / "out").iterdir())
     assert nyx("repro", bundle, cwd=tmp_path).returncode == 1
     write_project(tmp_path, {"a.py": source.replace("mode", "depth")})
