@@ -141,6 +141,8 @@ static fit fit_path(usage *u, span argument, const trace_event *event)
                                    : &u->unmoved) = true;
     else if (own && how != FIT_PART && argument.ptr[0] == '/')
         u->anchored = true;
+    else if (own && how == FIT_WHOLE && event->call->kind == SINK_PATH)
+        u->follows_cwd = true;
     if (how != FIT_WHOLE && how != FIT_AROUND)
         return how;
     u->opened |= relative && event->call->kind == SINK_PATH;

@@ -20,7 +20,7 @@ typedef struct {
     bool opened;         /* the word or its folder was opened, listed, written or removed */
     bool upward, rooted; /* such paths get to the file system as they are */
     bool anchored;       /* a relative path was made absolute, from the project's folder */
-    bool follows_cwd;    /* and from USAGE_ELSEWHERE, when that was the working directory */
+    bool follows_cwd;    /* it was also opened as it is, or made absolute from USAGE_ELSEWHERE */
     bool unmoved, stays; /* or there it was left relative, or led to another folder */
 } usage;
 

@@ -184,6 +184,7 @@ JOBS = {
 
         def copy(source, to):
             os.stat(source)
+            os.path.exists(os.path.abspath(to))
             shutil.copyfile(source, to)
     """,
     "others.py": r"""
