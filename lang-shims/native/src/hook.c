@@ -1,7 +1,6 @@
-/* The way from a hook to the real function, wherever that was loaded, and the shim's start. */
+/* The way from a hook to the real function, wherever that was loaded. */
 #include "lang-shims/native/src/hook.h"
 
-#include "lang-shims/native/src/crash.h"
 #include "lang-shims/native/src/record.h"
 #include "lang-shims/native/src/stack.h"
 
@@ -148,16 +147,10 @@ void *hook_enter(hook *h, const call *c)
     return real;
 }
 
-__attribute__((constructor)) static void start(void)
+void hook_resolve_all(bool libraries)
 {
-    int saved = errno;
-    bool observed = record_start();
-    /* Later, a lookup could wait for a lock in a signal handler, or free dlerror's message. */
     for (hook **each = first_hook; each < end_of_hooks; each++)
-        if (observed || !(*each)->library)
+        if (libraries || !(*each)->library)
             hook_real(*each);
     dlerror();
-    if (observed)
-        crash_start();
-    errno = saved;
 }

@@ -62,4 +62,7 @@ typedef struct hook {
 /* The function that a hook for one of libc's stands in for. */
 void *hook_real(hook *h);
 
+/* Looks up the real function of each of libc's hooks, and with `libraries` of the others too. */
+void hook_resolve_all(bool libraries);
+
 #endif
