@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import signature
-from .load import UsageError
+from .errors import UsageError
 from .record import run
 from .shapes import PROTECTIONS, existing
 

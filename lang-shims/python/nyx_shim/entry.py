@@ -6,9 +6,9 @@ import marshal
 import sys
 import time
 
-from . import patch, signature
+from . import signature
 from .arguments import EMPTY, GUESSES, ROWS, Arguments
-from .load import UsageError
+from .errors import UsageError
 from .record import run
 from .shapes import MOST_VARIANTS, Shape, construct
 from .signature import EITHER, KEYWORD, KEYWORDS, MISSING, POSITIONAL, Parameter
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .arguments import Pattern
-    from .load import Target
 else:
     from _functools import partial
 
@@ -46,40 +45,6 @@ def _fail_inside(call: Callable[[], Any]) -> None:
             raise _BlockError
     except _BlockError:
         pass
-
-
-def _find(module: Any, path: str) -> tuple[Any, Any]:
-    """The object that `path` names, and the one that holds it."""
-    owner, found = None, module
-    for name in path.split("."):
-        owner = found
-        if isinstance(owner, type) and name.startswith("__") and not name.endswith("__"):
-            name = f"_{owner.__name__.lstrip('_')}{name}"
-        found = getattr(owner, name, MISSING)
-        if found is MISSING:
-            names = [key for key, value in vars(owner).items() if callable(value) and key[0] != "_"]
-            near = patch.library("difflib").get_close_matches(name, names)
-            advice = f"; did you mean {near[0]}?" if near else ""
-            raise UsageError(f"{module.__file__.rpartition('/')[2]} has no {path}{advice}")
-    if isinstance(owner, type) and type(found).__name__.endswith("property"):
-        found = getattr(found, "fget", None) or getattr(found, "func", None)
-    if not callable(found):
-        raise UsageError(f"{path} is not a function")
-    return owner, found
-
-
-def entry_for(module: Any, path: str, request: dict[str, Any]) -> Target:
-    owner, found = _find(module, path)
-    fixed = request.get("args") or {}
-    if hasattr(found, "make_context") and callable(found.callback):
-        from .commands import Command
-
-        return Command(found, module, fixed, request.get("params", []))
-    if request.get("places"):
-        from .aimed.entry import AimedEntry
-
-        return AimedEntry(owner, found, path, fixed, request)
-    return Entry(owner, found, path, fixed)
 
 
 class Entry:

@@ -7,6 +7,7 @@ import os
 import sys
 
 from . import code, frames
+from .errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,10 +22,6 @@ if TYPE_CHECKING:
 
         def prepare(self, param: Any, variant: int, text: str, data: bytes) -> Callable[[], Any]:
             """The call for one input, with its arguments made."""
-
-
-class UsageError(Exception):
-    """The code loaded, but the manifest names something that is not in it."""
 
 
 def position(error: BaseException) -> str:
@@ -196,7 +193,7 @@ def target(request: dict[str, Any]) -> Target | Application:
     _wants_django = "DJANGO_SETTINGS_MODULE" in os.environ
     if call and not (call.startswith("lib.") and all(map(str.isidentifier, call.split(".")))):
         return Expression(request["module"], call)
-    from .entry import entry_for
+    from .lookup import entry_for
 
     if not call:
         return entry_for(_import_file(request["file"]), request["function"], request)

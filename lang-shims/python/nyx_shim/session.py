@@ -9,6 +9,7 @@ import sys
 from nyx_probe import quote
 
 from . import frames, load, patch, record
+from .errors import describe
 from .pipes import decode, leave, to_json
 from .record import run
 
@@ -21,20 +22,8 @@ if TYPE_CHECKING:
     from .pipes import Pipes
 
 _MOST_ITEMS = 1000
-_LONGEST_ERROR = 1000
 # Results that hold no work and no response.
 _INERT = frozenset((type(None), str, bytes, int, float, bool, list, dict, set))
-
-
-def describe(error: BaseException) -> str:
-    try:
-        message = str(error.msg if isinstance(error, SyntaxError) else error)[:_LONGEST_ERROR]
-    except Exception:
-        message = ""
-    text = f"{type(error).__name__}: {message}" if message else type(error).__name__
-    if not text.isascii():
-        text = text.encode(errors="backslashreplace").decode()
-    return text.replace("\0", "\\0")
 
 
 def _finish(result: Any) -> Any:

@@ -6,9 +6,10 @@ import os
 import sys
 
 from . import frames, hooks, load, patch, record
+from .errors import UsageError, describe
 from .pipes import Pipes, leave, to_json
 from .record import run
-from .session import Session, describe
+from .session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def serve() -> NoReturn:
         else:
             loading = Session(request)
             session, reply = loading, loading.loaded()
-    except load.UsageError as error:
+    except UsageError as error:
         reply = to_json({"type": "failed", "error": str(error), "usage": True})
     except BaseException as error:
         reply = to_json({"type": "failed", "error": describe(error) + load.position(error)})

@@ -12,7 +12,8 @@ from typing import Any
 
 from nyx_probe import quote
 
-from .. import load, responses
+from .. import responses
+from ..errors import UsageError
 from ..record import run
 from . import entrance, json_reads, reads, routes
 from .exchange import Exchange, Request, current
@@ -135,7 +136,7 @@ def _find(module: Any, name: str, args: dict[str, Any]) -> Any:
     found = module
     for part in name.removesuffix("()").split("."):
         if not hasattr(found, part):
-            raise load.UsageError(f"there is no {name} in {module.__file__}")
+            raise UsageError(f"there is no {name} in {module.__file__}")
         found = getattr(found, part)
     needs_settings = inspect.isfunction(found) and not (_takes(found, 2) or _takes(found, 3))
     if args or needs_settings or _is_factory(found):
@@ -145,7 +146,7 @@ def _find(module: Any, name: str, args: dict[str, Any]) -> Any:
 
             found = loops.complete(found)
     if not callable(found):
-        raise load.UsageError(f"{name} is not a WSGI or ASGI application, nor does it make one")
+        raise UsageError(f"{name} is not a WSGI or ASGI application, nor does it make one")
     return found
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from .. import frames, record
-from ..session import describe as describe_error
+from ..errors import describe as describe_error
 from .functions import enclosed, function_of, is_own
 from .inert import is_inert
 
