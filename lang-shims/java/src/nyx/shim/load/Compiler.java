@@ -16,7 +16,6 @@ import nyx.shim.base.Errors;
 import nyx.shim.base.Errors.LoadFailure;
 import nyx.shim.base.Gaps;
 import nyx.shim.target.CallTarget;
-import nyx.shim.web.WebLayout;
 
 /** Runs javac inside the worker, on one file and whatever that needs. */
 public final class Compiler {
@@ -132,7 +131,7 @@ public final class Compiler {
         List<File> others = new ArrayList<>();
         for (File each : Sources.all()) {
             for (File root : Sources.ROOTS) {
-                if (each.toPath().startsWith(root.toPath()) && WebLayout.isMain(root, each)
+                if (each.toPath().startsWith(root.toPath()) && Sources.isMain(root, each)
                         && !chosen.contains(each) && !broken.contains(each)) {
                     others.add(each);
                     break;

@@ -76,6 +76,12 @@ public final class Sources {
         return found;
     }
 
+    /** Whether a file below {@code folder} is neither a test nor a module's descriptor. */
+    public static boolean isMain(File folder, File file) {
+        return !file.getPath().substring(folder.getPath().length()).contains("/src/test/")
+                && !file.getName().equals("module-info.java");
+    }
+
     private static void collect(List<File> found, File folder, String ending, int depth) {
         File[] entries = folder.listFiles();
         if (entries == null || depth > MOST_DEPTH) {

@@ -61,12 +61,6 @@ public final class WebLayout {
         return Files.createDirectories(Path.of(Compiler.output() + "-" + name)).toFile();
     }
 
-    /** Whether a file below {@code folder} is neither a test nor a module's descriptor. */
-    public static boolean isMain(File folder, File file) {
-        return !file.getPath().substring(folder.getPath().length()).contains("/src/test/")
-                && !file.getName().equals("module-info.java");
-    }
-
     private void byName(String name) throws IOException, LoadFailure {
         className = name;
         String path = name.replace('.', '/') + ".class";
@@ -118,7 +112,7 @@ public final class WebLayout {
         classPath.add(new File(root, "WEB-INF/lib/*"));
         List<File> sources = new ArrayList<>();
         for (File each : Sources.below(folder, ".java")) {
-            if (isMain(folder, each)) {
+            if (Sources.isMain(folder, each)) {
                 if (!Sources.FOLDERS.contains(each.getParentFile())) {
                     Compiler.addRootOf(each);
                 }
