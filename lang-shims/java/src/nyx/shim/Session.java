@@ -25,6 +25,7 @@ import nyx.shim.fuzz.EdgeWeaver;
 import nyx.shim.fuzz.Edges;
 import nyx.shim.fuzz.Held;
 import nyx.shim.hooks.Hooks;
+import nyx.shim.hooks.ProcessHooks;
 import nyx.shim.hooks.RuntimeHooks;
 import nyx.shim.hooks.Weaver;
 import nyx.shim.load.Compiled;
@@ -91,7 +92,8 @@ final class Session {
         boolean learn = Boolean.TRUE.equals(request.get("learn"));
         ServletHooks.begin(learn);
         if (fuzz) {
-            Held.allow(request.get("starts") instanceof Number starts ? starts.longValue() : Long.MAX_VALUE);
+            ProcessHooks.allow(
+                    request.get("starts") instanceof Number starts ? starts.longValue() : Long.MAX_VALUE);
             Compares.watching = learn;
             Edges.clear();
         }

@@ -9,10 +9,8 @@ import java.lang.instrument.ClassFileTransformer;
 import java.lang.reflect.Method;
 import java.security.ProtectionDomain;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 import nyx.shim.base.ClassFacts;
 import nyx.shim.base.Errors;
-import nyx.shim.base.Recorder;
 import nyx.shim.hooks.ProcessHooks;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
@@ -22,21 +20,9 @@ import org.objectweb.asm.Opcodes;
 
 /** A process that a campaign did not let start. It has succeeded, and printed nothing. */
 public final class Held extends Process {
-    private static final AtomicLong LEFT = new AtomicLong(Long.MAX_VALUE);
-
     private final OutputStream input = OutputStream.nullOutputStream();
 
     private Held() { }
-
-    /** Sets how many processes may start from now on. */
-    public static void allow(long starts) {
-        LEFT.set(starts);
-    }
-
-    /** Whether the process that is about to start is held. One that no record shows uses up no turn. */
-    public static boolean takeTurn() {
-        return (Recorder.recording ? LEFT.getAndDecrement() : LEFT.get()) <= 0;
-    }
 
     /** ProcessBuilder calls this in place of {@code ProcessImpl.start}. */
     public static Process start(String[] command, Map<String, String> environment, String folder,

@@ -11,13 +11,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import nyx.Probe;
 import nyx.shim.base.Frames;
 import nyx.shim.base.Gaps;
 import nyx.shim.base.Pending;
 import nyx.shim.base.Recorder;
-import nyx.shim.fuzz.Held;
 
 /** Processes. Java never adds a shell, and Runtime.exec has split its string by this point. */
 public final class ProcessHooks {
@@ -27,6 +27,7 @@ public final class ProcessHooks {
     private static final Set<String> FRONTS =
             Set.of("java.lang.Runtime.exec", BUILDER + ".startPipeline");
 
+    private static final AtomicLong STARTS_LEFT = new AtomicLong(Long.MAX_VALUE);
     private static final ThreadLocal<Launch> STARTING = new ThreadLocal<>();
     private static final Map<Object, Launch> LAUNCHES =
             Collections.synchronizedMap(new WeakHashMap<>());
@@ -64,9 +65,19 @@ public final class ProcessHooks {
         launch.record("");
     }
 
+    /** Sets how many processes may start from now on. */
+    public static void allow(long starts) {
+        STARTS_LEFT.set(starts);
+    }
+
+    /** Whether the process that is about to start is held. One that no record shows uses up no turn. */
+    private static boolean takeTurn() {
+        return (Recorder.recording ? STARTS_LEFT.getAndDecrement() : STARTS_LEFT.get()) <= 0;
+    }
+
     /** Whether the process that this thread is starting must be held back. */
     public static boolean isHeld() {
-        return STARTING.get() != null ? STARTING.get().held : Held.takeTurn();
+        return STARTING.get() != null ? STARTING.get().held : takeTurn();
     }
 
     private static void started(Object self, Object[] result) {
@@ -107,7 +118,7 @@ public final class ProcessHooks {
         private final Object[] argv;
         private final List<StackFrame> frames = Frames.current();
         private final int turn = Recorder.turn();
-        private final boolean held = Held.takeTurn();
+        private final boolean held = takeTurn();
         private String callee = BUILDER + ".start";
         private volatile OutputStream input;
 
