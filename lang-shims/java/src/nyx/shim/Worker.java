@@ -12,7 +12,6 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Map;
-import nyx.shim.base.Errors;
 import nyx.shim.base.Gaps;
 import nyx.shim.base.Internals;
 import nyx.shim.base.Json;
@@ -20,6 +19,7 @@ import nyx.shim.base.Recorder;
 import nyx.shim.hooks.RuntimeHooks;
 import nyx.shim.load.ClassPath;
 import nyx.shim.load.Compiled;
+import nyx.shim.load.LoadErrors;
 
 /** The worker's side of the protocol: load the target, then call it with each input. */
 public final class Worker {
@@ -67,7 +67,7 @@ public final class Worker {
             session = new Session(load.header(), instrumentation);
             loaded = session.loaded();
         } catch (Throwable error) {
-            send(Json.object("type", "failed", "error", Errors.ofLoad(error) + Gaps.firstReason()));
+            send(Json.object("type", "failed", "error", LoadErrors.describe(error) + Gaps.firstReason()));
             RuntimeHooks.halt();
             return;
         }

@@ -7,15 +7,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import nyx.Probe;
-import nyx.shim.hooks.Hooks;
 import nyx.shim.load.Sources;
-import nyx.shim.web.Container;
 import nyx.shim.web.Pages;
 
 /** Writes records, and holds what the worker reports about the current input. */
 public final class Recorder {
     private static final int MOST_FRAMES = 32;
     private static final List<String> LIMITATIONS = new ArrayList<>();
+    /** Set while a hook runs, so that what it does itself is not observed. */
+    private static final ThreadLocal<Boolean> BUSY = new ThreadLocal<>();
 
     public static volatile boolean recording;
     public static volatile boolean refused;
@@ -28,12 +28,31 @@ public final class Recorder {
     private static int told;
     private static int turn;
 
+    public interface Step {
+        void run() throws Exception;
+    }
+
     private Recorder() { }
 
     public static void open() throws IOException {
         channel = new FileOutputStream(System.getenv("NYX_PROBE_PATH"), true);
-        Probe.redirect((callee, args) ->
-                Hooks.guarded(() -> write(callee, args, "", Frames.current())));
+        Probe.redirect((callee, args) -> guarded(() -> write(callee, args, "", Frames.current())));
+    }
+
+    /** Runs {@code step} unless it is part of another. A fault of ours never reaches the target. */
+    public static void guarded(Step step) {
+        if (BUSY.get() != null) {
+            return;
+        }
+        BUSY.set(true);
+        try {
+            step.run();
+        } catch (Exception | LinkageError error) {
+            lost = true;
+            limitation("A Java hook failed: " + Errors.ofCall(error) + ".");
+        } finally {
+            BUSY.set(null);
+        }
     }
 
     public static synchronized void begin(String payloadId) {
@@ -59,7 +78,7 @@ public final class Recorder {
 
     /** {@code fields} is JSON text, each member after a comma. */
     public static void write(String callee, Object[] args, String fields, List<StackFrame> frames) {
-        if (Container.isOwnWork(frames)) {
+        if (ContainerCode.isOwnWork(frames)) {
             return;
         }
         List<Object> stack = new ArrayList<>();

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import nyx.shim.load.Loader;
 
 /** Calls by name into libraries, which the shim is not compiled against and whose versions vary. */
 public final class Reflect {
@@ -17,8 +16,12 @@ public final class Reflect {
 
     private Reflect() { }
 
+    public static Class<?> load(String name) throws ClassNotFoundException {
+        return Class.forName(name, false, ClassLoader.getSystemClassLoader());
+    }
+
     public static Object make(String type, Object... args) throws ReflectiveOperationException {
-        return make(Loader.load(type), args);
+        return make(load(type), args);
     }
 
     public static Object make(Class<?> type, Object... args) throws ReflectiveOperationException {

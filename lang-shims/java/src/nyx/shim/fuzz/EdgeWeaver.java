@@ -7,12 +7,11 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 import nyx.shim.base.ClassFacts;
+import nyx.shim.base.ContainerCode;
 import nyx.shim.base.Frames;
 import nyx.shim.base.Gaps;
 import nyx.shim.base.Recorder;
 import nyx.shim.load.Sources;
-import nyx.shim.target.CallTarget;
-import nyx.shim.web.Container;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
@@ -48,7 +47,7 @@ public final class EdgeWeaver implements ClassFileTransformer {
         if (Frames.isJdk(loader) || module.isNamed() && module.getName().startsWith("jdk.") || name == null
                 || domain == null || domain.getCodeSource() == null
                 || domain.getCodeSource().getLocation() == null
-                || name.endsWith(CallTarget.CLASS) || Container.holds(name.replace('/', '.'))) {
+                || name.endsWith(Sources.CALL_CLASS) || ContainerCode.holds(name.replace('/', '.'))) {
             return null;
         }
         String origin = Sources.origin(domain);

@@ -89,7 +89,7 @@ public final class DecoderHooks {
 
     /** Called by a supplied class when an object of it is made. */
     public static void made(Object object) {
-        Hooks.guarded(() -> {
+        Recorder.guarded(() -> {
             List<StackFrame> frames = Frames.current();
             for (List<String> decoder : DECODERS) {
                 if (Frames.within(frames, decoder.subList(0, 1))) {

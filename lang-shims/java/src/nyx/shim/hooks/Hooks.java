@@ -2,20 +2,12 @@ package nyx.shim.hooks;
 
 import java.util.ArrayList;
 import java.util.List;
-import nyx.shim.base.Errors;
 import nyx.shim.base.Recorder;
 import nyx.shim.load.Absent;
 
 /** The hook table, and the two methods that woven code calls. */
 public final class Hooks {
     public static final List<Hook> TABLE = new ArrayList<>();
-
-    /** Set while a hook runs, so that what it does itself is not observed. */
-    private static final ThreadLocal<Boolean> BUSY = new ThreadLocal<>();
-
-    public interface Step {
-        void run() throws Exception;
-    }
 
     private Hooks() { }
 
@@ -39,7 +31,7 @@ public final class Hooks {
         if (hook.when() == Hook.When.ALWAYS) {
             hook.action().run(self, args);
         } else if (Recorder.recording) {
-            guarded(() -> hook.action().run(self, args));
+            Recorder.guarded(() -> hook.action().run(self, args));
         }
     }
 
@@ -48,21 +40,5 @@ public final class Hooks {
         Object[] args = {result};
         TABLE.get(row).action().run(self, args);
         return args[0];
-    }
-
-    /** Runs {@code step} unless it is part of another. A fault of ours never reaches the target. */
-    public static void guarded(Step step) {
-        if (BUSY.get() != null) {
-            return;
-        }
-        BUSY.set(true);
-        try {
-            step.run();
-        } catch (Exception | LinkageError error) {
-            Recorder.lost = true;
-            Recorder.limitation("A Java hook failed: " + Errors.ofCall(error) + ".");
-        } finally {
-            BUSY.set(null);
-        }
     }
 }

@@ -38,7 +38,7 @@ public final class ProcessHooks {
         return List.of(
                 // Also while loading: a shell that starts then may be given the input later.
                 Hook.of(Hook.When.ALWAYS, BUILDER, START,
-                        (self, args) -> Hooks.guarded(() -> starting((ProcessBuilder) self))),
+                        (self, args) -> Recorder.guarded(() -> starting((ProcessBuilder) self))),
                 Hook.of(Hook.When.AFTER, BUILDER, START, ProcessHooks::started),
                 Hook.of(Hook.When.AFTER, "java.lang.ProcessImpl", "getOutputStream",
                         (self, result) -> result[0] = watched(self, (OutputStream) result[0])));
@@ -197,7 +197,7 @@ public final class ProcessHooks {
             if (seen.size() > recorded) {
                 recorded = seen.size();
                 records++;
-                Hooks.guarded(
+                Recorder.guarded(
                         () -> launch.record(",\"stdin\":" + Probe.argument(seen.toByteArray())));
             }
         }

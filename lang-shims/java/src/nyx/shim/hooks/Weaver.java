@@ -12,6 +12,7 @@ import java.util.Map;
 import nyx.shim.base.ClassFacts;
 import nyx.shim.base.Frames;
 import nyx.shim.base.Gaps;
+import nyx.shim.base.Recorder;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
@@ -43,7 +44,7 @@ public final class Weaver implements ClassFileTransformer {
             weaver.rows.get(owner).add(row);
         }
         // A class that is first needed inside a hook could be the one whose loading called it.
-        Hooks.guarded(Frames::current);
+        Recorder.guarded(Frames::current);
         instrumentation.addTransformer(weaver, true);
         List<Class<?>> loaded = new ArrayList<>();
         for (Class<?> type : instrumentation.getAllLoadedClasses()) {

@@ -6,8 +6,8 @@ import java.util.List;
 import nyx.deps.Needs;
 import nyx.shim.base.Frames;
 import nyx.shim.base.Gaps;
+import nyx.shim.base.Recorder;
 import nyx.shim.hooks.Hook;
-import nyx.shim.hooks.Hooks;
 
 /**
  * Dependencies that were never downloaded: a plain compile leaves out those that are needed only at run
@@ -33,7 +33,7 @@ public final class Absent {
     }
 
     public static List<Hook> rows() {
-        Hook.Action noClass = (self, args) -> Hooks.guarded(() -> noClass(args[0]));
+        Hook.Action noClass = (self, args) -> Recorder.guarded(() -> noClass(args[0]));
         Hook.Action noDriver = (self, args) -> {
             if (args[0] instanceof String message && message.startsWith("No suitable driver")) {
                 Gaps.add("unobserved", "JDBC driver",

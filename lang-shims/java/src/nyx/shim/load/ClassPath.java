@@ -145,7 +145,7 @@ public final class ClassPath {
     /** Fresh classes come first, and the resources that lie with the sources last. */
     public void activate() throws ReflectiveOperationException {
         List<String> all = new ArrayList<>(entries);
-        all.add(0, Compiler.output());
+        all.add(0, Sources.output());
         all.addAll(provided);
         for (File root : Sources.ROOTS) {
             all.add(new File(root.getParentFile(), root.getName().equals("java")

@@ -32,7 +32,7 @@ public final class Compiled {
     /** Call it before any of the target's code has run. Sandboxes differ in where the project is. */
     public static void pack() throws IOException {
         List<File> files =
-                given.length > 0 ? List.of() : Sources.below(new File(Compiler.output()), ".class");
+                given.length > 0 ? List.of() : Sources.below(new File(Sources.output()), ".class");
         if (files.isEmpty()) {
             return;
         }
@@ -45,7 +45,7 @@ public final class Compiled {
         }
         for (File file : files) {
             byte[] bytes = Files.readAllBytes(file.toPath());
-            out.writeUTF(file.getPath().substring(Compiler.output().length()));
+            out.writeUTF(file.getPath().substring(Sources.output().length()));
             out.writeInt(bytes.length);
             out.write(bytes);
         }
@@ -63,7 +63,7 @@ public final class Compiled {
             Sources.ROOTS.add(Sources.project.toPath().resolve(in.readUTF()).toFile());
         }
         while (in.available() > 0) {
-            File file = new File(Compiler.output(), in.readUTF());
+            File file = new File(Sources.output(), in.readUTF());
             file.getParentFile().mkdirs();
             try (OutputStream out = new FileOutputStream(file)) {
                 out.write(in.readNBytes(in.readInt()));

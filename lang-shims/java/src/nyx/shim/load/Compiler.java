@@ -12,10 +12,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import nyx.shim.base.Errors;
 import nyx.shim.base.Errors.LoadFailure;
 import nyx.shim.base.Gaps;
-import nyx.shim.target.CallTarget;
 
 /** Runs javac inside the worker, on one file and whatever that needs. */
 public final class Compiler {
@@ -25,19 +23,7 @@ public final class Compiler {
     private static final String MAVEN_ROOT = "/src/main/java/";
     private static final String ERROR = "(?m)^(.*?):(\\d+): error: (.*)(?:\\n.*\\n.*\\n +symbol: +(.*))?";
 
-    private static String output;
-
     private Compiler() { }
-
-    /** The folder of compiled classes. It is this worker's own: a target may have changed another. */
-    public static String output() {
-        if (output == null) {
-            File folder = new File(System.getenv("TMPDIR"), "nyx-classes-" + System.nanoTime());
-            folder.mkdirs();
-            output = folder.getPath();
-        }
-        return output;
-    }
 
     /** The text of a source file, which is Latin-1 if it is not UTF-8. */
     public static String read(File file) throws IOException {
@@ -193,7 +179,7 @@ public final class Compiler {
         path.addAll(classPath.entries());
         path.add(ClassPath.shimJar);
         List<String> args = new ArrayList<>(OPTIONS);
-        args.addAll(List.of("-encoding", encoding, "-d", output(), "-cp", String.join(":", path)));
+        args.addAll(List.of("-encoding", encoding, "-d", Sources.output(), "-cp", String.join(":", path)));
         for (File file : files) {
             args.add(file.getPath());
         }
@@ -216,9 +202,9 @@ public final class Compiler {
         }
         String message = error.group(3) + (error.group(4) == null ? "" : ": " + error.group(4));
         String file = error.group(1).replace(Sources.project + "/", "");
-        String place = file.endsWith(CallTarget.CLASS + ".java")
+        String place = file.endsWith(Sources.CALL_CLASS + ".java")
                 ? "in \"call\"" : file + ":" + error.group(2);
         return "CompileError: " + message + " (" + place + ")"
-                + (message.endsWith("does not exist") ? Errors.advice("its jar") : "");
+                + (message.endsWith("does not exist") ? LoadErrors.advice("its jar") : "");
     }
 }

@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 import nyx.shim.base.ClassFacts;
 import nyx.shim.base.Errors.LoadFailure;
 import nyx.shim.base.Gaps;
+import nyx.shim.base.Reflect;
 import nyx.shim.target.CallTarget;
 import nyx.shim.target.EntryTarget;
 import nyx.shim.target.Target;
@@ -89,16 +90,12 @@ public final class Loader {
         }
     }
 
-    public static Class<?> load(String name) throws ClassNotFoundException {
-        return Class.forName(name, false, ClassLoader.getSystemClassLoader());
-    }
-
     public Target target() throws Exception {
         if (source == null) {
-            Sources.setHome(load(className));
+            Sources.setHome(Reflect.load(className));
         }
         if (request.containsKey("call")) {
-            return new CallTarget(load(className), source != null);
+            return new CallTarget(Reflect.load(className), source != null);
         }
         return new EntryTarget(classes(), (String) request.get("function"),
                 (Map<?, ?>) request.get("args"));
@@ -108,16 +105,16 @@ public final class Loader {
     private List<Class<?>> classes() throws IOException, ClassNotFoundException {
         List<Class<?>> classes = new ArrayList<>();
         if (source == null) {
-            classes.add(load(className));
+            classes.add(Reflect.load(className));
         } else {
             String prefix = className.substring(0, className.lastIndexOf('.') + 1);
-            File folder = new File(Compiler.output(), prefix.replace('.', '/'));
+            File folder = new File(Sources.output(), prefix.replace('.', '/'));
             String[] names = folder.isDirectory() ? folder.list() : new String[0];
             Arrays.sort(names);
             for (String name : names) {
                 if (name.endsWith(".class") && !name.contains("$") && source.getName().equals(
                         ClassFacts.of(Files.readAllBytes(new File(folder, name).toPath())).sourceFile())) {
-                    Class<?> type = load(prefix + name.replace(".class", ""));
+                    Class<?> type = Reflect.load(prefix + name.replace(".class", ""));
                     classes.add(type.getName().equals(className) ? 0 : classes.size(), type);
                 }
             }

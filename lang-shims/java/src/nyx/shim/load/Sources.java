@@ -15,12 +15,14 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import nyx.shim.base.ContainerCode;
 import nyx.shim.base.Frames;
-import nyx.shim.target.CallTarget;
-import nyx.shim.web.Container;
 
 /** Finds the source file of a class, so that findings point at lines. */
 public final class Sources {
+    /** The class that is written for a {@code call}. It has no source in the project. */
+    public static final String CALL_CLASS = "NyxDynCall";
+
     private static final int MOST_DEPTH = 24;
     private static final List<String> UNSEARCHED = List.of("node_modules", "venv", "vendor");
     private static final Map<Class<?>, String> KNOWN = new HashMap<>();
@@ -34,12 +36,23 @@ public final class Sources {
     public static String targetJar;
     /** The target's module, and those that its build needs. */
     static List<File> modules = List.of();
+    private static String output;
     private static String home;
     private static String unpacked;
     private static Map<String, List<File>> byName;
     private static List<File> all;
 
     private Sources() { }
+
+    /** The folder of compiled classes. It is this worker's own: a target may have changed another. */
+    public static String output() {
+        if (output == null) {
+            File folder = new File(System.getenv("TMPDIR"), "nyx-classes-" + System.nanoTime());
+            folder.mkdirs();
+            output = folder.getPath();
+        }
+        return output;
+    }
 
     /** The jar or folder of a target that has no source, or null. */
     public static String home() {
@@ -143,8 +156,8 @@ public final class Sources {
 
     private static String locate(Class<?> type, String fileName) {
         String origin = origin(type);
-        boolean hidden = origin == null || type.getName().endsWith(CallTarget.CLASS)
-                || Container.holds(type);
+        boolean hidden = origin == null || type.getName().endsWith(CALL_CLASS)
+                || ContainerCode.holds(type);
         return hidden ? null : locate(origin, type.getName().replace('.', '/'), fileName);
     }
 
@@ -158,7 +171,7 @@ public final class Sources {
                 return new File(root, relative).getPath();
             }
         }
-        for (File folder : origin.equals(Compiler.output()) ? FOLDERS : Set.<File>of()) {
+        for (File folder : origin.equals(output()) ? FOLDERS : Set.<File>of()) {
             if (new File(folder, name).isFile()) {
                 return new File(folder, name).getPath();
             }

@@ -9,13 +9,11 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import nyx.shim.load.Compiler;
-import nyx.shim.load.Loader;
+import nyx.shim.base.Reflect;
+import nyx.shim.load.Sources;
 
 /** A {@code module} with its {@code call}, which is compiled as the body of a lambda. */
 public final class CallTarget implements Target {
-    public static final String CLASS = "NyxDynCall";
-
     /** The two overloads let javac decide whether the expression has a value. */
     private static final String TEMPLATE = """
             %s
@@ -43,7 +41,7 @@ public final class CallTarget implements Target {
         this.owner = owner;
         Class.forName(owner.getName(), true, owner.getClassLoader());
         String prefix = owner.getName().substring(0, owner.getName().lastIndexOf('.') + 1);
-        call = Loader.load((inPackage ? prefix : "") + CLASS)
+        call = Reflect.load((inPackage ? prefix : "") + Sources.CALL_CLASS)
                 .getMethod("nyxCall", owner, String.class);
         Receiver built;
         try {
@@ -66,8 +64,8 @@ public final class CallTarget implements Target {
         }
         String body = call.strip();
         body = body.endsWith(";") ? body.substring(0, body.length() - 1) : body;
-        File file = new File(Compiler.output(), CLASS + ".java");
-        Files.writeString(file.toPath(), TEMPLATE.formatted(head, CLASS, type, body));
+        File file = new File(Sources.output(), Sources.CALL_CLASS + ".java");
+        Files.writeString(file.toPath(), TEMPLATE.formatted(head, Sources.CALL_CLASS, type, body));
         return file;
     }
 

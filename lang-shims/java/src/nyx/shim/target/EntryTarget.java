@@ -21,9 +21,9 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.Callable;
 import nyx.shim.base.ClassFacts;
-import nyx.shim.base.Errors;
 import nyx.shim.base.Errors.LoadFailure;
 import nyx.shim.base.Recorder;
+import nyx.shim.load.LoadErrors;
 
 /** An {@code entry}: a method or constructor with its overloads. */
 public final class EntryTarget implements Target {
@@ -72,7 +72,7 @@ public final class EntryTarget implements Target {
             return new Receiver(type, classes);
         } catch (Exception | LinkageError error) {
             throw new LoadFailure("cannot build a " + type.getSimpleName() + ": "
-                    + Errors.ofLoad(error) + "; build it yourself with \"module\" and \"call\"");
+                    + LoadErrors.describe(error) + "; build it yourself with \"module\" and \"call\"");
         }
     }
 

@@ -15,7 +15,6 @@ import nyx.shim.base.Internals;
 import nyx.shim.base.Pending;
 import nyx.shim.base.Reflect;
 import nyx.shim.base.Subclass;
-import nyx.shim.load.Loader;
 
 /** A socket in memory for Tomcat's own HTTP/1.1 processor, so that all its checks apply. */
 final class Connection implements Subclass.Handler {
@@ -48,11 +47,11 @@ final class Connection implements Subclass.Handler {
         call(protocol, "setUseSendfile", false);
         call(protocol, "setMaxHttpHeaderSize", MOST_HEADER_BYTES);
         adapter = make("org.apache.catalina.connector.CoyoteAdapter", connector);
-        events = Loader.load(NET + "SocketEvent");
-        Object endpoint = Internals.field(Loader.load("org.apache.coyote.AbstractProtocol"), "endpoint")
+        events = Reflect.load(NET + "SocketEvent");
+        Object endpoint = Internals.field(Reflect.load("org.apache.coyote.AbstractProtocol"), "endpoint")
                 .get(protocol);
         Set<String> named = Set.of("execute", "processSocket");
-        socket = make(Subclass.of(Loader.load(NET + "SocketWrapperBase"), named), this, endpoint);
+        socket = make(Subclass.of(Reflect.load(NET + "SocketWrapperBase"), named), this, endpoint);
         Reflect.set(socket, "handler", this);
         Reflect.set(socket, "socketBufferHandler", make(NET + "SocketBufferHandler", BUFFER, BUFFER, false));
         for (Map.Entry<String, Object> each : ADDRESSES.entrySet()) {

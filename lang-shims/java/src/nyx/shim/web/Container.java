@@ -2,21 +2,15 @@ package nyx.shim.web;
 
 import java.io.File;
 import java.io.IOException;
-import java.lang.StackWalker.StackFrame;
 import java.util.ArrayList;
 import java.util.List;
+import nyx.shim.base.ContainerCode;
 import nyx.shim.base.Errors.LoadFailure;
-import nyx.shim.base.Frames;
 import nyx.shim.load.ClassPath;
 
-/** Finds Tomcat's jars, and tells its work from the application's. */
+/** Finds Tomcat's jars. */
 public final class Container {
     private static final String SYSTEM_JARS = "/usr/share/java/";
-    private static final List<String> PACKAGES = List.of("org.apache.catalina.", "org.apache.coyote.",
-            "org.apache.tomcat.util.", "org.apache.juli.", "org.apache.jasper.", "org.apache.naming.",
-            "org.eclipse.jdt.", "javax.servlet.", "jakarta.servlet.");
-    /** The application chooses the file that this writes. */
-    private static final String SAVES_UPLOAD = "org.apache.catalina.core.ApplicationPart.write";
     private static final String TOMCAT = "org/apache/catalina/startup/Tomcat.class";
     private static final String RIVAL = "META-INF/services/.*ServletContainerInitializer"
             + "|org/apache/(catalina|coyote|jasper)/.*";
@@ -34,13 +28,11 @@ public final class Container {
             new Edition("jakarta", "libtomcat10-embed-java", "tomcat10-embed-", "core", "jasper el"),
             new Edition("jakarta", "libtomcat11-java", "tomcat11-", CORE, JSP));
 
-    private static boolean used;
-
     private Container() { }
 
     /** Puts a Tomcat for {@code api}, javax or jakarta, first on the path, unless one is there. */
     static void addTo(ClassPath classPath, String api, boolean jsp) throws IOException, LoadFailure {
-        used = true;
+        ContainerCode.used = true;
         String own = ClassPath.holder(classPath.entries(), TOMCAT);
         if (own != null) {
             // An older servlet API may come before it.
@@ -84,24 +76,5 @@ public final class Container {
 
     static boolean isOwnJar(String path) {
         return new File(path).getName().startsWith("tomcat");
-    }
-
-    public static boolean holds(Class<?> type) {
-        return holds(type.getName());
-    }
-
-    public static boolean holds(String className) {
-        return used && Frames.startsWithAny(className, PACKAGES);
-    }
-
-    /** Whether it was the container that called into the JDK, as when it looks for a static file. */
-    public static boolean isOwnWork(List<StackFrame> frames) {
-        for (int i = 0; used && i < frames.size(); i++) {
-            Class<?> type = frames.get(i).getDeclaringClass();
-            if (!Frames.isJdk(type)) {
-                return holds(type) && !Frames.within(frames, List.of(SAVES_UPLOAD));
-            }
-        }
-        return false;
     }
 }

@@ -13,7 +13,6 @@ import nyx.deps.Xml;
 import nyx.shim.base.Errors.LoadFailure;
 import nyx.shim.base.Gaps;
 import nyx.shim.base.Reflect;
-import nyx.shim.load.Loader;
 import nyx.shim.load.Sources;
 import org.w3c.dom.Element;
 import org.w3c.dom.NamedNodeMap;
@@ -78,7 +77,7 @@ final class Naming {
 
     private static void addGlobal(Object resources, File server, Set<String> names)
             throws IOException, ReflectiveOperationException {
-        Class<?> properties = Loader.load("org.apache.tomcat.util.IntrospectionUtils");
+        Class<?> properties = Reflect.load("org.apache.tomcat.util.IntrospectionUtils");
         for (String kind : List.of("Resource", "Environment")) {
             for (Element each : Xml.all(Xml.read(server), "GlobalNamingResources/" + kind)) {
                 Object resource = make(DESCRIPTOR + kind);

@@ -4,7 +4,6 @@ import java.io.File;
 import java.lang.StackWalker.StackFrame;
 import java.util.List;
 import nyx.shim.base.Reflect;
-import nyx.shim.load.Loader;
 import nyx.shim.load.Sources;
 
 /** Finds the line of a JSP page from which Jasper made a line of Java. */
@@ -23,7 +22,7 @@ public final class Pages {
     /** As {@code [file, line, function]}, or null if Jasper does not say. */
     public static List<Object> place(StackFrame frame) {
         try {
-            Object lines = Reflect.call(Loader.load("org.apache.jasper.compiler.SmapUtil"), "loadSmap",
+            Object lines = Reflect.call(Reflect.load("org.apache.jasper.compiler.SmapUtil"), "loadSmap",
                     frame.getClassName(), frame.getDeclaringClass().getClassLoader());
             Object line = Reflect.call(lines, "getInputLineNumber", frame.getLineNumber());
             File page = new File(root, (String) Reflect.call(line, "getFileName"));

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import nyx.shim.base.ContainerCode;
 import nyx.shim.base.Frames;
 import nyx.shim.base.Recorder;
 import nyx.shim.base.Reflect;
@@ -176,7 +177,7 @@ public final class ServletHooks {
     private static List<StackFrame> application(List<StackFrame> frames) {
         for (int i = 1; i < frames.size(); i++) {
             StackFrame frame = frames.get(i);
-            if (!Container.holds(frame.getDeclaringClass())) {
+            if (!ContainerCode.holds(frame.getDeclaringClass())) {
                 return frames.subList(i, frames.size());
             } else if (!frame.getMethodName().equals(frames.get(0).getMethodName())
                     && !Frames.within(frames.subList(i, i + 1), FOR_PAGES)) {

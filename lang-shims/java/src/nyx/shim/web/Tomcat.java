@@ -13,13 +13,13 @@ import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
-import nyx.shim.base.Errors;
+import nyx.shim.base.ContainerCode;
 import nyx.shim.base.Errors.LoadFailure;
 import nyx.shim.base.Gaps;
 import nyx.shim.base.Reflect;
 import nyx.shim.base.Subclass;
 import nyx.shim.load.ClassPath;
-import nyx.shim.load.Loader;
+import nyx.shim.load.LoadErrors;
 
 /** An embedded Tomcat with one application and no connector. */
 final class Tomcat {
@@ -37,7 +37,7 @@ final class Tomcat {
 
     Tomcat(WebLayout layout) throws IOException, ReflectiveOperationException, LoadFailure {
         listen();
-        call(Loader.load("org.apache.tomcat.util.modeler.Registry"), "disableRegistry");
+        call(Reflect.load("org.apache.tomcat.util.modeler.Registry"), "disableRegistry");
         tomcat = make(CATALINA + "startup.Tomcat");
         call(tomcat, "setBaseDir", WebLayout.scratch("tomcat").getPath());
         service = call(tomcat, "getService");
@@ -114,7 +114,7 @@ final class Tomcat {
     }
 
     private void config(Set<String> skipped) throws ReflectiveOperationException {
-        Object config = make(Subclass.of(Loader.load(CATALINA + "startup.ContextConfig"), skipped));
+        Object config = make(Subclass.of(Reflect.load(CATALINA + "startup.ContextConfig"), skipped));
         Reflect.set(config, "handler", (Subclass.Handler) (name, args) -> null);
         call(config, "setDefaultWebXml", call(tomcat, "noDefaultWebXmlPath"));
         call(context, "addLifecycleListener", config);
@@ -150,7 +150,7 @@ final class Tomcat {
         LOGGERS.forEach(logger -> logger.setLevel(Level.OFF));
         LogRecord first = complaints.isEmpty() ? null : complaints.get(0);
         Throwable cause = first != null && first.getThrown() != null ? first.getThrown() : failure;
-        String said = cause != null ? Errors.ofLoad(Errors.belowContainer(cause))
+        String said = cause != null ? LoadErrors.describe(ContainerCode.unwrap(cause))
                 : first != null ? first.getMessage() : "the application did not start";
         if (failure != null || !(Boolean) get(context, "getState.isAvailable")) {
             throw new LoadFailure(said + (said.contains("NameNotFoundException")

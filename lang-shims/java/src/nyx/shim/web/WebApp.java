@@ -15,11 +15,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
-import nyx.shim.base.Errors;
+import nyx.shim.base.ContainerCode;
 import nyx.shim.base.Errors.LoadFailure;
 import nyx.shim.base.Gaps;
 import nyx.shim.base.Recorder;
-import nyx.shim.load.Loader;
+import nyx.shim.base.Reflect;
 import nyx.shim.load.Sources;
 import nyx.shim.target.Target;
 
@@ -55,7 +55,7 @@ public final class WebApp {
                     + (layout.className == null ? "" : " " + layout.className));
         }
         if (layout.source == null && !layout.whole) {
-            Sources.setHome(Loader.load(layout.className));
+            Sources.setHome(Reflect.load(layout.className));
         }
     }
 
@@ -190,7 +190,7 @@ public final class WebApp {
         Recorder.writeAt("http.response", Response.arguments(sent), "",
                 frame == null ? List.of() : List.of(frame));
         if (ServletHooks.thrown != null) {
-            throw new ExecutionException(Errors.belowContainer(ServletHooks.thrown));
+            throw new ExecutionException(ContainerCode.unwrap(ServletHooks.thrown));
         }
         return null;
     }

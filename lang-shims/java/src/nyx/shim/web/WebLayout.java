@@ -42,7 +42,7 @@ public final class WebLayout {
         String named = (String) request.get("file");
         classPath = new ClassPath((List<?>) request.get("classpath"), Sources.placeOf(named));
         className = (String) request.get("function");
-        classFolders.add(new File(Compiler.output()));
+        classFolders.add(new File(Sources.output()));
         File file = new File(named);
         if (!file.isAbsolute()) {
             byName(named);
@@ -58,7 +58,7 @@ public final class WebLayout {
     }
 
     static File scratch(String name) throws IOException {
-        return Files.createDirectories(Path.of(Compiler.output() + "-" + name)).toFile();
+        return Files.createDirectories(Path.of(Sources.output() + "-" + name)).toFile();
     }
 
     private void byName(String name) throws IOException, LoadFailure {
