@@ -156,7 +156,7 @@ static void add_pattern(sifter *s, const comparison *c)
             byte = rest.ptr[0];
             rest = span_from(rest, 1);
             static const char classes[] = "swd";
-            const char *named = memchr(classes, byte, strlen(classes));
+            const char *named = byte ? strchr(classes, byte) : NULL;
             if (named)
                 buf_char(&b.word, " a1"[named - classes]);
             else if (!isalpha((unsigned char)byte))

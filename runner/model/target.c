@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <limits.h>
+#include <pthread.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,14 +32,24 @@ const char *target_real_path(arena *a, const char *path)
     return realpath(path, real) ? arena_string(a, span_of(real)) : NULL;
 }
 
-bool target_exposes_home(const char *folder)
+static const char *listed_home;
+
+/* The look-up may ask a name service. */
+static void find_listed_home(void)
 {
-    char text[4096];
-    char real[PATH_MAX];
+    static char text[4096];
     struct passwd entry;
     struct passwd *user = NULL;
     getpwuid_r(getuid(), &entry, text, sizeof text, &user);
-    const char *homes[] = {getenv("HOME"), user ? user->pw_dir : NULL, "/home"};
+    listed_home = user ? user->pw_dir : NULL;
+}
+
+bool target_exposes_home(const char *folder)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_listed_home);
+    char real[PATH_MAX];
+    const char *homes[] = {getenv("HOME"), listed_home, "/home"};
     for (size_t i = 0; i < COUNT_OF(homes); i++)
         if (homes[i] && realpath(homes[i], real) && path_within(span_of(real), span_of(folder)))
             return true;

@@ -55,6 +55,14 @@ static void add_calls(target_run *e, const code_function *f, bool due, site_read
     }
 }
 
+static bool any_ran(const sink_watch *w, const code_function *f)
+{
+    for (size_t i = 0; i < f->sinks.len; i++)
+        if (sink_watch_saw(&w->ran, f, &f->sinks.items[i]))
+            return true;
+    return false;
+}
+
 void covered_list(target_run *e)
 {
     const sink_watch *w = &e->sinks;
@@ -74,4 +82,9 @@ void covered_list(target_run *e)
                               judged && !with_guesses, &reader);
         }
     }
+    /* No call in the source may lead there, as when the target is an expression. */
+    for (size_t i = 0; w->ran.count && i < w->facts->functions.len; i++)
+        if (any_ran(w, &w->facts->functions.items[i]) &&
+            set_add(&a, &listed, span_hash(i, SPAN(""))))
+            add_calls(e, &w->facts->functions.items[i], false, &reader);
 }

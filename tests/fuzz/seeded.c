@@ -2,6 +2,7 @@
  * seeded                 the same short run of every entry, each time
  * seeded NAME FILE...    one entry on those inputs, such as a crash that the guided run kept
  */
+#include "model/target.h"
 #include "base/file.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate.h"
@@ -52,6 +53,7 @@ static void run_briefly(const fuzz_entry *entry)
 
 int main(int argc, char **argv)
 {
+    target_exposes_home("/"); /* its first call may connect to the name service */
     forbid_effects();
     if (argc == 1) {
         for (const fuzz_entry *entry = fuzz_entries(); entry; entry = entry->next)

@@ -118,8 +118,8 @@ class CallReader {
       const isDropped = name === 'Function' && this.outline.parents.get(node).expression === node;
       if (isDropped) return {};
       if (!used.every((/** @type {any} */ arg) => this.#isConstant(arg))) return { sink: name };
-      // A process can also be given input through its options and its standard input.
-      return name.startsWith('child_process') ? { outside: name } : {};
+      // It may still be given input through its options, its data or its standard input.
+      return { outside: name };
     }
     const method = keyOf(callee) ?? '';
     if (called.some(({ body }) => body)) return {};

@@ -78,6 +78,35 @@ def test_a_call_that_another_shard_ran_is_no_gap(tmp_path):
     assert (report["coverage"]["sinks"], report["coverage"]["ran"]) == (3, 3)
 
 
+def test_a_call_that_only_an_expression_ran_is_no_gap(tmp_path):
+    call = {"name": "call", "language": "python", "module": "app", "call": "lib.rare(input)"}
+    targets = [
+        {**each, "classes": ["code-injection"]} for each in ({"entry": "app.py:greet"}, call)
+    ]
+    status, report = run_report(write_project(tmp_path, {"app.py": APP}, targets))
+    assert (status, report["gaps"]) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        (
+            "a.js",
+            "exports.own = (mode) => { if (mode.length < 9999) throw Error('no');\n"
+            "return require('fs').readFileSync(__filename); };",
+        ),
+        (
+            "a.py",
+            "def own(mode):\n    assert len(mode) > 9999\n    return open(__file__).read()\n",
+        ),
+    ],
+    ids=["node", "python"],
+)
+def test_a_validator_before_a_fixed_call_passes(tmp_path, name, source):
+    status, report = run_report(write_project(tmp_path, {name: source}))
+    assert (status, report["gaps"], len(report["targets"])) == (0, [], 1)
+
+
 @pytest.mark.parametrize(
     ("words", "state", "kinds"), [([], "skipped", ["sink"]), (["app.py:shut"], "inconclusive", [])]
 )
