@@ -2,8 +2,8 @@
  * seeded                 the same short run of every entry, each time
  * seeded NAME FILE...    one entry on those inputs, such as a crash that the guided run kept
  */
-#include "model/target.h"
 #include "base/file.h"
+#include "model/target.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate.h"
 
