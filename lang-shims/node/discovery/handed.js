@@ -71,14 +71,17 @@ function fieldsRead({ params, body }) {
     if (pattern?.type === 'AssignmentPattern') bind(pattern.left, path);
     for (const { key, value } of pattern?.properties ?? []) bind(value, `${path}.${key?.name}`);
   };
-  params.forEach((/** @type {any} */ param) => bind(param, 'parameter'));
+  for (const [index, param] of params.entries()) bind(param, index ? 'later' : 'parameter');
   const found = new Set();
   walk({ body }, (each) => {
     const path = each.type === 'VariableDeclarator' && each.init && pathOf(each.init);
     if (path) bind(each.id, path);
     found.add(each.type === 'MemberExpression' && pathOf(each));
   });
-  return [...found, ...known.values()].filter((path) => path && path.includes('.'));
+  // A message comes first. A later parameter with a whole body is a client's options.
+  return [...found, ...known.values()].filter(
+    (path) => path && path.includes('.') && path !== 'later.body',
+  );
 }
 
 class Reader {

@@ -216,6 +216,16 @@ def test_more_than_a_whole_argument_may_be_the_job(tmp_path):
     }
 
 
+def test_a_body_among_a_clients_options_makes_no_handler(tmp_path):
+    source = """
+        exports.calculate = function (text, options = {}) {
+          return [options.body, eval(text)];
+        };
+    """
+    trusted, flawed = verdicts(tmp_path, {"index.js": source})
+    assert trusted and not flawed
+
+
 def test_a_file_left_behind_costs_no_fresh_process(tmp_path):
     """The count only gets that far in one process, and only while the lock is removed."""
     source = """
