@@ -222,8 +222,8 @@ def test_a_body_among_a_clients_options_makes_no_handler(tmp_path):
           return [options.body, eval(text)];
         };
     """
-    trusted, flawed = verdicts(tmp_path, {"index.js": source})
-    assert trusted and not flawed
+    done = nyx("run", cwd=write_project(tmp_path, {"index.js": source}))
+    assert done.returncode == 0 and "taken as trusted" in done.stdout
 
 
 def test_a_file_left_behind_costs_no_fresh_process(tmp_path):
