@@ -177,16 +177,23 @@ static int compare_findings(const void *left, const void *right)
     return order ? order : strcmp(x->at.sink.ptr, y->at.sink.ptr);
 }
 
-/* Whether a later one of the sorted findings shows the same flaw through a field of its parameter.
- */
+static bool is_field_of(const finding *f, const finding *whole)
+{
+    size_t length = strlen(whole->parameter);
+    if (!whole->route || !f->route)
+        return strncmp(f->parameter, whole->parameter, length) == 0 && f->parameter[length] == '.';
+    return strcmp(f->route, whole->route) == 0 && strcmp(f->parameter_in, "json") == 0 &&
+           strcmp(whole->parameter, "(body)") == 0 && strcmp(f->parameter, "(body)") != 0;
+}
+
+/* Whether a later one of the sorted findings shows the same flaw through a field of its input. */
 static bool is_shown_by_field(const target_result *result, size_t index)
 {
     const finding *whole = &result->findings.items[index];
     const finding *end = result->findings.items + result->findings.len;
-    size_t length = strlen(whole->parameter);
-    for (const finding *f = whole + 1; !whole->route && f < end && !compare_sites(whole, f); f++)
-        if (strncmp(f->parameter, whole->parameter, length) == 0 && f->parameter[length] == '.' &&
-            strcmp(f->class_name, whole->class_name) == 0 && span_eq(f->at.sink, whole->at.sink))
+    for (const finding *f = whole + 1; f < end && !compare_sites(whole, f); f++)
+        if (is_field_of(f, whole) && strcmp(f->class_name, whole->class_name) == 0 &&
+            span_eq(f->at.sink, whole->at.sink))
             return true;
     return false;
 }

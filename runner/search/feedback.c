@@ -50,7 +50,7 @@ typedef struct {
     key_set tried;
     bool arrived; /* the word has got to a sink other than a page */
     size_t runs, idle, failures;
-    size_t keys; /* how many different ones the code has missed */
+    size_t keys;                     /* how many different ones the code has missed */
     size_t numbers_left, texts_left; /* tests that may count as new before the next new edge */
     arena *arena;                    /* for what is returned */
     arena *own;

@@ -87,7 +87,7 @@ def test_a_shard_may_be_empty(project):
     for index in (1, 2):
         shard = ["--shard", f"{index}/2", "--format", "json", "-o", f"{index}.json"]
         assert nyx("run", "quoted", *shard, cwd=project).returncode == 0
-    assert "in 1 target" in nyx("merge", "1.json", "2.json", cwd=project).stdout
+    assert "1 target:" in nyx("merge", "1.json", "2.json", cwd=project).stdout
 
 
 def test_a_missing_repeated_or_foreign_shard_is_refused(whole, project):

@@ -77,7 +77,8 @@ def test_an_untested_route_is_old_until_its_handler_changes(earlier):
 
     outcome = after({"web.py": SITE.replace('["q"]', '["query"]', 1) + "\n" + SECOND})
     assert gaps(outcome, "route") == (3, {"GET /admin": True, "GET /staff": True})
-    assert "the untested code has changed" in outcome[1]["gaps"][0]["comparison"]
+    [admin] = [gap for gap in outcome[1]["gaps"] if gap["route"] == "GET /admin"]
+    assert "the untested code has changed" in admin["comparison"]
 
 
 def test_an_untested_sink_is_new_once_its_helper_changes(earlier):

@@ -77,6 +77,9 @@ final class Compares
     private static bool $busy = false;
     private static int $calls = 0;
 
+    /** @var array<int, bool> By an operation's address: whether its file is in scope. */
+    private static array $counted = [];
+
     /** @var array<int, string> The keys of OPERATIONS, by opcode. */
     private static array $operations = [];
 
@@ -139,6 +142,10 @@ final class Compares
         $pointer->address = $place;
         $operation = $pointer->operation;
         if (!self::$busy && self::wants($place) && $operation->kinds[0] !== self::UNUSED) {
+            self::$counted[$place] ??= Scope::holds(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 1)[0]['file'] ?? '');
+            if (!self::$counted[$place]) {
+                return self::CARRY_ON;
+            }
             self::$busy = true;
             $isFixed = [$operation->kinds[0] === self::CONSTANT, $operation->kinds[1] === self::CONSTANT];
             $left = Slot::read(($isFixed[0] ? $place : $frame) + $operation->operands[0]);
