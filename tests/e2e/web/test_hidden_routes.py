@@ -64,6 +64,7 @@ def test_a_framework_that_runs_as_a_filter_is_a_gap(tmp_path):
         ["javac", "-cp", api, "frame/Front.java", "zip/Front.java"], cwd=tmp_path, check=True
     )
     for name in ("frame", "zip"):
+        (tmp_path / name / "Front.java").unlink()  # javac may prefer a source in the jar
         subprocess.run(
             ["jar", "cf", project / f"WEB-INF/lib/{name}.jar", name], cwd=tmp_path, check=True
         )
